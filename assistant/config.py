@@ -1,0 +1,232 @@
+"""Settings: a flag, then the environment, then `config.toml`, then the default."""
+
+import locale
+import os
+import re
+import tomllib
+import unicodedata
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo
+
+import platformdirs
+import tzlocal
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    PrivateAttr,
+    SecretStr,
+    ValidationError,
+)
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
+
+from assistant.catalogue import Language, Phrase
+from assistant.errors import SettingError
+from assistant.files import private_folder, replacing
+from assistant.text import decode
+
+APP = "personal-knowledge-assistant"
+Origin = Literal["flag", "environment", "file", "default"]
+
+
+def _lowercase(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _language(value: object) -> object:
+    """Reads `zh_CN.UTF-8` and `en-GB` as their languages."""
+    return re.split(r"[-_.]", value.strip().lower())[0] if isinstance(value, str) else value
+
+
+def _web_address(value: str) -> str:
+    if not re.match(r"https?://[^\s/]+", value):
+        raise ValueError("it should start with http:// or https://")
+    return value
+
+
+def system_language() -> Language:
+    names = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
+    name = next(filter(None, names), None) or locale.getlocale()[0] or ""
+    return "zh" if name.lower().startswith(("zh", "chinese")) else "en"
+
+
+Word = BeforeValidator(_lowercase)
+Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+Address = Annotated[str, AfterValidator(_web_address)]
+
+
+class Price(BaseModel):
+    """What a million tokens cost."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+
+
+class Settings(BaseSettings):
+    """Each field is `ASSISTANT_<NAME>` in the environment and `<name>` in `config.toml`."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="ASSISTANT_", env_ignore_empty=True, str_strip_whitespace=True, coerce_numbers_to_str=True
+    )
+
+    home: Folder = Field(
+        default_factory=lambda: platformdirs.user_data_path(APP, appauthor=False),
+        description="Holds all user data and `config.toml`. Default: the platform's data folder.",
+    )
+    profile: str = Field("default", min_length=1, max_length=60, description="A separate memory; any name.")
+    lang: Annotated[Language, BeforeValidator(_language)] = Field(
+        default_factory=system_language,
+        description="`zh` or `en`, for tables, errors and weather. Default: the locale's.",
+    )
+    now: datetime | None = Field(None, description="An ISO time that stands for now, to replay a case.")
+
+    city: str | None = Field(None, description="The place for weather questions that name none.")
+    units: Annotated[Literal["metric", "imperial"], Word] = Field(
+        "metric", description="`metric` or `imperial`."
+    )
+    forecast_url: Address = Field(
+        "https://api.open-meteo.com/v1/forecast", description="Open-Meteo's forecast address."
+    )
+    geocoding_url: Address = Field(
+        "https://geocoding-api.open-meteo.com/v1/search", description="Open-Meteo's place search address."
+    )
+
+    embeddings: str = Field("builtin", description="`builtin` or `provider:model`.")
+    embedder_folder: Folder | None = Field(
+        None, description="A local copy of the built-in embedder's files, in place of the download."
+    )
+    rerank: bool = Field(True, description="Reorder English search results with a second small model.")
+    chroma_url: Address | None = Field(None, description="A Chroma server in place of the embedded index.")
+    chroma_token: SecretStr | None = Field(None, description="The token for that server, if it needs one.")
+    lock_timeout: float = Field(30, gt=0, description="Seconds to wait for another process on the profile.")
+
+    model: str | None = Field(None, description="`provider:model`. With no model and no key: offline mode.")
+    summary_model: str | None = Field(None, description="A cheaper model to summarise long conversations.")
+    judge_model: str | None = Field(None, description="The model that scores answers in `eval agent`.")
+    keys: dict[str, SecretStr] = Field({}, description="API keys by provider, as `setup` saves them.")
+    base_urls: dict[str, Address] = Field({}, description="Addresses by provider, in place of the presets'.")
+    temperature: float | None = Field(None, ge=0, le=2, description="Sent to the model only if set.")
+    timeout: float = Field(60, gt=0, description="Seconds to wait for a model to respond.")
+    retries: int = Field(2, ge=0, description="Retries of a model call after a 429, a 5xx or a timeout.")
+    max_steps: int = Field(8, ge=1, description="Rounds of tool calls in one turn.")
+    time_limit: float = Field(180, gt=0, description="Seconds after which a turn must answer.")
+    token_budget: int = Field(60_000, ge=1, description="Tokens after which a turn must answer.")
+    writes: Annotated[Literal["allow", "ask", "deny"], Word] = Field(
+        "allow", description="Whether the agent may change memories: `allow`, `ask` or `deny`."
+    )
+    web_search: Annotated[Literal["off", "duckduckgo", "searxng"], Word] = Field(
+        "off", description="`off`, `duckduckgo` or `searxng`."
+    )
+    searxng_url: Address | None = Field(None, description="The SearXNG server for web searches.")
+    prices: dict[str, Price] = Field({}, description="Prices per million tokens by model, for `usage`.")
+    log_days: int = Field(90, ge=1, description="Days for which step logs are kept.")
+
+    _origins: dict[str, Origin] = PrivateAttr(default_factory=dict)
+
+    def origin(self, name: str) -> Origin:
+        return self._origins.get(name, "default")
+
+    @property
+    def config_file(self) -> Path:
+        return self.home / "config.toml"
+
+    @property
+    def profile_folder(self) -> Path:
+        # Escaping dots and separators keeps every name inside the folder; `profile_names` undoes it.
+        name = unicodedata.normalize("NFC", self.profile)
+        escaped = re.sub(r"[^\w\-\x80-\U0010ffff]", lambda match: f"%{ord(match[0]):02X}", name)
+        return self.home / "profiles" / escaped
+
+    def profile_names(self) -> list[str]:
+        from urllib.parse import unquote
+
+        return sorted(unquote(path.parent.name) for path in self.home.glob("profiles/*/memory.db"))
+
+    def clock(self) -> datetime:
+        """Now, in the user's zone."""
+        zone = local_zone()
+        if self.now is None:
+            return datetime.now(zone).replace(microsecond=0)
+        return self.now.astimezone(zone) if self.now.tzinfo else self.now.replace(tzinfo=zone)
+
+
+def local_zone() -> ZoneInfo:
+    try:
+        return ZoneInfo(tzlocal.get_localzone_name() or "UTC")
+    except (LookupError, ValueError, OSError) as error:
+        raise SettingError("settings.bad_zone", value=os.environ.get("TZ", "")) from error
+
+
+def cache_folder() -> Path:
+    """Where downloaded models live. It holds nothing of the user's."""
+    return platformdirs.user_cache_path(APP, appauthor=False)
+
+
+def load_settings(**flags: object) -> Settings:
+    """The settings in force. A flag of None counts as not given."""
+    given = {name: value for name, value in flags.items() if value is not None}
+    try:
+        environment = EnvSettingsSource(Settings)()
+    except ValueError as error:
+        raise SettingError("settings.bad_environment", cause=error) from error
+    default_home = Settings.model_fields["home"].get_default(call_default_factory=True)
+    path = Path(str({**environment, **given}.get("home", default_home))).expanduser() / "config.toml"
+    layers: dict[Origin, dict[str, Any]] = {"file": _read(path), "environment": environment, "flag": given}
+    origins = {name: origin for origin, layer in layers.items() for name in layer}
+    try:
+        settings = Settings(**{name: layers[origin][name] for name, origin in origins.items()})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = str(fault["loc"][0])
+        where = {
+            "flag": f"--{name}",
+            "environment": f"ASSISTANT_{name.upper()}",
+            "file": Phrase("settings.in_file", name=name, path=path),
+        }[origins[name]]
+        if fault["type"] == "extra_forbidden":
+            raise SettingError("settings.unknown", where=where) from error
+        cause = fault["msg"].removeprefix("Value error, ")
+        raise SettingError("settings.bad_value", where=where, cause=cause) from error
+    settings._origins = origins
+    return settings
+
+
+def _field_name(key: str) -> str:
+    """`City`, `ASSISTANT_CITY` and `chroma-url` all name a setting."""
+    return key.strip().lower().replace("-", "_").removeprefix("assistant_")
+
+
+def _text_of(path: Path) -> str:
+    text = decode(path.read_bytes()) if path.is_file() else ""
+    if text is None:
+        raise SettingError("settings.bad_file", path=path, cause=Phrase("settings.binary"))
+    return "\n".join(text.splitlines()) + "\n" if text else ""
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        values = {_field_name(key): value for key, value in tomllib.loads(_text_of(path)).items()}
+    except tomllib.TOMLDecodeError as error:
+        raise SettingError("settings.bad_file", path=path, cause=error) from error
+    if "home" in values:
+        raise SettingError("settings.home_in_file", path=path)
+    return {name: value for name, value in values.items() if value != ""}
+
+
+def save_settings(settings: Settings, **values: str | dict[str, str]) -> None:
+    """Writes values to `config.toml`, keeping its comments. A dict adds to the table of that name."""
+    import tomlkit
+
+    document = tomlkit.parse(_text_of(settings.config_file))
+    for name, value in values.items():
+        key = next((key for key in document if _field_name(key) == name), name)
+        if isinstance(value, dict):
+            document.setdefault(key, tomlkit.table()).update(value)
+        else:
+            document[key] = value
+    private_folder(settings.home)
+    with replacing(settings.config_file.resolve()) as part:
+        part.write_text(tomlkit.dumps(document), encoding="utf-8")

@@ -1,0 +1,28 @@
+"""Errors, named by who can fix them. Each carries one sentence from the catalogue."""
+
+from assistant.catalogue import Phrase
+
+
+class AssistantError(Exception):
+    def __init__(self, key: str, /, **values: object) -> None:
+        super().__init__(key)
+        self.phrase = Phrase(key, **values)
+
+    def __str__(self) -> str:
+        return self.phrase.say("en")
+
+
+class InputError(AssistantError):
+    """Whoever gave the input, the user or the model, can correct it."""
+
+
+class SettingError(AssistantError):
+    """The user can correct a setting."""
+
+
+class UnavailableError(AssistantError):
+    """A service, the embedder or the index cannot be had just now; the rest goes on without it."""
+
+
+class StoreError(AssistantError):
+    """The record cannot be read or written."""

@@ -1,0 +1,72 @@
+"""Small facts about text that every layer needs."""
+
+import re
+import unicodedata
+from functools import cache
+from typing import Any, Literal
+
+HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
+_HAN = re.compile(f"[{HAN}]")
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252")
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def has_han(text: str) -> bool:
+    return _HAN.search(text) is not None
+
+
+def language_of(text: str) -> Literal["en", "zh"] | None:
+    """The language a message is written in, or None if it holds no words.
+
+    Chinese borrows Latin words far more often than the reverse, so it wins a close count.
+    """
+    characters, words = len(_HAN.findall(text)), len(re.findall(r"[A-Za-z]{2,}", text))
+    if not characters and not words:
+        return None
+    return "zh" if characters >= words else "en"
+
+
+@cache
+def _converter() -> Any:
+    import opencc
+
+    return opencc.OpenCC("t2s")
+
+
+def simplified(text: str) -> str:
+    """The text with traditional Chinese characters made simplified."""
+    return str(_converter().convert(text)) if has_han(text) else text
+
+
+def folded(text: str) -> str:
+    """The text without differences of case, width or Chinese script, for matching."""
+    return simplified(unicodedata.normalize("NFKC", text).casefold())
+
+
+def printable(text: str) -> str:
+    """The text with nothing in it that a terminal would obey."""
+    return _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def well_formed(text: str) -> str:
+    """The text without NULs or lone surrogates, which SQLite and JSON readers cannot hold."""
+    return re.sub("[\x00\ud800-\udfff]", "\ufffd", text)
+
+
+def shortened(text: str, length: int) -> str:
+    """The text on one line of at most `length` characters."""
+    line = " ".join(text.split())
+    return line if len(line) <= length else line[: length - 1] + "…"
+
+
+def encoding_of(data: bytes) -> str | None:
+    """The encoding of a text file's bytes, or None if they are binary."""
+    import chardet
+
+    return chardet.detect(data, include_encodings=_ENCODINGS)["encoding"]
+
+
+def decode(data: bytes) -> str | None:
+    """A file's bytes as text, or None if they are binary."""
+    encoding = encoding_of(data)
+    return data.decode(encoding, errors="replace") if encoding else None
