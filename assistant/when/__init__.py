@@ -1,0 +1,36 @@
+"""Time: reading dates in Chinese and English, repeating them, and saying them back."""
+
+from assistant.when.checking import checked_schedule
+from assistant.when.reading import (
+    PeriodReading,
+    Reading,
+    parse_period,
+    parse_schedule,
+    read_dates,
+    read_period,
+    read_schedule,
+)
+from assistant.when.recurrence import extent, next_occurrence, occurrences
+from assistant.when.schedule import Period, Schedule, precision, starts_at
+from assistant.when.wording import describe, describe_day, describe_period
+
+__all__ = [
+    "Period",
+    "PeriodReading",
+    "Reading",
+    "Schedule",
+    "checked_schedule",
+    "describe",
+    "describe_day",
+    "describe_period",
+    "extent",
+    "next_occurrence",
+    "occurrences",
+    "parse_period",
+    "parse_schedule",
+    "precision",
+    "read_dates",
+    "read_period",
+    "read_schedule",
+    "starts_at",
+]
