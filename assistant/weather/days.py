@@ -1,0 +1,79 @@
+"""One day's forecast, and the words for days and figures."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from assistant.catalogue import Language, say
+from assistant.resources import table
+
+Units = Literal["metric", "imperial"]
+DEGREES: dict[Units, str] = {"metric": "°C", "imperial": "°F"}
+SPEED: dict[Units, str] = {"metric": "km/h", "imperial": "mph"}
+
+
+@dataclass(frozen=True)
+class Day:
+    """Figures are the service's own, in `units`, and None where it gave none. `code` is the WMO's."""
+
+    date: date
+    code: int | None = None
+    low: float | None = None
+    high: float | None = None
+    rain_chance: float | None = None
+    precipitation: float | None = None
+    wind: float | None = None
+    uv_index: float | None = None
+    units: Units = "metric"
+
+    @property
+    def sky(self) -> str | None:
+        """`dry`, `fog`, `rain`, `ice`, `storm` or `snow`; None for a code that is missing or unknown."""
+        return self._entry().get("sky")
+
+    def conditions(self, lang: Language) -> str | None:
+        return self._entry().get(lang)
+
+    def temperatures(self, lang: Language) -> str | None:
+        unit = DEGREES[self.units]
+        if self.low is not None and self.high is not None:
+            key = "weather.range_below_zero" if self.low < 0 else "weather.range"
+            return say(lang, key, low=figure(self.low), high=figure(self.high, unit))
+        if self.low is not None:
+            return say(lang, "weather.low", value=figure(self.low, unit))
+        return None if self.high is None else say(lang, "weather.high", value=figure(self.high, unit))
+
+    def _entry(self) -> dict[str, str]:
+        entry: dict[str, str] = table("data/weather_codes.toml").get(str(self.code), {})
+        return entry
+
+
+def figure(value: float, unit: str = "") -> str:
+    return f"{value:zg}{unit}"
+
+
+def name_day(day: date, lang: Language) -> str:
+    """A day with its weekday but no year, which a forecast does not need."""
+    weekday = say(lang, "weather.weekdays").split()[day.weekday()]
+    month = say(lang, "weather.months").split()[day.month - 1]
+    return say(lang, "weather.day", weekday=weekday, month=month, day=day.day)
+
+
+def name_days(days: Sequence[date], lang: Language) -> str:
+    """Days in order, with each run of three or more given by its ends."""
+    runs: list[list[date]] = []
+    for day in days:
+        if runs and (day - runs[-1][-1]).days == 1:
+            runs[-1].append(day)
+        else:
+            runs.append([day])
+    names = []
+    for run in runs:
+        if len(run) < 3:
+            names += [name_day(day, lang) for day in run]
+        else:
+            names.append(
+                say(lang, "weather.span", first=name_day(run[0], lang), last=name_day(run[-1], lang))
+            )
+    return say(lang, "weather.list_comma").join(names)

@@ -1,0 +1,85 @@
+"""The answer to a weather request, in words or as JSON."""
+
+from dataclasses import asdict, dataclass
+from datetime import date, timedelta
+from typing import Any
+
+from assistant.catalogue import Language, say
+from assistant.weather.advice import RAIN, advise, answer
+from assistant.weather.days import Day, Units, figure, name_day, name_days
+from assistant.weather.geocoding import Place
+
+REACH = timedelta(days=15)
+
+
+@dataclass(frozen=True)
+class Report:
+    """Each day asked for is in one of `days`, `past`, `missing` (no figures came) and `beyond` (too far)."""
+
+    place: Place
+    days: tuple[Day, ...] = ()
+    past: tuple[date, ...] = ()
+    missing: tuple[date, ...] = ()
+    beyond: tuple[date, ...] = ()
+    units: Units = "metric"
+
+    @property
+    def rain_expected(self) -> bool | None:
+        return RAIN.over(self.days)
+
+    @property
+    def ask_from(self) -> date | None:
+        """When the forecast will reach the first day that is beyond it now."""
+        return self.beyond[0] - REACH if self.beyond else None
+
+    def verdict(self, question: str, lang: Language) -> str | None:
+        """A leading yes or no, if the question is about rain, snow, cold, heat or wind."""
+        return answer(question, self.days, lang)
+
+    def heading(self, lang: Language) -> str:
+        return say(lang, "weather.heading", place=self.place.label(lang))
+
+    def advice(self, lang: Language) -> list[str]:
+        return advise(self.days, lang)
+
+    def gaps(self, lang: Language) -> list[str]:
+        """Why some of the days asked for have no forecast."""
+        ask_from = name_day(self.ask_from, lang) if self.ask_from else None
+        return [
+            say(lang, f"weather.{reason}", days=name_days(days, lang), count=len(days), ask_from=ask_from)
+            for reason, days in (("past", self.past), ("missing", self.missing), ("beyond", self.beyond))
+            if days
+        ]
+
+    def text(self, lang: Language) -> str:
+        lines = [self.heading(lang), *(_line(day, lang) for day in self.days)]
+        lines += [*self.advice(lang), *self.gaps(lang)]
+        return "\n".join([*lines, say(lang, "weather.credit")] if self.days else lines)
+
+    def as_json(self, lang: Language = "en") -> dict[str, Any]:
+        return {
+            "place": {**asdict(self.place), "label": self.place.label(lang)},
+            "units": self.units,
+            "days": [_day_json(day, lang) for day in self.days],
+            "rain_expected": self.rain_expected,
+            "advice": self.advice(lang),
+            "past": [day.isoformat() for day in self.past],
+            "missing": [day.isoformat() for day in self.missing],
+            "beyond": [day.isoformat() for day in self.beyond],
+            "ask_from": self.ask_from.isoformat() if self.ask_from else None,
+            "credit": say(lang, "weather.credit"),
+        }
+
+
+def _line(day: Day, lang: Language) -> str:
+    parts = [day.conditions(lang), day.temperatures(lang)]
+    if day.rain_chance is not None:
+        key = "weather.snow_chance" if day.sky == "snow" else "weather.rain_chance"
+        parts.append(say(lang, key, chance=figure(day.rain_chance, "%")))
+    summary = say(lang, "weather.comma").join(filter(None, parts))
+    return say(lang, "weather.line", day=name_day(day.date, lang), summary=summary)
+
+
+def _day_json(day: Day, lang: Language) -> dict[str, Any]:
+    figures = {name: value for name, value in asdict(day).items() if name != "units"}
+    return {**figures, "date": day.date.isoformat(), "conditions": day.conditions(lang)}
