@@ -1,0 +1,146 @@
+"""Reads what a message wants when there is no model. The wording it knows is in `data/intents.toml`."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from itertools import pairwise
+
+from assistant.agent import cues
+from assistant.catalogue import Phrase
+from assistant.text import shortened
+from assistant.when import read_dates
+
+# Anything longer was pasted, not said. Cues never see more than this, which also bounds their cost.
+LONGEST_UTTERANCE = 400
+_LONGEST_CUE = 40
+
+
+class Intent(StrEnum):
+    statement = "statement"
+    todo = "todo"
+    done = "done"
+    cancel = "cancel"
+    correction = "correction"
+    question = "question"
+    agenda = "agenda"
+    weather = "weather"
+    forget = "forget"
+    undo = "undo"
+    task = "task"
+    help = "help"
+    greeting = "greeting"
+    thanks = "thanks"
+    farewell = "farewell"
+    yes = "yes"
+    no = "no"
+    chatter = "chatter"
+    unclear = "unclear"
+
+
+TELLING = frozenset({Intent.statement, Intent.todo, Intent.done, Intent.cancel, Intent.correction})
+ASKING = frozenset({Intent.question, Intent.agenda, Intent.weather})
+_SUBSTANTIAL = TELLING | ASKING | {Intent.forget}
+
+
+@dataclass(frozen=True)
+class Request:
+    intent: Intent
+    text: str  # the user's own words, without framing such as "remember that"
+    reason: Phrase  # the cue that decided the intent
+    changes: bool = False  # it says that something has changed
+    follows_up: bool = False  # it leans on what was said before
+    about_packing: bool = False  # it asks what to bring or wear, or about the weather for a trip
+    ids: tuple[int, ...] = ()  # the memories that it names
+
+
+def understand(message: str, now: datetime) -> list[Request]:
+    """What the message wants: one request, or several if it holds separate things. Never none."""
+    message = message.strip()
+    lines = [line for line in message.splitlines() if line.strip()]
+    if len(message) > LONGEST_UTTERANCE or (
+        len(lines) > 1 and any(_read(line).intent not in ASKING for line in lines)
+    ):
+        return [_read_note(message)]
+    return [_read(piece) for piece in _pieces(" ".join(message.split()), now)]
+
+
+def _read_note(note: str) -> Request:
+    """A pasted text is kept whole, whatever it asks inside; only its opening can say what it is for."""
+    opening = re.sub(r"\s", " ", note[:LONGEST_UTTERANCE]).rstrip()
+    request = _read(opening, firmly=True)
+    if request.intent is Intent.task:
+        return Request(Intent.task, note, request.reason)
+    framing = opening.removesuffix(request.text)
+    if request.intent in (Intent.statement, Intent.todo) and framing not in ("", opening):
+        return Request(request.intent, note[len(framing) :], request.reason)
+    return Request(Intent.statement, note, Phrase("intents.note"))
+
+
+def _pieces(line: str, now: datetime) -> Iterator[str]:
+    start = 0
+    breaks = [*cues.spans("break", line), (len(line), len(line))]
+    for (end, resume), (clause_end, _) in pairwise(breaks):
+        at_full_stop = bool(cues.sign("full_stop", line[end - 1 : resume]))
+        if _are_separate(line[start:end], line[resume:clause_end], at_full_stop, now):
+            yield line[start:end]
+            start = resume
+    yield line[start:]
+
+
+def _are_separate(before: str, clause: str, at_full_stop: bool, now: datetime) -> bool:
+    """Whether a clause starts a new request, or belongs with the words before it."""
+    first, second = _read(before), _read(clause, firmly=not at_full_stop)
+    kinds = {first.intent, second.intent}
+    if not kinds <= _SUBSTANTIAL or (not at_full_stop and cues.sign("lead_in", first.text)):
+        return False
+    leans = bool(cues.sign("leaning", clause))
+    if kinds <= ASKING:
+        return at_full_stop and len(kinds) > 1 and not second.about_packing
+    if kinds <= TELLING:
+        if leans or second.changes or second.intent is Intent.correction:
+            return False
+        if _is_dated(before, now):
+            return _is_dated(clause, now)
+        return len(kinds) > 1 and Intent.statement not in (kinds - {first.intent} if at_full_stop else kinds)
+    if second.intent in ASKING:
+        is_context = leans or _read(f"{before}, {clause}").about_packing or not cues.sign("fact", first.text)
+        return at_full_stop or not is_context
+    if second.intent is Intent.statement:
+        return not leans and bool(cues.sign("fact", second.text)) and (at_full_stop or second.changes)
+    return second.intent is not Intent.correction
+
+
+def _is_dated(clause: str, now: datetime) -> bool:
+    """Whether the clause names both a day and something that happens on it."""
+    return bool(read_dates(clause, now) and cues.sign("day", clause)) and not cues.sign("lead_in", clause)
+
+
+def _read(text: str, *, firmly: bool = False) -> Request:
+    """One request. `firmly` leaves out the cues that hold only for a whole sentence."""
+    while not (reply := _first("reply", text)) and (bare := cues.sign("filler", text)) and bare.rest:
+        text = bare.rest
+    named = " ".join(text[start:end] for start, end in cues.spans("id", text))
+    found = reply or _first("rule", text, firmly) or Request(Intent.statement, text, Phrase("intents.tells"))
+    if found.intent is Intent.question:
+        found = _first("topic", found.text) or found
+    asks = found.intent in ASKING
+    return Request(
+        found.intent,
+        found.text,
+        found.reason,
+        changes=found.intent in TELLING and bool(cues.sign("change", found.text)),
+        follows_up=found.intent is Intent.correction or (asks and bool(cues.sign("follow_up", found.text))),
+        about_packing=asks and bool(cues.sign("packing", found.text)),
+        ids=tuple(dict.fromkeys(map(int, re.findall(r"\d+", named)))),
+    )
+
+
+def _first(section: str, text: str, firmly: bool = False) -> Request | None:
+    for entry in cues.entries()[section]:
+        if not (firmly and entry.get("tentative")) and (cue := cues.find(entry, text)):
+            key = entry.get("reason", entry["intent"])
+            reason = Phrase(f"intents.{key}", cue=shortened(cue.words, _LONGEST_CUE))
+            return Request(Intent(entry["intent"]), cue.rest or text, reason)
+    return None
