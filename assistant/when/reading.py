@@ -1,59 +1,206 @@
-"""Reads the dates in statements, options and questions."""
+"""Reads the dates in a statement, and picks the one that it is about."""
 
-import re
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date, datetime
 
-from assistant.errors import InputError
-from assistant.when.checking import checked_schedule, is_iso
-from assistant.when.schedule import Period, Schedule, days_touched, named_zone
+from assistant.resources import table
+from assistant.when.clock import is_open
+from assistant.when.grammar import Piece
+from assistant.when.joining import dates, phrases
+from assistant.when.passage import Passage
+from assistant.when.repeating import repeated, yearly
+from assistant.when.resolving import days_spanned, resolved
+from assistant.when.schedule import Period, Schedule, days_touched, named_zone, precision, starts_at
+from assistant.when.slots import CLOCK, PINNING, Lean, Slots, levels, only, without
 
-_DAYS = {"today": 0, "tomorrow": 1, "yesterday": -1, "今天": 0, "明天": 1, "昨天": -1, "后天": 2}
-_WEEKS = {"this week": 0, "next week": 1, "last week": -1, "这周": 0, "下周": 1, "上周": -1}
+_ALWAYS = Period(date.min, date.max)
+_MONTHS = 12
 
 
 @dataclass(frozen=True)
 class Reading:
+    """A date, and where its words lie in the text."""
+
     schedule: Schedule
     start: int
     end: int
 
 
 @dataclass(frozen=True)
-class PeriodReading:
-    period: Period
-    start: int
-    end: int
+class Mention:
+    """A whole phrase, and the tense around it."""
+
+    piece: Piece
+    lean: Lean
 
 
 def read_dates(text: str, said_at: datetime) -> list[Reading]:
-    readings = []
-    for found in re.finditer("|".join([*_DAYS, *_WEEKS]), text):
-        day, until = said_at.date() + timedelta(_DAYS.get(found[0], 0)), None
-        if found[0] in _WEEKS:
-            day += timedelta(7 * _WEEKS[found[0]] - day.weekday())
-            until = str(day + timedelta(6))
-        readings.append(Reading(Schedule(str(day), until, named_zone(said_at).key, None), *found.span()))
-    return readings
+    passage = Passage(text)
+    found = schedules(passage, mentions(passage, dates(passage, phrases(passage)), said_at), said_at)
+    return [Reading(schedule, *passage.origin(m.piece.start, m.piece.end)) for m, schedule in found]
 
 
 def read_schedule(text: str, said_at: datetime) -> Schedule | None:
-    return next((reading.schedule for reading in read_dates(text, said_at)), None)
+    """The one date that a statement is about."""
+    passage = Passage(text)
+    return best_schedule(passage, dates(passage, phrases(passage)), said_at)
 
 
-def parse_schedule(text: str, now: datetime) -> Schedule:
-    if is_iso(text):
-        return checked_schedule(text, None, named_zone(now).key, None)
-    if schedule := read_schedule(text, now):
-        return schedule
-    raise InputError("when.no_date", text=text)
+def best_schedule(
+    passage: Passage, pieces: list[Piece], said_at: datetime, lean: Lean = 0
+) -> Schedule | None:
+    """The weightiest of the pieces' dates. `lean` stands in where the text has no tense."""
+    found = [replace(m, lean=m.lean or lean) for m in mentions(passage, pieces, said_at)]
+    ranked = [(_weight(passage, m, each, said_at), each) for m, each in schedules(passage, found, said_at)]
+    return max(ranked, key=lambda pair: pair[0])[1] if ranked else None
 
 
-def read_period(question: str, now: datetime) -> PeriodReading | None:
-    for reading in read_dates(question, now):
-        return PeriodReading(days_touched(reading.schedule, named_zone(now)), reading.start, reading.end)
-    return None
+def mentions(passage: Passage, pieces: list[Piece], said_at: datetime) -> list[Mention]:
+    """The pieces with their tense, and with what they leave to their setting filled in."""
+    starts = [piece.start for piece in pieces[1:]] + [len(passage.text)]
+    day_first = not passage.is_chinese and named_zone(said_at).key.startswith(
+        tuple(table("data/dates.toml")["day_first_zones"])
+    )
+    found: list[Mention] = []
+    for piece, end in zip(pieces, starts, strict=False):
+        previous = found[-1] if found else None
+        lean = passage.lean(piece, previous.piece.end if previous else 0, end)
+        slots = _ordered(piece.slots, day_first)
+        if previous and passage.are_near(previous.piece, piece, "sentence"):
+            lean = lean or (previous.lean if passage.links("list", previous.piece, piece) else 0)
+            slots = _carried_over(passage, previous.piece, piece) | slots
+        if "hour" in slots and is_open(slots):
+            slots = slots | next(
+                ({"part": p} for p in ("morning", "evening") if passage.mentions(p, piece)), Slots()
+            )
+        found.append(
+            Mention(replace(piece, slots=slots, until=piece.until and _ordered(piece.until, day_first)), lean)
+        )
+    return found
 
 
-def parse_period(text: str, now: datetime) -> Period:
-    return days_touched(parse_schedule(text, now), named_zone(now))
+def schedules(
+    passage: Passage, found: list[Mention], said_at: datetime
+) -> Iterator[tuple[Mention, Schedule]]:
+    """Each mention that names a real date, with its schedule."""
+    bounds = {
+        index: _bounding(passage, found, index) for index, m in enumerate(found) if "every" in m.piece.slots
+    }
+    taken = {other for others in bounds.values() for other in others}
+    for index, mention in enumerate(found):
+        if index in taken or _is_standing(passage, mention, bool(bounds.get(index))):
+            continue
+        try:
+            yield (
+                mention,
+                _schedule(passage, mention, [found[other] for other in bounds.get(index, [])], said_at),
+            )
+        except (ValueError, OverflowError):
+            continue
+
+
+def _ordered(slots: Slots, day_first: bool) -> Slots:
+    if "left" not in slots:
+        return slots
+    month, day = slots["left"], slots["right"]
+    if month > _MONTHS or (day_first and day <= _MONTHS):
+        month, day = day, month
+    return without(slots, {"left", "right"}) | {"month": month, "day": day}
+
+
+def _carried_over(passage: Passage, previous: Piece, piece: Piece) -> Slots:
+    """What a date takes from the one before: the week of 下周一和周三, the day of "Friday at 9, and at 3"."""
+    if "every" in previous.slots or previous.until is not None:
+        return {}
+    if piece.slots.keys() <= CLOCK:
+        same_half = "hour" in previous.slots and passage.role("chosen", piece) and is_open(piece.slots)
+        return without(previous.slots, (CLOCK - {"part", "meridiem"} if same_half else CLOCK) | {"length"})
+    if PINNING & piece.slots.keys() or not (
+        passage.links("list", previous, piece) or passage.role("chosen", piece)
+    ):
+        return {}
+    if levels(piece.slots) - levels({"hour": 0}) == levels({"weekday": 0}):
+        return only(previous.slots, {"week_step"}) if previous.slots.get("week_step", 0) > 0 else {}
+    is_bare_day = "day" in piece.slots and "month" not in piece.slots and "day" in previous.slots
+    return only(previous.slots, {"year", "year_step", "month", "month_step"}) if is_bare_day else {}
+
+
+def _bounding(passage: Passage, found: list[Mention], index: int) -> list[int]:
+    """The neighbours that say when a repetition starts or ends."""
+
+    def bounds_it(other: int) -> bool:
+        piece, (left, right) = found[other].piece, sorted((other, index))
+        return (
+            "every" not in piece.slots
+            and not piece.slots.keys() <= CLOCK
+            and passage.are_near(found[left].piece, found[right].piece, "sentence")
+            and (
+                piece.until is not None
+                or any(passage.role(r, piece) for r in ("since", "start", "until", "before"))
+            )
+        )
+
+    return [other for other in range(max(index - 2, 0), min(index + 3, len(found))) if bounds_it(other)]
+
+
+def _is_standing(passage: Passage, mention: Mention, is_bounded: bool) -> bool:
+    """Whether the words tell of a habit, a rate or a duration, and not of something with a date."""
+    slots, lean = mention.piece.slots, mention.lean
+    if slots.get("only") == "questions" or (slots.get("only") == "ahead" and lean < 0):
+        return True
+    if "every" in slots:
+        is_loose = not (
+            levels(slots) or is_bounded or slots.keys() & {"edge", "season", "interval", "length"}
+        )
+        is_rate = is_loose and slots["every"] in ("month", "year") and lean <= 0
+        return lean < 0 or is_rate or (is_loose and passage.mentions("habit", mention.piece))
+    could_recur = slots.keys() <= CLOCK | {
+        "weekday",
+        "weekend",
+        "season",
+        "holiday",
+        "edge",
+        "implied",
+        "month",
+    }
+    return could_recur and passage.mentions("habit", mention.piece)
+
+
+def _schedule(passage: Passage, mention: Mention, limits: list[Mention], said_at: datetime) -> Schedule:
+    piece = mention.piece
+    if "every" in piece.slots:
+        bounds, slots = _ALWAYS, piece.slots
+        for limit in (each.piece for each in limits):
+            days = days_spanned(limit.slots, limit.until, said_at.date(), 1)
+            is_start = limit.until is None and (passage.role("since", limit) or passage.role("start", limit))
+            first = days.first if is_start or limit.until is not None else bounds.first
+            bounds = Period(first, bounds.last if is_start else days.last)
+            slots = only(limit.slots, CLOCK | {"length", "count"}) | slots
+        return repeated(slots, piece.until, bounds, said_at)
+    if passage.role("yearly", piece):
+        once = resolved(piece.slots, piece.until, said_at, mention.lean or 1)
+        return yearly(once, piece.slots) if precision(once) == "day" and once.until is None else once
+    return resolved(piece.slots, piece.until, said_at, mention.lean)
+
+
+def _weight(passage: Passage, mention: Mention, schedule: Schedule, said_at: datetime) -> tuple[bool, ...]:
+    """What makes a date the point of its statement, the strongest reason first."""
+    piece, zone, today = mention.piece, named_zone(said_at), said_at.date()
+    days = days_touched(schedule, zone)
+    is_timed = precision(schedule) == "time"
+    is_today = days == Period(today, today) and not is_timed
+    if is_timed and days.last == today:
+        is_ahead = starts_at(schedule, zone) >= said_at
+    else:
+        is_ahead = days.last > today or (is_today and mention.lean > 0)
+    return (
+        not passage.role("dropped", piece),
+        bool(passage.role("chosen", piece)),
+        schedule.repeats is not None,
+        is_ahead,
+        is_ahead or not is_today,
+        not passage.role("topic", piece),
+        is_timed,
+        precision(schedule) == "day" and (days.first == days.last or piece.until is not None),
+    )

@@ -1,0 +1,110 @@
+"""What a phrase says about time, before it is set against the day it was said."""
+
+from typing import Literal, TypedDict
+
+# Units ("day", "week", …) and how many of each.
+Amount = dict[str, float]
+# Towards the past, neither way, or towards the future.
+Lean = Literal[-1, 0, 1]
+
+
+class Slots(TypedDict, total=False):
+    year: int
+    month: int
+    day: int  # -1 is the last
+    left: int  # the two numbers of 3/4, as yet neither day nor month
+    right: int
+    last_day: int  # the 5 of "May 3-5"
+    lunar: bool
+    leap: bool
+    holiday: str
+    easter: int  # days from Easter Sunday
+    solar_term: str
+    days_later: int
+    season: str
+    edge: str  # early, middle, late or end
+    week: int  # of its month
+    whole_week: bool
+    weekend: bool
+    weekday: int  # 0 is Monday
+    nth: int  # which such weekday of its month
+
+    year_step: int  # next year is 1
+    quarter_step: int
+    month_step: int
+    week_step: int
+    day_step: int
+    step: int  # this, next or last, said of a named month, season or holiday
+    lean: Lean
+    implied: bool  # the step was not said, so it gives way
+
+    shift: Amount  # three days ago
+    window: Amount  # the last three days
+    length: Amount  # for three days
+    direction: int
+    anchored: bool  # the shift counts from another date
+    within: bool
+    only: str  # "questions", or "ahead" for what is a duration in the past tense
+
+    hour: int
+    minute: int
+    minutes_to: int
+    last_hour: int  # the 5 of "from 9 to 5"
+    meridiem: str  # am, pm, or none on the 24-hour clock
+    part: str  # of the day
+    zone: str
+    offset: str
+
+    every: str  # day, week, month or year
+    interval: int
+    count: int
+    also: list[int]  # further weekdays, or days of the month
+
+
+CLOCK = frozenset({"hour", "minute", "minutes_to", "last_hour", "meridiem", "part", "zone", "offset"})
+# Slots that place a phrase in time by themselves, whatever its tense.
+PINNING = frozenset(
+    {"year", "year_step", "quarter_step", "month_step", "week_step", "day_step", "shift", "window"}
+)
+# Slots that only qualify others.
+QUALIFIERS = frozenset({"edge", "step", "length", "count", "whole_week", "week"}) | (CLOCK - {"hour"})
+
+# From coarse to fine. A phrase names each at most once.
+_LEVELS = (
+    {"year", "year_step"},
+    {"month", "month_step", "quarter_step", "season", "holiday", "left"},
+    {"week", "week_step"},
+    {"day", "day_step", "holiday", "left", "nth"},
+    {"weekday", "weekend"},
+    {"hour"},
+)
+_CLASHES = (
+    ({"day_step"}, {"year", "month", "month_step", "week_step", "season", "edge", "weekend", "every"}),
+    ({"week_step"}, {"year", "year_step", "month", "month_step", "season"}),
+    ({"window"}, {"year", "month", "day", "holiday", "weekday", "hour", "shift", *PINNING}),
+    ({"edge"}, {"day", "weekday", "holiday"}),
+)
+
+
+def levels(slots: Slots) -> set[int]:
+    """The sizes of unit that the slots name, 0 being the year."""
+    return {level for level, names in enumerate(_LEVELS) if not names.isdisjoint(slots)}
+
+
+def fit_together(one: Slots, other: Slots) -> bool:
+    """Whether two pieces can be parts of one date."""
+    if levels(one) & levels(other) or (one.keys() & other.keys()) - {"implied", "meridiem"}:
+        return False
+    return not any(
+        these & a.keys() and those & b.keys()
+        for these, those in _CLASHES
+        for a, b in ((one, other), (other, one))
+    )
+
+
+def only(slots: Slots, names: frozenset[str] | set[str]) -> Slots:
+    return {name: value for name, value in slots.items() if name in names}  # type: ignore[return-value]
+
+
+def without(slots: Slots, names: frozenset[str] | set[str]) -> Slots:
+    return only(slots, slots.keys() - names)
