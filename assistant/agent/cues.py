@@ -34,7 +34,10 @@ def find(entry: Entry, text: str) -> Cue | None:
     match = _search(entry, plain)
     if match is None or _search(entry.get("unless", {}), plain):
         return None
-    framing = [match.span(group) for group, words in enumerate(match.groups(), 1) if words]
+    named = match.re.groupindex.values()
+    framing = [
+        match.span(group) for group, words in enumerate(match.groups(), 1) if words and group not in named
+    ]
     rest = text
     for start, end in reversed(framing):
         rest = rest[:start] + rest[end:]
