@@ -1,0 +1,169 @@
+import os
+import signal
+import threading
+import time
+import traceback
+from email.utils import formatdate
+
+import pytest
+from langchain_core.messages import HumanMessage
+from langchain_core.tracers.langchain import wait_for_all_tracers
+from langsmith.utils import get_env_var
+
+from assistant.agent.model_client import ModelClient
+from assistant.config import load_settings
+from assistant.errors import AssistantError, SettingError, UnavailableError
+from assistant.providers import presets
+from tests.servers.openai_compatible import KEY, ModelServer, calls, fails, hangs, says
+
+ASK = [HumanMessage("hello")]
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    asked = []
+    monkeypatch.setattr("assistant.provider_requests.time.sleep", asked.append)
+    return asked
+
+
+@pytest.mark.parametrize(
+    ("status", "setting"), [(401, "OPENAI_API_KEY"), (403, "OPENAI_API_KEY"), (404, "ASSISTANT_MODEL")]
+)
+def test_a_wrong_setting_is_named_without_retries(server, connect, status, setting):
+    server.script(fails(status), repeat_last=True)
+    with pytest.raises(SettingError, match=setting):
+        connect().complete(ASK, [])
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize("status", [400, 401, 403, 404, 429, 500])
+@pytest.mark.parametrize("padding", [0, 180])
+def test_an_echoed_key_reaches_no_message_or_traceback(server, connect, status, padding):
+    server.script(fails(status, message=f"{'.' * padding}\x1b[2J\nBad key{KEY}"), repeat_last=True)
+    notices = []
+    with pytest.raises(AssistantError) as caught:
+        connect(retries=1).complete(ASK, [], on_retry=notices.append)
+    shown = "".join(traceback.format_exception(caught.value)) + caught.value.phrase.say("zh") + repr(notices)
+    assert KEY[:6] not in shown
+    assert str(caught.value).isprintable()
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        fails(429),
+        fails(503),
+        hangs(),
+        hangs(after="Well"),
+        says("half an ans", finish_reason=None),
+        calls("add", {"fact": "x"}, finish_reason=None),
+        {"not": "a stream"},
+    ],
+)
+def test_a_passing_fault_is_retried_and_leaves_no_trace(server, connect, fault):
+    server.script(fault, says("whole"))
+    notices = []
+    reply = connect(timeout=1).complete(ASK, [], on_retry=notices.append)
+    assert (reply.text, reply.calls) == ("whole", [])
+    assert "Trying again" in notices[0].say("en")
+
+
+def test_retries_back_off_and_then_give_up(server, connect, waits):
+    server.script(fails(500, message="Overloaded."), repeat_last=True)
+    with pytest.raises(UnavailableError, match="500: Overloaded"):
+        connect(retries=3).complete(ASK, [])
+    assert len(server.requests) == 4
+    assert waits[0] < waits[1] < waits[2]
+
+
+def test_retry_after_is_honoured_as_seconds_or_a_date(server, connect, waits):
+    soon = formatdate(time.time() + 40, usegmt=True)
+    server.script(fails(429, 7), fails(503, soon), fails(429, "soon"), says("ok"))
+    assert connect(retries=3).complete(ASK, []).text == "ok"
+    assert waits[0] == 7 and 20 < waits[1] <= 40 and waits[2] < 1
+
+
+@pytest.mark.parametrize(("retry_after", "seconds_left"), [(30, 20), (3600, None)])
+def test_a_wait_that_is_too_long_is_not_begun(server, connect, waits, retry_after, seconds_left):
+    server.script(fails(429, retry_after), says("late"))
+    with pytest.raises(UnavailableError, match="limiting"):
+        connect().complete(ASK, [], deadline=seconds_left and time.monotonic() + seconds_left)
+    assert waits == []
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [
+        (fails(400, message="This model takes no images."), "takes no images"),
+        (fails(402), "no credit"),
+        (fails(429, code="insufficient_quota"), "no credit"),
+    ],
+)
+def test_a_lasting_refusal_gives_its_reason_without_retries(server, connect, fault, words):
+    server.script(fault, says("unreached"))
+    with pytest.raises(UnavailableError, match=words):
+        connect().complete(ASK, [])
+
+
+def test_a_stopped_server_cannot_be_reached():
+    with ModelServer() as stopped:
+        client = ModelClient(load_settings(base_urls={"ollama": stopped.url}), "ollama:any")
+    with pytest.raises(UnavailableError, match="cannot be reached"):
+        client.complete(ASK, [])
+
+
+def test_the_deadline_ends_a_wait_and_keeps_half_an_answer(server, connect):
+    server.script(hangs(after=""), hangs(after="It is in the"))
+    client = connect()
+    with pytest.raises(UnavailableError, match="time limit"):
+        client.complete(ASK, [], deadline=time.monotonic() + 1)
+    reply = client.complete(ASK, [], deadline=time.monotonic() + 1)
+    assert (reply.text, reply.cut_off) == ("It is in the", True)
+
+
+def test_ctrl_c_interrupts_a_wait_and_the_client_still_works(server, connect):
+    def interrupt(body):
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        return hangs()
+
+    server.script(interrupt, says("again"))
+    client = connect()
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            client.complete(ASK, [])
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    assert client.complete(ASK, []).text == "again"
+
+
+@pytest.mark.parametrize("provider", [name for name in presets() if name != "openai"])
+@pytest.mark.parametrize("key", ["", "own-key"])
+def test_nothing_of_openais_goes_to_another_provider(server, connect, monkeypatch, provider, key):
+    for name in ("OPENAI_ORG_ID", "OPENAI_ORGANIZATION", "OPENAI_PROJECT_ID", "OPENAI_ADMIN_KEY"):
+        monkeypatch.setenv(name, "private")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Token: private\nAuthorization: Bearer private")
+    monkeypatch.setenv("OPENAI_PROXY", server.url)
+    with ModelServer() as other:
+        other.script(says("hi"))
+        connect(f"{provider}:m", base_urls={provider: other.url}, keys={provider: key}).complete(ASK, [])
+    assert server.headers == []
+    assert other.headers[0]["authorization"] == f"Bearer {key or 'none'}"
+    assert "private" not in str(other.headers) and KEY not in str(other.headers)
+
+
+def test_a_local_conversation_reaches_no_proxy_or_tracer(server, connect, monkeypatch):
+    server.script(says("hi"))
+    with ModelServer() as outside, monkeypatch.context() as patch:
+        for name in [name for name in os.environ if name.lower() == "no_proxy"]:
+            patch.delenv(name)
+        for name in ("http_proxy", "LANGSMITH_ENDPOINT"):
+            patch.setenv(name, outside.url.removesuffix("/v1"))
+        patch.setenv("LANGSMITH_TRACING", "true")
+        get_env_var.cache_clear()
+        try:
+            assert connect().complete(ASK, []).text == "hi"
+            wait_for_all_tracers()
+        finally:
+            get_env_var.cache_clear()
+    assert outside.headers == []

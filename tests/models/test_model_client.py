@@ -1,0 +1,172 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from langchain_core.messages import AIMessage, AIMessageChunk, HumanMessage, ToolMessage
+
+from assistant.agent.completion import Draft, strict_arguments
+from assistant.errors import SettingError
+from tests.servers.openai_compatible import calls, calls_many, fails, says, streams
+
+ASK = [HumanMessage("hello")]
+PARAMETERS = {"type": "object", "properties": {"fact": {"type": "string"}}, "required": ["fact"]}
+TOOLS = [{"type": "function", "function": {"name": "add", "description": "Saves.", "parameters": PARAMETERS}}]
+
+
+def answered(completion, history=ASK):
+    return [*history, completion.message, *(ToolMessage("ok", tool_call_id=c.id) for c in completion.calls)]
+
+
+def piece(arguments, name=None, **fields):
+    return {"tool_calls": [{"function": {"name": name, "arguments": arguments}, **fields}]}
+
+
+def test_text_and_reasoning_stream_apart_with_usage(server, connect):
+    server.script(says("你的护照在保险箱里。Safe!", reasoning="The passport moved."))
+    text, reasoning = [], []
+    reply = connect().complete(ASK, [], on_text=text.append, on_reasoning=reasoning.append)
+    assert len(text) > 1
+    assert "".join(text) == reply.text == reply.message.content == "你的护照在保险箱里。Safe!"
+    assert "".join(reasoning) == reply.reasoning == "The passport moved."
+    assert reply.input_tokens > 0 and reply.output_tokens > 0 and not reply.cut_off
+    assert not {"temperature", "tools"} & server.requests[0].keys()
+
+
+def test_a_configured_temperature_and_the_tools_are_sent(server, connect):
+    server.script(says("hi"))
+    connect(temperature=0).complete(ASK, TOOLS)
+    assert (server.requests[0]["temperature"], server.requests[0]["tools"]) == (0, TOOLS)
+
+
+def test_parallel_calls_keep_their_order(server, connect):
+    server.script(calls_many(("add", {"fact": "我对花生过敏"}), ("agenda", "")))
+    reply = connect().complete(ASK, TOOLS)
+    assert [(c.name, c.arguments) for c in reply.calls] == [("add", {"fact": "我对花生过敏"}), ("agenda", {})]
+
+
+@pytest.mark.parametrize(
+    "raw",
+    [
+        '{"fact": "I am allergic to pea',
+        "{'fact': 'x'}",
+        '["x"]',
+        "null",
+        '{"a": 1}{"a": 1}',
+        '{"n": NaN}',
+        '{"n": 1e999}',
+        '{"fact": "\\ud83d"}',
+    ],
+)
+def test_bad_arguments_are_never_completed_and_the_conversation_goes_on(server, connect, raw):
+    server.script(calls("add", raw, finish_reason="length"), says("sorry"))
+    client = connect()
+    reply = client.complete(ASK, TOOLS)
+    assert (reply.calls[0].arguments, reply.calls[0].raw, reply.cut_off) == (None, raw, True)
+    assert client.complete(answered(reply), TOOLS).text == "sorry"
+    assert server.requests[1]["messages"][1]["tool_calls"][0]["function"]["arguments"] == "{}"
+
+
+@settings(derandomize=True, max_examples=50)
+@given(st.dictionaries(st.text(max_size=5), st.text(max_size=9) | st.integers(), max_size=3))
+def test_only_whole_arguments_parse(arguments):
+    raw = json.dumps(arguments)
+    assert strict_arguments(raw) == arguments
+    assert all(strict_arguments(raw[:end]) is None for end in range(1, len(raw)))
+
+
+@pytest.mark.parametrize(
+    "deltas",
+    [
+        [piece('{"n": 1}', "add"), piece('{"n": 2}', "add")],
+        [piece('{"n": 1}', "add", index=0, id="a"), piece('{"n": 2}', "add", index=0, id="b")],
+        [piece('{"n": 1}', "add", index=0, id="a"), piece('{"n": 2}', "add", index=1, id="a")],
+        [
+            piece('{"n"', "add", index=0, id="a"),
+            piece('{"n"', "add", index=1, id="b"),
+            piece(": 1}", "add", index=0, id="a"),
+            piece(": 2}", "", index=1, id=""),
+        ],
+    ],
+    ids=["no index or id", "one index", "one id", "interleaved with repeated names"],
+)
+def test_calls_are_told_apart_in_every_dialect(server, connect, deltas):
+    server.script(streams(*deltas), repeat_last=True)
+    client = connect()
+    first = client.complete(ASK, TOOLS)
+    second = client.complete(answered(first), TOOLS)
+    assert [(call.name, call.arguments) for call in first.calls] == [("add", {"n": 1}), ("add", {"n": 2})]
+    assert len({call.id for call in first.calls + second.calls}) == 4
+
+
+def test_reasoning_content_goes_back_to_a_server_that_demands_it(server, connect):
+    server.demands_reasoning = True
+    server.script(calls("add", {"fact": "x"}, reasoning="Worth keeping."), says("done"))
+    client = connect()
+    assert client.complete(answered(client.complete(ASK, TOOLS)), TOOLS).text == "done"
+    assert server.requests[1]["messages"][1]["reasoning_content"] == "Worth keeping."
+
+
+def test_such_a_server_also_accepts_a_call_made_without_reasoning(server, connect):
+    server.demands_reasoning = True
+    server.script(says("done"))
+    call = AIMessage("", tool_calls=[{"id": "c", "name": "add", "args": {}}])
+    assert connect().complete([*ASK, call, ToolMessage("ok", tool_call_id="c")], TOOLS).text == "done"
+
+
+@pytest.mark.parametrize("delta", [{"reasoning": "hm"}, {"reasoning": "hm", "reasoning_content": "hm"}])
+def test_reasoning_is_read_once_from_either_field(server, connect, delta):
+    server.script(streams(delta, {"content": "yes"}))
+    reply = connect().complete(ASK, [])
+    assert (reply.reasoning, reply.text) == ("hm", "yes")
+
+
+@settings(derandomize=True, max_examples=100)
+@given(
+    st.sampled_from(
+        [
+            ("\n<think>a < b </thin</think>\n\nUse <think> tags.", "a < b </thin", "Use <think> tags."),
+            ("<think></think>yes", "", "yes"),
+            ("<think>never closed", "never closed", ""),
+            ("<this> is text", "", "<this> is text"),
+            ("<", "", "<"),
+        ]
+    ),
+    st.sets(st.integers(0, 50)),
+)
+def test_leading_think_tags_are_reasoning_wherever_the_stream_splits(case, cuts):
+    content, reasoning, text = case
+    shown = []
+    draft = Draft(shown.append, None)
+    for start, end in zip([0, *sorted(cuts)], [*sorted(cuts), None], strict=True):
+        draft.add(AIMessageChunk(content[start:end]))
+    reply = draft.finish(set())
+    assert (reply.reasoning, reply.text, "".join(shown)) == (reasoning, text, text)
+
+
+@pytest.mark.parametrize(("field", "value"), [("reasoning_effort", "none"), ("stream_options", None)])
+def test_a_request_is_adapted_to_a_refusal_once_and_for_all(server, connect, field, value):
+    refusal = fails(400, message=f"{field} is not supported like this.")
+    server.script(lambda body: says("ok") if body.get(field) == value else refusal, repeat_last=True)
+    client = connect(retries=0)
+    assert [client.complete(ASK, TOOLS).text for _ in range(2)] == ["ok", "ok"]
+    assert len(server.requests) == 3
+
+
+def test_a_provider_without_a_preset_is_reached_through_its_langchain_package(server, connect, monkeypatch):
+    monkeypatch.delenv("OPENAI_BASE_URL")
+    monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", server.url.removesuffix("/v1"))
+    monkeypatch.setenv("OPENAI_API_VERSION", "2024-10-21")
+    server.script(calls("add", {"fact": "x"}))
+    reply = connect("azure_openai:mine", keys={"azure_openai": "azure-key"}).complete(ASK, TOOLS)
+    assert reply.calls[0].arguments == {"fact": "x"}
+    assert server.headers[0]["api-key"] == "azure-key"
+
+
+@pytest.mark.parametrize(
+    ("spec", "words"),
+    [("upstage:solar", "pip install 'langchain-upstage'"), ("deepsek:chat", "'deepsek' in ASSISTANT_MODEL")],
+)
+def test_a_missing_package_or_unknown_provider_is_named(connect, spec, words):
+    with pytest.raises(SettingError, match=words):
+        connect(spec)
