@@ -26,3 +26,14 @@ class UnavailableError(AssistantError):
 
 class StoreError(AssistantError):
     """The record cannot be read or written."""
+
+
+def explained(error: Exception) -> Phrase:
+    """The sentence for any error, ours or not."""
+    if isinstance(error, AssistantError):
+        return error.phrase
+    if isinstance(error, OSError) and error.strerror:
+        return Phrase(
+            "cli.system_error", cause=": ".join(map(str, filter(None, [error.filename, error.strerror])))
+        )
+    return Phrase("cli.unexpected", cause=f"{type(error).__name__}: {error}")

@@ -1,0 +1,94 @@
+"""The entry point, and the one place where errors become a sentence and an exit code."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from assistant import __version__
+from assistant.catalogue import Phrase
+from assistant.cli import agenda, inspection, memory
+from assistant.cli.session import Session, session_of
+from assistant.errors import explained
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+app.command()(agenda.agenda)
+app.command()(agenda.done)
+app.command()(memory.undo)
+
+memory_app = typer.Typer(no_args_is_help=True, help="Save, find and change memories directly.")
+app.add_typer(memory_app, name="memory")
+memory_app.command()(memory.add)
+memory_app.command()(inspection.search)
+memory_app.command("list")(inspection.listing)
+memory_app.command()(inspection.show)
+memory_app.command()(inspection.history)
+memory_app.command()(inspection.stats)
+memory_app.command()(memory.edit)
+memory_app.command()(memory.forget)
+memory_app.command()(memory.restore)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    context: typer.Context,
+    profile: Annotated[str | None, typer.Option(metavar="NAME", help="Use a separate memory.")] = None,
+    debug: Annotated[bool, typer.Option("--debug", help="Show tracebacks.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Tell it things in Chinese or English, and get them back when they matter."""
+    session = session_of(context)
+    session.flags["profile"] = profile
+    session.debug = debug
+
+
+def main() -> None:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: list[str]) -> int:
+    """Runs one command, and returns its exit code."""
+    session = Session()
+    try:
+        app(arguments, prog_name="assistant", obj=session)
+    except SystemExit as end:
+        return int(end.code or 0)
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except Exception as error:
+        if session.debug:
+            raise
+        _complain(session, explained(error))
+        return 1
+    finally:
+        session.close()
+    return 0
+
+
+def _complain(session: Session, phrase: Phrase) -> None:
+    from assistant.cli.terminal import Terminal
+    from assistant.config import system_language
+
+    if "terminal" in vars(session):
+        terminal = session.terminal
+    else:  # The settings may be what failed.
+        wanted = os.environ.get("ASSISTANT_LANG", "").lower() or system_language()
+        terminal = Terminal("zh" if wanted.startswith("zh") else "en")
+    terminal.aside(phrase.say(terminal.lang), "red")

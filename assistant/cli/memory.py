@@ -1,0 +1,161 @@
+"""The commands that write memories, and `undo`."""
+
+from dataclasses import replace
+from typing import Annotated
+
+import typer
+
+from assistant.catalogue import Phrase
+from assistant.cli.session import AsJson, MemoryId, Session, session_of
+from assistant.errors import InputError
+from assistant.memory.model import Kind, Memory, checked_tags
+from assistant.when import parse_schedule
+
+Tags = Annotated[list[str] | None, typer.Option("--tag", metavar="T", help="A tag; may be repeated.")]
+KindOf = Annotated[
+    Kind | None, typer.Option(case_sensitive=False, help="Default: event if dated, else fact.")
+]
+When = Annotated[str | None, typer.Option(metavar="TEXT", help="The date, in place of any in the text.")]
+Importance = Annotated[int | None, typer.Option(min=1, max=5, metavar="1-5", help="Breaks ties in search.")]
+Pin = Annotated[bool, typer.Option("--pin", help="Always show it to the model.")]
+Replaces = Annotated[int | None, typer.Option(metavar="ID", help="The memory that this one makes outdated.")]
+
+
+def add(
+    context: typer.Context,
+    text: str,
+    tags: Tags = None,
+    kind: KindOf = None,
+    when: When = None,
+    importance: Importance = None,
+    pin: Pin = False,
+    replaces: Replaces = None,
+    as_json: AsJson = False,
+) -> None:
+    """Save a memory."""
+    session = session_of(context)
+    store = session.profile.store
+    schedule = None if when is None else parse_schedule(when, store.clock())
+    draft = store.draft(
+        text, schedule=schedule, kind=kind, tags=tags or (), importance=importance, pinned=pin
+    )
+    added = store.add(draft, replaces)
+    _report(session, added.memory, session.wording.added(added), as_json)
+
+
+def edit(
+    context: typer.Context,
+    memory_id: MemoryId,
+    text: Annotated[str | None, typer.Argument(help="The new text.")] = None,
+    tags: Annotated[list[str] | None, typer.Option("--tag", metavar="T", help="Replaces the tags.")] = None,
+    kind: Annotated[Kind | None, typer.Option(case_sensitive=False)] = None,
+    when: When = None,
+    importance: Importance = None,
+    pin: Pin = False,
+    replaces: Replaces = None,
+    no_date: Annotated[bool, typer.Option("--no-date", help="Remove the date.")] = False,
+    unpin: Annotated[bool, typer.Option("--unpin", help="Remove the pin.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Change a memory, keeping the old version. With only an ID, opens $EDITOR."""
+    session = session_of(context)
+    store = session.profile.store
+    if (no_date and when is not None) or (pin and unpin):
+        raise typer.BadParameter(session.terminal.say("memory.contradictory"))
+    if all(value is None for value in (text, tags, kind, when, importance, replaces)) and not (
+        pin or unpin or no_date
+    ):
+        text = _from_editor(session, store.changeable(memory_id).text)
+
+    def edited(memory: Memory) -> Memory:
+        if text is not None:
+            memory = store.reworded(memory, text)
+        if when is not None or no_date:
+            memory = memory.scheduled(None if when is None else parse_schedule(when, store.clock()))
+        return replace(
+            memory,
+            tags=memory.tags if tags is None else checked_tags(tags),
+            kind=kind or memory.kind,
+            importance=importance or memory.importance,
+            pinned=pin or (memory.pinned and not unpin),
+        )
+
+    memory = store.edit(memory_id, edited, replaces)
+    _report(
+        session, memory, session.terminal.say("memory.edited", memory=session.wording.brief(memory)), as_json
+    )
+
+
+def forget(
+    context: typer.Context,
+    ids: Annotated[list[int], typer.Argument(metavar="ID...")],
+    purge: Annotated[bool, typer.Option("--purge", help="Erase it and every copy, for good.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before purging.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Set memories aside. `restore` and `undo` bring them back, unless purged."""
+    session = session_of(context)
+    if purge:
+        from assistant.cli.upkeep import purge_memories
+
+        purge_memories(session, ids, yes, as_json)
+        return
+    forgotten = session.profile.store.forget(ids)
+    if as_json:
+        session.terminal.json_array(memory.as_json() for memory in forgotten)
+        return
+    for memory in forgotten:
+        session.terminal.tell("memory.forgot", memory=session.wording.brief(memory))
+    session.terminal.inform(Phrase("memory.undo_hint"))
+
+
+def restore(context: typer.Context, memory_id: MemoryId, as_json: AsJson = False) -> None:
+    """Make a forgotten, done or replaced memory active again."""
+    session = session_of(context)
+    memory = session.profile.store.restore(memory_id)
+    _report(
+        session,
+        memory,
+        session.terminal.say("memory.restored", memory=session.wording.brief(memory)),
+        as_json,
+    )
+
+
+def undo(context: typer.Context, as_json: AsJson = False) -> None:
+    """Take back the last change, yours or the agent's."""
+    from assistant.memory import history
+
+    session = session_of(context)
+    undone = history.undo(session.profile.store)
+    if as_json:
+        session.terminal.json_array(memory.as_json() for memory in undone.memories)
+    else:
+        session.terminal.print(session.wording.undone(undone))
+
+
+def _report(session: Session, memory: Memory, sentence: str, as_json: bool) -> None:
+    if as_json:
+        session.terminal.json(memory.as_json())
+    else:
+        session.terminal.print(sentence)
+
+
+def _from_editor(session: Session, text: str) -> str:
+    import os
+    import shlex
+    import subprocess
+    import tempfile
+    from pathlib import Path
+
+    from assistant.text import decode
+
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
+    if not editor and not session.terminal.interactive:
+        raise InputError("memory.no_editor")
+    command = shlex.split(editor or ("notepad" if os.name == "nt" else "vi"), posix=os.name != "nt")
+    with tempfile.TemporaryDirectory(dir=session.settings.profile_folder) as folder:
+        path = Path(folder) / "memory.txt"
+        path.write_text(text + "\n", encoding="utf-8")
+        if subprocess.run([*command, str(path)], check=False).returncode:
+            raise InputError("memory.editor_failed")
+        return (decode(path.read_bytes()) or "").replace("\r\n", "\n")

@@ -1,0 +1,154 @@
+"""The two output streams. Results go to stdout; traces, progress and warnings to stderr."""
+
+import json
+import re
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from assistant.catalogue import Language, Phrase, say
+from assistant.reporting import Reporter
+from assistant.text import printable
+
+# JSON may hold these raw, but a terminal would obey them or a line reader split at them.
+_RAW_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def literal(text: object, style: str = "") -> Text:
+    """Text that is drawn as it is: never markup, never an escape code."""
+    return Text(printable(str(text)), style=style)
+
+
+def json_line(value: object) -> str:
+    line = _RAW_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False))
+    try:
+        line.encode(sys.stdout.encoding)
+    except UnicodeEncodeError:
+        return json.dumps(value)
+    return line
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError
+
+
+def _console(*, stderr: bool) -> Console:
+    # In a pipe, a row stays on one line, so that grep finds it.
+    width = None if (sys.stderr if stderr else sys.stdout).isatty() else 1000
+    return _Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
+
+
+class Terminal(Reporter):
+    def __init__(self, lang: Language) -> None:
+        super().__init__()
+        self.lang = lang
+        self.out = _console(stderr=False)
+        self.err = _console(stderr=True)
+
+    @property
+    def interactive(self) -> bool:
+        """Whether there is somebody to ask."""
+        return sys.stdin.isatty() and sys.stderr.isatty()
+
+    def say(self, key: str, /, **values: object) -> str:
+        return say(self.lang, key, **values)
+
+    def print(self, text: str, style: str = "") -> None:
+        self.out.print(literal(text, style), soft_wrap=not self.out.is_terminal)
+
+    def tell(self, key: str, /, **values: object) -> None:
+        """Prints a result from the catalogue."""
+        self.print(self.say(key, **values))
+
+    def aside(self, text: str, style: str = "dim") -> None:
+        self.err.print(literal(text, style), soft_wrap=not self.err.is_terminal)
+
+    def json(self, value: object) -> None:
+        print(json_line(value), flush=True)
+
+    def json_array(self, values: Iterable[object]) -> None:
+        """Prints an array without holding it in memory."""
+        separator = "["
+        for value in values:
+            sys.stdout.write(separator + json_line(value))
+            separator = ",\n "
+        print("[]" if separator == "[" else "]", flush=True)
+
+    def table(self, headings: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
+        """Headings are catalogue keys. Cells wrap and are never cut; empty columns are left out."""
+        cells = [[cell if isinstance(cell, Text) else literal(cell) for cell in row] for row in rows]
+        kept = [column for column in range(len(headings)) if any(row[column] for row in cells)]
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+        for column in kept:
+            is_short = max(row[column].cell_len for row in cells) <= 10 and self.out.width >= 60
+            table.add_column(self.say(headings[column]), overflow="fold", no_wrap=is_short)
+        for row in cells:
+            table.add_row(*(row[column] for column in kept))
+        if title:
+            self.print(title, "bold")
+        self.out.print(table)
+
+    def confirm(self, question: str) -> bool:
+        """One key answers. With nobody to ask, the answer is no."""
+        return self.choose(f"{question} [y/N]", "y") == "y"
+
+    def choose(self, question: str, keys: str) -> str | None:
+        """Waits for one key, and returns it if it is among `keys`."""
+        if not self.interactive:
+            return None
+        import typer
+
+        self.err.print(literal(f"{question} ", "bold"), end="")
+        try:
+            key = typer.getchar().lower()[:1]
+        except EOFError:
+            key = ""
+        chosen = key if key and key in keys else None
+        self.err.print(chosen or "")
+        return chosen
+
+    def warn(self, phrase: Phrase) -> None:
+        text = phrase.say(self.lang)
+        if text not in (earlier.say(self.lang) for earlier in self.warnings):
+            super().warn(phrase)
+            self.aside(text, "yellow")
+
+    def inform(self, phrase: Phrase) -> None:
+        self.aside(phrase.say(self.lang))
+
+    @contextmanager
+    def progress(self, label: Phrase, total: int | None) -> Iterator[Callable[[int], None]]:
+        """Quick work shows nothing. Longer work gets a bar or, without a terminal, one line."""
+        from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+        columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
+        bar = Progress(
+            *columns, TimeRemainingColumn(), console=self.err, transient=True, redirect_stdout=False
+        )
+        task = bar.add_task(printable(label.say(self.lang)), total=total)
+        started, shown = time.monotonic(), False
+
+        def advance(amount: int) -> None:
+            nonlocal shown
+            bar.advance(task, amount)
+            is_long = (total or 0) >= 500 or time.monotonic() - started > 1
+            if is_long and not shown and not bar.finished:
+                shown = True
+                if self.err.is_terminal:
+                    bar.start()
+                else:
+                    self.inform(label)
+
+        try:
+            advance(0)
+            yield advance
+        finally:
+            if bar.live.is_started:
+                bar.stop()

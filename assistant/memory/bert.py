@@ -1,0 +1,162 @@
+"""Downloads a small BERT model once and converts it for CTranslate2, which needs no torch."""
+
+import json
+import os
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock, Timeout
+
+from assistant.catalogue import Phrase
+from assistant.config import cache_folder
+from assistant.errors import UnavailableError
+from assistant.files import flush_to_disk
+from assistant.reporting import Reporter
+from assistant.text import shortened
+
+_WEIGHTS = "model.safetensors"
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    repository: str
+    revision: str
+    tokenizer_file: str
+    weight_bytes: int
+
+    @property
+    def folder(self) -> Path:
+        return cache_folder() / "models" / f"{self.repository.split('/')[1]}-{self.revision[:8]}"
+
+
+def prepared(checkpoint: Checkpoint, reporter: Reporter, local_copy: Path | None = None) -> Path:
+    """The folder of the converted model. Once it exists, the hub is never asked again."""
+    folder = checkpoint.folder
+    if folder.is_dir():
+        return folder
+    downloads, part = folder.with_name(f"{folder.name}.download"), folder.with_name(f"{folder.name}.part")
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder.with_name(f"{folder.name}.lock"))
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            reporter.inform(Phrase("index.waiting_for_download"))
+            lock.acquire(timeout=1800)
+        try:
+            if not folder.is_dir():
+                source = local_copy or _download(checkpoint, downloads, reporter)
+                shutil.rmtree(part, ignore_errors=True)
+                part.mkdir()
+                _convert(source, part)
+                shutil.copyfile(source / checkpoint.tokenizer_file, part / checkpoint.tokenizer_file)
+                for path in part.iterdir():
+                    flush_to_disk(path)
+                part.rename(folder)
+                shutil.rmtree(downloads, ignore_errors=True)
+        finally:
+            lock.release()
+    except Exception as error:  # The hub client, httpx and safetensors each have errors of their own.
+        key = "index.bad_local_model" if local_copy else "index.no_download"
+        raise UnavailableError(key, folder=local_copy, cause=shortened(str(error), 100)) from error
+    return folder
+
+
+def _download(checkpoint: Checkpoint, target: Path, reporter: Reporter) -> Path:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    from huggingface_hub import hf_hub_download
+
+    label = Phrase("index.downloading", megabytes=checkpoint.weight_bytes // 10**6)
+    with reporter.progress(label, checkpoint.weight_bytes) as advance:
+        for name in ("config.json", checkpoint.tokenizer_file, _WEIGHTS):
+            hf_hub_download(
+                checkpoint.repository,
+                name,
+                revision=checkpoint.revision,
+                local_dir=target,
+                tqdm_class=_bar_that_calls(advance if name == _WEIGHTS else lambda amount: None),
+            )
+    return target
+
+
+def _bar_that_calls(advance: Callable[[int], None]) -> Any:
+    from tqdm import tqdm
+
+    class Bar(tqdm):  # type: ignore[misc]
+        def __init__(self, *args: object, initial: int = 0, **options: object) -> None:
+            super().__init__(disable=True)
+            advance(initial)
+
+        def update(self, amount: int = 1) -> None:
+            advance(amount)
+
+    return Bar
+
+
+def _convert(source: Path, target: Path) -> None:
+    from ctranslate2.specs import common_spec, transformer_spec
+    from safetensors import safe_open
+
+    config = json.loads((source / "config.json").read_text("utf-8"))
+    file: Any = safe_open(source / _WEIGHTS, "numpy")
+    names = {name.removeprefix("bert."): name for name in file.keys()}  # noqa: SIM118
+
+    def tensor(name: str) -> Any:
+        return file.get_tensor(names[name])
+
+    def linear(spec: Any, *parts: str) -> None:
+        spec.weight = np.concatenate([tensor(f"{part}.weight") for part in parts])
+        spec.bias = np.concatenate([tensor(f"{part}.bias") for part in parts])
+
+    def norm(spec: Any, name: str) -> None:
+        spec.gamma, spec.beta = tensor(f"{name}.LayerNorm.weight"), tensor(f"{name}.LayerNorm.bias")
+
+    encoder = transformer_spec.TransformerEncoderSpec(
+        config["num_hidden_layers"],
+        config["num_attention_heads"],
+        pre_norm=False,
+        activation=common_spec.Activation.GELU,
+        num_source_embeddings=2,
+        embeddings_merge=common_spec.EmbeddingsMerge.ADD,
+        layernorm_embedding=True,
+    )
+    encoder.scale_embeddings = False
+    words, token_types = encoder.embeddings
+    words.weight, words.weight_scale = _int8(file.get_slice(names["embeddings.word_embeddings.weight"]))
+    token_types.weight = tensor("embeddings.token_type_embeddings.weight")
+    encoder.position_encodings.encodings = tensor("embeddings.position_embeddings.weight")
+    norm(encoder.layernorm_embedding, "embeddings")
+    for number, layer in enumerate(encoder.layer):
+        at = f"encoder.layer.{number}"
+        linear(
+            layer.self_attention.linear[0], *(f"{at}.attention.self.{p}" for p in ("query", "key", "value"))
+        )
+        linear(layer.self_attention.linear[1], f"{at}.attention.output.dense")
+        norm(layer.self_attention.layer_norm, f"{at}.attention.output")
+        linear(layer.ffn.linear_0, f"{at}.intermediate.dense")
+        linear(layer.ffn.linear_1, f"{at}.output.dense")
+        norm(layer.ffn.layer_norm, f"{at}.output")
+
+    model = transformer_spec.TransformerEncoderModelSpec(encoder)
+    model.config.layer_norm_epsilon = config["layer_norm_eps"]
+    model.register_vocabulary([str(token) for token in range(config["vocab_size"])])
+    model.validate()
+    model.optimize(quantization="int8")
+    model.save(str(target))
+
+
+def _int8(matrix: Any) -> tuple[Any, Any]:
+    """Quantises a block at a time: the word table in one piece would need over a gigabyte."""
+    rows, scales = [], []
+    count = matrix.get_shape()[0]
+    for start in range(0, count, 8192):
+        block = matrix[start : min(start + 8192, count)]
+        scale = 127 / np.maximum(np.abs(block).max(axis=1), 1e-12)
+        rows.append(np.rint(block * scale[:, None]).astype(np.int8))
+        scales.append(scale.astype(np.float32))
+    return np.concatenate(rows), np.concatenate(scales)

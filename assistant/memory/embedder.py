@@ -1,0 +1,91 @@
+"""Turns text into unit vectors, with the built-in model or a provider's."""
+
+from collections.abc import Sequence
+from typing import Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from assistant.config import Settings
+from assistant.memory.bert import Checkpoint, prepared
+from assistant.reporting import Reporter
+
+Vectors = NDArray[np.float32]
+Sliceable = TypeVar("Sliceable", str, list[int])
+
+MINILM = Checkpoint(
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    "sentencepiece.bpe.model",
+    470_641_600,
+)
+
+
+class Embedder(Protocol):
+    name: str
+
+    def embed(self, texts: Sequence[str]) -> list[Vectors]:
+        """For each text, one row for each window of it. Raises UnavailableError."""
+
+
+def load_embedder(settings: Settings, reporter: Reporter) -> Embedder:
+    if settings.embeddings.lower() == "builtin":
+        return BuiltinEmbedder(settings, reporter)
+    return ProviderEmbedder(settings)
+
+
+class BuiltinEmbedder:
+    name = f"builtin:{MINILM.folder.name}"
+    WINDOW = 126  # The model was trained on 128 tokens, two of which mark the ends.
+    OVERLAP = 24
+
+    def __init__(self, settings: Settings, reporter: Reporter) -> None:
+        folder = prepared(MINILM, reporter, settings.embedder_folder)
+        import ctranslate2
+        import sentencepiece
+
+        self._encoder = ctranslate2.Encoder(str(folder), compute_type="int8")
+        self._tokenizer = sentencepiece.SentencePieceProcessor(model_file=str(folder / MINILM.tokenizer_file))
+
+    def token_ids(self, text: str) -> list[int]:
+        # XLM-R numbers sentencepiece's tokens from one higher, and calls the unknown token 3.
+        return [token + 1 if token else 3 for token in self._tokenizer.encode(text)]
+
+    def embed(self, texts: Sequence[str]) -> list[Vectors]:
+        windows = [_windows(self.token_ids(text), self.WINDOW, self.OVERLAP) for text in texts]
+        flat = [[0, *window, 2] for text in windows for window in text]
+        means: dict[int, Vectors] = {}
+        # Batches of like length waste nothing on padding.
+        order = sorted(range(len(flat)), key=lambda position: len(flat[position]))
+        for start in range(0, len(order), 16):
+            batch = order[start : start + 16]
+            states = np.asarray(self._encoder.forward_batch([flat[p] for p in batch]).last_hidden_state)
+            for position, state in zip(batch, states, strict=True):
+                means[position] = state[: len(flat[position])].mean(axis=0)
+        return _grouped([means[position] for position in range(len(flat))], [len(text) for text in windows])
+
+
+class ProviderEmbedder:
+    WINDOW = 1000  # Characters. Providers count tokens in their own ways, and all allow this many.
+    OVERLAP = 100
+
+    def __init__(self, settings: Settings) -> None:
+        from assistant.memory.remote_embedder import remote_embeddings
+
+        self.name = settings.embeddings
+        self._client = remote_embeddings(settings)
+
+    def embed(self, texts: Sequence[str]) -> list[Vectors]:
+        windows = [_windows(text, self.WINDOW, self.OVERLAP) for text in texts]
+        rows = self._client.embed_documents([window for text in windows for window in text])
+        return _grouped(rows, [len(text) for text in windows])
+
+
+def _windows(items: Sliceable, size: int, overlap: int) -> list[Sliceable]:
+    return [items[start : start + size] for start in range(0, max(len(items) - overlap, 1), size - overlap)]
+
+
+def _grouped(rows: ArrayLike, counts: list[int]) -> list[Vectors]:
+    vectors = np.array(rows, dtype=np.float32)
+    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+    return np.split(vectors, np.cumsum(counts)[:-1])

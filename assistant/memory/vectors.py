@@ -1,0 +1,84 @@
+"""Keeps each memory's vectors in the record, so that the index can always be rebuilt."""
+
+import json
+import sqlite3
+from collections.abc import Iterable
+
+import numpy as np
+
+from assistant.catalogue import Phrase
+from assistant.errors import UnavailableError
+from assistant.memory.database import Database
+from assistant.memory.embedder import Embedder, Vectors
+from assistant.reporting import Reporter
+
+BATCH = 128
+
+
+def embed_pending(database: Database, embedder: Embedder, reporter: Reporter) -> None:
+    """Embeds every memory that lacks vectors. Each batch is committed, so the work resumes."""
+    _adopt(database, embedder, reporter)
+    total = database.value("SELECT count(*) FROM unembedded")
+    if not total:
+        return
+    failed, below = 0, database.value("SELECT max(ticket) FROM unembedded") + 1
+    with reporter.progress(Phrase("index.embedding"), total) as advance:
+        while batch := database.rows(
+            """SELECT ticket, memory_id, text FROM unembedded JOIN memories ON memories.id = memory_id
+               WHERE ticket < ? ORDER BY ticket DESC LIMIT ?""",
+            [below, BATCH],
+        ):
+            below = batch[-1]["ticket"]
+            failed += _embed(database, embedder, batch)
+            advance(len(batch))
+    if failed:
+        reporter.warn(Phrase("index.some_unembedded", count=failed))
+
+
+def similarities(database: Database, query: Vectors, memory_ids: Iterable[int]) -> dict[int, float]:
+    """The cosine of each memory's nearest window, for those that have vectors."""
+    best: dict[int, float] = {}
+    for memory_id, vector in database.stream(
+        "SELECT memory_id, vector FROM vectors WHERE memory_id IN (SELECT value FROM json_each(?))",
+        [json.dumps(list(memory_ids))],
+    ):
+        cosine = float(np.frombuffer(vector, np.float32) @ query)
+        best[memory_id] = max(cosine, best.get(memory_id, -1.0))
+    return best
+
+
+def _adopt(database: Database, embedder: Embedder, reporter: Reporter) -> None:
+    """Drops another embedder's vectors, which cannot be compared with this one's."""
+    if database.meta("embedder") == embedder.name:
+        return
+    embedder.embed(["ready"])  # A mistyped or unreachable embedder must not cost the old vectors.
+    with database.transaction():
+        previous = database.meta("embedder")
+        if previous not in (None, embedder.name):
+            reporter.inform(Phrase("index.embedder_changed", old=previous, new=embedder.name))
+            database.execute("DELETE FROM vectors")
+            database.execute("INSERT OR IGNORE INTO unembedded (memory_id) SELECT id FROM memories")
+        database.set_meta("embedder", embedder.name)
+
+
+def _embed(database: Database, embedder: Embedder, batch: list[sqlite3.Row]) -> int:
+    """Returns how many the embedder refused. They stay queued."""
+    try:
+        embedded = embedder.embed([row["text"] for row in batch])
+    except UnavailableError:
+        embedder.embed(["ready"])  # Raises if the fault is the service's and not a text's.
+        if len(batch) == 1:
+            return 1
+        half = len(batch) // 2
+        return _embed(database, embedder, batch[:half]) + _embed(database, embedder, batch[half:])
+    with database.transaction():
+        if database.meta("embedder") != embedder.name:
+            raise UnavailableError("index.other_embedder")
+        for row, vectors in zip(batch, embedded, strict=True):
+            if database.execute("DELETE FROM unembedded WHERE ticket = ?", [row["ticket"]]).rowcount:
+                for vector in vectors:
+                    database.execute(
+                        "INSERT INTO vectors (memory_id, vector) VALUES (?, ?)",
+                        [row["memory_id"], vector.tobytes()],
+                    )
+    return 0

@@ -1,0 +1,74 @@
+"""How a memory is put into words, the same for the terminal, the agent and a model."""
+
+from dataclasses import replace
+from datetime import date
+from zoneinfo import ZoneInfo
+
+from assistant.catalogue import Language, say
+from assistant.memory.history import Undone
+from assistant.memory.model import Kind, Memory, Status
+from assistant.memory.store import Added
+from assistant.text import shortened
+from assistant.when import describe, describe_day
+
+
+class Wording:
+    def __init__(self, lang: Language, zone: ZoneInfo) -> None:
+        self.lang = lang
+        self.zone = zone
+
+    def say(self, key: str, /, **values: object) -> str:
+        return say(self.lang, key, **values)
+
+    def when(self, memory: Memory) -> str:
+        return describe(memory.schedule, self.lang, self.zone) if memory.schedule else ""
+
+    def occurrence(self, memory: Memory) -> str:
+        """The date of one entry in an agenda, without the rule behind it."""
+        return self.when(replace(memory, repeats=None))
+
+    def said(self, memory: Memory) -> str:
+        return str(memory.last_said.astimezone(self.zone).date())
+
+    def quote(self, memory: Memory, length: int = 400) -> str:
+        """One line: the id, who said it, the text, its date, and when it was said or where it is from."""
+        details = [self.when(memory)]
+        if memory.kind is Kind.NOTE and memory.source:
+            details.append(self.say("memory.from", source=memory.source))
+        else:
+            details.append(self.say("memory.said_on", day=self.said(memory)))
+        if memory.status is not Status.ACTIVE:
+            details.append(self.say(f"memory.status_{memory.status}"))
+        text = shortened(memory.text, length)
+        if memory.speaker:
+            text = self.say("memory.spoken", speaker=memory.speaker, text=text)
+        joined = self.say("memory.detail_separator").join(filter(None, details))
+        return self.say("memory.quote", id=memory.id, text=text, details=joined)
+
+    def brief(self, memory: Memory) -> str:
+        """The id and the text, with the date as it was read, so that a wrong one is seen at once."""
+        key = "memory.brief_dated" if memory.when else "memory.brief"
+        return self.say(key, id=memory.id, text=shortened(memory.text, 200), when=self.when(memory))
+
+    def added(self, added: Added) -> str:
+        key = "memory.saved_todo" if added.memory.kind is Kind.TODO else "memory.saved"
+        lines = [self.say(key if added.is_new else "memory.known", memory=self.brief(added.memory))]
+        if added.replaced:
+            lines.append(self.say("memory.replaced", memory=self.brief(added.replaced)))
+        return "\n".join(lines)
+
+    def done(self, memory: Memory, occurrence: date | None) -> str:
+        if occurrence is None:
+            return self.say("agenda.done", memory=self.brief(memory))
+        return self.say(
+            "agenda.done_once", memory=self.brief(memory), day=describe_day(occurrence, self.lang)
+        )
+
+    def undone(self, undone: Undone) -> str:
+        lines = [self.say("memory.undone", action=self.say(f"memory.action_{undone.action}"))]
+        for memory in undone.memories[:5]:
+            status = self.say(f"memory.status_{memory.status}")
+            lines.append(self.say("memory.now", status=status, memory=self.brief(memory)))
+        if len(undone.memories) > 5:
+            lines.append(self.say("memory.and_more", count=len(undone.memories) - 5))
+        return "\n".join(lines)

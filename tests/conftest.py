@@ -1,0 +1,122 @@
+"""Every test gets a throwaway home, a fixed clock, and no way to reach a remote service."""
+
+import io
+import json
+import os
+import subprocess
+import sys
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+from unittest.mock import patch
+
+import pytest
+import tzlocal
+from hypothesis import settings as hypothesis_settings
+
+from assistant.config import load_settings
+from assistant.reporting import Reporter
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+COMMAND = str(Path(sys.executable).with_name("assistant"))
+NOW = "2026-03-10T09:00:00+08:00"  # A Tuesday.
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    for name in list(os.environ):
+        if name.startswith(("ASSISTANT_", "OPENAI_", "LANGSMITH_")) or name.endswith("_API_KEY"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("ASSISTANT_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("ASSISTANT_LANG", "en")
+    monkeypatch.setenv("ASSISTANT_NOW", NOW)
+    set_zone(monkeypatch, "Asia/Shanghai")
+    return tmp_path / "home"
+
+
+def set_zone(monkeypatch, name):
+    monkeypatch.setenv("TZ", name)
+    tzlocal.reload_localzone()
+
+
+@pytest.fixture
+def zone(monkeypatch):
+    """Call it with a zone's name to move the user there."""
+    return lambda name: set_zone(monkeypatch, name)
+
+
+@pytest.fixture(autouse=True)
+def open_meteo(home, monkeypatch):
+    from tests.servers.open_meteo import OpenMeteo
+
+    with OpenMeteo() as server:
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        yield server
+
+
+@pytest.fixture
+def model_server(monkeypatch):
+    from tests.servers.openai_compatible import ModelServer
+
+    with ModelServer() as server:
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        yield server
+
+
+@pytest.fixture
+def profile(home):
+    from assistant.memory.profile import Profile
+
+    opened = Profile(load_settings(), Reporter())
+    yield opened
+    opened.close()
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli():
+    """Runs a command in this process, which spares each call the imports."""
+    from assistant.cli.main import run
+
+    def call(*arguments, stdin=""):
+        data = stdin.encode() if isinstance(stdin, str) else stdin
+        source = io.TextIOWrapper(io.BytesIO(data), "utf-8")
+        out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", newline="", write_through=True) for _ in range(2))
+        with patch("sys.stdin", source), redirect_stdout(out), redirect_stderr(err):
+            code = run([str(argument) for argument in arguments])
+        return Result(code, out.buffer.getvalue().decode(), err.buffer.getvalue().decode())
+
+    return call
+
+
+@pytest.fixture
+def command():
+    """Runs the installed command in a process of its own. Keywords are environment variables."""
+
+    def call(*arguments, stdin="", **environment):
+        ended = subprocess.run(
+            [COMMAND, *map(str, arguments)],
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            env=os.environ | environment,
+            timeout=300,
+        )
+        return Result(ended.returncode, ended.stdout, ended.stderr)
+
+    return call
