@@ -1,4 +1,4 @@
-"""Finds the cues of `data/intents.toml` in a message. That file's header explains its notation."""
+"""Finds the cues of `data/intents/` in a message. The header of `words.toml` explains their notation."""
 
 import re
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from typing import Any
 from assistant.resources import table
 from assistant.text import folded, has_han
 
+_SIGNS = "data/intents/signs.toml"
 _NOT_INSIDE_A_WORD = r"(?!(?<=\w)\w)"
 _PLAIN_QUOTES = str.maketrans("‘’“”「」", '\'\'""""')
 
@@ -21,15 +22,16 @@ class Cue:
     rest: str  # the text without the framing that the cue marks
 
 
-def entries() -> dict[str, Any]:
-    return table("data/intents.toml")
+def entries(name: str) -> list[Entry]:
+    """The entries of `replies`, `rules` or `topics`, in the order in which they are tried."""
+    return list(table(f"data/intents/{name}.toml")["entry"])
 
 
 def find(entry: Entry, text: str) -> Cue | None:
     """The first of an entry's cues in the text, if none of its exceptions is there."""
     plain = _plain(text)
     if "ignoring" in entry:
-        for pattern in _patterns(entries()["sign"][entry["ignoring"]], plain):
+        for pattern in _patterns(table(_SIGNS)[entry["ignoring"]], plain):
             plain = pattern.sub(lambda match: "_" * len(match[0]), plain)
     match = _search(entry, plain)
     if match is None or _search(entry.get("unless", {}), plain):
@@ -41,19 +43,19 @@ def find(entry: Entry, text: str) -> Cue | None:
     rest = text
     for start, end in reversed(framing):
         rest = rest[:start] + rest[end:]
-    start, end = framing[0] if framing else match.span()
+    start, end = max(framing, key=lambda span: span[1] - span[0], default=match.span())
     return Cue(text[start:end].strip(" ,，:：、"), rest.strip())
 
 
 def sign(name: str, text: str) -> Cue | None:
     """The named sign, such as `change` or `packing`, if the text shows it."""
-    return find(entries()["sign"][name], text)
+    return find(table(_SIGNS)[name], text)
 
 
 def spans(name: str, text: str) -> list[tuple[int, int]]:
     """Every place where the text shows the named sign, in order."""
     plain = _plain(text)
-    patterns = _patterns(entries()["sign"][name], plain)
+    patterns = _patterns(table(_SIGNS)[name], plain)
     return sorted(match.span() for pattern in patterns for match in pattern.finditer(plain))
 
 
@@ -87,5 +89,5 @@ def _compiled(source: str) -> re.Pattern[str]:
 
 
 def _expanded(source: str) -> str:
-    words = entries()["words"]
+    words = table("data/intents/words.toml")
     return re.sub(r"\{([a-z_]+)\}", lambda name: f"({_expanded(words[name[1]])})", source.replace("\n", ""))

@@ -1,4 +1,4 @@
-"""Reads what a message wants when there is no model. The wording it knows is in `data/intents.toml`."""
+"""Reads what a message wants when there is no model. The wording it knows is in `data/intents/`."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,6 @@ from itertools import pairwise
 from assistant.agent import cues
 from assistant.catalogue import Phrase
 from assistant.text import shortened
-from assistant.when import read_dates
 
 # Anything longer was pasted, not said. Cues never see more than this, which also bounds their cost.
 LONGEST_UTTERANCE = 400
@@ -41,6 +40,7 @@ class Intent(StrEnum):
 
 TELLING = frozenset({Intent.statement, Intent.todo, Intent.done, Intent.cancel, Intent.correction})
 ASKING = frozenset({Intent.question, Intent.agenda, Intent.weather})
+_SMALL_TALK = frozenset({Intent.greeting, Intent.thanks, Intent.chatter})
 _SUBSTANTIAL = TELLING | ASKING | {Intent.forget}
 
 
@@ -58,12 +58,16 @@ class Request:
 def understand(message: str, now: datetime) -> list[Request]:
     """What the message wants: one request, or several if it holds separate things. Never none."""
     message = message.strip()
-    lines = [line for line in message.splitlines() if line.strip()]
-    if len(message) > LONGEST_UTTERANCE or (
-        len(lines) > 1 and any(_read(line).intent not in ASKING for line in lines)
-    ):
+    if _is_pasted(message):
         return [_read_note(message)]
     return [_read(piece) for piece in _pieces(" ".join(message.split()), now)]
+
+
+def _is_pasted(message: str) -> bool:
+    if len(message) > LONGEST_UTTERANCE:
+        return True
+    lines = message.splitlines()
+    return len(lines) > 1 and any(_read(line).intent not in ASKING | _SMALL_TALK for line in lines)
 
 
 def _read_note(note: str) -> Request:
@@ -102,8 +106,9 @@ def _are_separate(before: str, clause: str, at_full_stop: bool, now: datetime) -
         if leans or second.changes or second.intent is Intent.correction:
             return False
         if _is_dated(before, now):
-            return _is_dated(clause, now)
-        return len(kinds) > 1 and Intent.statement not in (kinds - {first.intent} if at_full_stop else kinds)
+            return _is_dated(clause, now) and not cues.sign("shared_period", f"{before}, {clause}")
+        is_detail = second.intent in (first.intent, Intent.statement)
+        return not is_detail and (at_full_stop or first.intent is not Intent.statement)
     if second.intent in ASKING:
         is_context = leans or _read(f"{before}, {clause}").about_packing or not cues.sign("fact", first.text)
         return at_full_stop or not is_context
@@ -114,17 +119,21 @@ def _are_separate(before: str, clause: str, at_full_stop: bool, now: datetime) -
 
 def _is_dated(clause: str, now: datetime) -> bool:
     """Whether the clause names both a day and something that happens on it."""
-    return bool(read_dates(clause, now) and cues.sign("day", clause)) and not cues.sign("lead_in", clause)
+    from assistant.when import read_dates
+
+    return bool(cues.sign("day", clause) and not cues.sign("lead_in", clause) and read_dates(clause, now))
 
 
 def _read(text: str, *, firmly: bool = False) -> Request:
     """One request. `firmly` leaves out the cues that hold only for a whole sentence."""
-    while not (reply := _first("reply", text)) and (bare := cues.sign("filler", text)) and bare.rest:
+    while not (reply := _first("replies", text)) and (bare := cues.sign("filler", text)) and bare.rest:
         text = bare.rest
     named = " ".join(text[start:end] for start, end in cues.spans("id", text))
-    found = reply or _first("rule", text, firmly) or Request(Intent.statement, text, Phrase("intents.tells"))
+    found = reply or _first("rules", text, firmly) or Request(Intent.statement, text, Phrase("intents.tells"))
     if found.intent is Intent.question:
-        found = _first("topic", found.text) or found
+        found = _first("topics", found.text) or found
+    if found.intent in (Intent.statement, Intent.todo):
+        named = ""  # "my locker is #12"
     asks = found.intent in ASKING
     return Request(
         found.intent,
@@ -138,7 +147,7 @@ def _read(text: str, *, firmly: bool = False) -> Request:
 
 
 def _first(section: str, text: str, firmly: bool = False) -> Request | None:
-    for entry in cues.entries()[section]:
+    for entry in cues.entries(section):
         if not (firmly and entry.get("tentative")) and (cue := cues.find(entry, text)):
             key = entry.get("reason", entry["intent"])
             reason = Phrase(f"intents.{key}", cue=shortened(cue.words, _LONGEST_CUE))
