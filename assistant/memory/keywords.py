@@ -1,6 +1,8 @@
 """The keyword index: how text is cut into terms, and BM25 over them."""
 
+import math
 import re
+from collections.abc import Iterable
 from functools import cache
 from itertools import pairwise
 from typing import Any
@@ -28,6 +30,13 @@ def terms(text: str) -> list[str]:
         else:
             found += [*chinese, *map("".join, pairwise(chinese))]
     return found
+
+
+def rarity(database: Database, terms: Iterable[str]) -> dict[str, float]:
+    """Each term's inverse document frequency: always above zero, and highest if no memory holds it."""
+    total = database.value("SELECT count(*) FROM memories")
+    counts = {term: database.value("SELECT doc FROM keyword_counts WHERE term = ?", [term]) for term in terms}
+    return {term: math.log((total + 1) / ((count or 0) + 0.5)) for term, count in counts.items()}
 
 
 def index(database: Database, memory: Memory) -> None:

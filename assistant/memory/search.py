@@ -20,6 +20,8 @@ class Hit:
     score: float
     reasons: dict[str, float]
     """What each signal added to the score."""
+    similarity: float | None
+    """The cosine between query and memory, or None without vectors."""
 
 
 def search(profile: "Profile", query: str, filters: Filters, limit: int) -> list[Hit]:
@@ -42,4 +44,7 @@ def search(profile: "Profile", query: str, filters: Filters, limit: int) -> list
         for memory_id in {*words, *meaning}
     }
     ranked = sorted(reasons, key=lambda memory_id: -sum(reasons[memory_id].values()))[:limit]
-    return [Hit(m, sum(reasons[m.id].values()), reasons[m.id]) for m in profile.store.many(ranked)]
+    return [
+        Hit(m, sum(reasons[m.id].values()), reasons[m.id], meaning.get(m.id))
+        for m in profile.store.many(ranked)
+    ]

@@ -1,5 +1,6 @@
 -- The rowid is the memory's id. `terms` is already cut into terms, separated by spaces.
 CREATE VIRTUAL TABLE keywords USING fts5(terms, tokenize = 'ascii');
+CREATE VIRTUAL TABLE keyword_counts USING fts5vocab(keywords, 'row');
 
 -- Memories that await vectors. An edit issues a new ticket, which voids work on the old text.
 CREATE TABLE unembedded (
