@@ -41,7 +41,7 @@ class Intent(StrEnum):
 TELLING = frozenset({Intent.statement, Intent.todo, Intent.done, Intent.cancel, Intent.correction})
 ASKING = frozenset({Intent.question, Intent.agenda, Intent.weather})
 _SMALL_TALK = frozenset({Intent.greeting, Intent.thanks, Intent.chatter})
-_SUBSTANTIAL = TELLING | ASKING | {Intent.forget}
+_SUBSTANTIAL = TELLING | ASKING | {Intent.forget, Intent.help}
 
 
 @dataclass(frozen=True)
