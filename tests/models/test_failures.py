@@ -29,17 +29,17 @@ def waits(monkeypatch):
 @pytest.mark.parametrize(
     ("status", "setting"), [(401, "OPENAI_API_KEY"), (403, "OPENAI_API_KEY"), (404, "ASSISTANT_MODEL")]
 )
-def test_a_wrong_setting_is_named_without_retries(server, connect, status, setting):
-    server.script(fails(status), repeat_last=True)
+def test_a_wrong_setting_is_named_without_retries(model_server, connect, status, setting):
+    model_server.script(fails(status), repeat_last=True)
     with pytest.raises(SettingError, match=setting):
         connect().complete(ASK, [])
-    assert len(server.requests) == 1
+    assert len(model_server.requests) == 1
 
 
 @pytest.mark.parametrize("status", [400, 401, 403, 404, 429, 500])
 @pytest.mark.parametrize("padding", [0, 180])
-def test_an_echoed_key_reaches_no_message_or_traceback(server, connect, status, padding):
-    server.script(fails(status, message=f"{'.' * padding}\x1b[2J\nBad key{KEY}"), repeat_last=True)
+def test_an_echoed_key_reaches_no_message_or_traceback(model_server, connect, status, padding):
+    model_server.script(fails(status, message=f"{'.' * padding}\x1b[2J\nBad key{KEY}"), repeat_last=True)
     notices = []
     with pytest.raises(AssistantError) as caught:
         connect(retries=1).complete(ASK, [], on_retry=notices.append)
@@ -60,32 +60,32 @@ def test_an_echoed_key_reaches_no_message_or_traceback(server, connect, status, 
         {"not": "a stream"},
     ],
 )
-def test_a_passing_fault_is_retried_and_leaves_no_trace(server, connect, fault):
-    server.script(fault, says("whole"))
+def test_a_passing_fault_is_retried_and_leaves_no_trace(model_server, connect, fault):
+    model_server.script(fault, says("whole"))
     notices = []
     reply = connect(timeout=1).complete(ASK, [], on_retry=notices.append)
     assert (reply.text, reply.calls) == ("whole", [])
     assert "Trying again" in notices[0].say("en")
 
 
-def test_retries_back_off_and_then_give_up(server, connect, waits):
-    server.script(fails(500, message="Overloaded."), repeat_last=True)
+def test_retries_back_off_and_then_give_up(model_server, connect, waits):
+    model_server.script(fails(500, message="Overloaded."), repeat_last=True)
     with pytest.raises(UnavailableError, match="500: Overloaded"):
         connect(retries=3).complete(ASK, [])
-    assert len(server.requests) == 4
+    assert len(model_server.requests) == 4
     assert waits[0] < waits[1] < waits[2]
 
 
-def test_retry_after_is_honoured_as_seconds_or_a_date(server, connect, waits):
+def test_retry_after_is_honoured_as_seconds_or_a_date(model_server, connect, waits):
     soon = formatdate(time.time() + 40, usegmt=True)
-    server.script(fails(429, 7), fails(503, soon), fails(429, "soon"), says("ok"))
+    model_server.script(fails(429, 7), fails(503, soon), fails(429, "soon"), says("ok"))
     assert connect(retries=3).complete(ASK, []).text == "ok"
     assert waits[0] == 7 and 20 < waits[1] <= 40 and waits[2] < 1
 
 
 @pytest.mark.parametrize(("retry_after", "seconds_left"), [(30, 20), (3600, None)])
-def test_a_wait_that_is_too_long_is_not_begun(server, connect, waits, retry_after, seconds_left):
-    server.script(fails(429, retry_after), says("late"))
+def test_a_wait_that_is_too_long_is_not_begun(model_server, connect, waits, retry_after, seconds_left):
+    model_server.script(fails(429, retry_after), says("late"))
     with pytest.raises(UnavailableError, match="limiting"):
         connect().complete(ASK, [], deadline=seconds_left and time.monotonic() + seconds_left)
     assert waits == []
@@ -99,8 +99,8 @@ def test_a_wait_that_is_too_long_is_not_begun(server, connect, waits, retry_afte
         (fails(429, code="insufficient_quota"), "no credit"),
     ],
 )
-def test_a_lasting_refusal_gives_its_reason_without_retries(server, connect, fault, words):
-    server.script(fault, says("unreached"))
+def test_a_lasting_refusal_gives_its_reason_without_retries(model_server, connect, fault, words):
+    model_server.script(fault, says("unreached"))
     with pytest.raises(UnavailableError, match=words):
         connect().complete(ASK, [])
 
@@ -112,8 +112,8 @@ def test_a_stopped_server_cannot_be_reached():
         client.complete(ASK, [])
 
 
-def test_the_deadline_ends_a_wait_and_keeps_half_an_answer(server, connect):
-    server.script(hangs(after=""), hangs(after="It is in the"))
+def test_the_deadline_ends_a_wait_and_keeps_half_an_answer(model_server, connect):
+    model_server.script(hangs(after=""), hangs(after="It is in the"))
     client = connect()
     with pytest.raises(UnavailableError, match="time limit"):
         client.complete(ASK, [], deadline=time.monotonic() + 1)
@@ -121,12 +121,12 @@ def test_the_deadline_ends_a_wait_and_keeps_half_an_answer(server, connect):
     assert (reply.text, reply.cut_off) == ("It is in the", True)
 
 
-def test_ctrl_c_interrupts_a_wait_and_the_client_still_works(server, connect):
+def test_ctrl_c_interrupts_a_wait_and_the_client_still_works(model_server, connect):
     def interrupt(body):
         signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
         return hangs()
 
-    server.script(interrupt, says("again"))
+    model_server.script(interrupt, says("again"))
     client = connect()
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
@@ -139,21 +139,21 @@ def test_ctrl_c_interrupts_a_wait_and_the_client_still_works(server, connect):
 
 @pytest.mark.parametrize("provider", [name for name in presets() if name != "openai"])
 @pytest.mark.parametrize("key", ["", "own-key"])
-def test_nothing_of_openais_goes_to_another_provider(server, connect, monkeypatch, provider, key):
+def test_nothing_of_openais_goes_to_another_provider(model_server, connect, monkeypatch, provider, key):
     for name in ("OPENAI_ORG_ID", "OPENAI_ORGANIZATION", "OPENAI_PROJECT_ID", "OPENAI_ADMIN_KEY"):
         monkeypatch.setenv(name, "private")
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Token: private\nAuthorization: Bearer private")
-    monkeypatch.setenv("OPENAI_PROXY", server.url)
+    monkeypatch.setenv("OPENAI_PROXY", model_server.url)
     with ModelServer() as other:
         other.script(says("hi"))
         connect(f"{provider}:m", base_urls={provider: other.url}, keys={provider: key}).complete(ASK, [])
-    assert server.headers == []
+    assert model_server.headers == []
     assert other.headers[0]["authorization"] == f"Bearer {key or 'none'}"
     assert "private" not in str(other.headers) and KEY not in str(other.headers)
 
 
-def test_a_local_conversation_reaches_no_proxy_or_tracer(server, connect, monkeypatch):
-    server.script(says("hi"))
+def test_a_local_conversation_reaches_no_proxy_or_tracer(model_server, connect, monkeypatch):
+    model_server.script(says("hi"))
     with ModelServer() as outside, monkeypatch.context() as patch:
         for name in [name for name in os.environ if name.lower() == "no_proxy"]:
             patch.delenv(name)

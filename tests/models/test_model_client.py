@@ -22,25 +22,25 @@ def piece(arguments, name=None, **fields):
     return {"tool_calls": [{"function": {"name": name, "arguments": arguments}, **fields}]}
 
 
-def test_text_and_reasoning_stream_apart_with_usage(server, connect):
-    server.script(says("你的护照在保险箱里。Safe!", reasoning="The passport moved."))
+def test_text_and_reasoning_stream_apart_with_usage(model_server, connect):
+    model_server.script(says("你的护照在保险箱里。Safe!", reasoning="The passport moved."))
     text, reasoning = [], []
     reply = connect().complete(ASK, [], on_text=text.append, on_reasoning=reasoning.append)
     assert len(text) > 1
     assert "".join(text) == reply.text == reply.message.content == "你的护照在保险箱里。Safe!"
     assert "".join(reasoning) == reply.reasoning == "The passport moved."
     assert reply.input_tokens > 0 and reply.output_tokens > 0 and not reply.cut_off
-    assert not {"temperature", "tools"} & server.requests[0].keys()
+    assert not {"temperature", "tools"} & model_server.requests[0].keys()
 
 
-def test_a_configured_temperature_and_the_tools_are_sent(server, connect):
-    server.script(says("hi"))
+def test_a_configured_temperature_and_the_tools_are_sent(model_server, connect):
+    model_server.script(says("hi"))
     connect(temperature=0).complete(ASK, TOOLS)
-    assert (server.requests[0]["temperature"], server.requests[0]["tools"]) == (0, TOOLS)
+    assert (model_server.requests[0]["temperature"], model_server.requests[0]["tools"]) == (0, TOOLS)
 
 
-def test_parallel_calls_keep_their_order(server, connect):
-    server.script(calls_many(("add", {"fact": "我对花生过敏"}), ("agenda", "")))
+def test_parallel_calls_keep_their_order(model_server, connect):
+    model_server.script(calls_many(("add", {"fact": "我对花生过敏"}), ("agenda", "")))
     reply = connect().complete(ASK, TOOLS)
     assert [(c.name, c.arguments) for c in reply.calls] == [("add", {"fact": "我对花生过敏"}), ("agenda", {})]
 
@@ -58,13 +58,13 @@ def test_parallel_calls_keep_their_order(server, connect):
         '{"fact": "\\ud83d"}',
     ],
 )
-def test_bad_arguments_are_never_completed_and_the_conversation_goes_on(server, connect, raw):
-    server.script(calls("add", raw, finish_reason="length"), says("sorry"))
+def test_bad_arguments_are_never_completed_and_the_conversation_goes_on(model_server, connect, raw):
+    model_server.script(calls("add", raw, finish_reason="length"), says("sorry"))
     client = connect()
     reply = client.complete(ASK, TOOLS)
     assert (reply.calls[0].arguments, reply.calls[0].raw, reply.cut_off) == (None, raw, True)
     assert client.complete(answered(reply), TOOLS).text == "sorry"
-    assert server.requests[1]["messages"][1]["tool_calls"][0]["function"]["arguments"] == "{}"
+    assert model_server.requests[1]["messages"][1]["tool_calls"][0]["function"]["arguments"] == "{}"
 
 
 @settings(derandomize=True, max_examples=50)
@@ -90,8 +90,8 @@ def test_only_whole_arguments_parse(arguments):
     ],
     ids=["no index or id", "one index", "one id", "interleaved with repeated names"],
 )
-def test_calls_are_told_apart_in_every_dialect(server, connect, deltas):
-    server.script(streams(*deltas), repeat_last=True)
+def test_calls_are_told_apart_in_every_dialect(model_server, connect, deltas):
+    model_server.script(streams(*deltas), repeat_last=True)
     client = connect()
     first = client.complete(ASK, TOOLS)
     second = client.complete(answered(first), TOOLS)
@@ -99,24 +99,24 @@ def test_calls_are_told_apart_in_every_dialect(server, connect, deltas):
     assert len({call.id for call in first.calls + second.calls}) == 4
 
 
-def test_reasoning_content_goes_back_to_a_server_that_demands_it(server, connect):
-    server.demands_reasoning = True
-    server.script(calls("add", {"fact": "x"}, reasoning="Worth keeping."), says("done"))
+def test_reasoning_content_goes_back_to_a_server_that_demands_it(model_server, connect):
+    model_server.demands_reasoning = True
+    model_server.script(calls("add", {"fact": "x"}, reasoning="Worth keeping."), says("done"))
     client = connect()
     assert client.complete(answered(client.complete(ASK, TOOLS)), TOOLS).text == "done"
-    assert server.requests[1]["messages"][1]["reasoning_content"] == "Worth keeping."
+    assert model_server.requests[1]["messages"][1]["reasoning_content"] == "Worth keeping."
 
 
-def test_such_a_server_also_accepts_a_call_made_without_reasoning(server, connect):
-    server.demands_reasoning = True
-    server.script(says("done"))
+def test_such_a_server_also_accepts_a_call_made_without_reasoning(model_server, connect):
+    model_server.demands_reasoning = True
+    model_server.script(says("done"))
     call = AIMessage("", tool_calls=[{"id": "c", "name": "add", "args": {}}])
     assert connect().complete([*ASK, call, ToolMessage("ok", tool_call_id="c")], TOOLS).text == "done"
 
 
 @pytest.mark.parametrize("delta", [{"reasoning": "hm"}, {"reasoning": "hm", "reasoning_content": "hm"}])
-def test_reasoning_is_read_once_from_either_field(server, connect, delta):
-    server.script(streams(delta, {"content": "yes"}))
+def test_reasoning_is_read_once_from_either_field(model_server, connect, delta):
+    model_server.script(streams(delta, {"content": "yes"}))
     reply = connect().complete(ASK, [])
     assert (reply.reasoning, reply.text) == ("hm", "yes")
 
@@ -145,22 +145,24 @@ def test_leading_think_tags_are_reasoning_wherever_the_stream_splits(case, cuts)
 
 
 @pytest.mark.parametrize(("field", "value"), [("reasoning_effort", "none"), ("stream_options", None)])
-def test_a_request_is_adapted_to_a_refusal_once_and_for_all(server, connect, field, value):
+def test_a_request_is_adapted_to_a_refusal_once_and_for_all(model_server, connect, field, value):
     refusal = fails(400, message=f"{field} is not supported like this.")
-    server.script(lambda body: says("ok") if body.get(field) == value else refusal, repeat_last=True)
+    model_server.script(lambda body: says("ok") if body.get(field) == value else refusal, repeat_last=True)
     client = connect(retries=0)
     assert [client.complete(ASK, TOOLS).text for _ in range(2)] == ["ok", "ok"]
-    assert len(server.requests) == 3
+    assert len(model_server.requests) == 3
 
 
-def test_a_provider_without_a_preset_is_reached_through_its_langchain_package(server, connect, monkeypatch):
+def test_a_provider_without_a_preset_is_reached_through_its_langchain_package(
+    model_server, connect, monkeypatch
+):
     monkeypatch.delenv("OPENAI_BASE_URL")
-    monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", server.url.removesuffix("/v1"))
+    monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", model_server.url.removesuffix("/v1"))
     monkeypatch.setenv("OPENAI_API_VERSION", "2024-10-21")
-    server.script(calls("add", {"fact": "x"}))
+    model_server.script(calls("add", {"fact": "x"}))
     reply = connect("azure_openai:mine", keys={"azure_openai": "azure-key"}).complete(ASK, TOOLS)
     assert reply.calls[0].arguments == {"fact": "x"}
-    assert server.headers[0]["api-key"] == "azure-key"
+    assert model_server.headers[0]["api-key"] == "azure-key"
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,66 @@
+import subprocess
+import sys
+
+import pytest
+
+from assistant.agent.web_search import WebResult, search_web
+from assistant.config import load_settings
+from assistant.errors import InputError, UnavailableError
+from tests.servers.searxng import SearXNG, page
+
+
+@pytest.fixture
+def searxng(monkeypatch):
+    with SearXNG() as server:
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        yield server
+
+
+def test_the_first_results_come_back_with_their_sources(searxng):
+    searxng.pages = [page(f"上海 {n}", f"https://example.org/{n}", "外滩") for n in range(20)]
+    found = search_web(load_settings(), "上海 & 外滩")
+    assert found == [WebResult(f"上海 {n}", f"https://example.org/{n}", "外滩") for n in range(5)]
+    assert searxng.queries == [{"q": "上海 & 外滩", "format": "json", "language": "all"}]
+
+
+def test_no_results_are_an_empty_list(searxng):
+    assert search_web(load_settings(), "nothing") == []
+
+
+def test_a_pages_words_are_short_and_harmless(searxng):
+    searxng.pages = [page("A\n\x1b[2JB", "https://example.org", "x" * 9000), page("C", "javascript:go()")]
+    [found] = search_web(load_settings(), "a")
+    assert found.title.isprintable() and len(found.snippet) == 400
+
+
+def test_nothing_is_sent_while_search_is_off_or_the_query_is_empty(searxng):
+    with pytest.raises(UnavailableError, match="is off"):
+        search_web(load_settings(web_search="off"), "a")
+    with pytest.raises(InputError):
+        search_web(load_settings(), " ")
+    assert searxng.queries == []
+
+
+def test_each_failure_says_what_to_do(searxng, monkeypatch):
+    searxng.formats = ["html"]
+    with pytest.raises(UnavailableError, match="lists json"):
+        search_web(load_settings(), "a")
+    searxng.hangs = True
+    with pytest.raises(UnavailableError, match="no answer"):
+        search_web(load_settings(timeout=0.2), "a")
+    monkeypatch.delenv("ASSISTANT_SEARXNG_URL")
+    with pytest.raises(UnavailableError, match="set ASSISTANT_SEARXNG_URL"):
+        search_web(load_settings(), "a")
+
+
+def test_duckduckgo_names_its_missing_package(monkeypatch):
+    monkeypatch.setitem(sys.modules, "ddgs", None)
+    with pytest.raises(UnavailableError, match="pip install 'ddgs'"):
+        search_web(load_settings(web_search="duckduckgo"), "a")
+
+
+def test_the_sunset_warning_is_silenced():
+    code = "from assistant.community import community_class as c; c('utilities.searx_search', 'SearxResults')"
+    ended = subprocess.run([sys.executable, "-W", "always", "-c", code], capture_output=True, text=True)
+    assert ended.returncode == 0 and "sunset" not in ended.stderr

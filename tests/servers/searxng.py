@@ -1,0 +1,60 @@
+"""A loopback server for SearXNG's search API (https://docs.searxng.org/dev/search_api)."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlsplit
+
+
+def page(title, url, content=""):
+    return {"title": title, "url": url, "content": content, "engines": ["wikipedia"], "category": "general"}
+
+
+class SearXNG:
+    """Answers every query with `pages`."""
+
+    def __init__(self, *pages):
+        self.pages = list(pages)
+        self.formats = ["html", "json"]
+        self.hangs = False
+        self.queries = []
+        self.closing = threading.Event()
+
+    def __enter__(self):
+        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._http.owner = self
+        self.url = f"http://127.0.0.1:{self._http.server_port}"
+        threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *exception):
+        self.closing.set()
+        self._http.shutdown()
+        self._http.server_close()
+
+    @property
+    def environment(self):
+        return {"ASSISTANT_WEB_SEARCH": "searxng", "ASSISTANT_SEARXNG_URL": self.url}
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def log_message(self, *arguments):
+        pass
+
+    def do_GET(self):
+        owner, address = self.server.owner, urlsplit(self.path)
+        query = dict(parse_qsl(address.query))
+        owner.queries.append(query)
+        if owner.hangs:
+            owner.closing.wait()
+        elif address.path not in ("/", "/search"):
+            self.send_error(404)
+        elif query.get("format", "html") not in owner.formats:
+            self.send_error(403)
+        else:
+            self.send_response(200)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(
+                json.dumps({"query": query["q"], "results": owner.pages, "answers": []}).encode()
+            )
