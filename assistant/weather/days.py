@@ -1,6 +1,6 @@
 """One day's forecast, and the words for days and figures."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Literal
@@ -44,6 +44,16 @@ class Day:
             return say(lang, "weather.low", value=figure(self.low, unit))
         return None if self.high is None else say(lang, "weather.high", value=figure(self.high, unit))
 
+    def cells(self, lang: Language) -> list[str]:
+        """A table's row: the day, conditions, temperatures, chance of rain and wind."""
+        return [
+            short_day(self.date, lang),
+            self.conditions(lang) or "",
+            self.temperatures(lang) or "",
+            "" if self.rain_chance is None else figure(self.rain_chance, "%"),
+            "" if self.wind is None else figure(self.wind, f" {SPEED[self.units]}"),
+        ]
+
     def _entry(self) -> dict[str, str]:
         entry: dict[str, str] = table("data/weather_codes.toml").get(str(self.code), {})
         return entry
@@ -53,14 +63,14 @@ def figure(value: float, unit: str = "") -> str:
     return f"{value:zg}{unit}"
 
 
-def name_day(day: date, lang: Language) -> str:
-    """A day with its weekday but no year, which a forecast does not need."""
-    weekday = say(lang, "weather.weekdays").split()[day.weekday()]
-    month = say(lang, "weather.months").split()[day.month - 1]
+def short_day(day: date, lang: Language) -> str:
+    """A day without its year, for one within the forecast's reach."""
+    weekday = say(lang, "when.short_weekdays").split()[day.weekday()]
+    month = say(lang, "when.months").split()[day.month - 1]
     return say(lang, "weather.day", weekday=weekday, month=month, day=day.day)
 
 
-def name_days(days: Sequence[date], lang: Language) -> str:
+def name_days(days: Sequence[date], lang: Language, name: Callable[[date, Language], str] = short_day) -> str:
     """Days in order, with each run of three or more given by its ends."""
     runs: list[list[date]] = []
     for day in days:
@@ -71,9 +81,9 @@ def name_days(days: Sequence[date], lang: Language) -> str:
     names = []
     for run in runs:
         if len(run) < 3:
-            names += [name_day(day, lang) for day in run]
+            names += [name(day, lang) for day in run]
         else:
-            names.append(
-                say(lang, "weather.span", first=name_day(run[0], lang), last=name_day(run[-1], lang))
-            )
-    return say(lang, "weather.list_comma").join(names)
+            names.append(say(lang, "weather.span", first=name(run[0], lang), last=name(run[-1], lang)))
+    if len(names) == 1:
+        return names[0]
+    return say(lang, "weather.list", most=say(lang, "weather.list_comma").join(names[:-1]), last=names[-1])

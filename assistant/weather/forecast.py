@@ -59,8 +59,10 @@ class Weather:
             forecast = self._fetch(found, [day for day in asked if earliest <= day <= latest])
         except RefusedError:
             # The service counts its reach from today in UTC, which each morning in Asia is a day behind.
-            if min(asked[-1], latest) <= (latest := now.astimezone(UTC).date() + REACH):
+            utc_latest = now.astimezone(UTC).date() + REACH
+            if min(asked[-1], latest) <= utc_latest:
                 raise
+            latest = utc_latest
             forecast = self._fetch(found, [day for day in asked if earliest <= day <= latest])
         had = {day.date for day in forecast}
         return Report(

@@ -26,6 +26,11 @@ class Entry(NamedTuple):
     def names(self) -> list[str]:
         return [name.lstrip("?!") for name in self.marked_names.split("|")]
 
+    @property
+    def holds_cities(self) -> bool:
+        """True for a country, state or province, unless it is a city too."""
+        return self.area not in ("", "HK", "MO", "SG")
+
     def name(self, lang: Language) -> str | None:
         return next((name for name in self.names if has_han(name) == (lang == "zh")), None)
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from assistant.catalogue import Language, say
 from assistant.errors import InputError
 from assistant.text import has_han, printable, shortened, simplified
-from assistant.weather.gazetteer import Entry, areas_named, bare, city_numbered, entry_named, plain
+from assistant.weather.gazetteer import Entry, areas_named, bare, city_numbered, entry_named, look_up, plain
 from assistant.weather.service import Query, Service
 
 LONGEST_NAME = 100
@@ -44,13 +44,15 @@ class Place:
                 region = None
         if self.country:
             country = _translated(self.country, next(areas_named(self.country), None), lang)
-        return say(lang, "weather.comma").join(dict.fromkeys(filter(None, (name, region, country))))
+        within = say(lang, "weather.comma").join(part for part in (region, country) if part and part != name)
+        return say(lang, "weather.place", name=name, within=within) if within else name
 
     def _listed(self) -> Entry | None:
         if self.id and (city := city_numbered(self.id)):
             return city
-        namesake = entry_named(self.name)
-        return namesake if namesake and namesake.country == self.country_code and not self.id else None
+        namesake = look_up(bare(self.name))
+        well_known = namesake and not namesake.mark and namesake.entry.country == self.country_code
+        return namesake.entry if namesake and well_known else None
 
 
 def _translated(name: str, entry: Entry | None, lang: Language) -> str:

@@ -43,9 +43,12 @@ class _Mention:
         return self.listing.name if self.listing else self.written
 
     @property
+    def mark(self) -> str:
+        return self.listing.mark if self.listing else ""
+
+    @property
     def is_area(self) -> bool:
-        """A country, state or province, but not a city that is also one."""
-        return self.listing is not None and self.listing.entry.area not in ("", "HK", "MO", "SG")
+        return self.listing is not None and self.listing.entry.holds_cities
 
     def follows(self, cue: str) -> bool:
         return _pattern(cue).search(self.text, max(0, self.start - _NEAR), self.start) is not None
@@ -90,6 +93,7 @@ def asked_place(question: str) -> str | None:
     candidates = (
         [each for each in listed if not each.is_area]
         or _unlisted(text, "unlisted_goal")
+        or _unlisted(text, "unlisted_subject")
         or _unlisted(text, "unlisted_asked", rest)
         or listed
     )
@@ -131,21 +135,39 @@ def _is_place(mention: _Mention, previous: _Mention | None) -> bool:
         return False
     if mention.follows("other_before") or mention.precedes("other_after"):
         return False
-    mark = mention.listing.mark if mention.listing else ""
-    if not mark or mention.written == mention.text.rstrip("?!.。"):
+    if mention.start == 0 and mention.precedes("nothing_after"):
         return True
-    in_list = previous is not None and _pattern("joiner").fullmatch(mention.text, previous.end, mention.start)
-    if _HAN_RUN.match(mention.written):
-        led = bool(in_list) or mention.follows("goal_before") or mention.follows("place_before")
-        closed = mention.precedes("boundary")
-        return mention.precedes("place_after") or (led and closed) or (mark == "?" and mention.is_goal)
+    in_list = bool(previous and _pattern("joiner").fullmatch(mention.text, previous.end, mention.start))
+    judge = _is_chinese_place if _HAN_RUN.match(mention.written) else _is_english_place
+    return judge(mention, in_list)
+
+
+def _is_chinese_place(mention: _Mention, in_list: bool) -> bool:
+    led = in_list or mention.follows("goal_before") or mention.follows("place_before")
+    closed = mention.precedes("boundary")
+    if mention.precedes("place_after") or (led and closed):
+        return True
+    if mention.mark:
+        return mention.mark == "?" and mention.precedes("goal_after")
+    # Two characters can be the end of one word and the start of the next: 东西安排, 完成都.
+    return len(mention.written) > 2 or led or closed or mention.follows("opening_before")
+
+
+def _is_english_place(mention: _Mention, in_list: bool) -> bool:
+    if not mention.mark:
+        return True
     if mention.written.islower():
-        led = mention.follows("weather_before") or (mark == "?" and mention.follows("goal_before"))
-        return (led and mention.precedes("boundary")) or (mark == "?" and mention.precedes("place_after"))
+        if mention.mark == "?" and mention.precedes("place_after"):
+            return True
+        led = mention.follows("weather_before") or mention.follows("ticket_before")
+        return mention.precedes("boundary") and (led or (mention.mark == "?" and mention.is_goal))
     if mention.precedes("longer_name"):
         return False
-    placed = mention.follows("place_before") and not mention.precedes("possessive")
-    return placed or mention.is_goal or bool(in_list) or mention.precedes("place_after")
+    # A capital at the start says nothing about an ordinary word: Nice weather today.
+    if mention.precedes("place_after") and (mention.start or mention.mark == "?"):
+        return True
+    placed = in_list or mention.is_goal or mention.follows("place_before")
+    return placed and not mention.precedes("possessive")
 
 
 def _unlisted(text: str, frame: str, searched: str | None = None) -> list[_Mention]:
@@ -165,7 +187,8 @@ def _full_name(mention: _Mention) -> str:
     words = match[1].split() if match else []
     for qualifier in (" ".join(words[:count]) for count in range(len(words), 0, -1)):
         area = look_up(qualifier)
-        if not (_pattern("state_code").fullmatch(qualifier) or (area and area.entry.area)):
+        is_area = area and area.entry.holds_cities and not (area.mark and qualifier.islower())
+        if not (is_area or _pattern("state_code").fullmatch(qualifier)):
             continue
         if not (area and mention.listing and area.entry.area == mention.listing.entry.country):
             return f"{mention.name}, {qualifier}"

@@ -6,8 +6,9 @@ from typing import Any
 
 from assistant.catalogue import Language, say
 from assistant.weather.advice import RAIN, advise, answer
-from assistant.weather.days import Day, Units, figure, name_day, name_days
+from assistant.weather.days import Day, Units, figure, name_days
 from assistant.weather.geocoding import Place
+from assistant.when import describe_day
 
 REACH = timedelta(days=15)
 
@@ -44,9 +45,15 @@ class Report:
 
     def gaps(self, lang: Language) -> list[str]:
         """Why some of the days asked for have no forecast."""
-        ask_from = name_day(self.ask_from, lang) if self.ask_from else None
+        ask_from = describe_day(self.ask_from, lang) if self.ask_from else None
         return [
-            say(lang, f"weather.{reason}", days=name_days(days, lang), count=len(days), ask_from=ask_from)
+            say(
+                lang,
+                f"weather.{reason}",
+                days=name_days(days, lang, describe_day),
+                count=len(days),
+                ask_from=ask_from,
+            )
             for reason, days in (("past", self.past), ("missing", self.missing), ("beyond", self.beyond))
             if days
         ]
@@ -77,7 +84,7 @@ def _line(day: Day, lang: Language) -> str:
         key = "weather.snow_chance" if day.sky == "snow" else "weather.rain_chance"
         parts.append(say(lang, key, chance=figure(day.rain_chance, "%")))
     summary = say(lang, "weather.comma").join(filter(None, parts))
-    return say(lang, "weather.line", day=name_day(day.date, lang), summary=summary)
+    return say(lang, "weather.line", day=describe_day(day.date, lang), summary=summary)
 
 
 def _day_json(day: Day, lang: Language) -> dict[str, Any]:
