@@ -148,6 +148,7 @@ weather in cambridge, massachusetts => Cambridge, massachusetts
 forecast for Lake Tahoe next week => Lake Tahoe
 How hot is it in Phoenix right now => Phoenix
 What's the weather in Japan? => Japan
+How's the weather in the UK? => UK
 weather in Xyzzyville => Xyzzyville
 婺源明天天气怎么样 => 婺源
 明天婺源会下雨吗 => 婺源
@@ -205,6 +206,7 @@ Nice weather today?
 What's the weather there?
 Is rain in store for us?
 Expecting rain tomorrow?
+What's the weather for Anna's party?
 """
 
 
