@@ -1,80 +1,115 @@
 """The embedded Chroma index, made safe for many processes and for kills.
 
 Chroma's files are silently damaged by a second writer or an interrupted write, and opening a
-damaged index can fill the disk. So each use holds a lock, and an index that is not exactly as it
-was left is deleted unopened.
+damaged index can fill the disk. So each use holds a lock and ends by sealing the folder, and an index
+that does not match its seal is deleted unopened.
 """
 
 import json
 import shutil
+import signal
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import chromadb
-from chromadb.api import ClientAPI
-from filelock import FileLock, Timeout
-
-from assistant.catalogue import Phrase
-from assistant.errors import UnavailableError
+from assistant.errors import AssistantError, UnavailableError
 from assistant.files import flush_to_disk, private_folder
 from assistant.memory.database import Database
-from assistant.reporting import Reporter
+from assistant.memory.waiting import locked
 
-_DIRTY = "dirty"
+if TYPE_CHECKING:
+    from chromadb.api import ClientAPI
+
+
+def index_lock(database: Database) -> AbstractContextManager[None]:
+    refusal = UnavailableError("index.busy", seconds=f"{database.timeout:g}")
+    return locked(database.path.with_name("index.lock"), database.timeout, database.reporter, refusal)
 
 
 class ChromaFolder:
-    def __init__(self, database: Database, timeout: float, reporter: Reporter) -> None:
-        self.folder = database.path.parent / "index"
+    name = "folder"
+
+    def __init__(self, database: Database) -> None:
+        self.folder = database.path.with_name("index")
+        # A file of its own, so that a query never waits for the record's write lock.
+        self._seal = database.path.with_name("index.seal")
         self._database = database
-        self._timeout = timeout
-        self._reporter = reporter
 
     @contextmanager
-    def client(self) -> Iterator[ClientAPI]:
+    def client(self) -> Iterator["ClientAPI"]:
         """Lock, open, use, close, unlock."""
-        with self._locked():
-            if self._database.meta("index_files") != self._manifest():
-                self._delete()
-            # Even a query writes to Chroma's files, so every use is marked.
-            self._database.set_meta("index_files", _DIRTY)
-            client = chromadb.PersistentClient(
-                private_folder(self.folder), chromadb.Settings(anonymized_telemetry=False)
-            )
-            try:
-                yield client
-            finally:
-                client.close()  # type: ignore[attr-defined]
-            for path in self._files():
-                path.chmod(0o600)
-                path.parent.chmod(0o700)
-                flush_to_disk(path)
-            self._database.set_meta("index_files", self._manifest())
+        import chromadb
 
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        lock = FileLock(self.folder.with_suffix(".lock"), mode=0o600)
-        try:
+        options = {"anonymized_telemetry": False, "chroma_api_impl": "chromadb.api.rust.RustBindingsAPI"}
+        with index_lock(self._database), _signals_deferred():
+            is_intact = self._seal.exists() and self._seal.read_bytes() == self._description()
+            self._unseal()  # Even a query writes to Chroma's files.
+            if not is_intact:
+                self._delete()
+            client = chromadb.PersistentClient(private_folder(self.folder), chromadb.Settings(**options))
             try:
-                lock.acquire(timeout=min(2, self._timeout))
-            except Timeout:
-                self._reporter.inform(Phrase("index.waiting"))
-                lock.acquire(timeout=max(self._timeout - 2, 0))
-        except Timeout as error:
-            raise UnavailableError("index.busy", seconds=f"{self._timeout:g}") from error
-        try:
-            yield
-        finally:
-            lock.release()
+                with client:  # type: ignore[attr-defined]
+                    yield client
+            except AssistantError:  # It arose between calls to Chroma, whose files are whole.
+                self._reseal()
+                raise
+            self._reseal()
+
+    def discard(self) -> None:
+        """Deletes the index, and with it the traces that Chroma keeps of deleted vectors."""
+        with index_lock(self._database):
+            self._unseal()
+            self._delete()
+
+    def _unseal(self) -> None:
+        self._seal.unlink(missing_ok=True)
+        flush_to_disk(self._seal.parent)
+
+    def _reseal(self) -> None:
+        for path in self.folder.rglob("*"):
+            path.chmod(0o700 if path.is_dir() else 0o600)
+            flush_to_disk(path)
+        self._seal.touch(mode=0o600)
+        self._seal.write_bytes(self._description())  # A seal that is cut short matches nothing.
 
     def _delete(self) -> None:
         if self.folder.exists():
             shutil.rmtree(self.folder)
 
-    def _files(self) -> list[Path]:
-        return sorted(path for path in self.folder.rglob("*") if path.is_file())
+    def _description(self) -> bytes:
+        """The files, and the state of the record that they follow."""
+        files: list[Path] = sorted(path for path in self.folder.rglob("*") if path.is_file())
+        stats = {path.relative_to(self.folder).as_posix(): path.stat() for path in files}
+        state = [self._database.meta(key) for key in ("embedder", "index_of", f"stamps {self.name}")]
+        return json.dumps([state, {name: [s.st_size, s.st_mtime_ns] for name, s in stats.items()}]).encode()
 
-    def _manifest(self) -> str:
-        stats = {path.relative_to(self.folder).as_posix(): path.stat() for path in self._files()}
-        return json.dumps({name: [stat.st_size, stat.st_mtime_ns] for name, stat in stats.items()})
+
+@contextmanager
+def _signals_deferred() -> Iterator[None]:
+    """Lets one short use of the index end before Ctrl-C or a closed terminal acts. A second acts at once."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    numbers = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+    received: list[int] = []
+
+    def release() -> None:
+        while handlers:
+            signal.signal(*handlers.popitem())
+        if received:
+            signal.raise_signal(received.pop())
+
+    def defer(number: int, frame: object) -> None:
+        received.append(number)
+        if len(received) > 1:
+            release()
+
+    handlers = {number: signal.getsignal(number) for number in numbers}
+    try:
+        for number in numbers:
+            signal.signal(number, defer)
+        yield
+    finally:
+        release()

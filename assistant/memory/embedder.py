@@ -1,5 +1,6 @@
 """Turns text into unit vectors, with the built-in model or a provider's."""
 
+import os
 from collections.abc import Sequence
 from typing import Protocol, TypeVar
 
@@ -7,8 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from assistant.config import Settings
+from assistant.errors import UnavailableError
 from assistant.memory.bert import Checkpoint, prepared
+from assistant.memory.waiting import Rest
 from assistant.reporting import Reporter
+from assistant.text import shortened
 
 Vectors = NDArray[np.float32]
 Sliceable = TypeVar("Sliceable", str, list[int])
@@ -19,19 +23,43 @@ MINILM = Checkpoint(
     "sentencepiece.bpe.model",
     470_641_600,
 )
+HUB_SECONDS = 8
 
 
 class Embedder(Protocol):
-    name: str
+    @property
+    def name(self) -> str:
+        """Vectors can be compared only if their embedders' names are equal. Raises UnavailableError."""
 
     def embed(self, texts: Sequence[str]) -> list[Vectors]:
         """For each text, one row for each window of it. Raises UnavailableError."""
 
 
 def load_embedder(settings: Settings, reporter: Reporter) -> Embedder:
+    if awaits_download(settings):
+        _reach_hub(MINILM)
     if settings.embeddings.lower() == "builtin":
         return BuiltinEmbedder(settings, reporter)
     return ProviderEmbedder(settings)
+
+
+def awaits_download(settings: Settings) -> bool:
+    return settings.embeddings.lower() == "builtin" and not (
+        settings.embedder_folder or MINILM.folder.is_dir()
+    )
+
+
+def _reach_hub(checkpoint: Checkpoint) -> None:
+    """One short try, because the download itself retries an unreachable hub for minutes."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
+    try:
+        address = hf_hub_url(checkpoint.repository, "config.json", revision=checkpoint.revision)
+        get_hf_file_metadata(address, timeout=HUB_SECONDS)
+    except Exception as error:  # The hub client and httpx each have errors of their own.
+        raise UnavailableError("index.no_download", cause=shortened(str(error), 100)) from error
 
 
 class BuiltinEmbedder:
@@ -44,8 +72,14 @@ class BuiltinEmbedder:
         import ctranslate2
         import sentencepiece
 
-        self._encoder = ctranslate2.Encoder(str(folder), compute_type="int8")
-        self._tokenizer = sentencepiece.SentencePieceProcessor(model_file=str(folder / MINILM.tokenizer_file))
+        try:
+            self._encoder = ctranslate2.Encoder(str(folder), compute_type="int8")
+            self._tokenizer = sentencepiece.SentencePieceProcessor(
+                model_proto=(folder / MINILM.tokenizer_file).read_bytes()
+            )
+        except (RuntimeError, ValueError, OSError) as error:
+            cause = shortened(str(error), 100)
+            raise UnavailableError("store.model_damaged", folder=folder, cause=cause) from error
 
     def token_ids(self, text: str) -> list[int]:
         # XLM-R numbers sentencepiece's tokens from one higher, and calls the unknown token 3.
@@ -71,13 +105,25 @@ class ProviderEmbedder:
 
     def __init__(self, settings: Settings) -> None:
         from assistant.memory.remote_embedder import remote_embeddings
+        from assistant.providers import split_spec
 
-        self.name = settings.embeddings
         self._client = remote_embeddings(settings)
+        self._model = ":".join(split_spec(settings.embeddings))
+        self._dimensions = 0
+        self._rest = Rest()
+
+    @property
+    def name(self) -> str:
+        """It includes the dimension, since a server may put another model behind an old name."""
+        if not self._dimensions:
+            self.embed(["ready"])
+        return f"{self._model} ({self._dimensions})"
 
     def embed(self, texts: Sequence[str]) -> list[Vectors]:
         windows = [_windows(text, self.WINDOW, self.OVERLAP) for text in texts]
-        rows = self._client.embed_documents([window for text in windows for window in text])
+        with self._rest.attempt():
+            rows = self._client.embed_documents([window for text in windows for window in text])
+        self._dimensions = len(rows[0])
         return _grouped(rows, [len(text) for text in windows])
 
 

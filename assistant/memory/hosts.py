@@ -1,11 +1,26 @@
-"""Chooses where the vector index lives."""
+"""Where the vector index lives: in the profile's folder or on a server."""
+
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Protocol
 
 from assistant.config import Settings
 from assistant.memory.chroma_folder import ChromaFolder
 from assistant.memory.database import Database
-from assistant.memory.index import Host
-from assistant.reporting import Reporter
+
+if TYPE_CHECKING:
+    from chromadb.api import ClientAPI
 
 
-def host_of(settings: Settings, database: Database, reporter: Reporter) -> Host:
-    return ChromaFolder(database, settings.lock_timeout, reporter)
+class Host(Protocol):
+    name: str
+
+    def client(self) -> AbstractContextManager["ClientAPI"]:
+        """Chroma, while no other process on this profile has it. Raises UnavailableError."""
+
+
+def host_of(settings: Settings, database: Database) -> Host:
+    if settings.chroma_url is None:
+        return ChromaFolder(database)
+    from assistant.memory.chroma_server import ChromaServer
+
+    return ChromaServer(database, settings.chroma_url, settings.chroma_token)

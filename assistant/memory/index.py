@@ -1,47 +1,76 @@
 """The vector index. Chroma holds only ids and vectors, and follows the record."""
 
 import json
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
-from typing import Protocol
+import math
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import numpy as np
 from chromadb.api import ClientAPI
 from langchain_chroma import Chroma
-from langchain_core.embeddings import Embeddings
 
 from assistant.catalogue import Phrase
 from assistant.errors import AssistantError, UnavailableError
 from assistant.memory.database import Database
 from assistant.memory.embedder import Vectors
+from assistant.memory.hosts import Host
 from assistant.memory.model import Filters
-from assistant.reporting import Reporter
+from assistant.memory.vectors import ensure_adopted, postponable
+from assistant.memory.waiting import POLL_SECONDS
 from assistant.text import shortened
 
 BATCH = 5000  # Chroma takes at most 5,461 at once, and others get the lock between batches.
-
-
-class Host(Protocol):
-    """Where the index lives: a folder or a server."""
-
-    def client(self) -> AbstractContextManager[ClientAPI]: ...
+PROBES = 50
 
 
 class Index:
-    def __init__(self, database: Database, host: Host, reporter: Reporter) -> None:
+    def __init__(self, database: Database, host: Host, embedder_name: Callable[[], str]) -> None:
         self._database = database
         self._host = host
-        self._reporter = reporter
+        self._embedder_name = embedder_name
 
     def catch_up(self) -> None:
         with self._current():
             pass
 
+    def rebuild(self) -> None:
+        self._database.set_meta("index_of", "nothing")
+        self.catch_up()
+
+    def is_sound(self) -> bool:
+        """Whether the index holds as many vectors as it should, and a sample of them find themselves."""
+        database = self._database
+        with self._current() as chroma:
+            position = self._position()
+            kept, dropped = database.rows(
+                "SELECT (SELECT count(*) FROM vectors WHERE id <= ?), (SELECT count(*) FROM dropped_vectors)",
+                [position],
+            )[0]
+            if not kept <= chroma._collection.count() <= kept + dropped:
+                return False
+            sample = database.rows(
+                """SELECT vector FROM vectors
+                   WHERE id IN (SELECT id FROM vectors WHERE id <= ? ORDER BY random() LIMIT ?)""",
+                [position, PROBES],
+            )
+            nearest = (
+                chroma.similarity_search_by_vector_with_relevance_scores(
+                    np.frombuffer(row[0], np.float32).tolist(), 1
+                )
+                for row in sample
+            )
+            # The search is approximate, so a sound index may miss a few.
+            return sum(not hits or hits[0][1] > 0.001 for hits in nearest) <= len(sample) // 10
+
     def nearest(self, query: Vectors, filters: Filters, limit: int) -> list[int]:
         """The ids of the nearest memories that pass the filters, nearest first."""
         condition, parameters = filters.sql()
         allowed = f"FROM vectors CROSS JOIN memories ON memories.id = memory_id WHERE {condition}"
+        embedder = self._embedder_name()
         with self._current() as chroma:
+            ensure_adopted(self._database, embedder)
             hits = chroma.similarity_search_by_vector(query.tolist(), 2 * limit)
             found = self._memories_of([hit.page_content for hit in hits], allowed, parameters)
             if len(found) < limit and len(hits) == 2 * limit:
@@ -52,6 +81,7 @@ class Index:
                 ids = [str(row[0]) for row in rows]
                 hits = chroma.similarity_search_by_vector(query.tolist(), 2 * limit, ids=ids) if ids else []
                 found = self._memories_of([hit.page_content for hit in hits], allowed, parameters)
+        ensure_adopted(self._database, embedder)
         return found[:limit]
 
     def _memories_of(self, vector_ids: list[str], allowed: str, parameters: list[object]) -> list[int]:
@@ -60,95 +90,111 @@ class Index:
             f"SELECT vectors.id, memory_id {allowed} AND vectors.id IN (SELECT value FROM json_each(?))",
             [*parameters, json.dumps(ids)],
         )
-        owners = {vector_id: memory_id for vector_id, memory_id in rows}
+        owners = {row["id"]: row["memory_id"] for row in rows}
         return list(dict.fromkeys(owners[vector_id] for vector_id in ids if vector_id in owners))
 
     @contextmanager
     def _current(self) -> Iterator[Chroma]:
-        """The index, once it has caught up with the record."""
-        try:
+        """The index, once it holds what the record held at the call. Later writes cannot keep it waiting."""
+        with _failures_explained(), postponable():
             with self._host.client() as client:
                 chroma = self._collection(client)
-                if not (behind := self._advance(chroma)):
+                if (behind := self._backlog()) <= BATCH:
+                    self._advance(chroma)
                     yield chroma
                     return
-            with self._reporter.progress(Phrase("index.indexing"), behind) as advance:
-                while behind:
+            goal = self._database.value("SELECT max(id) FROM vectors")
+            with self._database.reporter.progress(Phrase("index.indexing"), behind) as advance:
+                for _ in range(math.ceil(behind / BATCH)):
                     with self._host.client() as client:
-                        before, behind = behind, self._advance(self._collection(client))
-                    advance(before - behind)
+                        self._advance(self._collection(client))
+                    advance(BATCH)
+                    time.sleep(2 * POLL_SECONDS)  # Whoever waits for the lock gets a turn.
             with self._host.client() as client:
                 chroma = self._collection(client)
                 self._advance(chroma)
+                if self._database.value(
+                    "SELECT 1 FROM vectors WHERE id > ? AND id <= ? LIMIT 1", [self._position(), goal]
+                ):
+                    raise UnavailableError("store.index_restarted")
                 yield chroma
-        except AssistantError:
-            raise
-        except Exception as error:  # Chroma raises many types, and none may stop keyword search.
-            raise UnavailableError("index.failed", cause=shortened(str(error), 100)) from error
 
     def _collection(self, client: ClientAPI) -> Chroma:
-        chroma = Chroma(
-            f"memories-{self._database.meta('store')}",
-            _StoredVectors(self._database),
-            client=client,
-            collection_configuration={"hnsw": {"space": "cosine"}},
-        )
-        if self._database.meta("index_of") != self._identity(chroma):
-            chroma.reset_collection()
-            with self._database.transaction():
-                self._database.set_meta("index_of", self._identity(chroma))
-                self._database.set_meta("index_position", 0)
+        database = self._database
+        chroma = self._open(client)
+        if (stamp := _stamp_of(chroma)) and stamp not in (database.meta(self._stamps) or ""):
+            # A copy of this store has written there, or this one was restored. Each keeps its own.
+            database.set_meta("store", uuid.uuid4().hex)
+            chroma = self._open(client)
+        embedder = database.meta("embedder")
+        if database.meta("index_of") != f"{chroma._collection.id} {embedder}":
+            if _stamp_of(chroma):
+                chroma.reset_collection()
+            with database.transaction():
+                database.set_meta("index_of", f"{chroma._collection.id} {embedder}")
+                database.set_meta("index_position", 0)
+                database.execute("DELETE FROM dropped_vectors")
         return chroma
 
-    def _identity(self, chroma: Chroma) -> str:
-        """Changes when the collection was made anew or the embedder was changed."""
-        return f"{chroma._collection.id} {self._database.meta('embedder')}"
+    def _open(self, client: ClientAPI) -> Chroma:
+        name = f"memories-{self._database.meta('store')}"
+        return Chroma(name, client=client, collection_configuration={"hnsw": {"space": "cosine"}})
+
+    @property
+    def _stamps(self) -> str:
+        return f"stamps {self._host.name}"
 
     def _position(self) -> int:
         return int(self._database.meta("index_position") or 0)
 
-    def _advance(self, chroma: Chroma) -> int:
-        """Applies one batch of the record's changes, and returns how many are left."""
-        database, position = self._database, self._position()
+    def _backlog(self) -> int:
+        count: int = self._database.value(
+            "SELECT max((SELECT count(*) FROM vectors WHERE id > ?), (SELECT count(*) FROM dropped_vectors))",
+            [self._position()],
+        )
+        return count
+
+    def _advance(self, chroma: Chroma) -> None:
+        """Applies one batch of the record's changes. Applying it twice does no harm."""
+        database, collection = self._database, chroma._collection
         dropped = [row[0] for row in database.rows("SELECT id FROM dropped_vectors LIMIT ?", [BATCH])]
-        added = [
-            row[0]
-            for row in database.rows(
-                "SELECT id FROM vectors WHERE id > ? ORDER BY id LIMIT ?", [position, BATCH]
-            )
-        ]
+        added = database.rows(
+            "SELECT id, vector FROM vectors WHERE id > ? ORDER BY id LIMIT ?", [self._position(), BATCH]
+        )
         if not dropped and not added:
-            return 0
-        if held := [str(vector_id) for vector_id in dropped if vector_id <= position]:
-            chroma.delete(held)
-        if names := [str(vector_id) for vector_id in added]:
-            chroma.add_texts(names, ids=names)
-        position = max([position, *added])
+            return
+        if database.meta("index_of") != f"{collection.id} {database.meta('embedder')}":
+            raise UnavailableError("index.other_embedder")
+        # The record knows the old stamp and the new one, since a kill may leave either.
+        stamp = uuid.uuid4().hex
+        database.set_meta(self._stamps, f"{_stamp_of(chroma)} {stamp}")
+        collection.modify(metadata={"stamp": stamp})
+        if dropped:
+            chroma.delete([str(vector_id) for vector_id in dropped])
+        if added:
+            names = [str(row["id"]) for row in added]
+            vectors = np.stack([np.frombuffer(row["vector"], np.float32) for row in added])
+            # LangChain drops hits that have no text, so the id stands in for it.
+            collection.upsert(names, vectors, documents=names)
         with database.transaction():
-            database.set_meta("index_position", position)
+            if added:
+                database.set_meta("index_position", added[-1]["id"])
             database.execute(
                 "DELETE FROM dropped_vectors WHERE id IN (SELECT value FROM json_each(?))",
                 [json.dumps(dropped)],
             )
-        left: int = database.value(
-            "SELECT (SELECT count(*) FROM vectors WHERE id > ?) + (SELECT count(*) FROM dropped_vectors)",
-            [position],
-        )
-        return left
 
 
-class _StoredVectors(Embeddings):
-    """The "texts" that Chroma gets are ids of vectors in the record, so no user text reaches it."""
+def _stamp_of(chroma: Chroma) -> str:
+    """What the last writer left on the collection, or nothing if it is new."""
+    return str((chroma._collection.metadata or {}).get("stamp", ""))
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
 
-    def embed_documents(self, texts: list[str]) -> list[list[float]]:
-        return [self.embed_query(text) for text in texts]
-
-    def embed_query(self, text: str) -> list[float]:
-        # A vector deleted this instant is queued as dropped, so any other may stand in for it.
-        vector = self._database.value("SELECT vector FROM vectors WHERE id = ?", [int(text)])
-        vector = vector or self._database.value("SELECT vector FROM vectors LIMIT 1")
-        values: list[float] = np.frombuffer(vector, np.float32).tolist()
-        return values
+@contextmanager
+def _failures_explained() -> Iterator[None]:
+    try:
+        yield
+    except (AssistantError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # A panic in Chroma's Rust is no `Exception`.
+        raise UnavailableError("index.failed", cause=shortened(str(error), 100)) from error

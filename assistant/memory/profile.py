@@ -1,15 +1,18 @@
 """One person's memory, assembled from its parts. The heavy ones load on first use."""
 
 import threading
+from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from assistant.catalogue import Phrase
 from assistant.config import Settings
-from assistant.errors import UnavailableError
+from assistant.errors import StoreError, UnavailableError, explained
 from assistant.memory.database import Database
 from assistant.memory.model import Filters
 from assistant.memory.store import Store
+from assistant.memory.waiting import LONGEST_REST, Rest
 from assistant.reporting import Reporter
 
 if TYPE_CHECKING:
@@ -17,15 +20,23 @@ if TYPE_CHECKING:
     from assistant.memory.index import Index
     from assistant.memory.search import Hit
 
+LARGE_RECORD = 50_000_000  # Bytes. Beyond this, a backup takes long enough to be noticed.
+
+
+def record_path(settings: Settings) -> Path:
+    return settings.profile_folder / "memory.db"
+
 
 class Profile:
     def __init__(self, settings: Settings, reporter: Reporter) -> None:
         self.settings = settings
         self.reporter = reporter
-        self.database = Database(settings.profile_folder / "memory.db", settings.lock_timeout)
+        self.database = Database(record_path(settings), settings.lock_timeout, reporter=reporter)
         self.store = Store(self.database, settings.clock)
         self._loading = threading.Lock()
         self._embedder: Embedder | None = None
+        self._rest = Rest(at_least=LONGEST_REST)
+        self.back_up_if_due()
 
     @property
     def embedder(self) -> "Embedder":
@@ -34,7 +45,8 @@ class Profile:
 
         with self._loading:
             if self._embedder is None:
-                self._embedder = load_embedder(self.settings, self.reporter)
+                with self._rest.attempt():
+                    self._embedder = load_embedder(self.settings, self.reporter)
             return self._embedder
 
     @cached_property
@@ -42,7 +54,7 @@ class Profile:
         from assistant.memory.hosts import host_of
         from assistant.memory.index import Index
 
-        return Index(self.database, host_of(self.settings, self.database, self.reporter), self.reporter)
+        return Index(self.database, host_of(self.settings, self.database), lambda: self.embedder.name)
 
     def warm_up(self) -> None:
         """Starts loading what a search needs, behind whatever the caller does next."""
@@ -62,5 +74,22 @@ class Profile:
         except UnavailableError as error:
             self.reporter.warn(Phrase("index.keywords_only", cause=error.phrase))
 
+    def back_up_if_due(self) -> None:
+        """Makes the day's automatic backup. A failure is only a warning."""
+        database, backups = self.database, self.database.backups
+        try:
+            if not backups.is_due() or not database.value("SELECT 1 FROM memories LIMIT 1"):
+                return
+            backups.note_attempt()
+            with database.lock():
+                if database.path.stat().st_size > LARGE_RECORD:
+                    self.reporter.inform(Phrase("store.backing_up"))
+                database.back_up("daily")
+        except (StoreError, OSError) as error:
+            self.reporter.warn(Phrase("store.backup_failed", cause=explained(error)))
+
     def close(self) -> None:
+        # The work is done, so Ctrl-C only skips the backup.
+        with suppress(KeyboardInterrupt):
+            self.back_up_if_due()
         self.database.close()

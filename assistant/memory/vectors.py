@@ -2,26 +2,39 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 import numpy as np
 
 from assistant.catalogue import Phrase
-from assistant.errors import UnavailableError
-from assistant.memory.database import Database
+from assistant.errors import StoreError, UnavailableError
+from assistant.memory.database import DamagedError, Database
 from assistant.memory.embedder import Embedder, Vectors
 from assistant.reporting import Reporter
 
 BATCH = 128
 
 
+@contextmanager
+def postponable() -> Iterator[None]:
+    """Wraps upkeep that a search does in passing. A full disk or a busy record only puts it off."""
+    try:
+        yield
+    except DamagedError:
+        raise
+    except StoreError as error:
+        raise UnavailableError("store.upkeep_postponed", cause=error.phrase) from error
+
+
+@postponable()
 def embed_pending(database: Database, embedder: Embedder, reporter: Reporter) -> None:
     """Embeds every memory that lacks vectors. Each batch is committed, so the work resumes."""
     _adopt(database, embedder, reporter)
-    total = database.value("SELECT count(*) FROM unembedded")
+    total, last = database.rows("SELECT count(*), max(ticket) FROM unembedded")[0]
     if not total:
         return
-    failed, below = 0, database.value("SELECT max(ticket) FROM unembedded") + 1
+    failed, below = 0, last + 1
     with reporter.progress(Phrase("index.embedding"), total) as advance:
         while batch := database.rows(
             """SELECT ticket, memory_id, text FROM unembedded JOIN memories ON memories.id = memory_id
@@ -39,19 +52,26 @@ def similarities(database: Database, query: Vectors, memory_ids: Iterable[int]) 
     """The cosine of each memory's nearest window, for those that have vectors."""
     best: dict[int, float] = {}
     for memory_id, vector in database.stream(
-        "SELECT memory_id, vector FROM vectors WHERE memory_id IN (SELECT value FROM json_each(?))",
-        [json.dumps(list(memory_ids))],
+        """SELECT memory_id, vector FROM vectors
+           WHERE memory_id IN (SELECT value FROM json_each(?)) AND length(vector) = ?""",
+        [json.dumps(list(memory_ids)), query.nbytes],
     ):
         cosine = float(np.frombuffer(vector, np.float32) @ query)
         best[memory_id] = max(cosine, best.get(memory_id, -1.0))
     return best
 
 
+def ensure_adopted(database: Database, embedder_name: str) -> None:
+    """Another process may switch the record to its own embedder at any moment."""
+    if database.meta("embedder") != embedder_name:
+        raise UnavailableError("index.other_embedder")
+
+
 def _adopt(database: Database, embedder: Embedder, reporter: Reporter) -> None:
     """Drops another embedder's vectors, which cannot be compared with this one's."""
+    # A provider's name needs an answer from it, so a mistyped one never costs the old vectors.
     if database.meta("embedder") == embedder.name:
         return
-    embedder.embed(["ready"])  # A mistyped or unreachable embedder must not cost the old vectors.
     with database.transaction():
         previous = database.meta("embedder")
         if previous not in (None, embedder.name):
@@ -72,8 +92,7 @@ def _embed(database: Database, embedder: Embedder, batch: list[sqlite3.Row]) -> 
         half = len(batch) // 2
         return _embed(database, embedder, batch[:half]) + _embed(database, embedder, batch[half:])
     with database.transaction():
-        if database.meta("embedder") != embedder.name:
-            raise UnavailableError("index.other_embedder")
+        ensure_adopted(database, embedder.name)
         for row, vectors in zip(batch, embedded, strict=True):
             if database.execute("DELETE FROM unembedded WHERE ticket = ?", [row["ticket"]]).rowcount:
                 for vector in vectors:
