@@ -12,12 +12,14 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 from assistant.when import read_schedule
 
 LANGUAGES = {"zh": "Chinese", "en": "English"}
+ZONES = {"zh": "Asia/Shanghai", "en": "America/New_York"}
 OUTCOMES = ("right", "missed", "wrong")
 
 
@@ -42,8 +44,11 @@ def trials(data: Path, language: str) -> Iterator[Trial]:
             ["datetimeV2.datetime"],
         ):
             values = (results[0].get("Resolution") or {}).get("values", [])
-            schedule = read_schedule(case["Input"], datetime.fromisoformat(reference).replace(tzinfo=UTC))
-            yield Trial(case["Input"], [v.get("value", "")[:10] for v in values], schedule and schedule.when)
+            said_at = datetime.fromisoformat(reference).replace(tzinfo=ZoneInfo(ZONES[language]))
+            schedule = read_schedule(case["Input"], said_at)
+            yield Trial(
+                case["Input"], [v.get("value", "")[:10] for v in values], schedule.when if schedule else None
+            )
 
 
 def run(data: Path) -> dict[str, dict[str, float]]:

@@ -1,7 +1,7 @@
 """Checks the dates of an imported memory before anything relies on them."""
 
 import re
-from datetime import datetime
+from datetime import date, datetime
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from assistant.errors import InputError
@@ -18,8 +18,8 @@ _LONGEST_RULE = 500
 def checked_schedule(when: object, until: object, zone: object, repeats: object) -> Schedule:
     """The values as a schedule, unchanged but that a time with no offset is given its zone's."""
     home = _zone(zone)
-    start = checked_value("when", when, home)
-    end = None if until is None else checked_value("until", until, home)
+    start = _value("when", when, home)
+    end = None if until is None else _value("until", until, home)
     if end is not None and _ends_before(end, start, home):
         raise InputError("when.ends_before_start", when=start, until=end)
     rule = None if repeats is None else _rule(repeats, moment_in(start, home), home)
@@ -31,11 +31,11 @@ def is_iso(text: str) -> bool:
     return _VALUE.fullmatch(text) is not None
 
 
-def checked_value(field: str, value: object, zone: ZoneInfo) -> str:
+def _value(field: str, value: object, zone: ZoneInfo) -> str:
     try:
         if isinstance(value, str) and is_iso(value) and int(value[:4]) in YEARS:
             if precision_of(value) != "time":
-                days_of(value if len(value) != len("2026-04") else f"{value}-01", zone)
+                date.fromisoformat(f"{value}-01-01"[:10])
                 return value
             moment = datetime.fromisoformat(value)
             return value if moment.tzinfo else written_time(moment.replace(tzinfo=zone))

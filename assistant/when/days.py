@@ -16,7 +16,7 @@ _JUST_GONE = timedelta(days=30)
 # Leap days can be eight years apart, and a Friday the 13th fourteen months from the next.
 _TRIES = 15
 _DAYS_IN = {"fortnight": 14, "week": 7, "day": 1}
-_SATURDAY = 5
+_THURSDAY, _SATURDAY = 3, 5
 _MONTH_EDGES = {"early": (1, 10), "middle": (11, 20), "late": (21, -1), "end": (-1, -1)}
 _YEAR_EDGES = {"early": (1, 3), "middle": (6, 2), "late": (10, 3), "end": (12, 1)}
 _WEEK_EDGES = {"early": (0, 1), "middle": (2, 3), "late": (3, 6), "end": (4, 6)}
@@ -84,10 +84,16 @@ def _months(year: int, month: int, number: int = 1) -> Days:
 
 def _shifted_days(slots: Slots, today: date, lean: Lean) -> Days:
     amount, direction, rest = slots["shift"], slots["direction"], without(slots, {"shift"})
-    if "anchored" in slots or rest.keys() & {"day_step", "holiday"} or {"month", "day"} <= rest.keys():
-        if "anchored" in slots or "year" not in amount:
-            anchor = _plain_days(rest, today, lean)
-            return _one(shifted(anchor.last if direction > 0 else anchor.first, amount, direction))
+    names_a_day = bool(rest.keys() & {"day_step", "holiday"}) or {"month", "day"} <= rest.keys()
+    if "year" in rest and "anchored" not in slots:
+        return _plain_days(rest, today, lean)
+    if "anchored" in slots or (names_a_day and "year" not in amount):
+        anchor = _plain_days(without(rest, {"weekday"}) if names_a_day else rest, today, lean)
+        day = shifted(anchor.last if direction > 0 else anchor.first, amount, direction)
+        if not amount:
+            # "The Friday before Christmas" is the nearest one that way.
+            return _one(day + direction * DAY * (direction * (rest["weekday"] - day.weekday()) % 7 or 7))
+        return _week_from(monday_of(day), rest) if names_a_day and "weekday" in rest else _one(day)
     # What else is said picks a day near the one reached: 两周后的周三, "two years ago in May".
     day = shifted(today, amount, direction)
     if rest.keys() & {"month", "season", "holiday"}:
@@ -104,20 +110,19 @@ def _plain_days(slots: Slots, today: date, lean: Lean) -> Days:
     if "quarter_step" in slots:
         return _months(today.year, today.month - (today.month - 1) % 3 + 3 * slots["quarter_step"], 3)
     if "month_step" in slots:
-        month = Period.of_months(today.year, today.month + slots["month_step"])
+        year = slots.get("year", today.year + slots.get("year_step", 0))
+        month = Period.of_months(year, today.month + slots["month_step"])
         if "implied" not in slots:
             return _in_month(slots, month)
     elif slots.keys() & {"year", "year_step", "month", "season", "holiday"}:
         return _by_year(slots, today, lean)
     elif "day" not in slots or "week_step" in slots:
         return _by_week(slots, today, lean)
-    # Said late in a month, 月初 is still this month's.
-    grace = _JUST_GONE // 3 if "edge" in slots and not lean else timedelta()
     return _nearest(
         lambda step: _on_its_weekday(
             slots, _in_month(slots, Period.of_months(today.year, today.month + step))
         ),
-        today - grace,
+        today,
         lean,
     )
 
@@ -141,7 +146,7 @@ def _week_from(monday: date, slots: Slots) -> Days:
     if "weekday" in slots:
         first = last = slots["weekday"]
     elif "weekend" in slots:
-        first = _SATURDAY
+        first, last = _SATURDAY, 6
     return Days(monday + first * DAY, monday + last * DAY)
 
 
@@ -150,7 +155,7 @@ def _by_year(slots: Slots, today: date, lean: Lean) -> Days:
         return _in_year(slots, today.year + step)
 
     if "year" in slots:
-        year = slots["year"]
+        year = slots["year"] + slots.get("era", 0)
         if year < 100:
             year += 2000 if 2000 + year <= today.year + (0 if lean < 0 else 20) else 1900
         return _in_year(slots, year, lunar_year="holiday" not in slots)
@@ -165,10 +170,15 @@ def _by_year(slots: Slots, today: date, lean: Lean) -> Days:
         beyond = (days for days in _candidates(in_year, step) if today not in days)
         return next(days for days in beyond if (days.first > today) == (step > 0))
     if "weekday" in slots and "day" in slots and "lunar" not in slots:
-        fitting = list(_existing(lambda step: _on_its_weekday(slots, in_year(step)), (0, 1, -1)))
-        if fitting and abs(fitting[0].first - today).days < 365:
-            return fitting[0]
-    grace = timedelta() if lean or "holiday" in slots else _JUST_GONE * (4 if "step" in slots else 1)
+        # The weekday tells the year, unless it points so far off that it is more likely a slip.
+        for days in _existing(lambda step: _on_its_weekday(slots, in_year(step)), (0, 1, -1)):
+            if abs(days.first - today) < 6 * _JUST_GONE:
+                return days
+    grace = (
+        timedelta()
+        if lean or slots.keys() & {"holiday", "lunar"}
+        else _JUST_GONE * (4 if "step" in slots else 1)
+    )
     return _nearest(in_year, today - grace, lean)
 
 
@@ -211,17 +221,17 @@ def _in_month(slots: Slots, month: Period) -> Days:
 
     if "day" in slots:
         return _one(numbered(slots["day"]))
-    if "nth" in slots:
+    if "nth" in slots and "weekday" in slots:
         days = [day for n in range(month.last.day) if (day := numbered(n + 1)).weekday() == slots["weekday"]]
         if slots["nth"] > len(days):
             raise ValueError("no such weekday")
         return _one(days[slots["nth"] - (slots["nth"] > 0)] + slots.get("days_later", 0) * DAY)
     if "week" in slots:
-        # A week belongs to the month that holds its Thursday.
-        inside = (
-            month.last - 3 * DAY if slots["week"] < 0 else month.first + 3 * DAY + (slots["week"] - 1) * WEEK
+        # A week belongs to the month that holds its Thursday, a weekend to the one with its Saturday.
+        inside = _in_month(
+            {"nth": slots["week"], "weekday": _SATURDAY if "weekend" in slots else _THURSDAY}, month
         )
-        return _week_from(monday_of(inside), slots)
+        return _week_from(monday_of(inside.first), slots)
     if "edge" in slots:
         first, last = _MONTH_EDGES[slots["edge"]]
         return Days(numbered(first), numbered(last))

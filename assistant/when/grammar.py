@@ -29,7 +29,7 @@ class Piece:
 
 
 class Grammar:
-    """The rules of one language. A pattern is compiled when it is first needed, as that is most of the cost."""
+    """The rules of one language. Compiling is most of the cost, so a pattern waits until it is needed."""
 
     def __init__(self, language: str) -> None:
         shared, own = table("data/dates.toml"), table(f"data/dates_{language}.toml")
@@ -106,12 +106,12 @@ class Grammar:
             return self._word(name, text)
         if slot == "zone":
             return _zone_of(text)
-        if slot in ("leap", "half"):
+        if slot in ("leap", "half", "weekend"):
             return True
         if slot == "offset":
             return text
         value = number(text, self.tables["numbers"], digit_by_digit=slot == "year")
-        return [value] if slot == "also" else value
+        return [value] if slot == "more_days" else value
 
     def _word(self, name: str, text: str) -> int | str:
         words: dict[str, str] = self.tables["words"][name]

@@ -1,19 +1,21 @@
 """Joins the pieces of a passage into whole dates, spans and repetitions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from assistant.when.grammar import Piece
 from assistant.when.passage import Passage
-from assistant.when.slots import CLOCK, PINNING, QUALIFIERS, Slots, fit_together, levels, only, without
+from assistant.when.slots import CLOCK, PINNING, QUALIFIERS, Level, Slots, fit_together, levels, only, without
 
 _Joiner = Callable[[Passage, Piece, Piece], Piece | None]
+# Whoever wants one date of a text is no better served by reading more pieces than this.
+_ENOUGH = 500
 _LIMITS = frozenset({"length", "count"})
 
 
-def phrases(passage: Passage) -> list[Piece]:
+def phrases(passage: Passage, limit: float = _ENOUGH) -> list[Piece]:
     """Runs of pieces that stand side by side, such as "next Friday at 3pm" and "3 to 5 May"."""
-    pieces = _joined(passage, passage.pieces(), _adjacent)
+    pieces = _joined(passage, _first(passage.pieces(), limit), _adjacent)
     pieces = _joined(passage, pieces, _listed)
     return _joined(passage, pieces, _span)
 
@@ -30,7 +32,16 @@ def is_date(piece: Piece) -> bool:
     return piece.firm and not slots.keys() <= QUALIFIERS and not lacks_anchor
 
 
-def _joined(passage: Passage, pieces: list[Piece], join: _Joiner) -> list[Piece]:
+def _first(pieces: Iterable[Piece], limit: float) -> Iterator[Piece]:
+    """The pieces, until `limit` firm ones have gone by."""
+    for piece in pieces:
+        yield piece
+        limit -= piece.firm
+        if limit <= 0:
+            return
+
+
+def _joined(passage: Passage, pieces: Iterable[Piece], join: _Joiner) -> list[Piece]:
     result: list[Piece] = []
     for piece in pieces:
         while result and (both := join(passage, result[-1], piece)):
@@ -41,15 +52,13 @@ def _joined(passage: Passage, pieces: list[Piece], join: _Joiner) -> list[Piece]
 
 
 def _adjacent(passage: Passage, left: Piece, right: Piece) -> Piece | None:
-    if not passage.links("glue", left, right):
+    if not passage.links("glue", left, right) or _is_stray(left, right) or _is_stray(right, left):
         return None
     first, second = left.slots, right.slots
-    if "implied" in first and "day_step" in first and levels(second) - levels({"hour": 0}):
-        first = {}
-    if "implied" in second and "day_step" in second:
-        second = {} if levels(first) else second
+    if "," not in passage.text[left.end : right.start] or (first | second).keys() & {"weekday", "implied"}:
+        first, second = _yielding(first, second), _yielding(second, first)
     if not fit_together(first, second) or (
-        "anchored" in second and not passage.is_chinese and levels(first) - {5}
+        "anchored" in second and passage.language != "zh" and levels(first) - {Level.WEEKDAY}
     ):
         return None
     # "Ten in the morning" is a time, but "the second at night" is no day.
@@ -58,27 +67,54 @@ def _adjacent(passage: Passage, left: Piece, right: Piece) -> Piece | None:
     return Piece(first | second, left.start, right.end, firm)
 
 
+def _is_stray(piece: Piece, other: Piece) -> bool:
+    """Whether a doubtful piece only happens to stand by a date: "paid 2000 in March", "May at 3pm"."""
+    if piece.firm:
+        return False
+    if piece.slots.keys() == {"year"}:
+        return piece.start < other.start or not other.slots.keys() & {
+            "month",
+            "season",
+            "holiday",
+            "edge",
+            "left",
+        }
+    picks_a_day = other.slots.keys() & {"day", "nth", "week", "every"}
+    return (
+        piece.slots.keys() == {"month"} and bool(other.slots.keys() & {"weekday", "hour"}) and not picks_a_day
+    )
+
+
+def _yielding(slots: Slots, other: Slots) -> Slots:
+    """The slots less what the other piece says better: "next Friday (15 May)", "end of day Monday"."""
+    if {"implied", "day_step"} <= slots.keys() and levels(other):
+        return {}
+    is_exact = "left" in other or {"month", "day"} <= other.keys()
+    return (
+        without(slots, {"day_step", "week_step"})
+        if is_exact and slots.keys() & {"day_step", "weekday"}
+        else slots
+    )
+
+
 def _listed(passage: Passage, left: Piece, right: Piece) -> Piece | None:
     """Joins "every Tuesday and Thursday", "Monday to Friday every week" and 每月1号和15号."""
     if "every" not in left.slots | right.slots or ("hour" in left.slots and "hour" in right.slots):
         return None
-    slots = right.slots | left.slots
+    slots, is_list = right.slots | left.slots, passage.links("list", left, right)
     if "weekday" in left.slots and "weekday" in right.slots:
         first, last = left.slots["weekday"], right.slots["weekday"]
-        more = [last]
-        if passage.links("range", left, right) and not passage.role("until", right):
-            more = [(first + step + 1) % 7 for step in range((last - first) % 7)]
-        elif passage.links("range", left, right) and passage.is_chinese:
-            more = list(range(first + 1, last + 1))
-        elif not passage.links("list", left, right) and not passage.links("glue", left, right):
+        more = [last, *right.slots.get("more_weekdays", [])]
+        if passage.links("range", left, right) and not right.slots.keys() & PINNING:
+            more += [(first + step) % 7 for step in range((last - first) % 7)]
+        elif not is_list and not passage.links("glue", left, right):
             return None
-    elif "day" in left.slots and "day" in right.slots and passage.links("list", left, right):
-        if "month" in slots:
-            return None
-        more = [right.slots["day"]]
+        slots["more_weekdays"] = sorted({*left.slots.get("more_weekdays", []), *more})
+    elif "day" in left.slots and "day" in right.slots and is_list and "month" not in slots:
+        more = [right.slots["day"], *right.slots.get("more_days", [])]
+        slots["more_days"] = sorted({*left.slots.get("more_days", []), *more})
     else:
         return None
-    slots["also"] = sorted({*left.slots.get("also", []), *more, *right.slots.get("also", [])})
     return Piece(slots, left.start, right.end, True)
 
 
@@ -86,19 +122,21 @@ def _span(passage: Passage, left: Piece, right: Piece) -> Piece | None:
     between = passage.links("list", left, right) and passage.role("between", left)
     if left.until is not None or not (between or passage.links("range", left, right)):
         return None
-    if not levels(left.slots) | levels(right.slots) or passage.role("dropped", left):
+    if passage.role("dropped", left):
         return None
     if left.slots.keys() <= QUALIFIERS or right.slots.keys() <= QUALIFIERS:
         return None
     start, end = left.slots, right.slots
+    if (start | end).keys() == {"year"} and not left.firm:
+        return None
     if start.keys() <= CLOCK and "hour" in end and "every" in end:
         start, end = start | without(end, CLOCK), only(end, CLOCK)
     elif "every" in end:
         return None
-    elif "hour" in end and "hour" not in start and "every" not in start:
-        # 周五到下午三点 is rare beside "go on Friday to 3pm Mass".
-        end = end if levels(end) - levels({"hour": 0}) else {}
-    return Piece(start, left.start, right.end, True, end) if end else None
+    elif end.keys() <= CLOCK and "hour" not in start:
+        # "Friday until 3pm" names one time, on that day.
+        return Piece(start | end, left.start, right.end, True) if fit_together(start, end) else None
+    return Piece(start, left.start, right.end, True, end)
 
 
 def _apart(passage: Passage, left: Piece, right: Piece) -> Piece | None:
@@ -108,7 +146,10 @@ def _apart(passage: Passage, left: Piece, right: Piece) -> Piece | None:
     if not fit_together(left.slots, right.slots):
         return None
     if right.slots.keys() <= CLOCK:
-        belongs = left.firm and _takes_a_time(left.slots) and ("hour" in right.slots or in_sentence)
+        if "hour" in right.slots:
+            belongs = left.firm and _takes_a_time(left.slots)
+        else:
+            belongs = in_sentence and "hour" in left.slots and not left.slots.keys() & {"meridiem", "part"}
         belongs = belongs or (left.slots.keys() <= CLOCK and passage.are_near(left, right, "boundary"))
     elif left.slots.keys() <= CLOCK:
         belongs = _takes_a_time(right.slots) and passage.are_near(left, right, "boundary")
@@ -136,9 +177,9 @@ def _narrows(passage: Passage, left: Piece, right: Piece) -> bool:
         return False
     if any(passage.role(name, right) for name in ("until", "since", "start", "before")):
         return False
-    every, named = left.slots.get("every"), levels(left.slots) - levels({"hour": 0})
+    every, named = left.slots.get("every"), levels(left.slots)
     if "weekday" in right.slots:
-        return (every == "week" and not named) or (
-            named == levels({"week": 0}) and "weekend" not in left.slots
-        )
-    return "day" in right.slots and ((every == "month" and not named) or max(named, default=0) == 1)
+        return (every == "week" and not named) or (named == {Level.WEEK} and "weekend" not in left.slots)
+    return "day" in right.slots and (
+        (every == "month" and not named) or max(named, default=None) == Level.MONTH
+    )

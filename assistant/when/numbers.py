@@ -4,7 +4,7 @@ import re
 
 
 def number(text: str, words: dict[str, dict[str, int]], digit_by_digit: bool = False) -> float:
-    """The value of "21st", "twenty-one" or 二十一. Years may go `digit_by_digit`: 二〇二六, "nineteen ninety".
+    """The value of "21st", "twenty-one" or 二十一. Years go `digit_by_digit`: 二〇二六, "twenty ten".
 
     Raises ValueError for numerals that make no one number, such as 两三 (two or three).
     """

@@ -58,13 +58,14 @@ def _literal(passage: Passage, text: str, now: datetime) -> Schedule | None:
         return None
     try:
         checked = checked_schedule(values[0], values[1] if len(values) > 1 else None, zone.key, None)
-    except InputError:
-        raise InputError("when.no_such_date", text=shortened(text, 60)) from None
+    except InputError as error:
+        key = "when.backwards" if error.phrase.key == "when.ends_before_start" else "when.no_such_date"
+        raise InputError(key, text=shortened(text, 60)) from None
 
     def local(value: str) -> str:
         return written_time(moment_in(value, zone)) if precision_of(value) == "time" else value
 
-    until = local(checked.until) if checked.until not in (None, checked.when) and checked.until else None
+    until = local(checked.until) if checked.until and checked.until != checked.when else None
     return replace(checked, when=local(checked.when), until=until)
 
 

@@ -1,6 +1,7 @@
 """A text made ready for the grammar, and what the words around a date say about it."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 
 from assistant.text import HAN, has_han, simplified, well_formed
@@ -8,6 +9,8 @@ from assistant.when.grammar import Grammar, Piece, grammar_of, scan
 from assistant.when.slots import Lean
 
 _REACH = 80
+# As long as "on the ": a clause this short before its date has not reached its verb.
+_LEAD_IN = 7
 _LEANS: dict[str | None, Lean] = {"past": -1, "future": 1}
 _FOLDING = (
     {code: chr(code - 0xFEE0).lower() for code in range(0xFF01, 0xFF5F)}
@@ -31,12 +34,13 @@ class Passage:
         idle = {found.start() for found in _idle_spaces(chinese).finditer(folded)}
         self._origins = [index for index in range(len(folded)) if index not in idle]
         self.text = "".join(folded[index] for index in self._origins)
-        self.is_chinese = chinese
-        english = not chinese or re.search("[a-z]{2}", self.text)
+        has_words = re.search("[a-z]{2}", self.text)
+        self.language = "zh" if chinese else "en" if has_words else None
+        english = has_words or not chinese
         self._grammars = [grammar_of(name) for name, used in (("zh", chinese), ("en", english)) if used]
 
-    def pieces(self) -> list[Piece]:
-        return list(scan(self.text, self._grammars))
+    def pieces(self) -> Iterator[Piece]:
+        return scan(self.text, self._grammars)
 
     def origin(self, start: int, end: int) -> tuple[int, int]:
         """Where a stretch of `text` lies in the original."""
@@ -92,13 +96,13 @@ class Passage:
         return 0
 
     def _sides(self, grammar: Grammar, piece: Piece, start: int, end: int) -> tuple[str, str]:
-        """The piece's clause before and after it. A comma right after a date ends no clause."""
+        """The piece's clause before and after it. A comma after an opening date ends no clause."""
         boundary = self._cue(grammar, "boundary")
         before = self.text[max(start, piece.start - _REACH) : piece.start]
         after = self.text[piece.end : min(end, piece.end + _REACH)]
         cuts = [found.end() for found in boundary.finditer(before)]
         before = before[cuts[-1] :] if cuts else before
-        after = after.removeprefix(",") if len(before) < len("on the ") + 1 else after
+        after = after.removeprefix(",") if len(before) <= _LEAD_IN else after
         cut = boundary.search(after)
         return before, after[: cut.start()] if cut else after
 

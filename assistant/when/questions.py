@@ -41,8 +41,9 @@ def period_among(
         for m in mentions(passage, pieces, now)
         if "every" not in m.piece.slots and not m.piece.slots.keys() <= CLOCK
     ]
-    # "Recently" yields to anything more exact.
-    for mention in [m for m in named if m.piece.slots.get("only") != "questions"] or named:
+    # "Last week, as of 6 May 2023" is about 2023, and "recently" yields to anything more exact.
+    dated = [m for m in named if "year" in m.piece.slots or "year" in (m.piece.until or {})]
+    for mention in dated or [m for m in named if m.piece.slots.get("only") != "questions"] or named:
         if found and not passage.links("list", found[2], mention.piece):
             break
         try:

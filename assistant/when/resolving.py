@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 from assistant.when.clock import HALF_DAY, at, is_open, time_of_day, zone_named
 from assistant.when.days import Days, days_named
 from assistant.when.schedule import DAY, YEARS, Schedule, named_zone, written, written_time
-from assistant.when.slots import CLOCK, PINNING, Amount, Lean, Slots, levels, only, without
+from assistant.when.slots import CLOCK, PINNING, Amount, Lean, Level, Slots, levels, only, without
 
 _CLOCK_UNITS = frozenset({"hour", "minute", "second"})
 
@@ -38,7 +38,9 @@ def days_spanned(start: Slots, end: Slots | None, today: date, lean: Lean) -> Da
     def ending(first: Days) -> Days:
         return days_named(end, today if PINNING & end.keys() else first.first, 1)
 
-    if not PINNING & start.keys() and min(levels(end), default=9) < min(levels(start), default=9):
+    if not PINNING & start.keys() and min(levels(end), default=Level.WEEKDAY) < min(
+        levels(start), default=Level.WEEKDAY
+    ):
         last = days_named(end, today, lean)
         first = days_named(start, last.first, -1)
     else:

@@ -2,7 +2,7 @@
 
 from calendar import monthrange
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Literal, Self
 from zoneinfo import ZoneInfo
 
@@ -71,14 +71,16 @@ def written(day: date, exactness: Precision) -> str:
 
 
 def written_time(moment: datetime) -> str:
-    """The moment as a value of `when`. A time that the clocks skip becomes the one they show instead."""
-    return moment.astimezone(UTC).astimezone(moment.tzinfo).isoformat(timespec="seconds")
+    return moment.isoformat(timespec="seconds")
 
 
 def moment_in(value: str, zone: tzinfo) -> datetime:
     """The instant at which a value of `when` or `until` begins, on the clocks of `zone`."""
     if precision_of(value) == "time":
-        return datetime.fromisoformat(value).astimezone(zone)
+        stated = datetime.fromisoformat(value)
+        # A time that the clocks skip stays as it was said, since a rule may repeat it on other days.
+        on_the_clock = stated.replace(tzinfo=zone)
+        return on_the_clock if on_the_clock.utcoffset() == stated.utcoffset() else stated.astimezone(zone)
     return datetime.combine(days_of(value, zone).first, time.min, zone)
 
 

@@ -1,6 +1,7 @@
 """What a phrase says about time, before it is set against the day it was said."""
 
-from typing import Literal, TypedDict
+from enum import IntEnum
+from typing import Literal, TypedDict, cast
 
 # Units ("day", "week", …) and how many of each.
 Amount = dict[str, float]
@@ -8,8 +9,19 @@ Amount = dict[str, float]
 Lean = Literal[-1, 0, 1]
 
 
+class Level(IntEnum):
+    """The parts of a date, from coarse to fine."""
+
+    YEAR = 0
+    MONTH = 1
+    WEEK = 2
+    DAY = 3
+    WEEKDAY = 4
+
+
 class Slots(TypedDict, total=False):
     year: int
+    era: int  # the year before its first
     month: int
     day: int  # -1 is the last
     left: int  # the two numbers of 3/4, as yet neither day nor month
@@ -58,7 +70,8 @@ class Slots(TypedDict, total=False):
     every: str  # day, week, month or year
     interval: int
     count: int
-    also: list[int]  # further weekdays, or days of the month
+    more_weekdays: list[int]
+    more_days: list[int]
 
 
 CLOCK = frozenset({"hour", "minute", "minutes_to", "last_hour", "meridiem", "part", "zone", "offset"})
@@ -69,15 +82,14 @@ PINNING = frozenset(
 # Slots that only qualify others.
 QUALIFIERS = frozenset({"edge", "step", "length", "count", "whole_week", "week"}) | (CLOCK - {"hour"})
 
-# From coarse to fine. A phrase names each at most once.
-_LEVELS = (
-    {"year", "year_step"},
-    {"month", "month_step", "quarter_step", "season", "holiday", "left"},
-    {"week", "week_step"},
-    {"day", "day_step", "holiday", "left", "nth"},
-    {"weekday", "weekend"},
-    {"hour"},
-)
+# A phrase names each level at most once.
+_LEVELS = {
+    Level.YEAR: {"year", "year_step"},
+    Level.MONTH: {"month", "month_step", "quarter_step", "season", "holiday", "left"},
+    Level.WEEK: {"week", "week_step"},
+    Level.DAY: {"day", "day_step", "holiday", "left", "nth"},
+    Level.WEEKDAY: {"weekday", "weekend"},
+}
 _CLASHES = (
     ({"day_step"}, {"year", "month", "month_step", "week_step", "season", "edge", "weekend", "every"}),
     ({"week_step"}, {"year", "year_step", "month", "month_step", "season"}),
@@ -86,9 +98,8 @@ _CLASHES = (
 )
 
 
-def levels(slots: Slots) -> set[int]:
-    """The sizes of unit that the slots name, 0 being the year."""
-    return {level for level, names in enumerate(_LEVELS) if not names.isdisjoint(slots)}
+def levels(slots: Slots) -> set[Level]:
+    return {level for level, names in _LEVELS.items() if not names.isdisjoint(slots)}
 
 
 def fit_together(one: Slots, other: Slots) -> bool:
@@ -103,7 +114,7 @@ def fit_together(one: Slots, other: Slots) -> bool:
 
 
 def only(slots: Slots, names: frozenset[str] | set[str]) -> Slots:
-    return {name: value for name, value in slots.items() if name in names}  # type: ignore[return-value]
+    return cast(Slots, {name: value for name, value in slots.items() if name in names})
 
 
 def without(slots: Slots, names: frozenset[str] | set[str]) -> Slots:
