@@ -33,7 +33,7 @@ Origin = Literal["flag", "environment", "file", "default"]
 
 
 def _lowercase(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
+    return unicodedata.normalize("NFKC", value).strip().lower() if isinstance(value, str) else value
 
 
 def _language(value: object) -> object:
@@ -54,6 +54,7 @@ def system_language() -> Language:
 
 
 Word = BeforeValidator(_lowercase)
+Provider = Annotated[str, Word]
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 Address = Annotated[str, AfterValidator(_web_address)]
 
@@ -69,7 +70,12 @@ class Settings(BaseSettings):
     """Each field is `ASSISTANT_<NAME>` in the environment and `<name>` in `config.toml`."""
 
     model_config = SettingsConfigDict(
-        env_prefix="ASSISTANT_", env_ignore_empty=True, str_strip_whitespace=True, coerce_numbers_to_str=True
+        env_prefix="ASSISTANT_",
+        env_ignore_empty=True,
+        str_strip_whitespace=True,
+        coerce_numbers_to_str=True,
+        allow_inf_nan=False,
+        hide_input_in_errors=True,  # The input may be a key.
     )
 
     home: Folder = Field(
@@ -106,10 +112,12 @@ class Settings(BaseSettings):
     model: str | None = Field(None, description="`provider:model`. With no model and no key: offline mode.")
     summary_model: str | None = Field(None, description="A cheaper model to summarise long conversations.")
     judge_model: str | None = Field(None, description="The model that scores answers in `eval agent`.")
-    keys: dict[str, SecretStr] = Field({}, description="API keys by provider, as `setup` saves them.")
-    base_urls: dict[str, Address] = Field({}, description="Addresses by provider, in place of the presets'.")
+    keys: dict[Provider, SecretStr] = Field({}, description="API keys by provider, as `setup` saves them.")
+    base_urls: dict[Provider, Address] = Field(
+        {}, description="Addresses by provider, in place of the presets'."
+    )
     temperature: float | None = Field(None, ge=0, le=2, description="Sent to the model only if set.")
-    timeout: float = Field(60, gt=0, description="Seconds to wait for a model to respond.")
+    timeout: float = Field(60, gt=0, le=86_400, description="Seconds to wait for a model to respond.")
     retries: int = Field(2, ge=0, description="Retries of a model call after a 429, a 5xx or a timeout.")
     max_steps: int = Field(8, ge=1, description="Rounds of tool calls in one turn.")
     time_limit: float = Field(180, gt=0, description="Seconds after which a turn must answer.")
@@ -127,7 +135,8 @@ class Settings(BaseSettings):
     _origins: dict[str, Origin] = PrivateAttr(default_factory=dict)
 
     def origin(self, name: str) -> Origin:
-        return self._origins.get(name, "default")
+        """Where a setting came from, or one entry of a table, such as `keys.qwen`."""
+        return self._origins.get(name.lower(), "default")
 
     @property
     def config_file(self) -> Path:
@@ -175,23 +184,38 @@ def load_settings(**flags: object) -> Settings:
     default_home = Settings.model_fields["home"].get_default(call_default_factory=True)
     path = Path(str({**environment, **given}.get("home", default_home))).expanduser() / "config.toml"
     layers: dict[Origin, dict[str, Any]] = {"file": _read(path), "environment": environment, "flag": given}
-    origins = {name: origin for origin, layer in layers.items() for name in layer}
+    values, origins = _merged(layers)
     try:
-        settings = Settings(**{name: layers[origin][name] for name, origin in origins.items()})
+        settings = Settings(**values)
     except ValidationError as error:
         fault = error.errors()[0]
         name = str(fault["loc"][0])
+        entry = ".".join(map(str, fault["loc"][:2]))
         where = {
             "flag": f"--{name}",
             "environment": f"ASSISTANT_{name.upper()}",
-            "file": Phrase("settings.in_file", name=name, path=path),
-        }[origins[name]]
+            "file": Phrase("settings.in_file", name=entry, path=path),
+        }[origins.get(entry.lower(), origins[name])]
         if fault["type"] == "extra_forbidden":
             raise SettingError("settings.unknown", where=where) from error
         cause = fault["msg"].removeprefix("Value error, ")
         raise SettingError("settings.bad_value", where=where, cause=cause) from error
     settings._origins = origins
     return settings
+
+
+def _merged(layers: dict[Origin, dict[str, Any]]) -> tuple[dict[str, Any], dict[str, Origin]]:
+    """Later layers win, and in a table they win entry by entry."""
+    values: dict[str, Any] = {}
+    origins: dict[str, Origin] = {}
+    for origin, layer in layers.items():
+        for name, value in layer.items():
+            origins[name] = origin
+            if isinstance(value, dict):
+                origins |= {f"{name}.{key}".lower(): origin for key in value}
+                value = values[name] | value if isinstance(values.get(name), dict) else value
+            values[name] = value
+    return values, origins
 
 
 def _field_name(key: str) -> str:
@@ -213,6 +237,11 @@ def _read(path: Path) -> dict[str, Any]:
         raise SettingError("settings.bad_file", path=path, cause=error) from error
     if "home" in values:
         raise SettingError("settings.home_in_file", path=path)
+    for heading, entries in values.items():
+        # A line added at the end of the file belongs to the last [table], whatever was meant.
+        for name in entries if isinstance(entries, dict) else ():
+            if _field_name(name) in Settings.model_fields:
+                raise SettingError("settings.in_table", name=name, heading=heading, path=path)
     return {name: value for name, value in values.items() if value != ""}
 
 
@@ -224,7 +253,8 @@ def save_settings(settings: Settings, **values: str | dict[str, str]) -> None:
     for name, value in values.items():
         key = next((key for key in document if _field_name(key) == name), name)
         if isinstance(value, dict):
-            document.setdefault(key, tomlkit.table()).update(value)
+            # Inline, so that a setting typed below it does not fall into it.
+            document.setdefault(key, tomlkit.inline_table()).update(value)
         else:
             document[key] = value
     private_folder(settings.home)
