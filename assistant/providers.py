@@ -101,8 +101,10 @@ def endpoint(settings: Settings, spec: str) -> Endpoint:
     if not (model := model or preset.model or ""):
         raise SettingError("models.no_model", provider=provider, setting=model_setting)
 
-    base_url, url_setting = settings.base_urls.get(provider, preset.base_url), f"base_urls.{provider}"
-    saved_key = settings.keys.get(provider)
+    names = (provider, *preset.aliases)
+    base_url = next(filter(None, map(settings.base_urls.get, names)), preset.base_url)
+    url_setting = f"base_urls.{provider}"
+    saved_key = next((settings.keys[name] for name in names if name in settings.keys), None)
     if provider == "openai" and (elsewhere := _redirected()):
         # The saved key belongs to the saved address, not to whatever the environment points at.
         saved_key = saved_key if elsewhere == _root(base_url or "") else None

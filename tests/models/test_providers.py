@@ -80,3 +80,10 @@ def test_what_is_missing_is_named(monkeypatch, spec, variables, words):
         monkeypatch.setenv(name, value)
     with pytest.raises(SettingError, match=words):
         endpoint(load_settings(), spec)
+
+
+def test_a_providers_other_name_serves_in_the_tables_too():
+    found = endpoint(
+        load_settings(base_urls={"Kimi": "https://kimi.example"}, keys={"kimi": "k"}), "moonshot"
+    )
+    assert (found.base_url, found.key.get_secret_value()) == ("https://kimi.example", "k")
