@@ -25,3 +25,8 @@ def table(name: str) -> dict[str, Any]:
 def prompt(name: str, /, **values: object) -> str:
     """`prompts/<name>.md` with its `$variables` filled in. A missing variable is an error."""
     return Template(shipped(f"prompts/{name}.md").read_text(encoding="utf-8")).substitute(values).strip()
+
+
+def prompt_piece(name: str, /, **values: object) -> str:
+    """An entry of `prompts/turn.toml`, filled in likewise."""
+    return Template(table("prompts/turn.toml")[name]).substitute(values)

@@ -14,8 +14,6 @@ from assistant.when import Period, describe_period, parse_period
 if TYPE_CHECKING:
     from assistant.memory.agenda import Agenda
 
-DAYS = 7
-
 
 def agenda(
     context: typer.Context,
@@ -31,13 +29,12 @@ def agenda(
 
     session = session_of(context)
     store = session.profile.store
-    named = parse_period(start, store.clock()) if start else due.days_from(store.clock().date(), 1)
+    period = due.period_asked(start, days, store.clock())
     if ics:
-        period = due.days_from(named.first, days) if days else Period(named.first, date.max)
-        sys.stdout.buffer.write(due.as_calendar(store, period))
+        sys.stdout.buffer.write(due.as_calendar(store, period if days else Period(period.first, date.max)))
         return
-    # "--from next month" alone means that whole month.
-    period = named if named.first < named.last and not days else due.days_from(named.first, days or DAYS)
+    if period.first == period.last and not days:  # --from names where the week starts.
+        period = due.days_from(period.first, due.DEFAULT_DAYS)
     found = due.agenda(store, period)
     if as_json:
         session.terminal.json_array(memory.as_json() for memory in found.due)
@@ -49,17 +46,12 @@ def _draw(session: Session, found: "Agenda") -> None:
     terminal, period = session.terminal, describe_period(found.period, session.settings.lang)
     if not found.due:
         terminal.tell("agenda.nothing_due", period=period)
-    sections = {"due": found.due, "overdue": found.overdue, "undated": found.undated}
-    for name, memories in sections.items():
-        if memories:
-            if name != "due":
-                terminal.print("")
-            rows = [(m.id, session.wording.occurrence(m), session.views.cell(m)) for m in memories]
-            terminal.table(
-                ["memory.id", "memory.when", "memory.text"],
-                rows,
-                terminal.say(f"agenda.{name}", period=period),
-            )
+    for name, memories in found.sections():
+        if name != "due":
+            terminal.print("")
+        rows = [(m.id, session.wording.occurrence(m), session.views.cell(m)) for m in memories]
+        title = terminal.say(f"agenda.{name}", period=period)
+        terminal.table(["memory.id", "memory.when", "memory.text"], rows, title)
 
 
 def done(

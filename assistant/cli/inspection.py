@@ -36,7 +36,7 @@ def search(
     filters = Filters(
         tags=tuple(tags or ()),
         kinds=(kind,) if kind else (),
-        since=parse_period(since, now).first if since else None,
+        since=parse_period(since, now, past=True).first if since else None,
         until=parse_period(until, now).last if until else None,
         include_inactive=everything,
     )

@@ -9,15 +9,21 @@ import typer
 
 from assistant import __version__
 from assistant.catalogue import Phrase
-from assistant.cli import agenda, inspection, memory
+from assistant.cli import agenda, inspection, memory, records, talk, weather
 from assistant.cli.session import Session, session_of
 from assistant.errors import explained
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
+app.command()(talk.chat)
+app.command()(talk.ask)
+app.command()(weather.weather)
 app.command()(agenda.agenda)
 app.command()(agenda.done)
 app.command()(memory.undo)
+app.command()(records.conversations)
+app.command()(records.logs)
+app.command()(records.usage)
 
 memory_app = typer.Typer(no_args_is_help=True, help="Save, find and change memories directly.")
 app.add_typer(memory_app, name="memory")
@@ -50,7 +56,7 @@ def options(
     """Tell it things in Chinese or English, and get them back when they matter."""
     session = session_of(context)
     session.flags["profile"] = profile
-    session.debug = debug
+    session.debug |= debug
 
 
 def main() -> None:
@@ -61,9 +67,9 @@ def main() -> None:
     sys.exit(run(sys.argv[1:]))
 
 
-def run(arguments: list[str]) -> int:
-    """Runs one command, and returns its exit code."""
-    session = Session()
+def run(arguments: list[str], chat: Session | None = None) -> int:
+    """Runs one command, by itself or within a chat's session, and returns its exit code."""
+    session = chat or Session()
     try:
         app(arguments, prog_name="assistant", obj=session)
     except SystemExit as end:
@@ -78,7 +84,8 @@ def run(arguments: list[str]) -> int:
         _complain(session, explained(error))
         return 1
     finally:
-        session.close()
+        if chat is None:
+            session.close()
     return 0
 
 

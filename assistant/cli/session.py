@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
+    from assistant.catalogue import Language
     from assistant.cli.memory_views import MemoryViews
     from assistant.cli.terminal import Terminal
     from assistant.config import Settings
@@ -53,6 +54,11 @@ class Session:
         from assistant.memory.wording import Wording
 
         return Wording(self.settings.lang, local_zone())
+
+    def speak(self, lang: "Language") -> None:
+        """Turns to the language of a message, unless the user has set one."""
+        if self.settings.origin("lang") == "default":
+            self.settings.lang = self.terminal.lang = self.wording.lang = lang
 
     def close(self) -> None:
         if "profile" in vars(self):

@@ -95,6 +95,11 @@ class Terminal(Reporter):
             self.print(title, "bold")
         self.out.print(table)
 
+    def ask(self, question: str) -> str:
+        """A line typed in answer, or "" at the end of input."""
+        self.err.print(literal(f"{question} ", "bold"), end="")
+        return sys.stdin.readline().strip()
+
     def confirm(self, question: str) -> bool:
         """One key answers. With nobody to ask, the answer is no."""
         return self.choose(f"{question} [y/N]", "y") == "y"

@@ -7,8 +7,18 @@ from zoneinfo import ZoneInfo
 from assistant.errors import InputError
 from assistant.memory.model import Memory, Status
 from assistant.memory.store import Store
-from assistant.when import Period, Schedule, extent, next_occurrence, occurrences, precision, starts_at
+from assistant.when import (
+    Period,
+    Schedule,
+    extent,
+    next_occurrence,
+    occurrences,
+    parse_period,
+    precision,
+    starts_at,
+)
 
+DEFAULT_DAYS = 7
 MAX_DAYS = 3660
 # Dates inside notes and other people's messages are not the user's appointments.
 _OWN = "status = 'active' AND kind IN ('fact', 'event', 'todo')"
@@ -22,9 +32,22 @@ class Agenda:
     overdue: list[Memory]
     undated: list[Memory]
 
+    def sections(self) -> list[tuple[str, list[Memory]]]:
+        """Those that hold anything, by name."""
+        named = {"due": self.due, "overdue": self.overdue, "undated": self.undated}
+        return [(name, memories) for name, memories in named.items() if memories]
+
 
 def days_from(first: date, days: int) -> Period:
     return Period(first, first + timedelta(min(days - 1, (date.max - first).days)))
+
+
+def period_asked(start: str | None, days: int | None, now: datetime) -> Period:
+    """The days that words such as "next month" name, or `days` from their first. By default, a week."""
+    if start is None:
+        return days_from(now.date(), days or DEFAULT_DAYS)
+    named = parse_period(start, now)
+    return days_from(named.first, days) if days else named
 
 
 def agenda(store: Store, period: Period) -> Agenda:

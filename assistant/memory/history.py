@@ -15,7 +15,7 @@ class Undone:
 
 
 def history(store: Store, memory_id: int) -> list[Memory]:
-    """Oldest first: the memories that this one replaced or was replaced by, each after its earlier wordings."""
+    """Oldest first: the memories linked to this one by replacement, each after its earlier wordings."""
     return [version for memory in chain(store, memory_id) for version in (*earlier(store, memory), memory)]
 
 

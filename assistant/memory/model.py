@@ -63,7 +63,7 @@ class Memory:
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> Self:
         """The inverse of `as_json`. It trusts its input."""
-        typed = {
+        typed: dict[str, Any] = {
             "kind": Kind(values["kind"]),
             "status": Status(values["status"]),
             "tags": tuple(values["tags"]),

@@ -11,7 +11,7 @@ def statistics(profile: Profile) -> dict[str, Any]:
 
     def counts(column: str, source: str) -> dict[str, int]:
         rows = database.rows(f"SELECT {column}, count(*) FROM {source} GROUP BY 1 ORDER BY 2 DESC, 1")
-        return {name: count for name, count in rows}
+        return {row[0]: row[1] for row in rows}
 
     statuses = counts("status", "memories")
     return {

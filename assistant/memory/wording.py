@@ -5,11 +5,26 @@ from datetime import date
 from zoneinfo import ZoneInfo
 
 from assistant.catalogue import Language, say
+from assistant.memory.agenda import Agenda
 from assistant.memory.history import Undone
+from assistant.memory.keywords import terms
 from assistant.memory.model import Kind, Memory, Status
 from assistant.memory.store import Added
 from assistant.text import shortened
-from assistant.when import describe, describe_day
+from assistant.when import describe, describe_day, describe_period
+
+MOST_LINES = 200
+
+
+def excerpt(text: str, about: str, length: int) -> str:
+    """The text on one line or, if it is too long, the stretch that shares most with `about`."""
+    line = " ".join(text.split())
+    if len(line) <= length:
+        return line
+    wanted = set(terms(about))
+    starts = range(0, len(line) - length // 2, length // 2)
+    start = max(starts, key=lambda at: len(wanted.intersection(terms(line[at : at + length]))))
+    return ("…" if start else "") + shortened(line[start:], length)
 
 
 class Wording:
@@ -30,7 +45,7 @@ class Wording:
     def said(self, memory: Memory) -> str:
         return str(memory.last_said.astimezone(self.zone).date())
 
-    def quote(self, memory: Memory, length: int = 400) -> str:
+    def quote(self, memory: Memory, about: str = "", length: int = 400) -> str:
         """One line: the id, who said it, the text, its date, and when it was said or where it is from."""
         details = [self.when(memory)]
         if memory.kind is Kind.NOTE and memory.source:
@@ -39,7 +54,7 @@ class Wording:
             details.append(self.say("memory.said_on", day=self.said(memory)))
         if memory.status is not Status.ACTIVE:
             details.append(self.say(f"memory.status_{memory.status}"))
-        text = shortened(memory.text, length)
+        text = excerpt(memory.text, about, length)
         if memory.speaker:
             text = self.say("memory.spoken", speaker=memory.speaker, text=text)
         joined = self.say("memory.detail_separator").join(filter(None, details))
@@ -72,3 +87,19 @@ class Wording:
         if len(undone.memories) > 5:
             lines.append(self.say("memory.and_more", count=len(undone.memories) - 5))
         return "\n".join(lines)
+
+    def agenda(self, agenda: Agenda) -> str:
+        period = describe_period(agenda.period, self.lang)
+        lines = [] if agenda.due else [self.say("agenda.nothing_due", period=period)]
+        for name, memories in agenda.sections():
+            lines.append(self.say("agenda.heading", title=self.say(f"agenda.{name}", period=period)))
+            lines += self.entries(memories, MOST_LINES)
+        return "\n".join(lines)
+
+    def entries(self, memories: list[Memory], most: int) -> list[str]:
+        """A line for each agenda entry, up to `most`, and then how many are left."""
+        lines = [
+            "- " + f"{self.occurrence(memory)}  #{memory.id} {shortened(memory.text, 200)}".lstrip()
+            for memory in memories[:most]
+        ]
+        return lines + ([self.say("memory.and_more", count=len(memories) - most)] if memories[most:] else [])

@@ -1,5 +1,6 @@
 """Time: reading dates in Chinese and English, repeating them, and saying them back."""
 
+from assistant.when.amending import amended
 from assistant.when.checking import checked_schedule
 from assistant.when.options import parse_period, parse_schedule
 from assistant.when.questions import PeriodReading, read_period
@@ -13,6 +14,7 @@ __all__ = [
     "PeriodReading",
     "Reading",
     "Schedule",
+    "amended",
     "checked_schedule",
     "describe",
     "describe_day",

@@ -1,0 +1,74 @@
+"""Checks on what a model asks for and on what it says."""
+
+import json
+import re
+from typing import Any
+
+from assistant.agent.intents import Intent
+from assistant.agent.phrasing import clauses, share_in, words
+from assistant.agent.turn import Turn
+from assistant.resources import prompt_piece
+from assistant.text import folded
+from assistant.when import Schedule, read_dates
+
+
+class CallGuard:
+    """Refuses calls that are malformed, repeated, or would save what was only recalled."""
+
+    def __init__(self, turn: Turn, reads: set[str]) -> None:
+        self._turn = turn
+        self._reads = reads
+        self._made: set[tuple[str, str]] = set()
+        self.repeats = 0
+
+    def refusal(self, tool: str, arguments: dict[str, Any] | None) -> str | None:
+        if arguments is None:
+            return prompt_piece("bad_json")
+        call = (tool, json.dumps(arguments, sort_keys=True))
+        if call in self._made:
+            self.repeats += 1
+            return prompt_piece("repeated")
+        if tool not in self._reads:  # After a write, the same read may give something new.
+            self._made = {made for made in self._made if made[0] not in self._reads}
+        self._made.add(call)
+        if tool == "add_memory" and self._is_recalled(str(arguments.get("fact"))):
+            return prompt_piece("recalled")
+        return None
+
+    def _is_recalled(self, fact: str) -> bool:
+        turn = self._turn
+        from_the_user = share_in(fact, f"{turn.message} {turn.material}")
+        from_memory = max((share_in(fact, memory.text) for memory in turn.seen), default=-1.0)
+        return turn.only_asks and from_memory >= from_the_user
+
+
+def date_said(turn: Turn, fact: str) -> Schedule | None:
+    """The date in a message that holds one fact and one date. Models drop and miscount dates."""
+    readings = read_dates(turn.message, turn.now)
+    intents = [request.intent for request in turn.requests]
+    if (
+        len(readings) != 1
+        or intents not in ([Intent.statement], [Intent.todo])
+        or turn.material
+        or turn.image
+    ):
+        return None
+    # A model may find a second fact in the message, in a clause that the date has no part in.
+    date_words = folded(turn.message[readings[0].start : readings[0].end])
+    shared = {clause: words(clause) & words(fact) for clause in clauses(turn.message)}
+    with_date = [common for clause, common in shared.items() if date_words in clause]
+    if with_date and not any(with_date) and any(shared.values()):
+        return None
+    return readings[0].schedule
+
+
+def cited_in(answer: str, turn: Turn) -> list[int]:
+    """The memories that the answer names by id or, if it names none, plainly draws on."""
+    seen = {memory.id: memory for memory in turn.seen}
+    if named := [int(number) for number in re.findall(r"#(\d{1,18})", answer) if int(number) in seen]:
+        return named
+    asked, answered = words(turn.message), words(answer)
+    news = {memory.id: words(memory.text) - asked for memory in seen.values() if memory.id not in turn.saved}
+    return [
+        memory_id for memory_id, new in news.items() if new and len(new & answered) >= min(3, len(new) / 2)
+    ]

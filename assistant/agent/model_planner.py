@@ -1,0 +1,174 @@
+"""The plan that a model drives, within limits that each end in a useful answer."""
+
+import time
+from collections.abc import Generator
+from typing import Any
+
+from langchain_core.messages import BaseMessage, HumanMessage, ToolMessage
+
+from assistant.agent import prompting
+from assistant.agent.conversations import Conversation
+from assistant.agent.guards import CallGuard, cited_in
+from assistant.agent.intents import TELLING, Intent
+from assistant.agent.model_client import Completion, ModelClient
+from assistant.agent.offline_planner import OfflinePlanner
+from assistant.agent.phrasing import says
+from assistant.agent.tools import Tools
+from assistant.agent.turn import Call, Plan, Result, Turn
+from assistant.catalogue import Phrase
+from assistant.errors import UnavailableError
+from assistant.resources import prompt_piece
+
+MOST_REPEATS = 2
+MOST_CALLS_AT_ONCE = 20
+LAST_CALL_SECONDS = 20
+QUERY_LENGTH = 1000
+RESULT_LENGTH = 8000
+
+
+class ModelPlanner:
+    def __init__(self, turn: Turn, tools: Tools, conversation: Conversation, client: ModelClient) -> None:
+        self.turn = turn
+        self.tools = tools
+        self.conversation = conversation
+        self.client = client
+        self.settings = tools.profile.settings
+        self.warn = tools.profile.reporter.warn
+        self.offline = OfflinePlanner(turn, tools, conversation)
+        self.offered = [t for t in tools.offered() if t.level == "read" or self.settings.writes != "deny"]
+        self.reads = {tool.name for tool in self.offered if tool.level == "read"}
+        self.guard = CallGuard(turn, self.reads)
+
+    def plan(self) -> Plan:
+        turn = self.turn
+        if [request.intent for request in turn.requests] == [Intent.undo]:
+            return (yield from self.offline.plan())
+        try:
+            answer = yield from self._loop()
+        except UnavailableError as error:
+            self.warn(Phrase("agent.went_offline", cause=error.phrase))
+            answer = ""
+        if not answer:
+            turn.mode = "offline"
+            return (yield from self.offline.plan())
+        turn.cited = cited_in(answer, turn)
+        yield from self._make_good(answer)
+        return answer + self._uncited_sources(answer)
+
+    def _loop(self) -> Plan:
+        """The model's answer, or "" if it gave none."""
+        turn = self.turn
+        # Fetched before the first call, so that a plain recall costs one call and not two.
+        query = {"query": turn.message[:QUERY_LENGTH]}
+        [found] = yield [Call("search_memory", query, turn.say("agent.prefetch"))]
+        material = prompting.condensed(turn.material, turn.message, self.client, turn.usage)
+        messages = prompting.opening(
+            turn, self.tools, self.conversation, found.text if found.shown else "", material
+        )
+        schemas = [prompting.tool_schema(tool) for tool in self.offered]
+        deadline = time.monotonic() + self.settings.time_limit
+        budget = self._tokens() + self.settings.token_budget
+        rounds, was_empty = 0, False
+        while not (limit := self._limit_reached(rounds, deadline, budget)):
+            rounds += 1
+            reply = self._complete(messages, schemas, deadline)
+            if reply.calls:
+                results = yield self._calls(reply)
+                messages += [reply.message, *map(_tool_message, (call.id for call in reply.calls), results)]
+            elif reply.text:
+                if reply.cut_off:
+                    self._stop(Phrase("agent.cut_off"))
+                return reply.text
+            elif was_empty:
+                raise UnavailableError("agent.empty_reply")
+            else:
+                was_empty = True
+                messages.append(HumanMessage(prompt_piece("empty_reply")))
+        self._stop(limit)
+        messages.append(HumanMessage(prompt_piece("wrap_up")))
+        last = self._complete(messages, [], max(deadline, time.monotonic() + LAST_CALL_SECONDS))
+        return "" if last.calls else last.text
+
+    def _limit_reached(self, rounds: int, deadline: float, budget: int) -> Phrase | None:
+        if self.guard.repeats >= MOST_REPEATS:
+            return Phrase("agent.looped")
+        if rounds >= self.settings.max_steps:
+            return Phrase("agent.out_of_steps", count=rounds)
+        if time.monotonic() >= deadline:
+            return Phrase("agent.out_of_time", seconds=f"{self.settings.time_limit:g}")
+        if self._tokens() >= budget:
+            return Phrase("agent.out_of_tokens", count=self.settings.token_budget)
+        return None
+
+    def _tokens(self) -> int:
+        return self.turn.usage.input_tokens + self.turn.usage.output_tokens
+
+    def _stop(self, why: Phrase) -> None:
+        self.turn.status = "stopped"
+        self.warn(why)
+
+    def _complete(
+        self, messages: list[BaseMessage], schemas: list[dict[str, Any]], deadline: float
+    ) -> Completion:
+        audience = self.tools.audience
+        reply = self.client.complete(
+            messages,
+            schemas,
+            on_text=audience.on_text,
+            on_reasoning=audience.on_reasoning,
+            on_retry=audience.on_retry,
+            deadline=deadline,
+        )
+        self.turn.usage.count(reply.input_tokens, reply.output_tokens)
+        return reply
+
+    def _calls(self, reply: Completion) -> list[Call]:
+        calls: list[Call] = []
+        for asked in reply.calls:
+            arguments = None if asked.arguments is None else dict(asked.arguments)
+            thought = str(arguments.pop("thought", None) or "") if arguments else ""
+            if len(calls) >= MOST_CALLS_AT_ONCE:
+                refusal: str | None = prompt_piece("too_many")
+            elif asked.name in (tool.name for tool in self.tools.for_the_user_alone()):
+                refusal = prompt_piece("not_offered")
+            else:
+                refusal = self.guard.refusal(asked.name, arguments)
+            if not calls:
+                thought = "\n".join(filter(None, [reply.reasoning, reply.text, thought]))
+            tokens = (0, 0) if calls else (reply.input_tokens, reply.output_tokens)
+            shown = {"unreadable": asked.raw} if arguments is None else arguments
+            calls.append(Call(asked.name, shown, thought, refusal, tokens))
+        return calls
+
+    def _make_good(self, answer: str) -> Generator[list[Call], list[Result], None]:
+        """Makes a claim of "saved" true, or warns that it is not."""
+        turn = self.turn
+        if turn.saved or not says("claims_a_save", answer) or (turn.only_asks and turn.cited):
+            return
+        has_tried = any(step.call.tool not in self.reads for step in turn.steps)
+        told = [request for request in turn.requests if request.intent in TELLING - {Intent.correction}]
+        if told and not (has_tried or turn.material or turn.image):
+            results = yield [Call("add_memory", {"fact": r.text}, turn.say("agent.claimed")) for r in told]
+            for result in results:
+                self.tools.profile.reporter.inform(Phrase("agent.saved_for_it", result=result.text))
+        if not turn.saved:
+            self.warn(Phrase("agent.nothing_saved"))
+
+    def _uncited_sources(self, answer: str) -> str:
+        steps = (
+            step for step in self.turn.steps if step.call.tool == "web_search" and not step.result.failed
+        )
+        addresses = list(dict.fromkeys(address for step in steps for address in step.result.value))
+        if not addresses or any(address in answer for address in addresses):
+            return ""
+        return "\n\n" + "\n".join([self.turn.say("agent.sources"), *(f"- {url}" for url in addresses[:5])])
+
+
+def _tool_message(call_id: str, result: Result) -> ToolMessage:
+    text = result.text
+    if result.written and result.value:
+        older = "\n".join(f"#{memory.id} {memory.text[:200]}" for memory in result.value)
+        text += "\n" + prompt_piece("may_update", id=result.written[0].id, memories=older)
+    if len(text) > RESULT_LENGTH:
+        text = text[:RESULT_LENGTH] + prompt_piece("truncated")
+    return ToolMessage(text, tool_call_id=call_id)

@@ -1,0 +1,201 @@
+"""The offline planner's answers: from memories, the agenda and the forecast, or a trip's joined."""
+
+from collections.abc import Generator
+from dataclasses import replace
+from datetime import date
+
+from assistant.agent.conversations import PastTurn
+from assistant.agent.intents import Intent, Request
+from assistant.agent.phrasing import says
+from assistant.agent.tools import Tools
+from assistant.agent.trips import Trip, coming_trip, trips_in
+from assistant.agent.turn import Call, Focus, Plan, Result, Turn
+from assistant.errors import InputError
+from assistant.memory.model import Memory
+from assistant.memory.recall import Recall
+from assistant.weather import asked_place, find_places
+from assistant.when import Period, describe_period, read_period
+
+QUERY_LENGTH = 1000
+LONGEST_FORECAST = 10  # Days. A whole month of figures would bury the answer.
+_NOTHING = Recall("nothing", [], [])
+
+
+class Answers:
+    def __init__(self, turn: Turn, tools: Tools, previous: PastTurn) -> None:
+        self.turn = turn
+        self.tools = tools
+        self.previous = previous
+
+    def answer(self, request: Request) -> Plan:
+        reading = read_period(request.text, self.turn.now)
+        period, topic = reading.period if reading else None, self.previous.focus.topic
+        intent = request.intent
+        # "What about Tokyo?" and "and next week?" ask the last question again, with one thing changed.
+        if request.follows_up and intent is Intent.question and not request.about_packing:
+            if topic == "weather" and (period or asked_place(request.text)):
+                intent = Intent.weather
+            elif topic == "agenda" and period:
+                intent = Intent.agenda
+        if intent is Intent.agenda:
+            return self._agenda(request, period)
+        if intent is Intent.weather:
+            return self._weather(request, period)
+        return self._question(request, period)
+
+    def at_home(self, place: str) -> Plan:
+        """Answers the last weather question, now that the user has named their city."""
+        focus = self.previous.focus
+        try:
+            self.tools.weather.locate(place)
+        except InputError as error:
+            return error.phrase.say(self.turn.lang)
+        self.tools.keep_home_city(place)
+        return (yield from self._forecast(place, _period_of(focus), focus.query or "", "planner.confirmed"))
+
+    def _agenda(self, request: Request, period: Period | None) -> Plan:
+        turn = self.turn
+        [result] = yield [Call("list_agenda", _days_argument(period), request.reason.say(turn.lang))]
+        turn.cited += [memory.id for memory in result.shown]
+        turn.focus = Focus("agenda")
+        return turn.outcome(result)
+
+    def _question(self, request: Request, period: Period | None) -> Plan:
+        turn = self.turn
+        found = yield from self._recall(request)
+        trip = self._trip(request, found, period)
+        if trip and request.about_packing:
+            return (yield from self._packing(request, trip, found, period))
+        lines = self._quoted(found)
+        if trip and trip.is_in_reach(turn.now.date()):
+            lines.append((yield from self._forecast(trip.place, trip.days, "", "planner.trip_is_near", trip)))
+        elif request.about_packing and (place := self._place_to_dress_for(request, period)) is not None:
+            lines = [
+                *(lines if found.offered else []),
+                (yield from self._forecast(place, period, request.text, "planner.depends_on_weather")),
+            ]
+        elif request.intent is Intent.unclear and found.verdict != "answer":
+            turn.cited.clear()
+            turn.focus = Focus(awaiting="save")
+            return turn.say("planner.unclear", text=request.text)
+        return "\n".join(lines)
+
+    def _weather(self, request: Request, period: Period | None) -> Plan:
+        focus, place = self.previous.focus, asked_place(request.text)
+        if request.follows_up:
+            place, period = place or focus.place, period or _period_of(focus)
+        if request.about_packing:
+            found = yield from self._recall(request)
+            trip = self._trip(request, found, period)
+            # "Umbrella tomorrow?" is about home, unless the trip is then.
+            if trip and (place or not period or (trip.days and trip.days.overlaps(period))):
+                return (yield from self._packing(request, trip, found, period))
+        reason = request.reason.say(self.turn.lang)
+        return (yield from self._forecast(place or "", period, request.text, "planner.plain", reason=reason))
+
+    def _recall(self, request: Request) -> Generator[list[Call], list[Result], Recall]:
+        turn, earlier, text = self.turn, self.previous.focus.query, request.text[:QUERY_LENGTH]
+        if request.ids and (named := self.tools.store.many(request.ids)):
+            return Recall("answer", named, named)
+        if earlier is None and self.previous.saved:
+            earlier = self.previous.message[:QUERY_LENGTH]
+        searches = [(text, request.reason.say(turn.lang))]
+        if request.follows_up and earlier:
+            with_earlier = (f"{earlier} {text}"[-QUERY_LENGTH:], turn.say("planner.follows_up"))
+            searches = [with_earlier, *searches] if says("pronoun", text) else searches
+        best = _NOTHING
+        for query, thought in searches:
+            [result] = yield [Call("search_memory", {"query": query}, thought)]
+            found: Recall = result.value or _NOTHING
+            if found.verdict == "answer" or not best.offered:
+                best, turn.focus = found, Focus("question", query)
+            if found.verdict == "answer":
+                break
+        return best
+
+    def _quoted(self, found: Recall) -> list[str]:
+        turn = self.turn
+        turn.cited += [memory.id for memory in found.offered]
+        quotes = [f"- {self.tools.wording.quote(memory, about=turn.message)}" for memory in found.offered]
+        return [turn.say(f"planner.{found.verdict}", count=len(quotes)), *quotes]
+
+    def _trip(self, request: Request, found: Recall, period: Period | None) -> Trip | None:
+        """The coming trip that the question is about, if any."""
+        today, zone = self.turn.now.date(), self.tools.wording.zone
+
+        def trips(memories: list[Memory]) -> list[Trip]:
+            return [trip for memory in memories if (trip := coming_trip(memory, today, zone))]
+
+        if not request.about_packing:
+            return next(iter(trips(found.offered[:1])), None) if found.verdict == "answer" else None
+        candidates = trips(found.offered)
+        if places := find_places(request.text):
+            return next((t for t in candidates + trips(found.ranked) if t.goes_to(places[-1])), None)
+        if period:
+            then = trips_in(self.tools.store, period, zone)
+            candidates = [trip for trip in candidates if trip in then] or candidates or then
+        elif not candidates and says("names_a_trip", request.text):
+            candidates = trips_in(self.tools.store, Period(today, date.max), zone)
+        return min(candidates, key=lambda trip: trip.days.first if trip.days else date.max, default=None)
+
+    def _packing(self, request: Request, trip: Trip, found: Recall, period: Period | None) -> Plan:
+        """The trip's memories, joined with the forecast for its place and days."""
+        others = [
+            memory
+            for memory in (found.offered if found.verdict == "answer" else [])
+            if memory.id != trip.memory.id and not trip.excludes(memory)
+        ]
+        memories = sorted([trip.memory, *others], key=lambda memory: memory.last_said, reverse=True)
+        lines = self._quoted(Recall("answer", memories, memories))
+        short = period if period and _length(period) <= LONGEST_FORECAST else None
+        days = (short or trip.days) if request.intent is Intent.weather or not trip.is_dated else trip.days
+        if days is None or not (trip.is_dated or short):
+            self.turn.focus.place = trip.place
+            return "\n".join([*lines, self.turn.say("planner.no_day", place=trip.place)])
+        return "\n".join(
+            [*lines, (yield from self._forecast(trip.place, days, request.text, "planner.trip", trip))]
+        )
+
+    def _place_to_dress_for(self, request: Request, period: Period | None) -> str | None:
+        """Where a question about packing with no stored trip is about. "" is home."""
+        if places := find_places(request.text):
+            return places[-1]
+        return "" if period and self.tools.profile.settings.city and says("clothes", request.text) else None
+
+    def _forecast(
+        self,
+        place: str,
+        period: Period | None,
+        question: str,
+        why: str,
+        trip: Trip | None = None,
+        **values: str,
+    ) -> Plan:
+        turn = self.turn
+        if period and period.first < turn.now.date() <= period.last:
+            period = replace(period, first=turn.now.date())
+        days = describe_period(period, turn.lang) if period else ""
+        thought = turn.say(why, place=place, days=days, id=trip and trip.memory.id, **values)
+        place = place or self.tools.profile.settings.city or ""
+        [result] = yield [Call("get_weather", {"city": place} | _days_argument(period, 31), thought)]
+        turn.focus = Focus(
+            "weather", turn.focus.query or question, place, period and (str(period.first), str(period.last))
+        )
+        if result.failed and not place:
+            turn.focus.awaiting = "city"
+            return result.text
+        if result.failed:
+            return turn.say("planner.no_forecast", cause=result.text) if turn.cited else turn.outcome(result)
+        return "\n".join(filter(None, [result.value.verdict(question, turn.lang), result.text]))
+
+
+def _length(period: Period) -> int:
+    return (period.last - period.first).days + 1
+
+
+def _days_argument(period: Period | None, most: int = 3660) -> dict[str, object]:
+    return {"date": str(period.first), "days": min(_length(period), most)} if period else {}
+
+
+def _period_of(focus: Focus) -> Period | None:
+    return Period(*map(date.fromisoformat, focus.days)) if focus.days else None

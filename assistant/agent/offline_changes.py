@@ -1,0 +1,136 @@
+"""The offline planner's writes: saving, correcting, finishing, cancelling and forgetting."""
+
+import re
+from dataclasses import replace
+
+from assistant.agent.arguments import NO_DATE
+from assistant.agent.conversations import PastTurn
+from assistant.agent.intents import Intent, Request
+from assistant.agent.phrasing import says, share_in, words
+from assistant.agent.tools import Tools
+from assistant.agent.turn import Call, Focus, Plan, Turn
+from assistant.memory.model import Filters, Kind, Memory, Status
+from assistant.memory.recall import meant
+from assistant.when import Schedule, amended, extent, read_dates
+
+_NUMBER = re.compile(r"[A-Za-z]*\d(?:[\dA-Za-z.:-]*[\dA-Za-z])?")
+
+
+class Changes:
+    def __init__(self, turn: Turn, tools: Tools, previous: PastTurn) -> None:
+        self.turn = turn
+        self.tools = tools
+        self.previous = previous
+
+    def save(self, request: Request) -> Plan:
+        turn, wording = self.turn, self.tools.wording
+        arguments = {"fact": request.text} | ({"kind": "todo"} if request.intent is Intent.todo else {})
+        [result] = yield [Call("add_memory", arguments, request.reason.say(turn.lang))]
+        if not result.value:
+            return turn.outcome(result)
+        # It seems to update an older memory. Only the user may decide that it does.
+        old, new = result.value[0], result.written[0]
+        if not self.tools.audience.can_be_asked:
+            turn.focus = Focus(awaiting="replace", choices=[old.id])
+            hint = turn.say("planner.may_update", old=wording.quote(old), old_id=old.id, new_id=new.id)
+            return f"{result.text}\n{hint}"
+        if not self.tools.audience.confirm(
+            turn.say("planner.replace_it", old=wording.quote(old, length=200))
+        ):
+            return result.text
+        return (yield from self.supersede(old.id, new.id))
+
+    def supersede(self, old_id: int, new_id: int) -> Plan:
+        old, new = self.tools.store.get(old_id), self.tools.store.get(new_id)
+        arguments: dict[str, object] = {"id": old_id, "replaced_by": new_id}
+        # "The dentist moved to 4pm" is on the day that the dentist was.
+        schedule = old.schedule and amended(old.schedule, new.text, self.turn.now)
+        if schedule and schedule != new.schedule and not schedule.repeats:
+            arguments["date"] = _written(schedule)
+        [result] = yield [Call("update_memory", arguments, self.turn.say("planner.confirmed"))]
+        return self.turn.outcome(result)
+
+    def correct(self, request: Request) -> Plan:
+        """Amends what was just saved, or the memory that the words name by id."""
+        targets = self.tools.store.many(request.ids or self.previous.saved[-1:])
+        if len(targets) != 1 or targets[0].status is not Status.ACTIVE:
+            return (yield from self.save(replace(request, intent=Intent.statement)))
+        old = targets[0]
+        text, schedule = self._corrected(old, request.text)
+        arguments = {"id": old.id, "text": text} | ({"date": _written(schedule)} if schedule else {})
+        [result] = yield [Call("update_memory", arguments, request.reason.say(self.turn.lang))]
+        return self.turn.outcome(result)
+
+    def _corrected(self, old: Memory, correction: str) -> tuple[str, Schedule | None]:
+        """The new text, and the new date if the correction gives one that the text alone would not."""
+        now = self.turn.now
+        schedule = old.schedule and amended(old.schedule, correction, now)
+        if share_in(old.text, correction) >= 0.5:  # The whole fact was said again.
+            return correction, schedule
+        new_numbers, old_numbers = _NUMBER.findall(correction), _NUMBER.findall(old.text)
+        if not read_dates(correction, now) and not old.when and len(old_numbers) == 1:
+            fresh = [number for number in new_numbers if number not in old_numbers]
+            if len(fresh) == 1:
+                return _NUMBER.sub(fresh[0], old.text), None
+        if not schedule and (readings := read_dates(correction, now)):
+            schedule = readings[-1].schedule
+        text = self.turn.say(
+            "planner.corrected", text=old.text.rstrip(".。"), correction=correction.rstrip(".。")
+        )
+        return text, schedule or old.schedule
+
+    def settle(self, request: Request) -> Plan:
+        """Finishes, cancels or forgets the one memory that the words mean. It never guesses among several."""
+        turn, wording = self.turn, self.tools.wording
+        found = self._meant(request)
+        turn.also_seen += found
+        if not found and request.intent is Intent.forget:
+            return turn.say("planner.nothing_to_forget")
+        if not found:
+            return (yield from self.save(request))
+        if len(found) > 1 and not request.ids:
+            turn.focus = Focus(awaiting=request.intent, query=request.text, choices=[m.id for m in found])
+            return turn.say("planner.which_one", items="\n".join(f"- {wording.brief(m)}" for m in found))
+        thought = turn.say("planner.matches", reason=request.reason, ids=", ".join(f"#{m.id}" for m in found))
+        results = yield [call for memory in found for call in self._settling(request, memory, thought)]
+        return "\n".join(map(turn.outcome, results))
+
+    def _settling(self, request: Request, memory: Memory, thought: str) -> list[Call]:
+        if request.intent is Intent.forget:
+            return [Call("forget_memory", {"id": memory.id}, thought)]
+        readings = read_dates(request.text, self.turn.now)
+        if request.intent is Intent.cancel and not (memory.repeats and readings):
+            return [
+                Call("add_memory", {"fact": request.text, "date": NO_DATE, "replaces": memory.id}, thought)
+            ]
+        done = {"id": memory.id, "status": "done"}
+        if memory.repeats and readings:  # Only that occurrence leaves the agenda.
+            done["date"] = readings[0].schedule.when[:10]
+        # "Paid the rent, 3200 this time" also tells something new.
+        figures = set(_NUMBER.findall(request.text)) - set(_NUMBER.findall(memory.text))
+        says_more = not request.ids and (figures or len(words(request.text) - words(memory.text)) > 6)
+        keep = Call("add_memory", {"fact": request.text, "date": NO_DATE}, self.turn.say("planner.says_more"))
+        return [Call("update_memory", done, thought), *([keep] if says_more else [])]
+
+    def _meant(self, request: Request) -> list[Memory]:
+        store, previous = self.tools.store, self.previous
+        if request.ids:
+            return [store.get(memory_id) for memory_id in request.ids]
+        if says("only_a_pronoun", request.text):
+            return store.many(previous.saved[-1:] or previous.cited)[:5]
+        if request.intent is Intent.forget:
+            return meant(self.tools.profile, request.text, Filters(kinds=(Kind.FACT, Kind.EVENT, Kind.TODO)))
+        found = meant(self.tools.profile, request.text, Filters(kinds=(Kind.TODO, Kind.EVENT)))
+        return [memory for memory in found if self._is_open(memory, request.intent)]
+
+    def _is_open(self, memory: Memory, intent: Intent) -> bool:
+        """What merely happened cannot be finished or cancelled, nor a later appointment finished."""
+        if memory.kind is Kind.TODO or memory.repeats or not memory.schedule:
+            return True
+        days, today = extent(memory.schedule, self.tools.wording.zone), self.turn.now.date()
+        return days.last >= today if intent is Intent.cancel else today in days
+
+
+def _written(schedule: Schedule) -> str:
+    """The schedule as a tool's `date` argument."""
+    return "/".join(filter(None, [schedule.when, schedule.until]))

@@ -1,0 +1,42 @@
+"""Small questions about wording that both planners ask. The patterns are in `data/planner.toml`."""
+
+import re
+
+from assistant.memory.keywords import terms
+from assistant.resources import table
+from assistant.text import folded, has_han
+
+
+def _found(pattern: str, text: str) -> bool:
+    return re.search(pattern, folded(text).replace("’", "'"), re.VERBOSE) is not None
+
+
+def says(cue: str, text: str) -> bool:
+    return _found(table("data/planner.toml")[cue], text)
+
+
+def position_named(text: str) -> int | None:
+    """0 for "the first one", and so on."""
+    patterns = table("data/planner.toml")["positions"]
+    return next((position for position, pattern in enumerate(patterns) if _found(pattern, text)), None)
+
+
+def clauses(text: str) -> list[str]:
+    return [
+        part
+        for part in re.split(table("data/planner.toml")["clause_break"], folded(text), flags=re.X)
+        if part
+    ]
+
+
+def words(text: str) -> set[str]:
+    """The terms that are long enough to mean something by themselves."""
+    return {
+        term for term in terms(text) if len(term) > 2 or term.isdigit() or (len(term) == 2 and has_han(term))
+    }
+
+
+def share_in(part: str, whole: str) -> float:
+    """How much of `part`'s wording `whole` holds, from 0 to 1."""
+    wanted = words(part)
+    return len(wanted & words(whole)) / len(wanted) if wanted else 0.0

@@ -1,0 +1,55 @@
+"""Recognises the memories that are trips still to come."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+from zoneinfo import ZoneInfo
+
+from assistant.memory.agenda import scheduled_in
+from assistant.memory.model import Kind, Memory
+from assistant.memory.store import Store
+from assistant.weather import destination
+from assistant.weather.gazetteer import look_up
+from assistant.weather.report import REACH
+from assistant.when import Period, extent, next_occurrence, precision
+
+
+@dataclass(frozen=True)
+class Trip:
+    memory: Memory
+    place: str
+    days: Period | None
+    is_dated: bool
+    """Whether its days are known, and not only its month or year."""
+
+    def is_in_reach(self, today: date) -> bool:
+        return self.is_dated and self.days is not None and self.days.first <= today + REACH
+
+    def excludes(self, memory: Memory) -> bool:
+        """Whether the memory is about going somewhere else."""
+        elsewhere = destination(memory.text)
+        return elsewhere is not None and not self.goes_to(elsewhere)
+
+    def goes_to(self, place: str) -> bool:
+        """上海 and Shanghai are one place."""
+        one, other = look_up(self.place), look_up(place)
+        return one.entry == other.entry if one and other else self.place.casefold() == place.casefold()
+
+
+def coming_trip(memory: Memory, today: date, zone: ZoneInfo) -> Trip | None:
+    if memory.kind in (Kind.NOTE, Kind.MESSAGE) or not (place := destination(memory.text)):
+        return None
+    if memory.schedule is None:
+        return Trip(memory, place, None, is_dated=False)
+    occurrence = next_occurrence(memory.schedule, today, zone)
+    if occurrence is None:
+        return None
+    days = extent(replace(occurrence, repeats=None), zone)
+    return Trip(memory, place, days, is_dated=precision(occurrence) in ("day", "time"))
+
+
+def trips_in(store: Store, period: Period, zone: ZoneInfo) -> list[Trip]:
+    """Soonest first."""
+    today = store.clock().date()
+    trips = (coming_trip(memory, today, zone) for memory in scheduled_in(store, period))
+    found = [(trip.days.first, trip) for trip in trips if trip and trip.days and trip.days.overlaps(period)]
+    return [trip for _, trip in sorted(found, key=lambda pair: pair[0])]

@@ -1,0 +1,160 @@
+"""The chat loop, with its opening and its slash commands."""
+
+import re
+import shlex
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+
+from assistant.agent.assistant import MAX_MESSAGE
+from assistant.agent.conversations import Conversation, recent_messages
+from assistant.agent.trips import trips_in
+from assistant.agent.turn import Turn
+from assistant.catalogue import Phrase
+from assistant.cli.dialogue import Dialogue
+from assistant.errors import AssistantError, InputError, explained
+from assistant.memory import agenda
+from assistant.text import language_of
+
+DAYS_AHEAD = 3
+DAYS_TO_A_TRIP = 7
+ROWS_AT_OPENING = 8
+HISTORY = 1000
+
+_MEMORY_COMMANDS = ("list", "search", "show", "history", "edit", "forget", "restore", "stats")
+_COMMANDS = {name: [name] for name in ("agenda", "done", "undo", "weather")} | {
+    name: ["memory", name] for name in _MEMORY_COMMANDS
+}
+# These take free text, which should need no quotes.
+_TAKE_WORDS = ("search", "done", "weather")
+_OWN_COMMANDS = ("help", "new", "trace", "quit", "exit")
+
+
+class Chat:
+    def __init__(self, dialogue: Dialogue) -> None:
+        self.dialogue = dialogue
+        self.session = dialogue.session
+        self.terminal = dialogue.terminal
+
+    def from_lines(self) -> bool:
+        """Returns whether every message was answered."""
+        all_ok = True
+        for line in _lines():
+            if line.strip() in ("/quit", "/exit"):
+                break
+            if line.strip():
+                all_ok &= self._handle(line.strip())
+        return all_ok
+
+    def at_the_prompt(self) -> None:
+        from prompt_toolkit.patch_stdout import patch_stdout
+
+        from assistant.cli.prompt import make_prompt
+
+        history = recent_messages(self.session.profile.database, HISTORY)
+        if history and (lang := language_of(history[0])):
+            self.session.speak(lang)
+        prompt = make_prompt(history, [f"/{name}" for name in (*_COMMANDS, *_OWN_COMMANDS)])
+        self._open(is_first=not history)
+        behind = threading.Thread(target=self._load_behind, daemon=True)
+        while True:
+            try:
+                with patch_stdout(raw=True):
+                    message = prompt.prompt(pre_run=None if behind.ident else behind.start).strip()
+                if message in ("/quit", "/exit", "quit", "exit"):
+                    return
+                if message:
+                    self._handle(message)
+                    self.terminal.aside("")
+            except KeyboardInterrupt:
+                continue
+            except EOFError:
+                return
+
+    def _open(self, is_first: bool) -> None:
+        terminal, model, store = self.terminal, self.dialogue.assistant.model, self.session.profile.store
+        mode = terminal.say("chat.model", model=model) if model else terminal.say("chat.offline")
+        terminal.aside(terminal.say("chat.banner", mode=mode))
+        if is_first:
+            terminal.aside(terminal.say("chat.welcome"), "")
+            if not model:
+                terminal.aside(terminal.say("chat.connect"))
+        soon = agenda.agenda(store, agenda.days_from(store.clock().date(), DAYS_AHEAD))
+        for title, memories in (("agenda.soon", soon.due), ("agenda.overdue", soon.overdue)):
+            if memories:
+                terminal.aside(terminal.say(title), "bold")
+                terminal.aside("\n".join(self.session.wording.entries(memories, ROWS_AT_OPENING)), "")
+        terminal.aside("")
+
+    def _load_behind(self) -> None:
+        """Runs once the prompt is up: the forecast for a coming trip, then the heavy imports."""
+        store, wording = self.session.profile.store, self.session.wording
+        today = store.clock().date()
+        trips = trips_in(store, agenda.days_from(today, DAYS_TO_A_TRIP), wording.zone)
+        trip = next((trip for trip in trips if trip.is_dated), None)
+        if trip and trip.days:
+            first = max(trip.days.first, today)
+            with suppress(AssistantError):  # Nobody asked, so a failure needs no words.
+                report = self.dialogue.assistant.weather.report(
+                    trip.place, first, min((trip.days.last - first).days + 1, 3)
+                )
+                self.terminal.aside(f"{wording.brief(trip.memory)}\n{report.text(wording.lang)}\n", "")
+        self.dialogue.assistant.warm_up()
+
+    def _handle(self, message: str) -> bool:
+        try:
+            if command := re.fullmatch(r"/([a-z]+)(?:\s+(.*))?", message, re.DOTALL):
+                return self._command(command[1], command[2] or "")
+            return self.dialogue.exchange(message).status == "ok"
+        except KeyboardInterrupt:
+            if not sys.stdin.isatty():
+                raise
+            self.terminal.inform(Phrase("chat.interrupted"))
+        except Exception as error:
+            if self.session.debug or isinstance(error, BrokenPipeError):
+                raise
+            sentence = explained(error).say(self.terminal.lang)
+            self.terminal.aside(sentence, "red")
+            if self.dialogue.options.as_json:
+                failed = Turn(
+                    "", self.terminal.lang, self.session.settings.clock(), answer=sentence, status="error"
+                )
+                self.terminal.json(failed.as_json())
+        return False
+
+    def _command(self, name: str, rest: str) -> bool:
+        from assistant.cli.main import run
+
+        trace = self.dialogue.trace
+        if name == "help":
+            self.terminal.aside(self.terminal.say("chat.help"), "")
+        elif name == "new":
+            self.dialogue.assistant.conversation = Conversation(self.session.profile.database)
+            self.terminal.inform(Phrase("chat.new"))
+        elif name == "trace":
+            trace.detail = "short" if trace.detail == "none" else "none"
+            self.terminal.inform(Phrase("chat.trace_off" if trace.detail == "none" else "chat.trace_on"))
+        elif name in _COMMANDS:
+            is_words = name in _TAKE_WORDS and rest and " --" not in f" {rest}"
+            arguments = [rest] if is_words else _split(rest)
+            as_json = ["--json"] if self.dialogue.options.as_json else []
+            return run([*_COMMANDS[name], *arguments, *as_json], self.session) == 0
+        else:
+            raise InputError("chat.unknown_command", command=f"/{name}")
+        return True
+
+
+def _split(text: str) -> list[str]:
+    lexer = shlex.shlex(text, posix=True)
+    lexer.whitespace_split, lexer.commenters, lexer.quotes = True, "", '"'
+    return [re.sub(r"^#(?=\d+$)", "", word) for word in lexer]
+
+
+def _lines() -> Iterator[str]:
+    """Lines of input. Of one past the limit, only enough is kept to be refused."""
+    while line := sys.stdin.readline(MAX_MESSAGE + 2):
+        rest = line
+        while len(rest) > MAX_MESSAGE + 1 and not rest.endswith("\n"):
+            rest = sys.stdin.readline(MAX_MESSAGE + 2)
+        yield line.removeprefix("\ufeff")

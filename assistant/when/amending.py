@@ -1,0 +1,51 @@
+"""Reads a date that corrects another, and so may leave out what stays the same."""
+
+from dataclasses import replace
+from datetime import datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from assistant.when.joining import dates, phrases
+from assistant.when.passage import Passage
+from assistant.when.reading import read_schedule
+from assistant.when.schedule import Schedule, precision, starts_at
+from assistant.when.slots import CLOCK, PINNING
+
+
+def amended(old: Schedule, words: str, now: datetime) -> Schedule | None:
+    """ "The 16th" keeps the old month, "Thursday" the old week, and "4pm" the old day. None if no date."""
+    passage = Passage(words)
+    pieces = dates(passage, phrases(passage))
+    if not pieces:
+        return None
+    zone = ZoneInfo(old.zone)
+    start, said = starts_at(old, zone), pieces[-1].slots
+    named = said.keys() - CLOCK - {"implied", *(PINNING if said.get("implied") else ())}
+    if not named:
+        day = start.date()
+    elif named == {"weekday"}:
+        day = max(start.date() - timedelta(start.weekday()), now.date())
+    elif named == {"day"}:
+        day = max(start.date().replace(day=1), now.date())
+    else:
+        day = None
+    # Read alone, the words have no tense to pull them into the past: "I meant 4pm".
+    first, last = passage.origin(pieces[-1].start, pieces[-1].end)
+    new = read_schedule(words[first:last], datetime.combine(day, time.min, zone)) if day else None
+    new = new or read_schedule(words, now)
+    if new is None:
+        return None
+    if precision(old) == "time" and precision(new) == "day" and not new.until:
+        kept = datetime.combine(starts_at(new, zone).date(), start.time(), zone)
+        new = replace(new, when=kept.isoformat(), zone=old.zone)
+    elif precision(old) == "time" and not named and not said.keys() & {"meridiem", "part"}:
+        new = _in_the_same_half(new, start)
+    return replace(new, repeats=old.repeats) if not named else new
+
+
+def _in_the_same_half(new: Schedule, old: datetime) -> Schedule:
+    """After 7pm, "make it 8" is in the evening too."""
+    moment = datetime.fromisoformat(new.when)
+    if moment.hour >= 12 or new.until:
+        return new
+    nearest = min(moment, moment + timedelta(hours=12), key=lambda each: abs(each - old))
+    return replace(new, when=nearest.isoformat())
