@@ -86,7 +86,8 @@ class Conversation:
                 ],
             ).lastrowid
             database.execute(
-                "INSERT INTO turn_memories SELECT id, ? FROM memories WHERE id IN (SELECT value FROM json_each(?))",
+                """INSERT INTO turn_memories
+                   SELECT id, ? FROM memories WHERE id IN (SELECT value FROM json_each(?))""",
                 [turn_id, _json([*turn.cited, *(memory.id for memory in turn.seen)])],
             )
             for step in turn.steps:
@@ -140,8 +141,8 @@ def conversations(database: Database, limit: int | None) -> Iterator[dict[str, A
 def logged_steps(database: Database, conversation_id: int | None, limit: int | None) -> list[dict[str, Any]]:
     """The latest steps, oldest first."""
     rows = database.rows(
-        """SELECT conversation_id AS conversation, at, thought, tool, input, output, round(seconds, 3) AS seconds,
-                  input_tokens, output_tokens
+        """SELECT conversation_id AS conversation, at, thought, tool, input, output,
+                  round(seconds, 3) AS seconds, input_tokens, output_tokens
            FROM steps JOIN turns ON turns.id = turn_id WHERE conversation_id = coalesce(?, conversation_id)
            ORDER BY steps.id DESC LIMIT ?""",
         [conversation_id, limit or -1],

@@ -76,7 +76,7 @@ class _PlanAgent(BaseMultiActionAgent):
             calls = self.steps.send(results or None)
         except StopIteration as end:
             return AgentFinish({"output": end.value}, end.value)
-        return [_Action(call.tool, call.input, call.thought, call=call) for call in calls]
+        return [_Action(tool=call.tool, tool_input=call.input, log=call.thought, call=call) for call in calls]
 
     async def aplan(self, *arguments: Any, **inputs: Any) -> list[AgentAction] | AgentFinish:
         return self.plan(*arguments, **inputs)

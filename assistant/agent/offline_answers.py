@@ -179,7 +179,10 @@ class Answers:
         place = place or self.tools.profile.settings.city or ""
         [result] = yield [Call("get_weather", {"city": place} | _days_argument(period, 31), thought)]
         turn.focus = Focus(
-            "weather", turn.focus.query or question, place, period and (str(period.first), str(period.last))
+            "weather",
+            turn.focus.query or question,
+            place,
+            (str(period.first), str(period.last)) if period else None,
         )
         if result.failed and not place:
             turn.focus.awaiting = "city"

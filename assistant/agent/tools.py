@@ -95,7 +95,7 @@ class Tools:
         place = given.city or settings.city or self.audience.ask(self.wording.say("agent.which_city"))
         if not place:
             raise InputError("agent.no_city")
-        report = self.weather.report(place, period and period.first, days)
+        report = self.weather.report(place, period.first if period else None, days)
         if not given.city and not settings.city:
             self.keep_home_city(place)
         return Result(report.text(self.wording.lang), value=report)
@@ -169,7 +169,7 @@ class Tools:
         return Result("\n".join(lines), value=[page.url for page in pages])
 
     def _draft(self, text: str, date: str | None, kind: Kind | None, tags: list[str]) -> Memory:
-        if date and date.lower() == NO_DATE:
+        if date and date.lower() == args.NO_DATE:
             draft = self.store.draft(text, kind=kind or Kind.FACT, tags=tags).scheduled(None)
         else:
             schedule = self.date_said(text) or (self._schedule(date) if date else None)
@@ -178,7 +178,7 @@ class Tools:
         return replace(draft, original=well_formed(self.message[:MAX_TEXT]) if differs else None)
 
     def _schedule(self, date: str) -> Schedule | None:
-        return None if date.lower() == NO_DATE else parse_schedule(date, self.store.clock())
+        return None if date.lower() == args.NO_DATE else parse_schedule(date, self.store.clock())
 
     def _permit(self, question: str, subject: str, always_ask: bool = False) -> None:
         writes = self.profile.settings.writes
