@@ -1,5 +1,6 @@
 """What requests to chat and embedding models share: the connection, retries and plain errors."""
 
+import os
 import random
 import re
 import time
@@ -113,8 +114,10 @@ def _explained(error: Exception, endpoint: Endpoint) -> AssistantError:
 def _reason(error: Exception, endpoint: Endpoint) -> str:
     body = getattr(error, "body", None)
     reason = str((body.get("message") if isinstance(body, dict) else None) or error)
-    if endpoint.key:
-        key = re.escape(endpoint.key.get_secret_value())
+    # A provider's own package may have found a key by itself.
+    keys = [value.strip() for name, value in os.environ.items() if name.endswith("_API_KEY")]
+    keys.append(endpoint.key.get_secret_value() if endpoint.key else "")
+    for key in sorted(map(re.escape, filter(None, keys)), key=len, reverse=True):
         # A short stand-in for a key, such as "x", is also a part of ordinary words.
         reason = re.sub(key if len(key) > 6 else rf"\b{key}\b", "***", reason)
     return printable(shortened(reason, 200)).rstrip(".。")

@@ -64,6 +64,12 @@ def presets() -> dict[str, Preset]:
     return {name: Preset(**entry) for name, entry in table("data/providers.toml").items()}
 
 
+def preset_of(provider: str) -> Preset:
+    """Any other provider's key is looked for under the usual name, such as `ANTHROPIC_API_KEY`."""
+    usual = Preset(provider, key_variable=f"{provider.upper().replace('-', '_')}_API_KEY", needs_key=False)
+    return presets().get(provider, usual)
+
+
 def variable(name: str | None) -> str | None:
     """An environment variable's value, or None if it is unset or blank."""
     return os.environ.get(name or "", "").strip() or None
@@ -96,7 +102,7 @@ def split_spec(spec: str) -> tuple[str, str]:
 
 def endpoint(settings: Settings, spec: str) -> Endpoint:
     provider, model = split_spec(spec)
-    preset = presets().get(provider, Preset(provider, needs_key=False))
+    preset = preset_of(provider)
     model_setting = _setting_that_names(settings, spec)
     if not (model := model or preset.model or ""):
         raise SettingError("models.no_model", provider=provider, setting=model_setting)

@@ -129,7 +129,7 @@ class Draft:
     def __init__(self, on_text: Listener | None, on_reasoning: Listener | None) -> None:
         self._text, self._reasoning = _Channel(on_text), _Channel(on_reasoning)
         self._content = _ThinkTags(self._text, self._reasoning)
-        self._chunks = [AIMessageChunk(content="")]
+        self._chunks: list[AIMessageChunk] = []
         self._calls: list[_PartialCall] = []
         self.finish_reason: str | None = None
 
@@ -164,9 +164,10 @@ class Draft:
                 call_id = f"call_{uuid.uuid4().hex[:24]}"
             calls.append(Call(call_id, partial.name or "unnamed", strict_arguments(raw), well_formed(raw)))
         whole = add_ai_message_chunks(*self._chunks)
+        # A list holds the provider's own blocks, such as signed reasoning, which it wants back.
+        blocks = [block for block in whole.content if block] if isinstance(whole.content, list) else []
         message = AIMessage(
-            # A list holds the provider's own blocks, such as signed reasoning, which it wants back.
-            content=whole.content if isinstance(whole.content, list) else str(self._text),
+            content=blocks or str(self._text),
             additional_kwargs=whole.additional_kwargs,
             tool_calls=[{"id": call.id, "name": call.name, "args": call.arguments or {}} for call in calls],
         )

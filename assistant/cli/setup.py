@@ -30,7 +30,7 @@ def setup(
 ) -> None:
     """Connect a model: try a tool call, and save the settings only if it works."""
     from assistant.config import save_settings
-    from assistant.providers import Preset, presets, split_spec
+    from assistant.providers import preset_of, presets, split_spec
 
     session = session_of(context)
     settings, terminal = session.settings, session.terminal
@@ -38,7 +38,7 @@ def setup(
     if not model and not asks:
         raise InputError("setup.no_terminal")
     provider, name = split_spec(model) if model else (_pick_provider(terminal, presets()), "")
-    preset = presets().get(provider, Preset(provider, needs_key=False))
+    preset = preset_of(provider)
     known_url = settings.base_urls.get(provider, preset.base_url)
     if asks and not base_url and provider in presets() and not (model and known_url):
         base_url = _ask(terminal, Phrase("setup.ask_address"), known_url)

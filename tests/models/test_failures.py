@@ -167,3 +167,12 @@ def test_a_local_conversation_reaches_no_proxy_or_tracer(model_server, connect, 
         finally:
             get_env_var.cache_clear()
     assert outside.headers == []
+
+
+def test_a_provider_without_a_preset_has_its_key_named_and_every_key_hidden(
+    model_server, connect, monkeypatch
+):
+    monkeypatch.setenv("OFFICE_API_KEY", "office-secret")
+    model_server.script(fails(403, message=f"Neither office-secret nor {KEY}"))
+    with pytest.raises(SettingError, match=r"Neither \*+ nor \*+\).* OFFICE_API_KEY"):
+        connect("office:m", base_urls={"office": model_server.url}).complete(ASK, [])

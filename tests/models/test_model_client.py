@@ -172,3 +172,13 @@ def test_a_provider_without_a_preset_is_reached_through_its_langchain_package(
 def test_a_missing_package_or_unknown_provider_is_named(connect, spec, words):
     with pytest.raises(SettingError, match=words):
         connect(spec)
+
+
+def test_a_providers_own_blocks_are_kept_without_empty_ones():
+    thinking = {"type": "reasoning", "reasoning": "hm", "extras": {"signature": "s"}, "index": 0}
+    text = {"type": "text", "text": "Yes.", "index": 1}
+    draft = Draft(None, None)
+    for content in ("", [thinking], [text]):
+        draft.add(AIMessageChunk(content))
+    reply = draft.finish(set())
+    assert (reply.message.content, reply.reasoning, reply.text) == ([thinking, text], "hm", "Yes.")

@@ -9,7 +9,9 @@ import re
 import struct
 import threading
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+
+from tests.servers.loopback import LoopbackServer
 
 KEY = "sk-loopback-5f1d0c7e9a4b"
 PIECE = 5
@@ -77,10 +79,11 @@ def vector_of(text, model, dimensions=384):
     return [value / length for value in vector]
 
 
-class ModelServer:
+class ModelServer(LoopbackServer):
     """The options are plain attributes, which a test may also change while the server runs."""
 
     def __init__(self, *, dimensions=384, strict_embeddings=False, fail_on=None, demands_reasoning=False):
+        super().__init__(_Handler, "/v1")
         self.dimensions = dimensions
         self.strict_embeddings = strict_embeddings  # Only strings, and ten at most.
         self.fail_on = fail_on  # A batch is refused if one of its texts holds this word.
@@ -89,22 +92,9 @@ class ModelServer:
         self.requests = []
         self.headers = []  # Of every request, with names in lower case.
         self.embedded = []
-        self.closing = threading.Event()
         self.serial = itertools.count(1)
         self._lock = threading.Lock()
         self.script()
-
-    def __enter__(self):
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._http.owner = self
-        self.url = f"http://127.0.0.1:{self._http.server_port}/v1"
-        threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *exception):
-        self.closing.set()
-        self._http.shutdown()
-        self._http.server_close()
 
     @property
     def environment(self):

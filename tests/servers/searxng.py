@@ -1,36 +1,25 @@
 """A loopback server for SearXNG's search API (https://docs.searxng.org/dev/search_api)."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, urlsplit
+
+from tests.servers.loopback import LoopbackServer
 
 
 def page(title, url, content=""):
     return {"title": title, "url": url, "content": content, "engines": ["wikipedia"], "category": "general"}
 
 
-class SearXNG:
+class SearXNG(LoopbackServer):
     """Answers every query with `pages`."""
 
     def __init__(self, *pages):
+        super().__init__(_Handler)
         self.pages = list(pages)
         self.formats = ["html", "json"]
         self.hangs = False
         self.queries = []
-        self.closing = threading.Event()
-
-    def __enter__(self):
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._http.owner = self
-        self.url = f"http://127.0.0.1:{self._http.server_port}"
-        threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *exception):
-        self.closing.set()
-        self._http.shutdown()
-        self._http.server_close()
 
     @property
     def environment(self):
