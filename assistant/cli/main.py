@@ -9,7 +9,7 @@ import typer
 
 from assistant import __version__
 from assistant.catalogue import Phrase
-from assistant.cli import agenda, inspection, memory, records, talk, weather
+from assistant.cli import agenda, doctor, inspection, memory, records, talk, upkeep, weather
 from assistant.cli.session import Session, session_of
 from assistant.errors import explained
 
@@ -24,6 +24,9 @@ app.command()(memory.undo)
 app.command()(records.conversations)
 app.command()(records.logs)
 app.command()(records.usage)
+app.command()(upkeep.profiles)
+app.command()(upkeep.backup)
+app.command()(doctor.doctor)
 
 memory_app = typer.Typer(no_args_is_help=True, help="Save, find and change memories directly.")
 app.add_typer(memory_app, name="memory")

@@ -11,6 +11,7 @@ from assistant.files import private_folder, replacing
 
 KEPT = 3  # For each reason.
 DAY = 24 * 3600
+STAMP = "%Y-%m-%d-%H%M%S"
 
 
 def connect(path: Path, mode: str, timeout: float = 0) -> sqlite3.Connection:
@@ -58,9 +59,9 @@ class Backups:
         """A name that no backup has."""
         self.sweep()
         moment = datetime.now(UTC)
-        while any(self.folder.glob(f"{moment:%Y-%m-%d-%H%M%S}-*")):
+        while any(self.folder.glob(f"{moment:{STAMP}}-*")):
             moment += timedelta(seconds=1)
-        return private_folder(self.folder) / f"{moment:%Y-%m-%d-%H%M%S}-{reason}.db"
+        return private_folder(self.folder) / f"{moment:{STAMP}}-{reason}.db"
 
     def rotate(self, reason: str, fresh: Path) -> None:
         """The fresh one stays whatever its name, as the clock may once have been wrong."""
@@ -75,6 +76,11 @@ class Backups:
 
     def is_due(self) -> bool:
         return not self._attempt.exists() or abs(time.time() - self._attempt.stat().st_mtime) >= DAY
+
+    def is_stale(self) -> bool:
+        """Whether the day's attempt has left no backup."""
+        latest = self.latest()
+        return latest is None or latest.name < f"{datetime.now(UTC) - timedelta(days=2):{STAMP}}"
 
     def note_attempt(self) -> None:
         """Attempts count, so that a backup that keeps failing slows only one command a day."""

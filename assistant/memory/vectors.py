@@ -28,12 +28,12 @@ def postponable() -> Iterator[None]:
 
 
 @postponable()
-def embed_pending(database: Database, embedder: Embedder, reporter: Reporter) -> None:
-    """Embeds every memory that lacks vectors. Each batch is committed, so the work resumes."""
+def embed_pending(database: Database, embedder: Embedder, reporter: Reporter) -> int:
+    """Embeds what lacks vectors, and returns how many were refused. Each batch is committed."""
     _adopt(database, embedder, reporter)
     total, last = database.rows("SELECT count(*), max(ticket) FROM unembedded")[0]
     if not total:
-        return
+        return 0
     failed, below = 0, last + 1
     with reporter.progress(Phrase("index.embedding"), total) as advance:
         while batch := database.rows(
@@ -46,6 +46,7 @@ def embed_pending(database: Database, embedder: Embedder, reporter: Reporter) ->
             advance(len(batch))
     if failed:
         reporter.warn(Phrase("index.some_unembedded", count=failed))
+    return failed
 
 
 def similarities(database: Database, query: Vectors, memory_ids: Iterable[int]) -> dict[int, float]:
