@@ -64,7 +64,8 @@ class Eraser:
         )
         for text in self._column(
             f"""SELECT text FROM memories WHERE id {_AMONG} UNION
-                SELECT json_extract(before, '$.text') FROM versions WHERE memory_id {_AMONG} AND before NOT NULL""",
+                SELECT json_extract(before, '$.text') FROM versions
+                WHERE memory_id {_AMONG} AND before NOT NULL""",
             *[self._ids] * 2,
         ):
             wordings.add(str(text))
@@ -102,14 +103,16 @@ class Eraser:
         )
         run(f"DELETE FROM turns WHERE id {_AMONG}", [json.dumps(turns)])
         run(
-            f"UPDATE conversations SET summary = '', summarised_up_to = 0 WHERE id {_AMONG} OR holds(summary)",
+            f"""UPDATE conversations SET summary = '', summarised_up_to = 0
+                WHERE id {_AMONG} OR holds(summary)""",
             [touched],
         )
         run(f"DELETE FROM memories WHERE id {_AMONG}", [self._ids])
         run(f"UPDATE memories SET original = NULL WHERE original {_AMONG} OR holds(original)", [messages])
         run(
             f"""UPDATE versions SET before = json_set(before, '$.original', NULL)
-                WHERE json_extract(before, '$.original') {_AMONG} OR holds(json_extract(before, '$.original'))""",
+                WHERE json_extract(before, '$.original') {_AMONG}
+                OR holds(json_extract(before, '$.original'))""",
             [messages],
         )
         # FTS5 keeps a deleted term until its segments are merged.

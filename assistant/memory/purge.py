@@ -124,7 +124,8 @@ def _clean_backup(database: Database, backup: Path, uids: list[str], wordings: W
             "DELETE FROM memories WHERE uid IN (SELECT value FROM json_each(?))", [json.dumps(orphans)]
         )
         Eraser(copy, uids, wordings).erase()
-        copy.executescript("COMMIT; VACUUM")
+        copy.commit()
+        copy.execute("VACUUM")
 
     with closing(connect(backup, "ro")) as source:
         write_copy(source, backup, clean)
