@@ -186,11 +186,11 @@ class Store:
         )
         return cursor.lastrowid or 0
 
-    def insert(self, memory: Memory, change: int | None) -> Memory:
+    def insert(self, memory: Memory, change: int | None, new_id: int | None = None) -> Memory:
         """Stores a checked memory under a new id. With no change, `undo` passes it by."""
         with self.database.transaction():
             cursor = self.database.execute(
-                f"INSERT INTO memories ({_NAMES}) VALUES ({_SLOTS})", [None, *_row(memory)[1:]]
+                f"INSERT INTO memories ({_NAMES}) VALUES ({_SLOTS})", [new_id, *_row(memory)[1:]]
             )
             stored = replace(memory, id=cursor.lastrowid or 0)
             keywords.index(self.database, stored)
@@ -207,6 +207,14 @@ class Store:
                 keywords.index(self.database, memory)
                 self._keep_version(change, memory.id, before)
         return memory
+
+    def keep_earlier(self, memory: Memory, versions: Sequence[Memory]) -> None:
+        """Adds wordings from before the memory came here, under a change that `undo` passes by."""
+        if versions:
+            change = self.begin_change("edit")
+            self.database.execute("UPDATE changes SET undone = 1 WHERE id = ?", [change])
+            for version in versions:
+                self._keep_version(change, memory.id, replace(version, id=memory.id, uid=memory.uid))
 
     def _keep_version(self, change: int | None, memory_id: int, before: Memory | None) -> None:
         if change is not None:

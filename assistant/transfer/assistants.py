@@ -1,0 +1,151 @@
+"""Recognises what ChatGPT, Claude and mem0 export, and restates it in the record's fields.
+
+An empty dict stands for a message that is left out: a system or tool message, or one with no words.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from assistant.config import local_zone
+from assistant.memory.model import MAX_TEXT
+from assistant.transfer.entries import Values
+
+USER = "user"
+
+# A longer turn is pasted material, whose dates are not the user's.
+_LONGEST_DATED = 500
+_CITATION = re.compile("【[^【】†]{1,20}†[^【】]{0,200}】|\ue200[^\ue200\ue201]*+\ue201|[\ue203-\ue206]")
+_ENTITY = re.compile('\ue200entity\ue202\\["[^"\ue200]*+", ?"([^"\ue200]*+)"[^\ue200\ue201]*+\ue201')
+
+
+def converted(value: Values) -> Iterable[Values] | None:
+    """None if the value is no other assistant's."""
+    if isinstance(value.get("mapping"), dict):
+        return _chatgpt(value)
+    if isinstance(value.get("chat_messages"), list):
+        return _claude(value)
+    if "memory" in value and "text" not in value and value.keys() & {"id", "hash", "user_id"}:
+        return [_mem0(value)]
+    return None
+
+
+def _chatgpt(conversation: Values) -> Iterator[Values]:
+    nodes = {key: _object(node) for key, node in conversation["mapping"].items()}
+    thread = conversation.get("conversation_id") or conversation.get("id") or next(iter(nodes), None)
+    shared = _conversation("ChatGPT", thread, conversation.get("title"))
+    said_at = conversation.get("create_time")
+    for key in _branch(
+        {key: node.get("parent") for key, node in nodes.items()}, conversation.get("current_node")
+    ):
+        if message := _object(nodes[key].get("message")):
+            said_at = message.get("create_time") or said_at
+            role = _object(message.get("author")).get("role")
+            is_shown = (
+                role in ("user", "assistant")
+                and message.get("recipient") in (None, "all")
+                and not _object(message.get("metadata")).get("is_visually_hidden_from_conversation")
+            )
+            text = _chatgpt_text(_object(message.get("content"))) if is_shown else ""
+            if role == "assistant":
+                text = _CITATION.sub("", _ENTITY.sub(r"\1", text))
+            speaker = USER if role == "user" else "ChatGPT"
+            yield from _turn(
+                text, message.get("id") or key, shared | {"speaker": speaker, "said_at": said_at}
+            )
+
+
+def _chatgpt_text(content: Values) -> str:
+    """Typed and spoken words. Pictures, code that was run and reasoning have none here."""
+    parts = (
+        part if isinstance(part, str) else _object(part).get("text") for part in _array(content.get("parts"))
+    )
+    return _joined(parts)
+
+
+def _claude(conversation: Values) -> Iterator[Values]:
+    messages = [_object(message) for message in conversation["chat_messages"]]
+    thread = conversation.get("uuid") or conversation.get("created_at")
+    shared = _conversation("Claude", thread, conversation.get("name"))
+    by_key = {str(message.get("uuid") or f"{thread}:{n}"): message for n, message in enumerate(messages, 1)}
+    keys = list(by_key)
+    if leaf := conversation.get("current_leaf_message_uuid"):
+        keys = _branch({key: message.get("parent_message_uuid") for key, message in by_key.items()}, leaf)
+    said_at = conversation.get("created_at")
+    for key in keys:
+        message = by_key[key]
+        said_at = message.get("created_at") or said_at
+        blocks = [_object(block) for block in _array(message.get("content"))]
+        # Where there are blocks, `text` repeats them with the thinking and tool calls mixed in.
+        parts = [b.get("text") for b in blocks if b.get("type") in ("text", "voice_note")]
+        text = _joined(parts) or ("" if len(parts) < len(blocks) else _joined([message.get("text")]))
+        speaker = USER if message.get("sender") in ("human", "user") else "Claude"
+        yield from _turn(text, key, shared | {"speaker": speaker, "said_at": said_at})
+
+
+def _mem0(memory: Values) -> Values:
+    owner = memory.get("user_id") or memory.get("agent_id")
+    values = {
+        "text": memory["memory"],
+        "said_at": memory.get("created_at"),
+        "zone": local_zone().key,
+        "tags": memory.get("categories"),
+        "source": f"mem0: {owner}" if owner else "mem0",
+        "ref": memory.get("id"),
+    }
+    is_an_agents = memory.get("agent_id") and not memory.get("user_id")
+    if memory.get("role") == "assistant" or is_an_agents:
+        values |= {"speaker": memory.get("actor_id") or memory.get("agent_id") or "assistant", "when": None}
+    return values
+
+
+def _conversation(product: str, thread: object, title: object) -> Values:
+    """What a conversation's turns share. Exports give UTC, but "yesterday" was the user's."""
+    source = f"{product}: {title}" if title else product
+    return {"thread": thread or source, "source": source, "zone": local_zone().key}
+
+
+def _branch(parents: Values, leaf: object) -> list[str]:
+    """The keys from the root to the leaf. With no such leaf, to the last one written."""
+    if not isinstance(leaf, str) or leaf not in parents:
+        inner = set(map(str, parents.values()))
+        leaf = next((key for key in reversed(parents) if key not in inner), None)
+    path: dict[str, None] = {}
+    while isinstance(leaf, str) and leaf in parents and leaf not in path:
+        path[leaf] = None
+        leaf = parents[leaf]
+    return list(reversed(path))
+
+
+def _turn(text: str, ref: object, shared: Values) -> Iterator[Values]:
+    if not text.strip():
+        yield {}
+        return
+    if shared["speaker"] != USER or len(text) > _LONGEST_DATED:
+        shared = shared | {"when": None}
+    for number, piece in enumerate(filter(str.strip, _pieces(text)), 1):
+        yield shared | {"text": piece, "ref": ref if number == 1 else f"{ref}#{number}"}
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """Parts that each fit in a memory, cut at the strongest break near the limit."""
+    start = 0
+    while len(text) - start > MAX_TEXT:
+        limit = start + MAX_TEXT
+        breaks = (text.rfind(mark, limit - MAX_TEXT // 4, limit) for mark in ("\n\n", "\n", "。", " "))
+        end = next((found + 1 for found in breaks if found > 0), limit)
+        yield text[start:end]
+        start = end
+    yield text[start:]
+
+
+def _joined(parts: Iterable[object]) -> str:
+    return "\n\n".join(part for part in parts if isinstance(part, str) and part.strip())
+
+
+def _object(value: Any) -> Values:
+    return value if isinstance(value, dict) else {}
+
+
+def _array(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []

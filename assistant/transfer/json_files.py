@@ -1,0 +1,132 @@
+"""Reads JSON: a value a line, or a document of any size whose array is taken an item at a time."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, Literal, TextIO
+
+import ijson
+
+from assistant.catalogue import Phrase
+from assistant.errors import InputError
+from assistant.text import shortened
+from assistant.transfer import assistants
+from assistant.transfer.entries import (
+    MAX_ITEM,
+    MAX_LINE,
+    MAX_NESTING,
+    UNDECODED,
+    Entry,
+    bounded_lines,
+    named,
+)
+
+_WRAPPERS = ("results", "memories", "conversations", "data", "items")
+_OPENS_AN_ARRAY = re.compile(r"\[\s*+(?:\{|\]\s*+\Z|\Z)")
+
+
+def is_document(head: str) -> bool:
+    """Whether JSON that starts like this must be read as a whole, not line by line."""
+    first, second, *_ = [*(line.strip() for line in head.strip().splitlines()[:2]), "", ""]
+    if first.startswith("{"):
+        return not first.endswith("}") and (second.startswith('"') or first.endswith(("[", "{")))
+    return first == "[" or _OPENS_AN_ARRAY.match(head.lstrip()) is not None
+
+
+def read_lines(text: TextIO) -> Iterator[Entry]:
+    for number, line in enumerate(bounded_lines(text), 1):
+        try:
+            if line is None:
+                raise InputError("transfer.line_too_long", limit=MAX_LINE)
+            # Files joined end to end keep their byte order marks, and lines cut from an array their commas.
+            if line := line.lstrip("\ufeff").strip().removesuffix(","):
+                yield from _entries("line", number, parsed(line))
+        except InputError as error:
+            yield Entry("line", number, fault=error.phrase)
+
+
+def parsed(line: str) -> Any:
+    if UNDECODED.search(line):
+        raise InputError("transfer.bad_bytes")
+    try:
+        value = json.loads(line, strict=False)
+    except RecursionError:
+        raise InputError("transfer.too_deep", limit=MAX_NESTING) from None
+    except ValueError as error:
+        raise InputError("transfer.bad_json", column=getattr(error, "colno", 1)) from None
+    level = [value]
+    for _ in range(MAX_NESTING + 1):
+        holders = [each for each in level if isinstance(each, dict | list)]
+        if not holders:
+            return value
+        level = [inner for each in holders for inner in (each.values() if isinstance(each, dict) else each)]
+    raise InputError("transfer.too_deep", limit=MAX_NESTING)
+
+
+def read_document(text: TextIO) -> Iterator[Entry]:
+    """Nothing after a fault in the syntax can be trusted, so reading ends there."""
+    number = 0
+    try:
+        for number, value in enumerate(_items(_Feed(text)), 1):
+            yield from _entries("item", number, value)
+    except InputError as error:
+        yield Entry("item", number + 1, fault=Phrase("transfer.rest_unread", cause=error.phrase))
+
+
+class _Feed:
+    """The text as UTF-8 for the parser, with a limit on how much one item may take."""
+
+    # Exports hold emoji cut in half, whose escapes the parser would not accept.
+    _ESCAPES = re.compile(r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.IGNORECASE)
+
+    def __init__(self, text: TextIO) -> None:
+        self._text = text
+        self.taken = 0
+
+    def read(self, size: int) -> bytes:
+        piece = self._text.read(size)
+        while "\\" in piece[-6:] and self.taken + len(piece) <= MAX_ITEM and (more := self._text.read(size)):
+            piece += more
+        self.taken += len(piece)
+        if self.taken > MAX_ITEM:
+            raise InputError("transfer.item_too_long", limit=MAX_ITEM)
+        if UNDECODED.search(piece):
+            raise InputError("transfer.bad_bytes")
+        return self._ESCAPES.sub(lambda found: found[1] or "\ufffd", piece).encode()
+
+
+def _items(feed: _Feed) -> Iterator[Any]:
+    """Each top-level value or, if that is an array, each of its items."""
+    depth, builder = 0, ijson.ObjectBuilder()
+    try:
+        for event, value in ijson.basic_parse(feed, multiple_values=True, allow_comments=True):
+            if not depth and event in ("start_array", "end_array"):
+                continue
+            builder.event(event, value)
+            if event in ("start_map", "start_array"):
+                depth += 1
+                if depth > MAX_NESTING:
+                    raise InputError("transfer.too_deep", limit=MAX_NESTING)
+            elif event in ("end_map", "end_array"):
+                depth -= 1
+            if not depth:
+                yield builder.value
+                builder, feed.taken = ijson.ObjectBuilder(), 0
+    except (ijson.JSONError, ValueError, ArithmeticError) as error:
+        cause = shortened(str(error).partition("\n")[0].rstrip("."), 80)
+        raise InputError("transfer.bad_document", cause=cause) from None
+
+
+def _entries(unit: Literal["line", "item"], number: int, value: Any) -> Iterator[Entry]:
+    if not isinstance(value, dict):
+        yield Entry(unit, number, fault=Phrase("transfer.not_an_object"))
+    elif (converted := assistants.converted(value)) is not None:
+        yield from (Entry(unit, number, values) for values in converted)
+    elif "text" not in (values := named(value)) or isinstance(values["text"], list):
+        wrapped = next((value[key] for key in _WRAPPERS if isinstance(value.get(key), list)), None)
+        if wrapped is None:
+            yield Entry(unit, number, fault=Phrase("transfer.no_text"))
+        for position, item in enumerate(wrapped or (), 1):
+            yield from _entries("item", position, item)
+    else:
+        yield Entry(unit, number, values)
