@@ -1,0 +1,1 @@
+"""Keeps the user's files and web pages searchable, as read-only passages among the memories."""
