@@ -1,6 +1,6 @@
 """Time: reading dates in Chinese and English, repeating them, and saying them back."""
 
-from assistant.when.amending import amended
+from assistant.when.amending import amended, redated
 from assistant.when.checking import checked_schedule
 from assistant.when.options import parse_period, parse_schedule
 from assistant.when.questions import PeriodReading, read_period
@@ -28,5 +28,6 @@ __all__ = [
     "read_dates",
     "read_period",
     "read_schedule",
+    "redated",
     "starts_at",
 ]

@@ -1,5 +1,6 @@
 """Reads a date that corrects another, and so may leave out what stays the same."""
 
+import re
 from dataclasses import replace
 from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo
@@ -49,3 +50,18 @@ def _in_the_same_half(new: Schedule, old: datetime) -> Schedule:
         return new
     nearest = min(moment, moment + timedelta(hours=12), key=lambda each: abs(each - old))
     return replace(new, when=nearest.isoformat())
+
+
+def redated(text: str, date_words: str) -> str | None:
+    """The text with other words for its date, or None unless it has just one."""
+    passage = Passage(text)
+    parts = phrases(passage)
+    whole = dates(passage, parts)
+    if len(whole) != 1:
+        return None
+    # A day and its time may lie apart. The first gives way to the new words, and the others go.
+    spans = [passage.origin(part.start, part.end) for part in parts if whole[0].start <= part.start < whole[0].end]
+    for start, end in reversed(spans[1:]):
+        text = re.sub(r"(?i)\s(?:at|on)\s*$", "", text[:start]).rstrip() + text[end:]
+    start, end = spans[0]
+    return re.sub(r"(?i)\b(?:at|the) $", "", text[:start]) + date_words + text[end:]

@@ -136,7 +136,7 @@ def _by_week(slots: Slots, today: date, lean: Lean) -> Days:
             return _week_from(monday_of(today) + WEEK, slots)
         return days
     # Nobody calls today "the coming Monday", or says "I went on Monday" that same day.
-    skips_today = "weekday" in slots and (lean < 0 or "lean" in slots)
+    skips_today = "weekday" in slots and "step" not in slots and (lean < 0 or "lean" in slots)
     start = today + lean * DAY if skips_today else today
     return _nearest(lambda step: _week_from(monday_of(today) + step * WEEK, slots), start, lean)
 

@@ -42,11 +42,9 @@ def month_in(year: int, number: int, leap: bool = False) -> LunarMonth:
 
 def month_of(day: date) -> LunarMonth:
     months = months_of(day.year)
-    return (
-        [month for month in months if month.first <= day][-1]
-        if months[0].first <= day
-        else months_of(day.year - 1)[-1]
-    )
+    if day < months[0].first:
+        months = months_of(day.year - 1)
+    return next(month for month in reversed(months) if month.first <= day)
 
 
 def months_from(day: date) -> Iterator[LunarMonth]:

@@ -55,18 +55,19 @@ def yearly(slots: Slots, end: Slots | None, said_at: datetime, lean: Lean) -> Sc
         slots = named = named | {"day": -1}
     once = resolved(without(slots, _REPETITION), end, said_at, lean)
     first = days_of(once.when, ZoneInfo(once.zone)).first
-    is_that_day = first == days_named(without(slots, {"shift", "whole_week"}), first, 1).first
-    if named.keys() & {"easter", "solar_term", "days_later"} or ("nth" in named and not is_that_day):
-        # No rule can say these, so the next one has to do.
-        return once
+    plain = Rule("YEARLY", interval=slots.get("interval", 1), is_lunar="lunar" in named)
+    if precision(once) in ("month", "year"):
+        return replace(once, repeats=str(plain))
     if {"month", "nth", "weekday"} <= named.keys():
         by = {"BYMONTH": [str(named["month"])], "BYDAY": [f"{named['nth']}{WEEKDAYS[named['weekday']]}"]}
-    elif {"month", "day"} <= named.keys() and is_that_day:
+    elif {"month", "day"} <= named.keys():
         by = {"BYMONTH": [str(named["month"])], "BYMONTHDAY": [str(named["day"])]}
-    rule = Rule("YEARLY", by, slots.get("interval", 1), is_lunar="lunar" in named)
-    if precision(once) in ("day", "time"):
-        rule = rule.spelled_out(first)
-    return replace(once, repeats=str(Rule.parse(str(rule))))
+    rule = _checked(replace(plain, by=by))
+    if by and any(rule.days(first, first, first)):
+        return replace(once, repeats=str(rule))
+    # No rule can say "Easter" or "the day after Thanksgiving", so the next one has to do.
+    moves = named.keys() & {"easter", "solar_term", "nth"}
+    return once if moves else replace(once, repeats=str(plain.spelled_out(first)))
 
 
 def _bounds(slots: Slots, end: Slots, bounds: Period, today: date) -> Period:
@@ -89,7 +90,11 @@ def _rule(slots: Slots) -> Rule:
     elif every == "month" and slots.keys() & {"day", "edge"}:
         day = slots["day"] if "day" in slots else _EDGE_DAYS[slots["edge"]]
         by["BYMONTHDAY"] = [str(number) for number in sorted({day, *slots.get("more_days", [])})]
-    rule = Rule(_FREQUENCIES[every], by, slots.get("interval", 1), is_lunar="lunar" in slots)
+    return _checked(Rule(_FREQUENCIES[every], by, slots.get("interval", 1), is_lunar="lunar" in slots))
+
+
+def _checked(rule: Rule) -> Rule:
+    """Raises ValueError for the likes of "every 0 days" and "the 35th of every month"."""
     return Rule.parse(str(rule))
 
 

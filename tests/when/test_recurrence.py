@@ -56,6 +56,11 @@ def test_lunar_birthday():
     assert whens(birthday, "2026-01-01", "2027-12-31") == ["2026-09-13", "2027-09-03"]
 
 
+def test_a_lunar_rule_may_begin_between_the_two_new_years():
+    days = whens(repeating("2026-01-03", "RSCALE=CHINESE;FREQ=MONTHLY"), "2026-01-01", "2026-03-31")
+    assert days == ["2026-01-03", "2026-02-02", "2026-03-03"]
+
+
 def test_the_thirtieth_of_a_short_lunar_month_is_its_last_day():
     eve = read_schedule("每年农历腊月三十", NOW.replace(year=2024, month=1))
     assert whens(eve, "2024-01-01", "2026-12-31") == ["2024-02-09", "2025-01-28", "2026-02-16"]

@@ -40,7 +40,11 @@ born on twenty five January nineteen eighty six | 1986-01-25
 Bought the laptop on Nov 12 last year | 2025-11-12
 next Friday | 03-20
 this Friday | 03-13
+Dentist this Monday | 03-16
 last Friday | 03-06
+the 20th of the next month | 04-20
+next Easter | 04-05
+快要过年了 | 2027-02-06
 Dentist Fri | 03-13
 Dentist Friday 11 | 03-13
 Tuesday the 14th | 04-14
@@ -95,6 +99,8 @@ Mia's recital is at 5 on the 21st | 03-21T17:00
 Haircut tomorrow 11.30 | 03-11T11:30
 Physio Weds 11ish | 03-11T11:00
 dinner at 7 | 03-10T19:00
+back 8 tonight | 03-10T20:00
+tomorrow at 0530 | 03-11T05:30
 today at 8 | 03-10T20:00
 quarter to five | 03-10T16:45
 Take the bread out in 40 mins | 03-10T09:40
@@ -168,6 +174,7 @@ add 3/4 cup sugar | rated 9/10 | open 24/7 | we won 3-1 | costs $12.50 | My PIN 
 John 3:16 | the second floor | He came 3rd | takes 2 hours | I read it in 3 days | rent is 1200 per month
 I usually get up at 7am | I live in Leeds now | I love Christmas | weekly report template
 Christmas tree is in the attic | I can run 5k in 25 minutes | I used to swim every day | Dentist on Feb 30
+My passport number ends in 1987
 """
 
 
