@@ -38,6 +38,7 @@ class ModelPlanner:
         self.offered = [t for t in tools.offered() if t.level == "read" or self.settings.writes != "deny"]
         self.reads = {tool.name for tool in self.offered if tool.level == "read"}
         self.guard = CallGuard(turn, self.reads)
+        self.tokens = 0
 
     def plan(self) -> Plan:
         turn = self.turn
@@ -67,9 +68,8 @@ class ModelPlanner:
         )
         schemas = [prompting.tool_schema(tool) for tool in self.offered]
         deadline = time.monotonic() + self.settings.time_limit
-        budget = self._tokens() + self.settings.token_budget
         rounds, was_empty = 0, False
-        while not (limit := self._limit_reached(rounds, deadline, budget)):
+        while not (limit := self._limit_reached(rounds, deadline)):
             rounds += 1
             reply = self._complete(messages, schemas, deadline)
             if reply.calls:
@@ -89,19 +89,16 @@ class ModelPlanner:
         last = self._complete(messages, [], max(deadline, time.monotonic() + LAST_CALL_SECONDS))
         return "" if last.calls else last.text
 
-    def _limit_reached(self, rounds: int, deadline: float, budget: int) -> Phrase | None:
+    def _limit_reached(self, rounds: int, deadline: float) -> Phrase | None:
         if self.guard.repeats >= MOST_REPEATS:
             return Phrase("agent.looped")
         if rounds >= self.settings.max_steps:
             return Phrase("agent.out_of_steps", count=rounds)
         if time.monotonic() >= deadline:
             return Phrase("agent.out_of_time", seconds=f"{self.settings.time_limit:g}")
-        if self._tokens() >= budget:
+        if self.tokens >= self.settings.token_budget:
             return Phrase("agent.out_of_tokens", count=self.settings.token_budget)
         return None
-
-    def _tokens(self) -> int:
-        return self.turn.usage.input_tokens + self.turn.usage.output_tokens
 
     def _stop(self, why: Phrase) -> None:
         self.turn.status = "stopped"
@@ -120,6 +117,8 @@ class ModelPlanner:
             deadline=deadline,
         )
         self.turn.usage.count(reply.input_tokens, reply.output_tokens)
+        # The budget holds for a server that reports no usage too.
+        self.tokens += reply.input_tokens + reply.output_tokens or len(str([*messages, schemas])) // 4
         return reply
 
     def _calls(self, reply: Completion) -> list[Call]:
@@ -165,10 +164,7 @@ class ModelPlanner:
 
 
 def _tool_message(call_id: str, result: Result) -> ToolMessage:
-    text = result.text
-    if result.written and result.value:
-        older = "\n".join(f"#{memory.id} {memory.text[:200]}" for memory in result.value)
-        text += "\n" + prompt_piece("may_update", id=result.written[0].id, memories=older)
+    text = result.for_a_model
     if len(text) > RESULT_LENGTH:
         text = text[:RESULT_LENGTH] + prompt_piece("truncated")
     return ToolMessage(text, tool_call_id=call_id)

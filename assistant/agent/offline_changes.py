@@ -11,7 +11,7 @@ from assistant.agent.tools import Tools
 from assistant.agent.turn import Call, Focus, Plan, Turn
 from assistant.memory.model import Filters, Kind, Memory, Status
 from assistant.memory.recall import meant
-from assistant.when import Schedule, amended, extent, read_dates
+from assistant.when import Schedule, amended, describe, extent, read_dates, redated
 
 _NUMBER = re.compile(r"[A-Za-z]*\d(?:[\dA-Za-z.:-]*[\dA-Za-z])?")
 
@@ -45,8 +45,8 @@ class Changes:
         arguments: dict[str, object] = {"id": old_id, "replaced_by": new_id}
         # "The dentist moved to 4pm" is on the day that the dentist was.
         schedule = old.schedule and amended(old.schedule, new.text, self.turn.now)
-        if schedule and schedule != new.schedule and not schedule.repeats:
-            arguments["date"] = _written(schedule)
+        if schedule != new.schedule:
+            arguments |= _date_argument(schedule)
         [result] = yield [Call("update_memory", arguments, self.turn.say("planner.confirmed"))]
         return self.turn.outcome(result)
 
@@ -57,27 +57,30 @@ class Changes:
             return (yield from self.save(replace(request, intent=Intent.statement)))
         old = targets[0]
         text, schedule = self._corrected(old, request.text)
-        arguments = {"id": old.id, "text": text} | ({"date": _written(schedule)} if schedule else {})
+        arguments = {"id": old.id, "text": text} | _date_argument(schedule)
         [result] = yield [Call("update_memory", arguments, request.reason.say(self.turn.lang))]
         return self.turn.outcome(result)
 
     def _corrected(self, old: Memory, correction: str) -> tuple[str, Schedule | None]:
         """The new text, and the new date if the correction gives one that the text alone would not."""
-        now = self.turn.now
-        schedule = old.schedule and amended(old.schedule, correction, now)
+        turn, readings = self.turn, read_dates(correction, self.turn.now)
+        schedule = old.schedule and amended(old.schedule, correction, turn.now)
         if share_in(old.text, correction) >= 0.5:  # The whole fact was said again.
             return correction, schedule
-        new_numbers, old_numbers = _NUMBER.findall(correction), _NUMBER.findall(old.text)
-        if not read_dates(correction, now) and not old.when and len(old_numbers) == 1:
-            fresh = [number for number in new_numbers if number not in old_numbers]
-            if len(fresh) == 1:
-                return _NUMBER.sub(fresh[0], old.text), None
-        if not schedule and (readings := read_dates(correction, now)):
-            schedule = readings[-1].schedule
-        text = self.turn.say(
-            "planner.corrected", text=old.text.rstrip(".。"), correction=correction.rstrip(".。")
-        )
-        return text, schedule or old.schedule
+        if readings:
+            schedule = schedule or readings[-1].schedule
+            rest = correction[: readings[0].start] + " " + correction[readings[-1].end :]
+            date_words = describe(schedule, turn.lang, self.tools.wording.zone)
+            if len(words(rest)) <= 2 and (text := redated(old.text, date_words)):
+                return text, schedule
+        else:
+            fresh = [number for number in _NUMBER.findall(correction) if number not in old.text]
+            dated = "".join(old.text[r.start : r.end] for r in read_dates(old.text, turn.now))
+            stale = [match for match in _NUMBER.finditer(old.text) if match[0] not in dated]
+            if len(fresh) == len(stale) == 1:
+                return old.text[: stale[0].start()] + fresh[0] + old.text[stale[0].end() :], old.schedule
+        both = turn.say("planner.corrected", text=old.text.rstrip(".。"), correction=correction.rstrip(".。"))
+        return both, schedule or old.schedule
 
     def settle(self, request: Request) -> Plan:
         """Finishes, cancels or forgets the one memory that the words mean. It never guesses among several."""
@@ -131,6 +134,8 @@ class Changes:
         return days.last >= today if intent is Intent.cancel else today in days
 
 
-def _written(schedule: Schedule) -> str:
-    """The schedule as a tool's `date` argument."""
-    return "/".join(filter(None, [schedule.when, schedule.until]))
+def _date_argument(schedule: Schedule | None) -> dict[str, object]:
+    """ISO has no words for a repetition, so that is left to the text."""
+    if schedule is None or schedule.repeats:
+        return {}
+    return {"date": "/".join(filter(None, [schedule.when, schedule.until]))}

@@ -14,6 +14,7 @@ from assistant.memory.model import MAX_TEXT, Filters, Kind, Memory, Status
 from assistant.memory.profile import Profile
 from assistant.memory.recall import recall, related
 from assistant.memory.wording import Wording
+from assistant.resources import prompt_piece
 from assistant.text import shortened, well_formed
 from assistant.weather import Weather
 from assistant.when import Schedule, parse_period, parse_schedule
@@ -69,11 +70,17 @@ class Tools:
     def add_memory(self, given: args.AddMemory) -> Result:
         draft = self._draft(given.fact, given.date, given.kind and Kind(given.kind), given.tags or [])
         draft = replace(draft, importance=given.importance or draft.importance)
-        self._permit("agent.may_save", draft.text)
+        if given.replaces:
+            old = self.wording.brief(self.store.replaceable(given.replaces))
+            self._permit("agent.may_change", old, always_ask=self.asks_before_updates)
+        else:
+            self._permit("agent.may_save", draft.text)
         added = self.store.add(draft, given.replaces or None)
         older = related(self.profile, added.memory) if added.is_new and not added.replaced else []
         shown = [added.replaced] if added.replaced else older
-        return Result(self.wording.added(added), shown=shown, written=[added.memory], value=older)
+        quotes = "\n".join(self.wording.quote(memory, length=200) for memory in older)
+        hint = quotes and prompt_piece("may_update", id=added.memory.id, memories=quotes)
+        return Result(self.wording.added(added), shown=shown, written=[added.memory], value=older, hint=hint)
 
     def search_memory(self, given: args.SearchMemory) -> Result:
         now = self.store.clock()
@@ -115,8 +122,8 @@ class Tools:
             return Result(self.wording.done(memory, occurrence), written=[memory])
         if given.text and given.text != old.text:
             draft = self._draft(given.text, given.date, Kind.TODO if old.kind is Kind.TODO else None, [])
-            if not (draft.when or given.date) and old.when:
-                draft = replace(draft.scheduled(old.schedule), kind=old.kind)
+            if old.when and not (given.date or self.date_said(given.text)):
+                draft = replace(draft.scheduled(self.store.reworded(old, given.text).schedule), kind=old.kind)
             added = self.store.add(draft, old.id)
             return Result(self.wording.added(added), shown=[old], written=[added.memory])
 

@@ -46,6 +46,12 @@ class Result:
     written: list[Memory] = field(default_factory=list)
     value: Any = None
     """What the text was made from, such as a weather report."""
+    hint: str = ""
+    """What a model might do next."""
+
+    @property
+    def for_a_model(self) -> str:
+        return f"{self.text}\n{self.hint}".rstrip()
 
 
 @dataclass(frozen=True)

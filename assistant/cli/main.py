@@ -9,7 +9,20 @@ import typer
 
 from assistant import __version__
 from assistant.catalogue import Phrase
-from assistant.cli import agenda, doctor, inspection, memory, records, talk, upkeep, weather
+from assistant.cli import (
+    agenda,
+    doctor,
+    eval_agent,
+    inspection,
+    memory,
+    notes,
+    records,
+    serving,
+    talk,
+    transfer,
+    upkeep,
+    weather,
+)
 from assistant.cli.session import Session, session_of
 from assistant.errors import explained
 
@@ -24,6 +37,9 @@ app.command()(memory.undo)
 app.command()(records.conversations)
 app.command()(records.logs)
 app.command()(records.usage)
+app.command()(serving.mcp)
+app.command()(setup.setup)
+app.command()(setup.config)
 app.command()(upkeep.profiles)
 app.command()(upkeep.backup)
 app.command()(doctor.doctor)
@@ -39,6 +55,14 @@ memory_app.command()(inspection.stats)
 memory_app.command()(memory.edit)
 memory_app.command()(memory.forget)
 memory_app.command()(memory.restore)
+memory_app.command()(transfer.export)
+memory_app.command("import")(transfer.import_file)
+
+app.add_typer(notes.app, name="notes")
+
+eval_app = typer.Typer(no_args_is_help=True, help="Measure search and the agent.")
+app.add_typer(eval_app, name="eval")
+eval_app.command()(eval_agent.agent)
 
 
 def _print_version(asked: bool) -> None:

@@ -62,8 +62,10 @@ class Wording:
 
     def brief(self, memory: Memory) -> str:
         """The id and the text, with the date as it was read, so that a wrong one is seen at once."""
-        key = "memory.brief_dated" if memory.when else "memory.brief"
-        return self.say(key, id=memory.id, text=shortened(memory.text, 200), when=self.when(memory))
+        text, when = shortened(memory.text, 200), self.when(memory)
+        return self.say(
+            "memory.brief" if when in text else "memory.brief_dated", id=memory.id, text=text, when=when
+        )
 
     def added(self, added: Added) -> str:
         key = "memory.saved_todo" if added.memory.kind is Kind.TODO else "memory.saved"

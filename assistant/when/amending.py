@@ -60,7 +60,9 @@ def redated(text: str, date_words: str) -> str | None:
     if len(whole) != 1:
         return None
     # A day and its time may lie apart. The first gives way to the new words, and the others go.
-    spans = [passage.origin(part.start, part.end) for part in parts if whole[0].start <= part.start < whole[0].end]
+    spans = [
+        passage.origin(part.start, part.end) for part in parts if whole[0].start <= part.start < whole[0].end
+    ]
     for start, end in reversed(spans[1:]):
         text = re.sub(r"(?i)\s(?:at|on)\s*$", "", text[:start]).rstrip() + text[end:]
     start, end = spans[0]
