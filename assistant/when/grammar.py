@@ -35,6 +35,11 @@ class Grammar:
         shared, own = table("data/dates.toml"), table(f"data/dates_{language}.toml")
         self.language = language
         self.tables = own
+        self.groups = [
+            group
+            for kind in ("days", "times")
+            for group in table(f"data/dates_{language}_{kind}.toml")["groups"]
+        ]
         self._terms = shared["terms"] | own["terms"]
         self._compiled: dict[str, re.Pattern[str]] = {}
 
@@ -130,9 +135,11 @@ def grammar_of(language: str) -> Grammar:
 
 def scan(text: str, grammars: list[Grammar]) -> Iterator[Piece]:
     """The pieces in a folded text, from left to right, the longest winning at each place."""
-    rules = [(grammars[0], rule) for rule in _triggered(grammars[0], table("data/dates.toml"), text)]
+    rules = [
+        (grammars[0], rule) for rule in _triggered(grammars[0], table("data/dates.toml")["groups"], text)
+    ]
     for grammar in grammars:
-        for rule in _triggered(grammar, grammar.tables, text):
+        for rule in _triggered(grammar, grammar.groups, text):
             whole_words = (
                 {"match": rf"\b(?:{rule['match']})(?!\w(?<=\w\w))"} if grammar.language == "en" else {}
             )
@@ -152,9 +159,9 @@ def scan(text: str, grammars: list[Grammar]) -> Iterator[Piece]:
         ]
 
 
-def _triggered(grammar: Grammar, tables: dict[str, Any], text: str) -> list[dict[str, Any]]:
-    groups = (group for group in tables["groups"] if grammar.pattern(group["trigger"]).search(text))
-    return [rule for group in groups for rule in group["rules"]]
+def _triggered(grammar: Grammar, groups: list[dict[str, Any]], text: str) -> list[dict[str, Any]]:
+    triggered = (group for group in groups if grammar.pattern(group["trigger"]).search(text))
+    return [rule for group in triggered for rule in group["rules"]]
 
 
 def _zone_of(place: str) -> str:

@@ -16,7 +16,6 @@ from assistant.when.schedule import (
     Schedule,
     days_of,
     moment_in,
-    named_zone,
     precision,
     precision_of,
 )
@@ -28,7 +27,7 @@ _MORNING = timedelta(hours=9)
 
 @dataclass
 class CalendarEntry:
-    """`done_on` holds the days, as a reader in the zone of `now` sees them, of occurrences that are done."""
+    """`done_on` holds the days, in the schedule's own zone, on which its done occurrences begin."""
 
     uid: str
     title: str
@@ -58,8 +57,7 @@ def _events(entry: CalendarEntry, now: datetime) -> Iterator[Event]:
     if schedule.repeats is None:
         yield _event(entry, now)
         return
-    reader = named_zone(now)
-    done = [each for day in entry.done_on for each in occurrences(schedule, days_of(day, reader), reader)]
+    done = [moved(schedule, date.fromisoformat(day)) for day in sorted(set(entry.done_on))]
     rule = Rule.parse(schedule.repeats)
     if rule.is_lunar:
         # Phones ignore RSCALE, and some ignore RDATE, so each occurrence is an event of its own.
@@ -70,13 +68,13 @@ def _events(entry: CalendarEntry, now: datetime) -> Iterator[Event]:
         return
     start = moment_in(schedule.when, home)
     # Calendars disagree about a DTSTART that its own rule does not give.
-    first = next_occurrence(schedule, start.date(), home) or moved(schedule, start.date())
+    first = next_occurrence(schedule, start.date(), home) or schedule
     event = _event(replace(entry, schedule=first), now)
     rule = rule.spelled_out(start.date())
     if rule.until is not None:
         rule = rule.ending(rule.last_day(start.time(), home), home if precision(schedule) == "time" else None)
     event.add("rrule", vRecur.from_ical(str(rule)))
-    for each in dict.fromkeys(done):
+    for each in done:
         event.add("exdate", _bounds(each)[0])
     yield event
 

@@ -60,6 +60,13 @@ def test_done_occurrences_are_left_out():
     assert [each.dt for each in event["exdate"].dts] == [NOW.replace(day=9, hour=7)]
 
 
+def test_a_done_day_counts_in_the_zone_of_its_schedule():
+    (event,) = written("every Monday at 7am Tokyo time", done_on=["2026-03-09"]).walk("VEVENT")
+    assert [each.dt for each in event["exdate"].dts] == [
+        datetime(2026, 3, 9, 7, tzinfo=ZoneInfo("Asia/Tokyo"))
+    ]
+
+
 def test_month_ends_hold_in_any_calendar_that_follows_the_standard():
     (event,) = written("on the 30th of every month").walk("VEVENT")
     assert [each.day for each in expanded(event, 12)] == [30] * 11 + [28]
