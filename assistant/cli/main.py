@@ -12,12 +12,14 @@ from assistant.catalogue import Phrase
 from assistant.cli import (
     agenda,
     doctor,
+    duplicates,
     eval_agent,
     inspection,
     memory,
     notes,
     records,
     serving,
+    setup,
     talk,
     transfer,
     upkeep,
@@ -55,6 +57,7 @@ memory_app.command()(inspection.stats)
 memory_app.command()(memory.edit)
 memory_app.command()(memory.forget)
 memory_app.command()(memory.restore)
+memory_app.command()(duplicates.duplicates)
 memory_app.command()(transfer.export)
 memory_app.command("import")(transfer.import_file)
 

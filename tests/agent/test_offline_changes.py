@@ -1,0 +1,128 @@
+"""Changing, finishing and forgetting things in words, with no model."""
+
+import pytest
+
+from assistant.memory.history import history
+
+
+def test_one_key_replaces_and_undo_restores(say, person, profile, texts):
+    say("我住在杭州")
+    user = person()
+    say("我搬到成都了", user, on="2026-06-01")
+    assert "杭州" in user.questions[0]
+    assert say("我住在哪").cited == [2]
+    assert [memory.text for memory in history(profile.store, 2)] == ["我住在杭州", "我搬到成都了"]
+    say("撤销")
+    assert "我住在杭州" in texts()
+
+
+def test_with_nobody_to_ask_both_stay_and_the_newer_comes_first(say, texts):
+    say("我的护照放在书房抽屉里")
+    assert "#1" in say("护照挪到保险箱了", on="2026-05-01").answer
+    turn = say("护照在哪")
+    assert turn.cited == [2, 1]
+    assert turn.answer.index("2026-05-01") < turn.answer.index("2026-03-10")
+    assert len(texts()) == 2
+
+
+@pytest.mark.parametrize(("reply", "left"), [("yes", 1), ("no", 2), ("I like jazz", 3)])
+def test_the_next_message_can_agree_to_a_replacement(say, texts, reply, left):
+    say("My passport is in the desk drawer")
+    say("I moved my passport to the safe")
+    say(reply)
+    assert len(texts()) == left
+
+
+def test_a_moved_appointment_keeps_what_did_not_change(say, person, profile):
+    say("Dentist on Friday at 3pm")
+    say("The dentist appointment moved to 4pm", person())
+    assert profile.store.get(2).when == "2026-03-13T16:00:00+08:00"
+    assert profile.store.get(1).status == "replaced"
+
+
+def test_two_facts_about_one_person_both_stay(say, person, texts):
+    user = person()
+    say("Lin is an engineer at Acme", user)
+    say("Lin runs Acme's book club", user)
+    assert (len(texts()), user.questions) == (2, [])
+
+
+@pytest.mark.parametrize(
+    ("said", "correction", "when", "repeats"),
+    [
+        ("我下个月15号要去上海出差", "不对，是16号", "2026-04-16", False),
+        ("Dentist on Friday at 3pm", "sorry I meant 4pm", "2026-03-13T16:00:00+08:00", False),
+        ("Review next Friday at 3pm", "no, it's on 25 March", "2026-03-25T15:00:00+08:00", False),
+        ("下周五下午三点开会", "不对，是周四", "2026-03-19T15:00:00+08:00", False),
+        ("Yoga every Tuesday at 7pm", "sorry, 8pm", "2026-03-10T20:00:00+08:00", True),
+    ],
+)
+def test_a_correction_changes_only_what_it_names(say, profile, texts, said, correction, when, repeats):
+    say(said)
+    memory = profile.store.get(say(correction).saved[0])
+    assert (memory.when, bool(memory.repeats), texts()) == (when, repeats, [memory.text])
+
+
+def test_a_corrected_number_takes_the_old_ones_place(say, texts):
+    say("the locker code is 4417")
+    say("no, it's 4471")
+    assert texts() == ["the locker code is 4471"]
+
+
+def test_a_report_finishes_its_todo(say, profile, texts):
+    say("记得买充电宝")
+    say("记得交电费")
+    say("充电宝买好了")
+    assert (profile.store.get(1).status, texts()) == ("done", ["交电费"])
+
+
+def test_two_candidates_get_a_question(say, texts):
+    say("记得买充电宝")
+    say("记得给妈妈买充电宝")
+    turn = say("充电宝买好了")
+    assert ("#1" in turn.answer, "#2" in turn.answer, turn.saved) == (True, True, [])
+    say("2")
+    assert texts() == ["买充电宝"]
+
+
+def test_a_report_that_matches_no_todo_is_saved(say, texts):
+    say("remind me to buy eggs")
+    say("paid the rent")
+    assert texts() == ["buy eggs", "paid the rent"]
+
+
+def test_a_cancellation_clears_the_agenda_and_can_be_undone(say):
+    say("Dentist on Friday at 3pm")
+    say("the dentist is cancelled")
+    assert say("what's on this week").cited == []
+    say("undo")
+    assert say("what's on this week").cited == [1]
+
+
+def test_a_week_with_seven_things_lists_all_seven_in_order(say, profile):
+    for day in (15, 11, 9, 13, 10, 14, 12, 16, 8):
+        profile.store.add(profile.store.draft(f"2026年3月{day}日第{day}件事"))
+    assert say("这周有什么安排？").cited == [3, 5, 2, 7, 4, 6, 1]
+    assert say("那下周呢").cited == [8]
+
+
+@pytest.mark.parametrize(("agrees", "left"), [(True, 0), (False, 1)])
+def test_forgetting_needs_a_yes(say, person, texts, agrees, left):
+    say("the locker code is 4417")
+    turn = say("forget the locker code", person(agrees))
+    assert (len(texts()), turn.status) == (left, "ok")
+
+
+def test_forgetting_is_refused_where_nobody_can_be_asked(say, texts):
+    say("the locker code is 4417")
+    turn = say("forget #1")
+    assert ("assistant memory forget 1" in turn.answer, turn.status, len(texts())) == (True, "error", 1)
+
+
+@pytest.mark.parametrize(
+    ("writes", "agrees", "saved"), [("deny", True, 0), ("ask", False, 0), ("ask", True, 1)]
+)
+def test_the_writes_setting_holds(say, person, profile, texts, writes, agrees, saved):
+    profile.settings.writes = writes
+    say("My bike is green", person(agrees))
+    assert len(texts()) == saved
