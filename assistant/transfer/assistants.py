@@ -77,7 +77,7 @@ def _claude(conversation: Values) -> Iterator[Values]:
         said_at = message.get("created_at") or said_at
         blocks = [_object(block) for block in _array(message.get("content"))]
         # Where there are blocks, `text` repeats them with the thinking and tool calls mixed in.
-        parts = [b.get("text") for b in blocks if b.get("type") in ("text", "voice_note")]
+        parts = [block["text"] for block in blocks if "text" in block]
         text = _joined(parts) or ("" if len(parts) < len(blocks) else _joined([message.get("text")]))
         speaker = USER if message.get("sender") in ("human", "user") else "Claude"
         yield from _turn(text, key, shared | {"speaker": speaker, "said_at": said_at})

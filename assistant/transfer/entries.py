@@ -18,6 +18,9 @@ MAX_NESTING = 100
 # Bytes that the file's encoding has no character for, as `surrogateescape` reads them.
 UNDECODED = re.compile("[\udc80-\udcff]")
 
+# What surrounds data that was pasted from a chat or a web page.
+FENCE = re.compile(r"^```\w*\s*$", re.MULTILINE)
+
 Values = dict[str, Any]
 
 

@@ -1,5 +1,7 @@
 """Checks an entry's values and makes a memory of them."""
 
+import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, time
 from decimal import Decimal
@@ -20,7 +22,7 @@ MAX_ID = 10**9
 
 _LABELS = ("replaces", "speaker", "thread", "source", "ref")
 _NOTHING = ("", "-", "null", "none", "n/a", "na", "nan", "无")
-_WORDS_TO_KEEP = ("text", "original", "speaker", "thread", "source", "ref", "tags")
+_FREE_TEXT = ("text", "original", "speaker", "thread", "source", "ref", "tags")
 
 
 @dataclass(frozen=True)
@@ -34,10 +36,7 @@ class Draft:
 
 def draft_of(given: Values, now: datetime) -> Draft:
     """Raises InputError with what is wrong. `now` stands in for a missing `said_at`."""
-    values = {
-        name: None if name not in _WORDS_TO_KEEP and _is_blank(value) else value
-        for name, value in given.items()
-    }
+    values = {name: None if _is_blank(name, value) else value for name, value in given.items()}
     memory = _memory(values, now)
     history = values.get("history") or []
     versions = parsed(history) if isinstance(history, str) else history
@@ -167,10 +166,10 @@ def _word(values: Values, name: str) -> str | None:
 def _importance(value: object) -> int:
     if value is None:
         return 3
-    whole, _, fraction = str(value).strip().replace(",", ".").partition(".")
-    if whole not in ("1", "2", "3", "4", "5") or fraction.strip("0"):
-        raise _bad("importance", value)
-    return int(whole)
+    with suppress(ValueError):
+        if (number := float(str(value).replace(",", "."))) in range(1, 6):
+            return int(number)
+    raise _bad("importance", value)
 
 
 def _listed(values: Values, name: str) -> list[str]:
@@ -191,8 +190,11 @@ def _split(text: str) -> list[str]:
     return [item.strip() for item in LIST_SEPARATORS.split(text.replace(" #", ",")) if item.strip()]
 
 
-def _is_blank(value: object) -> bool:
-    return isinstance(value, str) and value.strip().lower() in _NOTHING
+def _is_blank(name: str, value: object) -> bool:
+    """Whether it is one of the ways to write "no value". In free text, those are words like any other."""
+    if isinstance(value, float):
+        return math.isnan(value)
+    return name not in _FREE_TEXT and isinstance(value, str) and value.strip().lower() in _NOTHING
 
 
 def _bad(name: str, value: object, expected: str | None = None) -> InputError:

@@ -12,6 +12,7 @@ from assistant.errors import InputError
 from assistant.text import shortened
 from assistant.transfer import assistants
 from assistant.transfer.entries import (
+    FENCE,
     MAX_ITEM,
     MAX_LINE,
     MAX_NESTING,
@@ -22,15 +23,25 @@ from assistant.transfer.entries import (
 )
 
 _WRAPPERS = ("results", "memories", "conversations", "data", "items")
-_OPENS_AN_ARRAY = re.compile(r"\[\s*+(?:\{|\]\s*+\Z|\Z)")
+_OPENS_AN_ARRAY = re.compile(r"\[\s*+(?:\{|\Z)")
+_OPENS_AN_OBJECT = re.compile(r"\{(?:.{0,200}[\[{])?")
 
 
-def is_document(head: str) -> bool:
+def opening(head: list[str]) -> list[str]:
+    """A file's first two lines that could be JSON."""
+    return [*(line.strip() for line in head if not _is_aside(line)), "", ""][:2]
+
+
+def is_document(first: str, second: str) -> bool:
     """Whether JSON that starts like this must be read as a whole, not line by line."""
-    first, second, *_ = [*(line.strip() for line in head.strip().splitlines()[:2]), "", ""]
-    if first.startswith("{"):
-        return not first.endswith("}") and (second.startswith('"') or first.endswith(("[", "{")))
-    return first == "[" or _OPENS_AN_ARRAY.match(head.lstrip()) is not None
+    if first.startswith("{") and not first.endswith("}"):
+        return second.startswith('"') or _OPENS_AN_OBJECT.fullmatch(first) is not None
+    return _OPENS_AN_ARRAY.match(first) is not None or (first, second) == ("[]", "")
+
+
+def _is_aside(line: str) -> bool:
+    line = line.strip()
+    return not line or line.startswith(("//", "#")) or FENCE.match(line) is not None
 
 
 def read_lines(text: TextIO) -> Iterator[Entry]:
@@ -39,7 +50,7 @@ def read_lines(text: TextIO) -> Iterator[Entry]:
             if line is None:
                 raise InputError("transfer.line_too_long", limit=MAX_LINE)
             # Files joined end to end keep their byte order marks, and lines cut from an array their commas.
-            if line := line.lstrip("\ufeff").strip().removesuffix(","):
+            if not _is_aside(line := line.lstrip("\ufeff").strip().removesuffix(",")):
                 yield from _entries("line", number, parsed(line))
         except InputError as error:
             yield Entry("line", number, fault=error.phrase)
@@ -92,6 +103,8 @@ class _Feed:
             raise InputError("transfer.item_too_long", limit=MAX_ITEM)
         if UNDECODED.search(piece):
             raise InputError("transfer.bad_bytes")
+        if "\n```" in piece:
+            piece = FENCE.sub("", piece)
         return self._ESCAPES.sub(lambda found: found[1] or "\ufffd", piece).encode()
 
 

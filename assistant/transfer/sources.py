@@ -55,7 +55,7 @@ def _files(source: Path | IO[bytes], stack: ExitStack) -> list[_File]:
     name = source.name if isinstance(source, Path) else "-"
     if isinstance(source, Path) and source.is_dir():
         found = [path for path in source.iterdir() if _CONVERSATIONS.fullmatch(path.name)]
-        return _chosen([_File(p.name, p.stat().st_size, partial(p.open, "rb")) for p in found], name)
+        return _chosen([_File(p.name, p.stat().st_size, partial(io.FileIO, p)) for p in found], name)
     if isinstance(source, Path) and not source.exists():
         raise InputError("transfer.no_such_file", path=source)
     stream = stack.enter_context(source.open("rb")) if isinstance(source, Path) else source
@@ -136,18 +136,16 @@ def _read(stream: IO[bytes], encoding: str, name: str) -> Generator[Entry, None,
     stream.seek(0)
     text = io.TextIOWrapper(stream, encoding, "surrogateescape", newline="")
     try:
-        head = text.read(_BLOCK)
+        head = io.StringIO(text.read(_BLOCK), newline="").readlines()
         text.seek(0)
-        lines = io.StringIO(head, newline="").readlines()
-        if json_files.is_document(head):
+        first, second = json_files.opening(head)
+        if json_files.is_document(first, second):
             yield from json_files.read_document(text)
-        elif not head.lstrip().startswith("{") and (header := tables.find_header(lines)):
+        elif not first.startswith("{") and (header := tables.find_header(head)):
             yield from tables.read_table(text, header)
-        elif (
-            not head.strip()
-            or name.endswith(_JSON_SUFFIXES)
-            or any(ln.lstrip()[:1] in ("{", "[") for ln in lines)
-        ):
+        elif not any(map(str.strip, head)):
+            return  # What an empty profile exports.
+        elif name.endswith(_JSON_SUFFIXES) or any(line.lstrip().startswith(("{", "[")) for line in head):
             yield from json_files.read_lines(text)
         else:
             raise InputError("transfer.no_header", name=name)

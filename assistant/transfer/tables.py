@@ -51,8 +51,14 @@ def read_table(text: TextIO, header: Header) -> Iterator[Entry]:
         except csv.Error:
             yield Entry("line", first, fault=Phrase("transfer.bad_quotes", last=header.line + lines.count))
         else:
-            if any(map(str.strip, cells)) and [c.strip("\ufeff ") for c in cells] != header.titles:
+            if _is_data(cells, header):
                 yield _entry(first, cells, header.titles)
+
+
+def _is_data(cells: list[str], header: Header) -> bool:
+    """Not a blank row, a closing fence, or the header again where two files were joined."""
+    plain = [cell.strip("\ufeff").strip() for cell in cells]
+    return any(plain) and plain != header.titles and plain != ["```"]
 
 
 class _Lines:
