@@ -3,8 +3,9 @@
 import re
 import textwrap
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta, timezone
 
 import yaml
 from dateutil import parser as dates
@@ -60,27 +61,23 @@ def split_front_matter(text: str) -> tuple[Properties, str]:
 def date_in(text: str) -> datetime | None:
     """The date that the text starts with, if it can be read in only one way."""
     text = text.strip("[] ")[:60]
-    if day := _YEAR_FIRST.match(text):
-        texts = ["-".join(day.groups()) + rest for rest in (text[day.end() :], "")]
-    else:
-        texts = [text]
-    for candidate in texts:
-        try:
+    day = _YEAR_FIRST.match(text)
+    # Whatever follows a day, such as its name, is passed over unless it is a time.
+    for candidate in ["-".join(day.groups()) + rest for rest in (text[day.end() :], "")] if day else [text]:
+        with suppress(ValueError, OverflowError):
             # Two readings differ if a part is missing, or if the day and month could be swapped.
-            first = dates.parse(candidate, default=datetime.fromordinal(1), tzinfos=_offset)
-            second = dates.parse(
-                candidate, default=datetime.fromordinal(430), dayfirst=not day, tzinfos=_offset
+            first, second = (
+                dates.parse(candidate, default=datetime.fromordinal(default), dayfirst=swap, tzinfos=_zone)
+                for default, swap in ((1, False), (430, not text[:4].isdigit()))
             )
             if first == second and first.year >= 1900:
                 return first
-        except (ValueError, OverflowError):
-            continue
     return None
 
 
-def _offset(name: str | None, seconds: int | None) -> int | None:
+def _zone(name: str | None, seconds: int | None) -> timezone | None:
     """A zone given only by an abbreviation, such as CST, is taken for the user's own."""
-    return seconds
+    return None if seconds is None else timezone(timedelta(seconds=seconds))
 
 
 def _entries(block: str) -> Iterator[tuple[str, list[str]]]:

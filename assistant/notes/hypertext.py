@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
 from bs4.element import NavigableString, PageElement
 
-from assistant.notes.document import Document, Heading, outlined
+from assistant.notes.document import Document, Heading, SkippedError, outlined
 
 _UNREAD = {"title", "script", "style", "template", "noscript", "svg", "nav", "button", "select", "iframe"}
 _PARAGRAPHS = {
@@ -43,6 +43,8 @@ def read_html(page: BeautifulSoup) -> Document:
     title = next((tag for tag in page.find_all("title", limit=1) if not tag.find_parent("svg")), None)
     name = " ".join(title.get_text().split()) if title else ""
     blocks = list(_blocks(main[0] if len(main) == 1 else page))
+    if not any(block.text if isinstance(block, Heading) else block.strip() for block in blocks):
+        raise SkippedError("empty")  # A page that scripts would fill in has only its title.
     # "Sourdough - The Bread Blog" adds nothing to a heading that says "Sourdough".
     tops = [block.text for block in blocks if isinstance(block, Heading) and block.level == 1 and block.text]
     return outlined(blocks, tops[0] if len(tops) == 1 and tops[0] in name else name)

@@ -36,6 +36,7 @@ _INLINE = re.compile(
 _ATTACHMENT = re.compile(r"\.(?:png|jpe?g|gif|webp|svg|bmp|mp[34]|m4a|mov|base|canvas|excalidraw)$", re.I)
 _QUOTE_OR_CALLOUT = re.compile(r"^[ \t]*+(?:>[ \t]*+)++(?:\[![\w-]+\][+-]?)?", re.MULTILINE)
 _RULE = re.compile(r"^(?=.*[-*_]{3})[-*_|: \t]++(?:\n|\Z)", re.MULTILINE)
+_TABLE_ROW = re.compile(r"^[ \t]*+\|(.*)", re.MULTILINE)
 _TAG = re.compile(r"(?<![^\s，。；、])#(?!\d+\b)([\w/-]+)")
 
 
@@ -50,7 +51,8 @@ def read_markdown(text: str) -> Document:
             blocks.append(Heading(block.level, " ".join(_plain(block.text).split())))
             tags += _tags_in(block.text)
         else:
-            blocks.append(_plain(_RULE.sub("", _QUOTE_OR_CALLOUT.sub("", block))))
+            text = _plain(_RULE.sub("", _QUOTE_OR_CALLOUT.sub("", block)))
+            blocks.append(_TABLE_ROW.sub(_cells, text))
             tags += _tags_in(block)
     document = outlined(blocks, _plain(properties.title))
     opening = Section(f"{_plain(properties.text)}\n\n{document.sections[0].text}")
@@ -97,6 +99,10 @@ def _code_blanked(text: str) -> str:
             fenced = slice(*token.map)
             lines[fenced] = [" " * len(line) for line in lines[fenced]]
     return re.sub(_CODE_SPAN, lambda span: " " * len(span[0]), "\n".join(lines))
+
+
+def _cells(row: re.Match[str]) -> str:
+    return " | ".join(cell.strip() for cell in row[1].rstrip("| \t").split("|"))
 
 
 def _tags_in(text: str) -> list[str]:

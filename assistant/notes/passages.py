@@ -38,7 +38,7 @@ def passages_of(document: Document, name: str) -> list[Passage]:
     title = document.title or name
     found: list[Passage] = []
     for section, label, body in _labelled(document, title):
-        if not found and name.casefold() not in title.casefold():
+        if not found and _squeezed(name) not in _squeezed(title):
             label = f"{_clipped(name, HEADINGS)} › {label}"
         place = f"page={section.page}" if section.page else "".join(section.headings[-1:])
         found += [
@@ -77,13 +77,12 @@ def _labelled(document: Document, title: str) -> Iterator[tuple[Section, str, st
     body = [] if short_title == title else [title]
     for section, following in zip(document.sections, [*document.sections[1:], Section("")], strict=False):
         if section.text.strip("-*[] \t\n"):  # Templates leave empty bullets.
-            shown = _shown(section.headings, title)
-            label = " › ".join([short_title, *shown])
+            label = " › ".join([short_title, *_shown(section.headings, title)])
             if body and (section.headings or section.page):
                 yield *held, "\n".join(body)
                 body = []
             held = (section, label)
-            body += [heading for heading in section.headings[-1:] if heading not in (*shown, title)]
+            body += [heading for heading in section.headings[-1:] if _clipped(heading, HEADINGS) != heading]
             body.append(section.text)
         elif section.headings and section.headings[-1] not in _shown(following.headings, title)[:-1]:
             body.append(section.headings[-1])
@@ -93,33 +92,55 @@ def _labelled(document: Document, title: str) -> Iterator[tuple[Section, str, st
 
 def _shown(headings: tuple[str, ...], title: str) -> list[str]:
     """The innermost headings that fit in a label."""
-    shown = [_clipped(heading, HEADINGS) for heading in headings if heading != title]
+    shown = [_clipped(heading, HEADINGS) for heading in headings if _squeezed(heading) != _squeezed(title)]
     while len(shown) > 1 and estimated_tokens(" › ".join(shown)) > HEADINGS:
         del shown[0]
     return shown
 
 
+def _squeezed(text: str) -> str:
+    return re.sub(r"[\s_-]", "", text.casefold())
+
+
 def _pieces(text: str, budget: float) -> Iterator[str]:
     """The text in overlapping pieces of at most `budget` tokens, cut at the most natural breaks."""
     text = _tidied(text)
+    headers = _table_headers(text)
     starts = [word.start() for word in _WORD.finditer(text)]
     spent = list(accumulate((_cost(word[0]) for word in _WORD.finditer(text)), initial=0.0))
 
     def rank(word: int) -> tuple[int, int]:
         # Ties go by the text itself, so after an edit the cuts soon fall where they fell before.
-        before = text[max(starts[word] - 16, 0) : starts[word]]
-        return _strength(before), zlib.crc32(before.encode(errors="replace"))
+        before, after = text[max(starts[word] - 8, 0) : starts[word]], text[starts[word] : starts[word] + 64]
+        return _strength(before), zlib.crc32(after.encode(errors="replace"))
 
     def best_cut(least: float, most: float) -> int:
         last = bisect_right(spent, most) - 1
         return max(range(min(bisect_left(spent, least), last), last + 1), key=rank)
 
-    first = 0
-    while spent[-1] - spent[first] > budget:
-        cut = best_cut(spent[first] + budget * 0.6, spent[first] + budget)
-        yield text[starts[first] : starts[cut]].rstrip()
-        first = max(best_cut(spent[cut] - OVERLAP.stop, spent[cut] - OVERLAP.start), first + 1)
-    yield text[starts[first] :] if starts else ""
+    first, header, room = 0, "", budget
+    while spent[-1] - spent[first] > room:
+        cut = best_cut(spent[first] + room * 0.6, spent[first] + room)
+        yield header + text[starts[first] : starts[cut]].rstrip()
+        # A table's rows need its header more than they need the row before.
+        header = headers.get(starts[cut], "")
+        room = budget - estimated_tokens(header)
+        first = cut if header else best_cut(spent[cut] - OVERLAP.stop, spent[cut] - OVERLAP.start)
+    yield header + text[starts[first] :] if starts else ""
+
+
+def _table_headers(text: str) -> dict[int, str]:
+    """For the position of each later row of a table, its first row, if that is short enough to repeat."""
+    headers, header, position = {}, None, 0
+    for line in text.splitlines(keepends=True):
+        if " | " not in line:
+            header = None
+        elif header is None:
+            header = line if estimated_tokens(line) < OVERLAP.stop else ""
+        else:
+            headers[position] = header
+        position += len(line)
+    return headers
 
 
 def _tidied(text: str) -> str:

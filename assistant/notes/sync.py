@@ -156,6 +156,7 @@ class Sync:
             outdated = [memory.id for memories in own.values() for memory in memories]
             self._ledger.drop_passages(outdated)
         outcome.passages_removed += len(outdated)
+        self._mention_blank_pages(file, document)
         if before and after == set(before):
             outcome.unchanged += 1
         elif before:
@@ -165,6 +166,15 @@ class Sync:
             outcome.moved.append(file.location)
         else:
             outcome.added.append(file.location)
+
+    def _mention_blank_pages(self, file: File, document: Document) -> None:
+        """A few are usual in any book, but more mean that part of it is a scan."""
+        blank = sum(not section.text for section in document.sections if section.page)
+        if blank * 4 > len(document.sections):
+            pages = len(document.sections)
+            self._profile.reporter.warn(
+                Phrase("notes.blank_pages", path=file.location, blank=blank, pages=pages)
+            )
 
     @cached_property
     def _orphans(self) -> dict[str, list[Memory]]:

@@ -1,0 +1,77 @@
+import pytest
+
+from assistant.notes.document import SkippedError
+from assistant.notes.formats import Format, read
+from assistant.notes.passages import passages_of
+from tests.notes.documents import docx, paragraph, pdf, table
+
+OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500)
+
+
+def passages(data, kind, name="File"):
+    return [(passage.place, passage.text) for passage in passages_of(read(data, kind), name)]
+
+
+def test_a_pdf_is_cited_by_page():
+    assert passages(pdf("The war-\nranty lasts.", None, "Serial 7741."), Format.PDF) == [
+        ("page=1", "File\nThe warranty lasts."),
+        ("page=3", "File\nSerial 7741."),
+    ]
+
+
+def test_a_pdf_with_an_empty_password_opens():
+    assert passages(pdf("Statement.", password=""), Format.PDF) == [("page=1", "File\nStatement.")]
+
+
+def test_a_docx_keeps_headings_tables_footnotes_and_comments_in_place():
+    data = docx(
+        paragraph("Rent", "Heading1"),
+        paragraph("Due monthly.", anchor='<w:footnoteReference w:id="1"/>'),
+        table(["Room", "Price"], ["Attic", "400"]),
+        paragraph("押金", "Heading1"),
+        paragraph("两个月。", anchor='<w:commentReference w:id="1"/>'),
+        footnote="By the 5th.",
+        comment="Too much?",
+    )
+    assert passages(data, Format.DOCX) == [
+        ("Rent", "File › Rent\nDue monthly. (By the 5th.)\nRoom | Price\nAttic | 400"),
+        ("押金", "File › 押金\n两个月。 (Too much?)"),
+    ]
+
+
+def test_html_is_read_without_its_furniture():
+    page = """<!doctype html><title>Sourdough - Bread Blog</title><style>p {}</style><nav>Home</nav>
+        <main><h1>Sourdough</h1><p>Feed the <b>star</b>ter
+        daily&hellip;<!-- no --><script>no()</script><h2>Oven <a>¶</a></h2><ul><li>Hot<li>Steam</ul>
+        <table><tr><th>Loaf<th>Minutes<tr><td>Rye<td>50</table><pre>a\nb</pre></main><footer>Cookies</footer>"""
+    assert passages(page.encode(), Format.HTML, "sourdough") == [
+        ("", "Sourdough\nFeed the starter daily…"),
+        ("Oven", "Sourdough › Oven\nHot\nSteam\nLoaf | Minutes\nRye | 50\n\na\nb"),
+    ]
+
+
+def test_html_whose_tags_are_never_closed():
+    assert passages(("<div><p>word" * 3000 + " zebra").encode(), Format.HTML)[-1][1].endswith("zebra")
+
+
+@pytest.mark.parametrize(
+    ("kind", "make", "cause"),
+    [
+        (Format.PDF, lambda: pdf("Secret.", password="key"), "encrypted"),
+        (Format.PDF, lambda: pdf(None, None), "scanned"),
+        (Format.PDF, lambda: pdf(""), "empty"),
+        (Format.PDF, lambda: pdf("Cut off.")[:200], "broken"),
+        (Format.PDF, lambda: pdf(*[""] * 3001), "too_many_pages"),
+        (Format.DOCX, lambda: b"Plain text.", "broken"),
+        (Format.DOCX, lambda: OLE + "EncryptedPackage".encode("utf-16-le"), "encrypted"),
+        (Format.DOCX, lambda: OLE, "old_word"),
+        (Format.DOCX, lambda: docx(" " * 31_000_000), "unpacks_too_large"),
+        (Format.DOCX, lambda: b"", "empty"),
+        (Format.MARKDOWN, lambda: bytes(range(256)), "binary"),
+    ],
+)
+def test_what_cannot_be_read_gives_its_true_cause(kind, make, cause):
+    with pytest.raises(SkippedError) as raised:
+        read(make(), kind)
+    assert raised.value.cause == cause
+    assert raised.value.phrase.say("en") != raised.value.phrase.say("zh")
