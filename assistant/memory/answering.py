@@ -1,0 +1,207 @@
+"""Scores a memory as the answer to a question, from several signals. About 1 is a plain answer."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from itertools import pairwise
+from zoneinfo import ZoneInfo
+
+from assistant.memory import keywords
+from assistant.memory.gist import Gist, are_rivals, is_somebody, likeness, weight
+from assistant.memory.lexicon import Word, lexicon, pattern, rules
+from assistant.memory.model import Kind, Memory
+from assistant.when import Period, occurrences, read_period
+
+EXCERPT = 600  # Characters of a long text that are read.
+COVERED = 0.5
+USUAL_SIMILARITY = 0.5
+MEANING = 0.6
+"""What a unit of cosine above or below the usual is worth, beside covering the whole question."""
+
+
+class Question:
+    def __init__(self, text: str, now: datetime) -> None:
+        self.text, self.today = text[:EXCERPT], now.date()
+        reading = read_period(self.text, now)
+        self.period = reading and reading.period
+        self.date_words = self.text[reading.start : reading.end] if reading else ""
+        self.gist = Gist(self.text.replace(self.date_words, " , ") if reading else self.text)
+        words = [lexicon().respelled(word) for word in self.gist.words]
+        kinds = rules()["wanted"].keys()
+        asking = [word for word in words if word.senses & kinds and word.role == "content"]
+        self.wanted = [word.senses & kinds for word in asking]
+        self.words = list({word.stem: word for word in words if word not in asking}.values())
+        if not any(word.role == "content" for word in self.words):
+            self.words += [word for word in asking if word.senses & {"name", "number"}]
+        self.has_a_subject = any(word.role == "content" for word in self.words)
+        self.is_about_me = pattern("own").search(self.gist.text) is not None
+
+    def asks_for(self, kind: str) -> bool:
+        return any(kind in kinds for kinds in self.wanted)
+
+
+@dataclass
+class Candidate:
+    memory: Memory
+    gist: Gist
+    similarity: float | None = None
+
+    @classmethod
+    def of(cls, memory: Memory, about: str, similarity: float | None = None) -> "Candidate":
+        text = memory.text
+        if len(text) > EXCERPT:
+            sought = set(keywords.terms(about))
+            pieces = (text[at : at + EXCERPT] for at in range(0, len(text), EXCERPT // 2))
+            text = max(pieces, key=lambda piece: len(sought.intersection(keywords.terms(piece))))
+        speaker = f"{memory.speaker}'s " if _is_a_third_party(memory) else ""
+        return cls(memory, Gist(", ".join([speaker + text, *memory.tags])), similarity)
+
+    @property
+    def is_the_users_word(self) -> bool:
+        return self.memory.kind is not Kind.NOTE and not self.is_an_assistants
+
+    @property
+    def is_an_assistants(self) -> bool:
+        return (self.memory.speaker or "").lower() in rules()["speakers"]["assistants"]
+
+
+def _is_a_third_party(memory: Memory) -> bool:
+    return (memory.speaker or "user").lower() not in ("user", *rules()["speakers"]["assistants"])
+
+
+def aliases_in(gists: Iterable[Gist]) -> list[tuple[Word, Word]]:
+    """Pairs of words for one person or pet, both ways round, from "my sister Anna" or 女儿叫朵朵."""
+    pairs = []
+    for gist in gists:
+        words = [word for word in gist.words if "name" not in word.senses]
+        for first, second in pairwise(words):
+            between = gist.text[first.end : second.start]
+            for kind, name, link in ((first, second, "names"), (second, first, "is_my")):
+                is_a_being = kind.implies - kind.senses & {"person", "pet"}
+                is_named = name.is_name or pattern("naming").search(between)
+                if is_a_being and is_named and pattern(link).fullmatch(between):
+                    pairs += [(kind, name), (name, kind)]
+    return pairs
+
+
+class Match:
+    """One memory, held against one question."""
+
+    def __init__(self, question: Question, candidate: Candidate, aliases: list[tuple[Word, Word]]) -> None:
+        self.question = question
+        self.candidate = candidate
+        self.memory, self.gist = candidate.memory, candidate.gist
+        self._forms = {
+            word: [word, *(other for one, other in aliases if likeness(word, one) > 0.9)]
+            for word in question.words
+        }
+        self.covered = {word: max(map(self.gist.covers, forms)) for word, forms in self._forms.items()}
+        self.missing = [w for w, share in self.covered.items() if share < COVERED and w.role == "content"]
+
+    @cached_property
+    def signals(self) -> dict[str, float]:
+        """All but the cosine, so that two equally good answers score the same."""
+        total = sum(map(weight, self.covered)) or 1
+        return {
+            "coverage": sum(weight(word) * share for word, share in self.covered.items()) / total,
+            "kind of answer": -self._lacks_the_kind_wanted(),
+            "whose": -self._is_anothers(),
+            "which": -self._is_about_another_thing(),
+            "direction": -self._is_the_other_way_round(),
+            "period": -self._is_at_another_time(),
+            "source": -self._is_loose_text(),
+        }
+
+    @property
+    def fit(self) -> float:
+        return sum(self.signals.values())
+
+    @property
+    def score(self) -> float:
+        similarity = self.candidate.similarity
+        return self.fit + (0 if similarity is None else MEANING * (similarity - USUAL_SIMILARITY))
+
+    def _is_asked_about(self, word: Word) -> bool:
+        forms = (form for forms in self._forms.values() for form in forms)
+        in_so_many_words = (
+            not word.senses and word.text in self.question.gist.text and not word.text.isascii()
+        )
+        return in_so_many_words or any(likeness(form, word) for form in forms)
+
+    def _lacks_the_kind_wanted(self) -> float:
+        held = self.gist.concepts | ({"time"} if self.memory.when else set())
+        # "When did I…" is answered by the day on which it was said.
+        if pattern("past").search(self.question.gist.text) and not self.missing:
+            held |= {"time"}
+        costs = rules()["wanted"]
+        # A missing "phone number" wants its kind too.
+        implied = [word.implies & {"number"} for word in self.missing]
+        wanted = [*self.question.wanted, *filter(None, implied)]
+        return max((min(map(costs.get, kinds)) for kinds in wanted if not kinds & held), default=0)
+
+    def _is_anothers(self) -> float:
+        question, owner = self.question, self.gist.owner
+        absent = [word for word in self.missing if is_somebody(word)]
+        if any(not word.is_name or word.text.isascii() == self.gist.text.isascii() for word in absent):
+            return 0.6
+        if not owner or self.memory.kind is Kind.NOTE or any(map(self._is_asked_about, owner)):
+            return 0
+        if question.asks_for("person") or absent:
+            return 0
+        if question.gist.people:
+            return 0.5 if question.gist.owner and "relative" in owner[0].implies else 0.1
+        return 0.7 if question.is_about_me else 0.15
+
+    def _is_about_another_thing(self) -> float:
+        """The gym's password for the bank's, or the car's key for the car."""
+        unasked = [
+            word for word in self.gist.words if word.role == "content" and not self._is_asked_about(word)
+        ]
+        cost = 0.3 * any(are_rivals(sought, found) for sought in self.missing for found in unasked)
+        compounds = list(self.gist.compounds())
+        for narrower, head in self.question.gist.compounds():
+            if narrower in self.missing and head not in self.missing:
+                has_its_own = any(first in unasked and likeness(head, second) for first, second in compounds)
+                cost = max(cost, 0.3 if has_its_own else 0.1)
+        heads = [second for first, second in compounds if first not in unasked and not is_somebody(first)]
+        if any(head in unasked and head.senses for head in heads):
+            cost += 0.12
+        return cost
+
+    def _is_the_other_way_round(self) -> float:
+        """ "Tom owes me" for "What do I owe Tom?"."""
+        asked, told = _turns(self.question.gist), _turns(self.gist)
+        return 0.35 * any((stem, not i_act) in told and (stem, i_act) not in told for stem, i_act in asked)
+
+    def _is_at_another_time(self) -> float:
+        question, memory = self.question, self.memory
+        if (
+            not question.period
+            or question.date_words.lower() in self.gist.text
+            or _falls_in(memory, question.period)
+        ):
+            return 0
+        # People misremember when a plan is, but "yesterday's lunch" is no other day's.
+        return 0.5 if question.period.last < question.today and memory.when else 0.12
+
+    def _is_loose_text(self) -> float:
+        """A long text holds a question's words by chance, and a note is seldom about the user."""
+        cost = 0.05 * math.log2(max(len(self.gist.words) / 12, 1))
+        if self.memory.kind is Kind.NOTE and self.question.is_about_me:
+            cost += 0.1
+        return cost
+
+
+def _turns(gist: Gist) -> set[tuple[str, bool]]:
+    """Each word of owing or giving, and whether the user comes before it."""
+    mine = [word.start for word in gist.all_words if word.role == "me" and word.text not in ("my", "我的")]
+    verbs = [word for word in gist.words if pattern("two_way").fullmatch(word.text)]
+    return {(verb.stem, mine[0] < verb.start) for verb in verbs if mine}
+
+
+def _falls_in(memory: Memory, period: Period) -> bool:
+    if memory.schedule and occurrences(memory.schedule, period, ZoneInfo(memory.zone)):
+        return True
+    return memory.last_said.date() in period
