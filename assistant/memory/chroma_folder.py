@@ -11,7 +11,6 @@ import signal
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from assistant.errors import AssistantError, UnavailableError
@@ -40,15 +39,17 @@ class ChromaFolder:
     @contextmanager
     def client(self) -> Iterator["ClientAPI"]:
         """Lock, open, use, close, unlock."""
-        import chromadb
+        from chromadb import PersistentClient
+        from chromadb.config import Settings
 
-        options = {"anonymized_telemetry": False, "chroma_api_impl": "chromadb.api.rust.RustBindingsAPI"}
+        # Chroma would take what is not given from the environment, and from any `.env` nearby.
+        settings = Settings(anonymized_telemetry=False, chroma_api_impl="chromadb.api.rust.RustBindingsAPI")
         with index_lock(self._database), _signals_deferred():
             is_intact = self._seal.exists() and self._seal.read_bytes() == self._description()
             self._unseal()  # Even a query writes to Chroma's files.
             if not is_intact:
                 self._delete()
-            client = chromadb.PersistentClient(private_folder(self.folder), chromadb.Settings(**options))
+            client = PersistentClient(private_folder(self.folder), settings)
             try:
                 with client:  # type: ignore[attr-defined]
                     yield client
@@ -80,7 +81,7 @@ class ChromaFolder:
 
     def _description(self) -> bytes:
         """The files, and the state of the record that they follow."""
-        files: list[Path] = sorted(path for path in self.folder.rglob("*") if path.is_file())
+        files = sorted(path for path in self.folder.rglob("*") if path.is_file())
         stats = {path.relative_to(self.folder).as_posix(): path.stat() for path in files}
         state = [self._database.meta(key) for key in ("embedder", "index_of", f"stamps {self.name}")]
         return json.dumps([state, {name: [s.st_size, s.st_mtime_ns] for name, s in stats.items()}]).encode()

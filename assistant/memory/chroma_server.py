@@ -5,11 +5,11 @@ from contextlib import contextmanager
 from functools import cached_property
 from urllib.parse import urlsplit
 
-import chromadb
 import httpx
 from chromadb.api import ClientAPI
 from chromadb.api.client import Client
 from chromadb.auth import UserIdentity
+from chromadb.config import Settings
 from pydantic import SecretStr
 
 from assistant.errors import UnavailableError
@@ -50,7 +50,7 @@ class ChromaServer:
             headers={"Content-Type": "application/json", **(headers if self._token else {})},
             event_hooks={"request": [_set_timeout], "response": [self._check]},
         )
-        settings = chromadb.Settings(
+        settings = Settings(
             chroma_api_impl="chromadb.api.fastapi.FastAPI",
             chroma_server_host=self._url,
             chroma_server_http_port=0,  # Required, though the address holds it.
@@ -75,7 +75,7 @@ def _set_timeout(request: httpx.Request) -> None:
 class _ClientOver(Client):
     """Chroma's client has no timeout and makes requests as it is built, so it gets our session."""
 
-    def __init__(self, session: httpx.Client, settings: chromadb.Settings) -> None:
+    def __init__(self, session: httpx.Client, settings: Settings) -> None:
         self._session = session
         super().__init__(settings=settings)
 
