@@ -52,8 +52,11 @@ class Profile:
     @cached_property
     def index(self) -> "Index":
         from assistant.memory.hosts import host_of
-        from assistant.memory.index import Index
 
+        try:
+            from assistant.memory.index import Index
+        except ValueError as error:  # Chroma reads `.env` in the current folder as it is imported.
+            raise UnavailableError("store.chroma_settings") from error
         return Index(self.database, host_of(self.settings, self.database), lambda: self.embedder.name)
 
     def warm_up(self) -> None:
@@ -80,8 +83,10 @@ class Profile:
         try:
             if not backups.is_due() or not database.value("SELECT 1 FROM memories LIMIT 1"):
                 return
-            backups.note_attempt()
             with database.lock():
+                if not backups.is_due():  # Another process got there first.
+                    return
+                backups.note_attempt()
                 if database.path.stat().st_size > LARGE_RECORD:
                     self.reporter.inform(Phrase("store.backing_up"))
                 database.back_up("daily")

@@ -107,7 +107,7 @@ def _remove_leftovers(database: Database, wordings: Wordings, purged: Purged) ->
     for leftover in (*folder.glob(".restoring.*.part"), *drafts):
         with _noting_failure(purged, leftover, "upkeep.delete_it"):
             shutil.rmtree(leftover)
-    for path in set(database.backups.folder.glob("*")).difference(database.backups.all()):
+    for path in set(database.backups.folder.glob("[!.]*")).difference(database.backups.all()):
         if path.stat().st_size:
             purged.uncleaned[path] = Phrase("upkeep.delete_it", path=path, cause=Phrase("upkeep.no_backup"))
 

@@ -193,3 +193,10 @@ def test_a_long_write_elsewhere_does_not_stop_a_search(cli, indexed, monkeypatch
     with indexed.database.transaction():
         result = cli(*SEARCH, "--json")
     assert (len(result.json), "keyword only" in result.err) == (2, True)
+
+
+def test_an_env_file_that_chroma_cannot_read_leaves_keyword_search(command, indexed, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / ".env").write_text("NAME=value", encoding="utf-16")
+    result = command(*SEARCH, "--json")
+    assert (result.json[0]["text"], ".env" in result.err) == ("green tea", True)
