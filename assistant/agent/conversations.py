@@ -29,7 +29,8 @@ class Conversation:
     def __init__(self, database: Database, conversation_id: int | None = None) -> None:
         self._database = database
         self.id = conversation_id
-        if self.id is not None and not database.value("SELECT 1 FROM conversations WHERE id = ?", [self.id]):
+        known = "SELECT 1 FROM conversations WHERE id = ?"
+        if self.id is not None and not database.value(known, [str(self.id)]):  # Text cannot overflow.
             raise InputError("agent.unknown_conversation", id=self.id)
 
     @classmethod

@@ -103,11 +103,10 @@ def run(arguments: list[str], chat: Session | None = None) -> int:
     try:
         app(arguments, prog_name="assistant", obj=session)
     except SystemExit as end:
-        return int(end.code or 0)
+        # Typer turns a closed pipe into a failure, but `| head` has had all that it wanted.
+        return 0 if isinstance(end.__context__, BrokenPipeError) else int(end.code or 0)
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except Exception as error:
         if session.debug:
             raise

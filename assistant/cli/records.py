@@ -38,10 +38,11 @@ def logs(
     as_json: AsJson = False,
 ) -> None:
     """Show the agent's steps, each with its time and tokens."""
-    from assistant.agent.conversations import logged_steps
+    from assistant.agent.conversations import Conversation, logged_steps
 
     session = session_of(context)
     terminal = session.terminal
+    conversation = Conversation(session.profile.database, conversation).id
     steps = logged_steps(
         session.profile.database, conversation, limit or (None if as_json else ROWS_IN_A_TABLE)
     )

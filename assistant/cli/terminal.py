@@ -1,5 +1,6 @@
 """The two output streams. Results go to stdout; traces, progress and warnings to stderr."""
 
+import errno
 import json
 import re
 import sys
@@ -36,7 +37,7 @@ def json_line(value: object) -> str:
 
 class _Console(Console):
     def on_broken_pipe(self) -> None:
-        raise BrokenPipeError
+        raise BrokenPipeError(errno.EPIPE, "Broken pipe")
 
 
 def _console(*, stderr: bool) -> Console:
