@@ -15,6 +15,7 @@ USER = "user"
 
 # A longer turn is pasted material, whose dates are not the user's.
 _LONGEST_DATED = 500
+_MEM0_KEYS = ("hash", "user_id", "agent_id", "run_id", "updated_at")
 _CITATION = re.compile("【[^【】†]{1,20}†[^【】]{0,200}】|\ue200[^\ue200\ue201]*+\ue201|[\ue203-\ue206]")
 _ENTITY = re.compile('\ue200entity\ue202\\["[^"\ue200]*+", ?"([^"\ue200]*+)"[^\ue200\ue201]*+\ue201')
 
@@ -25,7 +26,7 @@ def converted(value: Values) -> Iterable[Values] | None:
         return _chatgpt(value)
     if isinstance(value.get("chat_messages"), list):
         return _claude(value)
-    if "memory" in value and "text" not in value and value.keys() & {"id", "hash", "user_id"}:
+    if "memory" in value and "text" not in value and not value.keys().isdisjoint(_MEM0_KEYS):
         return [_mem0(value)]
     return None
 

@@ -2,23 +2,22 @@
 
 import re
 from collections.abc import Iterable
-from datetime import UTC, date, datetime, timedelta, tzinfo
-from decimal import Decimal
-
-from dateutil import parser
+from contextlib import suppress
+from datetime import date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
 
 from assistant.errors import InputError
-from assistant.text import folded
+from assistant.text import shortened
 from assistant.transfer.entries import Values
-from assistant.when.schedule import YEARS
+from assistant.when import Schedule, parse_schedule
+from assistant.when.schedule import YEARS, named_zone, written_time
 
 _DATE_FIELDS = ("said_at", "when", "until", "repeated_at", "done_on")
 _YEAR_LAST = re.compile(r"\s*(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)(?!\d)")
-_NUMBER = re.compile(r"\d{5}(\.\d+)?|\d{9,10}(\.\d+)?|\d{12,13}", re.ASCII)
-_CHINESE = re.compile(r"(\d{4}) ?年 ?(\d\d?) ?月 ?(\d\d?) ?[日号]|(?:星期|周)[一二三四五六日天]")
-_HALF_DAY = re.compile(r"([上下])午 ?([\d:]+)")
-_NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)|\([A-Z ]+\)$")
-_SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
+_NUMBER = re.compile(r"(?:\d{5}|\d{9,10}|\d{12,13})(?:\.\d+)?", re.ASCII)
+_DAY_OR_YEAR = re.compile(r"[A-Za-z]{3}-\d\d")  # To a spreadsheet, Apr-26 is April 2026.
+_SPREADSHEET_DAY_ZERO = "1899-12-30"
+_LONGEST = 200
 
 
 def is_ambiguous(values: Values) -> bool:
@@ -53,50 +52,64 @@ def _year_first(found: re.Match[str], day_first: bool) -> str:
     return f"{year}-{month:0>2}-{day:0>2}{found.string[found.end() :]}"
 
 
-def absolute(name: str, value: object, zone: tzinfo) -> date | datetime | None:
-    """The whole date or the time that the value spells, if it does. A time may lack its offset."""
+def moment_of(name: str, value: object, zone: ZoneInfo) -> datetime:
+    """A time that stands on its own: unlike "Friday", it is the same whenever it is read."""
+    text = _plain(name, value)
+    read = _exact(text, zone)
+    if read is None:
+        with suppress(InputError):
+            one, other = (parse_schedule(text, datetime(year, 6, 1, tzinfo=zone)) for year in (2022, 2028))
+            read = _exact(one.when, zone) if one == other and not one.until else None
+    if read is None:
+        raise _refusal(name, value)
+    moment = read if isinstance(read, datetime) else datetime.combine(read, time.min)
+    return moment if moment.tzinfo else moment.replace(tzinfo=zone)
+
+
+def schedule_of(name: str, value: object, said_at: datetime) -> Schedule:
+    """Any date or phrase. A time keeps the offset that it was written with."""
+    text, zone = _plain(name, value), named_zone(said_at)
+    read = _exact(text, zone)
+    if read is None:
+        return parse_schedule(text, said_at)
+    if not isinstance(read, datetime):
+        when = read.isoformat()
+    elif read.tzinfo:
+        when = read.isoformat(timespec="seconds")
+    elif read.time() == time.min:  # How spreadsheets write a day.
+        when = read.date().isoformat()
+    else:
+        when = written_time(read.replace(tzinfo=zone))
+    return Schedule(when, None, zone.key, None)
+
+
+def _plain(name: str, value: object) -> str:
+    """The value as text in which a date in numbers has its year first."""
     text = str(value).strip()
-    if not isinstance(value, str | int | float | Decimal) or len(text) > 100:
-        return None
-    text = folded(text).upper()
-    if found := _YEAR_LAST.match(text):
-        # Where dates are written with dots, the day comes first.
-        if _either_way(found) and found[2] != ".":
-            raise InputError("transfer.ambiguous_date", field=name, value=text)
-        text = _year_first(found, day_first=int(found[3]) <= 12)
+    if isinstance(value, list | dict) or len(text) > _LONGEST or _DAY_OR_YEAR.fullmatch(text):
+        raise _refusal(name, value)
+    if not (found := _YEAR_LAST.match(text)):
+        return text
+    # Where dates are written with dots, the day comes first.
+    if _either_way(found) and found[2] != ".":
+        raise InputError("transfer.ambiguous_date", field=name, value=text)
+    return _year_first(found, day_first=int(found[3]) <= 12)
+
+
+def _exact(text: str, zone: ZoneInfo) -> date | None:
+    """An ISO day or time, a spreadsheet's count of days, or Unix time in seconds or milliseconds."""
+    read: date
     try:
-        read = _from_number(float(text), zone) if _NUMBER.fullmatch(text) else _from_words(text)
-    except (ValueError, ArithmeticError):
-        return None
-    return read if read and read.year in YEARS else None
-
-
-def _from_number(number: float, zone: tzinfo) -> datetime:
-    """A spreadsheet's count of days, or Unix time in seconds or milliseconds."""
-    if number < 100_000:
-        day_zero = datetime.combine(_SPREADSHEET_DAY_ZERO, datetime.min.time())
-        return day_zero + timedelta(seconds=round(number * 86_400))
-    return datetime.fromtimestamp(int(number if number < 1e11 else number / 1000), zone)
-
-
-def _from_words(text: str) -> date | datetime | None:
-    try:
-        return date.fromisoformat(text) if len(text) <= len("2026-04-15") else datetime.fromisoformat(text)
+        if not _NUMBER.fullmatch(text):
+            read = (date if len(text) <= len("2026-04-15") else datetime).fromisoformat(text)
+        elif (number := float(text)) < 100_000:
+            read = datetime.fromisoformat(_SPREADSHEET_DAY_ZERO) + timedelta(seconds=round(number * 86_400))
+        else:
+            read = datetime.fromtimestamp(int(number if number < 1e11 else number / 1000), zone)
     except ValueError:
-        text = _CHINESE.sub(lambda found: f"{found[1]}-{found[2]}-{found[3]} " if found[1] else "", text)
-        text = _HALF_DAY.sub(lambda found: f"{found[2]} {'AM' if found[1] == '上' else 'PM'}", text)
-        text = _NAMED_OFFSET.sub("", text)
-    # The parser fills what is missing from its default, so two defaults show what was really there.
-    one, other = (
-        parser.parse(text, default=datetime.fromisoformat(default), tzinfos=_offset)
-        for default in ("2000-01-01T00:00", "2004-03-03T01:00")
-    )
-    if one.date() != other.date():
         return None
-    return one if one.hour == other.hour else one.date()
+    return read if read.year in YEARS else None
 
 
-def _offset(name: str | None, seconds: int | None) -> tzinfo | int | None:
-    if name and seconds is None:
-        raise ValueError(name)  # CST is in both China and Chicago.
-    return UTC if seconds == 0 else seconds
+def _refusal(name: str, value: object) -> InputError:
+    return InputError("transfer.bad_time", field=name, value=shortened(str(value)[:_LONGEST], 60))

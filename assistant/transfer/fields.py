@@ -3,7 +3,7 @@
 import math
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime, time
+from datetime import datetime
 from decimal import Decimal
 from zoneinfo import ZoneInfo
 
@@ -11,11 +11,11 @@ from assistant.errors import InputError
 from assistant.memory.model import MAX_TEXT, Kind, Memory, Status, checked_tags, checked_text
 from assistant.text import shortened, well_formed
 from assistant.transfer.cells import LIST_SEPARATORS
-from assistant.transfer.dates import absolute
+from assistant.transfer.dates import moment_of, schedule_of
 from assistant.transfer.entries import Values, meaning
 from assistant.transfer.json_files import parsed
-from assistant.when import Schedule, checked_schedule, parse_schedule, read_schedule
-from assistant.when.schedule import named_zone, written_time
+from assistant.when import Schedule, checked_schedule, read_schedule
+from assistant.when.schedule import named_zone
 
 MAX_LABEL = 2000
 MAX_ID = 10**9
@@ -69,7 +69,7 @@ def _memory(values: Values, now: datetime) -> Memory:
         pinned=_word(values, "pinned") == "true",
         said_at=(said_at if uid else said_at.astimezone(zone)).isoformat(),
         zone=zone.key,
-        done_on=tuple(_day(day, zone) for day in _listed(values, "done_on")),
+        done_on=tuple(str(moment_of("done_on", day, zone).date()) for day in _listed(values, "done_on")),
         replaces=replaces,
         speaker=speaker,
         thread=thread,
@@ -93,50 +93,21 @@ def _said(values: Values, now: datetime) -> tuple[datetime, ZoneInfo]:
 
 
 def _moment(values: Values, name: str, zone: ZoneInfo) -> datetime | None:
-    if (value := values.get(name)) is None:
-        return None
-    if (read := absolute(name, value, zone)) is None:
-        raise _bad(name, value, "time")
-    moment = read if isinstance(read, datetime) else datetime.combine(read, time.min)
-    return moment if moment.tzinfo else moment.replace(tzinfo=zone)
+    return None if values.get(name) is None else moment_of(name, values[name], zone)
 
 
 def _schedule(values: Values, text: str, said_at: datetime) -> Schedule | None:
-    zone, until, repeats = named_zone(said_at), values.get("until"), values.get("repeats")
+    until, repeats = values.get("until"), values.get("repeats")
     if "when" not in values:
         found = read_schedule(text, said_at)
     else:
-        found = None if values["when"] is None else _date_field("when", values["when"], said_at)
+        found = None if values["when"] is None else schedule_of("when", values["when"], said_at)
     if until is None and repeats is None:
         return found
     if found is None:
         raise InputError("transfer.needs_when", field="repeats" if until is None else "until")
-    end = found.until if until is None else _date_field("until", until, said_at.astimezone(zone)).when
+    end = found.until if until is None else schedule_of("until", until, said_at).when
     return checked_schedule(found.when, end, found.zone, repeats or found.repeats)
-
-
-def _date_field(name: str, value: object, said_at: datetime) -> Schedule:
-    zone = named_zone(said_at)
-    read = absolute(name, value, zone)
-    if read is None:
-        if not isinstance(value, str | int) or len(str(value)) > MAX_LABEL:
-            raise _bad(name, value, "time")
-        return parse_schedule(str(value), said_at)
-    if not isinstance(read, datetime):
-        when = read.isoformat()
-    elif read.tzinfo:
-        when = read.isoformat(timespec="seconds")
-    elif read.time() == time.min:  # How spreadsheets write a day.
-        when = read.date().isoformat()
-    else:
-        when = written_time(read.replace(tzinfo=zone))
-    return Schedule(when, None, zone.key, None)
-
-
-def _day(value: str, zone: ZoneInfo) -> str:
-    if (read := absolute("done_on", value, zone)) is None:
-        raise _bad("done_on", value, "time")
-    return read.isoformat()[:10]
 
 
 def _string(values: Values, name: str, limit: int) -> str | None:

@@ -39,6 +39,12 @@ def is_document(first: str, second: str) -> bool:
     return _OPENS_AN_ARRAY.match(first) is not None or (first, second) == ("[]", "")
 
 
+def may_be_lines(head: list[str]) -> bool:
+    """True of a blank file too, which is what an empty profile exports."""
+    starts = {line.lstrip()[:1] for line in head} - {""}
+    return not starts or not starts.isdisjoint("{[")
+
+
 def _is_aside(line: str) -> bool:
     line = line.strip()
     return not line or line.startswith(("//", "#")) or FENCE.match(line) is not None

@@ -143,9 +143,7 @@ def _read(stream: IO[bytes], encoding: str, name: str) -> Generator[Entry, None,
             yield from json_files.read_document(text)
         elif not first.startswith("{") and (header := tables.find_header(head)):
             yield from tables.read_table(text, header)
-        elif not any(map(str.strip, head)):
-            return  # What an empty profile exports.
-        elif name.endswith(_JSON_SUFFIXES) or any(line.lstrip().startswith(("{", "[")) for line in head):
+        elif name.endswith(_JSON_SUFFIXES) or json_files.may_be_lines(head):
             yield from json_files.read_lines(text)
         else:
             raise InputError("transfer.no_header", name=name)
