@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 from typing import Any
 
-from langchain_classic.agents import AgentExecutor, BaseMultiActionAgent
 from langchain_core.agents import AgentAction, AgentFinish, AgentStep
 from langchain_core.callbacks import CallbackManagerForChainRun
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
@@ -16,7 +15,11 @@ from pydantic import InstanceOf, SkipValidation
 from assistant.agent.arguments import description, faults
 from assistant.agent.tools import DeclinedError, Tool
 from assistant.agent.turn import Audience, Call, Plan, Result, Step, Turn
+from assistant.community import community_hidden
 from assistant.errors import InputError, UnavailableError
+
+with community_hidden():
+    from langchain_classic.agents import AgentExecutor, BaseMultiActionAgent
 
 
 def run(plan: Plan, tools: list[Tool], turn: Turn, audience: Audience) -> str:
