@@ -1,9 +1,12 @@
 """The entry point, and the one place where errors become a sentence and an exit code."""
 
+import gc
 import io
 import os
 import sys
-from typing import Annotated
+import threading
+from contextlib import suppress
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -14,6 +17,7 @@ from assistant.cli import (
     doctor,
     duplicates,
     eval_agent,
+    eval_recall,
     inspection,
     memory,
     notes,
@@ -65,6 +69,7 @@ app.add_typer(notes.app, name="notes")
 
 eval_app = typer.Typer(no_args_is_help=True, help="Measure search and the agent.")
 app.add_typer(eval_app, name="eval")
+eval_app.command()(eval_recall.recall)
 eval_app.command()(eval_agent.agent)
 
 
@@ -94,7 +99,20 @@ def main() -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    sys.exit(run(sys.argv[1:]))
+    gc.set_threshold(50_000)  # Imports make half a million objects and no garbage.
+    _leave(run(sys.argv[1:]))
+
+
+def _leave(code: int) -> NoReturn:
+    """Ends the process, whose work is on disk, without a slow sweep of its memory."""
+    if any(thread.daemon for thread in threading.enumerate()):
+        # A model may still be loading, and Python's shutdown would crash its native code.
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            with suppress(OSError, ValueError):
+                stream.flush()
+        os._exit(code)
+    gc.freeze()
+    sys.exit(code)
 
 
 def run(arguments: list[str], chat: Session | None = None) -> int:

@@ -5,6 +5,7 @@ import os
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,10 @@ from assistant.files import flush_to_disk
 from assistant.reporting import Reporter
 from assistant.text import shortened
 
+HUB_SECONDS = 8
 _WEIGHTS = "model.safetensors"
+HEAD = "head.npz"
+"""The last two layers of a model that classifies, which CTranslate2's encoder leaves out."""
 
 
 @dataclass(frozen=True)
@@ -69,8 +73,11 @@ def prepared(checkpoint: Checkpoint, reporter: Reporter, local_copy: Path | None
 def _download(checkpoint: Checkpoint, target: Path, reporter: Reporter) -> Path:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
+    # One short try first, because the download itself retries an unreachable hub for minutes.
+    address = hf_hub_url(checkpoint.repository, "config.json", revision=checkpoint.revision)
+    get_hf_file_metadata(address, timeout=HUB_SECONDS)
     label = Phrase("index.downloading", megabytes=checkpoint.weight_bytes // 10**6)
     with reporter.progress(label, checkpoint.weight_bytes) as advance:
         for name in ("config.json", checkpoint.tokenizer_file, _WEIGHTS):
@@ -103,11 +110,15 @@ def _convert(source: Path, target: Path) -> None:
     from safetensors import safe_open
 
     config = json.loads((source / "config.json").read_text("utf-8"))
-    file: Any = safe_open(source / _WEIGHTS, "numpy")
-    names = {name.removeprefix("bert."): name for name in file.keys()}  # noqa: SIM118
 
-    def tensor(name: str) -> Any:
-        return file.get_tensor(names[name])
+    def opened() -> Any:
+        """Pages of a mapped file count as memory until it is closed, so each read opens it anew."""
+        return safe_open(source / _WEIGHTS, "numpy")
+
+    names = {name.removeprefix("bert."): name for name in opened().keys()}  # noqa: SIM118
+
+    def tensor(name: str, rows: slice = slice(None)) -> Any:
+        return opened().get_slice(names[name])[rows]
 
     def linear(spec: Any, *parts: str) -> None:
         spec.weight = np.concatenate([tensor(f"{part}.weight") for part in parts])
@@ -127,7 +138,9 @@ def _convert(source: Path, target: Path) -> None:
     )
     encoder.scale_embeddings = False
     words, token_types = encoder.embeddings
-    words.weight, words.weight_scale = _int8(file.get_slice(names["embeddings.word_embeddings.weight"]))
+    words.weight, words.weight_scale = _int8(
+        partial(tensor, "embeddings.word_embeddings.weight"), config["vocab_size"]
+    )
     token_types.weight = tensor("embeddings.token_type_embeddings.weight")
     encoder.position_encodings.encodings = tensor("embeddings.position_embeddings.weight")
     norm(encoder.layernorm_embedding, "embeddings")
@@ -148,14 +161,16 @@ def _convert(source: Path, target: Path) -> None:
     model.validate()
     model.optimize(quantization="int8")
     model.save(str(target))
+    if "classifier.weight" in names:
+        head = [name for name in names if name.startswith(("pooler.", "classifier."))]
+        np.savez(target / HEAD, **{name: tensor(name) for name in head})
 
 
-def _int8(matrix: Any) -> tuple[Any, Any]:
+def _int8(read: Callable[[slice], Any], count: int) -> tuple[Any, Any]:
     """Quantises a block at a time: the word table in one piece would need over a gigabyte."""
     rows, scales = [], []
-    count = matrix.get_shape()[0]
     for start in range(0, count, 8192):
-        block = matrix[start : min(start + 8192, count)]
+        block = read(slice(start, min(start + 8192, count)))
         scale = 127 / np.maximum(np.abs(block).max(axis=1), 1e-12)
         rows.append(np.rint(block * scale[:, None]).astype(np.int8))
         scales.append(scale.astype(np.float32))

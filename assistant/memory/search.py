@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from assistant.catalogue import Phrase
-from assistant.errors import InputError, UnavailableError
-from assistant.memory import keywords, vectors
+from assistant.errors import InputError
+from assistant.memory import reranking
+from assistant.memory.candidates import gather
 from assistant.memory.model import Filters, Memory
+from assistant.memory.query import read_query
+from assistant.memory.signals import Evidence, weighed
 
 if TYPE_CHECKING:
     from assistant.memory.profile import Profile
-
-CANDIDATES = 100
 
 
 @dataclass(frozen=True)
@@ -27,24 +27,22 @@ class Hit:
 def search(profile: "Profile", query: str, filters: Filters, limit: int) -> list[Hit]:
     if not query.strip():
         raise InputError("memory.empty_query")
-    database = profile.database
-    words = keywords.matches(database, query, filters, max(CANDIDATES, limit))
-    meaning: dict[int, float] = {}
-    if database.value("SELECT 1 FROM memories LIMIT 1"):
-        try:
-            vector = profile.embedder.embed([query])[0][0]
-            vectors.embed_pending(database, profile.embedder, profile.reporter)
-            near = profile.index.nearest(vector, filters, max(CANDIDATES, limit))
-            meaning = vectors.similarities(database, vector, {*near, *words})
-        except UnavailableError as error:
-            profile.reporter.warn(Phrase("index.keywords_only", cause=error.phrase))
-    best = max(words.values(), default=1.0)
-    reasons = {
-        memory_id: {"keywords": 0.5 * words.get(memory_id, 0) / best, "meaning": meaning.get(memory_id, 0)}
-        for memory_id in {*words, *meaning}
-    }
-    ranked = sorted(reasons, key=lambda memory_id: -sum(reasons[memory_id].values()))[:limit]
-    return [
-        Hit(m, sum(reasons[m.id].values()), reasons[m.id], meaning.get(m.id))
-        for m in profile.store.many(ranked)
-    ]
+    if not profile.database.value("SELECT 1 FROM memories LIMIT 1"):
+        return []
+    now = profile.settings.clock()
+    sought = read_query(profile.database, query, now)
+    found = gather(profile, sought, filters, limit, now)
+    evidence = Evidence(sought, found.pool, now)
+    reasons = {i: weighed(evidence.signals(each, found.around.get(i))) for i, each in found.pool.items()}
+
+    def ranking() -> dict[int, float]:
+        """Scores by id: the best first, and the newer first among equals."""
+        scores = {i: sum(gains.values()) for i, gains in reasons.items()}
+        order = sorted(scores, key=lambda i: (scores[i], found.pool[i].memory.last_said, i), reverse=True)
+        return {i: scores[i] for i in order}
+
+    if profile.settings.rerank:
+        for memory_id, gain in reranking.gains(sought, found, ranking(), profile.reporter).items():
+            reasons[memory_id]["reranker"] = gain
+    best = list(ranking().items())[:limit]
+    return [Hit(found.pool[i].memory, score, reasons[i], found.pool[i].similarity) for i, score in best]
