@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: chat test lint reference benchmarks
+.PHONY: chat test lint reference picture benchmarks
 
 chat: .venv/installed
 	@$(BIN)/assistant chat
@@ -15,6 +15,15 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict assistant
 	$(BIN)/lint-imports
+
+reference: .venv/installed
+	$(BIN)/python -m scripts.reference
+
+picture: .venv/installed-dev
+	$(BIN)/python -m scripts.screenshot
+
+benchmarks: .venv/installed-dev
+	$(BIN)/python -m benchmarks $(DATA)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
