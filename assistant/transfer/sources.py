@@ -122,14 +122,25 @@ def _entries(file: _File, advance: Callable[[int], None], day_first: bool | None
 
 
 def _encoding(stream: IO[bytes], name: str) -> str:
-    """Judged by the first part that is not ASCII, since a long file may start with none."""
-    stream.seek(0)
-    blocks = iter(partial(stream.read, _BLOCK), b"")
-    telling = next((block for block in blocks if not block.isascii() or b"\0" in block), None)
-    encoding = "utf-8" if telling is None else encoding_of(telling + stream.read(_BLOCK))
+    sample = _sample(stream)
+    encoding = encoding_of(sample) if sample else "utf-8"
     if encoding is None:
         raise InputError("transfer.not_text", name=name)
     return encoding
+
+
+def _sample(stream: IO[bytes]) -> bytes:
+    """The first words that are not ASCII, which a sample full of JSON or English would drown."""
+    stream.seek(0)
+    blocks = iter(partial(stream.read, _BLOCK), b"")
+    first = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
+    part = first + stream.read(_BLOCK)
+    if b"\0" in part:  # UTF-16 has no words to split at.
+        return part
+    words = [word for word in part.split() if not word.isascii()]
+    # One damaged line is reported on its own; it must not change how all the others are read.
+    sound = [word for word in words if word.decode(errors="ignore").encode() == word]
+    return b" ".join(sound if 2 * len(sound) > len(words) else words)
 
 
 def _read(stream: IO[bytes], encoding: str, name: str) -> Generator[Entry, None, None]:

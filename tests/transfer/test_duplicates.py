@@ -52,10 +52,10 @@ def test_look_alikes_are_listed_and_nothing_is_merged_unasked(add, bring, cli, s
     assert stored() == before
 
 
-def test_without_an_embedder_wording_decides(add, cli, monkeypatch, tmp_path):
+def test_without_an_embedder_wording_decides(add, cli, monkeypatch):
     for text in ("My wifi password is tiger42", "The wifi password is tiger42", "Buy eggs"):
         add(text)
-    monkeypatch.setenv("ASSISTANT_EMBEDDER_FOLDER", str(tmp_path / "missing"))
+    monkeypatch.setenv("ASSISTANT_EMBEDDINGS", "openai:text-embedding-3-small")  # With no key.
     result = cli("memory", "duplicates", "--json")
     assert ids(result.json) == {(1, 2)}
     assert "wording alone" in result.err

@@ -73,6 +73,11 @@ def test_the_same_memories_however_saved(bring, stored, form):
     assert stored("text", "tags", "importance", "pinned", "said_at", "when") == EXPECTED
 
 
+def test_a_little_gbk_among_much_english_is_chinese(bring, stored):
+    bring(("text\n" + "I went to the market for apples\n" * 50 + "买牛奶\n").encode("gbk"))
+    assert stored("text")[-1] == "买牛奶"
+
+
 def test_an_empty_export_is_no_fault(bring):
     assert [bring(empty)["code"] for empty in ("", "[]", "[\n]", "text\n")] == [0] * 4
 
@@ -116,11 +121,11 @@ def test_bad_rows_are_named_by_their_line_in_the_file(bring, stored):
     assert stored("text") == ["Two\nlines", "Good"]
 
 
-def test_a_line_in_another_encoding_is_not_garbled(bring, stored):
-    good = "".join(f'{{"text": "第{n}条记忆{"好" * 500}", "when": null}}\n' for n in range(200)).encode()
-    result = bring(good + '{"text": "我对花生过敏"}'.encode("gbk"))
-    assert result["added"] == 200
-    assert result["errors"][0]["message"].startswith("Line 201: It is in another encoding")
+@pytest.mark.parametrize("odd", ['{"text": "我对花生过敏"}'.encode("gbk"), '{"text": "护照'.encode()[:-1]])
+def test_a_line_in_another_encoding_garbles_nothing(bring, stored, odd):
+    result = bring(odd + b"\n" + JSONL.encode())
+    assert result["errors"][0]["message"].startswith("Line 1: It is in another encoding")
+    assert stored("text") == [line["text"] for line in LINES]
 
 
 @pytest.mark.parametrize(
