@@ -1,4 +1,4 @@
-"""Scores a memory as the answer to a question, from several signals. About 1 is a plain answer."""
+"""Scores a memory as the answer to a question, from several signals. The score is in log-odds."""
 
 import math
 from collections.abc import Iterable
@@ -9,16 +9,15 @@ from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 from assistant.memory import keywords
-from assistant.memory.gist import Gist, are_rivals, is_somebody, likeness, weight
-from assistant.memory.lexicon import Word, lexicon, pattern, rules
+from assistant.memory.gist import Gist, are_rivals, is_somebody, is_thing, likeness, weight
+from assistant.memory.lexicon import Word, group, lexicon, pattern, rules
 from assistant.memory.model import Kind, Memory
+from assistant.text import has_han
 from assistant.when import Period, occurrences, read_period
 
 EXCERPT = 600  # Characters of a long text that are read.
 COVERED = 0.5
-USUAL_SIMILARITY = 0.5
-MEANING = 0.6
-"""What a unit of cosine above or below the usual is worth, beside covering the whole question."""
+VETO = 1.5
 
 
 class Question:
@@ -42,21 +41,37 @@ class Question:
         return any(kind in kinds for kinds in self.wanted)
 
 
-@dataclass
+@dataclass(frozen=True)
+class Meaning:
+    """Cosines by memory id, with the whole question and with each of its words."""
+
+    of_question: dict[int, float]
+    of_words: dict[Word, dict[int, float]]
+
+    def margin(self, memory_id: int) -> float:
+        """How far it stands out. A small store is taken to hold the usual runner-up as well."""
+        others = (cosine for other, cosine in self.of_question.items() if other != memory_id)
+        return min(max(self.of_question.get(memory_id, 0) - max([0.3, *others]), -0.15), 0.3)
+
+    def hint(self, word: Word, memory_id: int) -> float:
+        """How far the memory seems to speak of a word that it lacks: tacos, of "food"."""
+        return min(max((self.of_words.get(word, {}).get(memory_id, 0) - 0.15) / 0.4, 0), 1)
+
+
+@dataclass(frozen=True)
 class Candidate:
     memory: Memory
     gist: Gist
-    similarity: float | None = None
 
     @classmethod
-    def of(cls, memory: Memory, about: str, similarity: float | None = None) -> "Candidate":
+    def of(cls, memory: Memory, about: str) -> "Candidate":
         text = memory.text
         if len(text) > EXCERPT:
             sought = set(keywords.terms(about))
             pieces = (text[at : at + EXCERPT] for at in range(0, len(text), EXCERPT // 2))
             text = max(pieces, key=lambda piece: len(sought.intersection(keywords.terms(piece))))
         speaker = f"{memory.speaker}'s " if _is_a_third_party(memory) else ""
-        return cls(memory, Gist(", ".join([speaker + text, *memory.tags])), similarity)
+        return cls(memory, Gist(", ".join([speaker + text, *memory.tags])))
 
     @property
     def is_the_users_word(self) -> bool:
@@ -75,7 +90,7 @@ def aliases_in(gists: Iterable[Gist]) -> list[tuple[Word, Word]]:
     """Pairs of words for one person or pet, both ways round, from "my sister Anna" or 女儿叫朵朵."""
     pairs = []
     for gist in gists:
-        words = [word for word in gist.words if "name" not in word.senses]
+        words = [word for word in gist.words if "name" not in word.senses and word.role == "content"]
         for first, second in pairwise(words):
             between = gist.text[first.end : second.start]
             for kind, name, link in ((first, second, "names"), (second, first, "is_my")):
@@ -101,27 +116,45 @@ class Match:
         self.missing = [w for w, share in self.covered.items() if share < COVERED and w.role == "content"]
 
     @cached_property
-    def signals(self) -> dict[str, float]:
-        """All but the cosine, so that two equally good answers score the same."""
-        total = sum(map(weight, self.covered)) or 1
+    def objections(self) -> dict[str, float]:
+        """What speaks against it. No likeness outweighs a `VETO`."""
         return {
-            "coverage": sum(weight(word) * share for word, share in self.covered.items()) / total,
-            "kind of answer": -self._lacks_the_kind_wanted(),
-            "whose": -self._is_anothers(),
-            "which": -self._is_about_another_thing(),
-            "direction": -self._is_the_other_way_round(),
-            "period": -self._is_at_another_time(),
-            "source": -self._is_loose_text(),
+            "kind of answer": self._lacks_the_kind_wanted(),
+            "whose": self._is_anothers(),
+            "which": self._is_about_another_thing(),
+            "subject": self._shares_only_a_person(),
+            "direction": self._is_the_other_way_round(),
+            "period": self._is_at_another_time(),
+            "source": self._is_loose_text(),
         }
 
     @property
     def fit(self) -> float:
-        return sum(self.signals.values())
+        """What the words alone say, so that two equally good answers fit alike: 1 at best."""
+        return self._share(self.covered) - sum(self.objections.values())
 
-    @property
-    def score(self) -> float:
-        similarity = self.candidate.similarity
-        return self.fit + (0 if similarity is None else MEANING * (similarity - USUAL_SIMILARITY))
+    def signals(self, meaning: Meaning | None) -> dict[str, float]:
+        signals = {
+            "prior": 1.0,
+            "coverage": self._share(self.covered),
+            "objections": sum(self.objections.values()),
+            "person": float(any(is_somebody(w) and w not in self.missing for w in self.covered)),
+        }
+        if meaning is None:
+            return signals
+        return signals | {
+            "similarity": meaning.of_question.get(self.memory.id, 0),
+            "margin": meaning.margin(self.memory.id),
+            "hinted": self._share({word: meaning.hint(word, self.memory.id) for word in self.missing}),
+        }
+
+    def score(self, meaning: Meaning | None) -> float:
+        weights = rules()["weights"]["with_vectors" if meaning else "words_alone"]
+        return float(sum(weights[name] * value for name, value in self.signals(meaning).items()))
+
+    def _share(self, shares: dict[Word, float]) -> float:
+        total = sum(map(weight, self.covered)) or 1
+        return sum(weight(word) * share for word, share in shares.items()) / total
 
     def _is_asked_about(self, word: Word) -> bool:
         forms = (form for forms in self._forms.values() for form in forms)
@@ -131,49 +164,64 @@ class Match:
         return in_so_many_words or any(likeness(form, word) for form in forms)
 
     def _lacks_the_kind_wanted(self) -> float:
-        held = self.gist.concepts | ({"time"} if self.memory.when else set())
+        held = set(self.gist.concepts)
+        if "figure" not in self.gist.shapes:
+            held -= {"figure", "number", "price"}
         # "When did I…" is answered by the day on which it was said.
-        if pattern("past").search(self.question.gist.text) and not self.missing:
-            held |= {"time"}
+        if self.memory.when or (pattern("past").search(self.question.gist.text) and not self.missing):
+            held.add("time")
+        if any(word.implies & group("spelled") for word in self.question.words):
+            held |= {"figure", "number"}
         costs = rules()["wanted"]
-        # A missing "phone number" wants its kind too.
-        implied = [word.implies & {"number"} for word in self.missing]
-        wanted = [*self.question.wanted, *filter(None, implied)]
-        return max((min(map(costs.get, kinds)) for kinds in wanted if not kinds & held), default=0)
+        lacking = [min(costs[kind] for kind in kinds) for kinds in self.question.wanted if not kinds & held]
+        lacking += [0.4 for word in self.missing if word.senses & group("exact")]
+        return float(max(lacking, default=0))
 
     def _is_anothers(self) -> float:
         question, owner = self.question, self.gist.owner
+        is_other = bool(owner) and self.memory.kind is not Kind.NOTE and not any(map(self._is_asked_about, owner))
         absent = [word for word in self.missing if is_somebody(word)]
-        if any(not word.is_name or word.text.isascii() == self.gist.text.isascii() for word in absent):
-            return 0.6
-        if not owner or self.memory.kind is Kind.NOTE or any(map(self._is_asked_about, owner)):
-            return 0
-        if question.asks_for("person") or absent:
+        # A name may be spelled otherwise in the other language.
+        absent = [w for w in absent if not w.is_name or has_han(w.text) == has_han(self.gist.text)]
+        if absent:
+            is_definite = any(word in question.gist.owner or "relative" in word.implies for word in absent)
+            return VETO if is_other or is_definite else 0.4
+        if not is_other or question.asks_for("person"):
             return 0
         if question.gist.people:
-            return 0.5 if question.gist.owner and "relative" in owner[0].implies else 0.1
-        return 0.7 if question.is_about_me else 0.15
+            return VETO if question.gist.owner and "relative" in owner[0].implies else 0.1
+        return VETO if question.is_about_me else 0.15
 
     def _is_about_another_thing(self) -> float:
         """The gym's password for the bank's, or the car's key for the car."""
-        unasked = [
-            word for word in self.gist.words if word.role == "content" and not self._is_asked_about(word)
-        ]
+        unasked = [word for word in self.gist.words if word.role == "content" and not self._is_asked_about(word)]
         cost = 0.3 * any(are_rivals(sought, found) for sought in self.missing for found in unasked)
+        if any(word.implies - word.senses & {"city", "country"} for word in self.missing):
+            cost += 0.45 * any(word.is_name or word.implies & {"city", "country"} for word in unasked)
         compounds = list(self.gist.compounds())
-        for narrower, head in self.question.gist.compounds():
-            if narrower in self.missing and head not in self.missing:
-                has_its_own = any(first in unasked and likeness(head, second) for first, second in compounds)
-                cost = max(cost, 0.3 if has_its_own else 0.1)
-        heads = [second for first, second in compounds if first not in unasked and not is_somebody(first)]
-        if any(head in unasked and head.senses for head in heads):
-            cost += 0.12
+        heads = [head for first, head in self.question.gist.compounds() if first in self.missing]
+        has_its_own = any(first in unasked and likeness(head, second) for head in heads for first, second in compounds)
+        things = [w for w in self.covered if is_thing(w) and not w.implies & group("attributes")]
+        shares_only_an_attribute = (
+            things
+            and all(word in self.missing for word in things)
+            and any(word.implies & group("attributes") for word in self.covered if word not in self.missing)
+        )
+        if has_its_own or (shares_only_an_attribute and any(map(is_thing, unasked))):
+            cost += 0.45
+        narrowed = [second for first, second in compounds if first not in unasked and not is_somebody(first)]
+        if any(head in unasked and head.senses for head in narrowed):
+            cost += 0.1
         return cost
+
+    def _shares_only_a_person(self) -> float:
+        found = [word for word in self.covered if word.role == "content" and word not in self.missing]
+        return 0.25 * bool(found and all(map(is_somebody, found)) and any(word.senses for word in self.missing))
 
     def _is_the_other_way_round(self) -> float:
         """ "Tom owes me" for "What do I owe Tom?"."""
         asked, told = _turns(self.question.gist), _turns(self.gist)
-        return 0.35 * any((stem, not i_act) in told and (stem, i_act) not in told for stem, i_act in asked)
+        return 1.0 * any((stem, not i_act) in told and (stem, i_act) not in told for stem, i_act in asked)
 
     def _is_at_another_time(self) -> float:
         question, memory = self.question, self.memory

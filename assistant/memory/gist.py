@@ -143,11 +143,13 @@ def weight(word: Word) -> float:
 
 def likeness(sought: Word, found: Word) -> float:
     """How well the word found serves for the one sought. A cat serves for a pet better than the reverse."""
+    if sought.senses and found.senses and ("person" in sought.implies) != ("person" in found.implies):
+        return 0.95 * bool(sought.senses & found.implies)  # An accountant is no account, whatever the stem.
     if sought.stem == found.stem:
         return 1.0
     if sought.senses & found.implies:
         return 0.95
-    if found.senses & sought.implies - rules()["wanted"].keys() and is_somebody(sought) == is_somebody(found):
+    if found.senses & sought.implies - rules()["wanted"].keys():
         return 0.6
     if sought.is_name and found.is_name and has_han(sought.text):
         return 0.9 if _surname(sought) == _surname(found) and _is_short_form(sought, found) else 0.0

@@ -56,7 +56,7 @@ def plain(text: str) -> str:
 
 @lru_cache(maxsize=20_000)
 def _stem(word: str) -> str:
-    return word if has_han(word) else " ".join("".join(keywords.terms(part)) or part for part in word.split())
+    return word if has_han(word) else " ".join(keywords.terms_of(part)[0] for part in word.split())
 
 
 class Lexicon:
@@ -95,15 +95,11 @@ class Lexicon:
     def implied(self, concept: str) -> frozenset[str]:
         return frozenset({concept}).union(*map(self.implied, self._broader[concept]))
 
-    def parents(self, word: Word) -> set[str]:
-        return {parent for sense in word.senses for parent in self._broader[sense]}
-
-    def wordings(self, word: Word) -> list[str]:
-        """Other words for it, then words for its kinds."""
+    def terms_like(self, word: Word) -> set[str]:
+        """An index term for each other word for it, and for each word for its kinds."""
         kinds = [name for name in self._members if word.senses & self.implied(name)]
-        return [
-            w for name in sorted(kinds, key=lambda name: name not in word.senses) for w in self._members[name]
-        ]
+        texts = [text for name in kinds for text in self._members[name]]
+        return {text[:2] if has_han(text) else max(_stem(text).split(), key=len) for text in texts}
 
     def respelled(self, word: Word) -> Word:
         """An unlisted word, with the meaning of the listed one that it seems a slip for."""
@@ -169,17 +165,20 @@ class Lexicon:
         pieces: list[tuple[int, int, bool]] = []
         start = 0
         while start < len(run):
-            _, end, is_listed = best[start]
-            continues = pieces and not is_listed and not pieces[-1][2]
-            if (
-                continues
-                and not self._titled.match(run, start)
-                and not self._titled.match(run, pieces[-1][0])
-            ):
-                start = pieces.pop()[0]
-            pieces.append((start, end, is_listed))
-            start = end
+            piece = (start, *best[start][1:])
+            if pieces and self._are_one_word(run, pieces[-1], piece):
+                piece = (pieces.pop()[0], piece[1], False)
+            pieces.append(piece)
+            start = piece[1]
         return pieces
+
+    def _are_one_word(self, run: str, *pair: tuple[int, int, bool]) -> bool:
+        """Unlisted characters run together, and a lone one takes in a slight neighbour: 存折."""
+        if any(self._titled.match(run, start) for start, _, _ in pair):
+            return False
+        listed = [run[start:end] for start, end, is_listed in pair if is_listed]
+        is_short = pair[1][1] - pair[0][0] == 2
+        return not listed or (is_short and len(listed) == 1 and self._roles.get(listed[0]) == "light")
 
 
 @cache

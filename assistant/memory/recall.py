@@ -1,16 +1,15 @@
 """Decides whether what a search found answers a question. No one similarity can tell."""
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Literal
 from zoneinfo import ZoneInfo
 
-from assistant.errors import UnavailableError
 from assistant.memory import keywords
-from assistant.memory.answering import EXCERPT, Candidate, Match, Question, aliases_in
+from assistant.memory.answering import EXCERPT, Candidate, Match, Meaning, Question, aliases_in
 from assistant.memory.changes import Statement, referring, undated, updating
 from assistant.memory.gist import Gist
+from assistant.memory.keywords import OWN_KINDS
 from assistant.memory.lexicon import Word, lexicon, pattern
 from assistant.memory.model import Filters, Kind, Memory
 from assistant.when import Period, occurrences, read_period
@@ -18,13 +17,13 @@ from assistant.when import Period, occurrences, read_period
 if TYPE_CHECKING:
     from assistant.memory.profile import Profile
 
-ANSWER = 0.72
-CLOSEST = 0.55
+ANSWER = 0.0
+CLOSEST = -1.8
 AS_GOOD = 0.1
 """An answer whose fit is this near the best one's is offered beside it."""
+FAR_BEHIND = 3.5
 CANDIDATES = 20
 LONGEST_LIST = 20
-_TOLD = (Kind.FACT, Kind.EVENT, Kind.TODO)
 
 
 @dataclass(frozen=True)
@@ -42,12 +41,15 @@ def recall(profile: "Profile", question: str, filters: Filters, limit: int = 5) 
     asked = Question(question, profile.store.clock())
     if not asked.has_a_subject and (listed := _overview(profile, asked, filters, limit)) is not None:
         return Recall("answer" if listed else "nothing", listed, ranked)
-    found = [Candidate.of(hit.memory, asked.text, hit.similarity) for hit in hits]
-    matches = _matches(profile, asked, filters, found)
-    answers = [match for match in matches if match.score >= ANSWER and not match.candidate.is_an_assistants]
+    matches = _matches(profile, asked, filters, [hit.memory for hit in hits])
+    has_vectors = any(hit.similarity is not None for hit in hits)
+    meaning = _meaning(profile, asked, matches) if has_vectors else None
+    scores = {match: match.score(meaning) for match in matches}
+    matches.sort(key=lambda match: -scores[match])
+    answers = [m for m in matches if scores[m] >= ANSWER and not m.candidate.is_an_assistants]
     if answers:
-        return Recall("answer", _offered(answers, matches, limit), ranked)
-    if matches and matches[0].score >= CLOSEST:
+        return Recall("answer", _offered(answers[0], scores, limit), ranked)
+    if matches and scores[matches[0]] >= CLOSEST:
         return Recall("closest", [matches[0].memory], ranked)
     return Recall("nothing", [], ranked)
 
@@ -55,7 +57,7 @@ def recall(profile: "Profile", question: str, filters: Filters, limit: int = 5) 
 def related(profile: "Profile", memory: Memory) -> list[Memory]:
     """The user's older active memories that this one may update, likeliest first."""
     new = Statement(memory)
-    others = _worded_like(profile, new.content, Filters(), new.states)
+    others = _worded_like(profile, new.content, Filters())
     older = [other for other in others if _age(other) < _age(memory)]
     scores = {other: updating(new, Statement(other)) for other in older}
     likely = sorted(filter(scores.get, older), key=lambda other: (scores[other], _age(other)), reverse=True)
@@ -85,7 +87,7 @@ def _overview(profile: "Profile", asked: Question, filters: Filters, limit: int)
         since = max(asked.period.first, filters.since or asked.period.first)
         until = min(asked.period.last, filters.until or asked.period.last)
         within = replace(filters, since=since, until=until)
-        told = store.newest(replace(within, kinds=filters.kinds or _TOLD), 10 * LONGEST_LIST)
+        told = store.newest(replace(within, kinds=filters.kinds or OWN_KINDS), 10 * LONGEST_LIST)
         asks_what_was_said = pattern("everything").search(asked.gist.text)
         listed = [
             memory
@@ -99,66 +101,61 @@ def _overview(profile: "Profile", asked: Question, filters: Filters, limit: int)
     if not pattern("everything").search(asked.gist.text):
         return None
     pinned = store.pinned(limit) if filters == Filters() else []
-    newest = store.newest(replace(filters, kinds=filters.kinds or _TOLD), 2 * limit)
+    newest = store.newest(replace(filters, kinds=filters.kinds or OWN_KINDS), 2 * limit)
     return list(dict.fromkeys([*pinned, *newest]))[: 2 * limit]
 
 
-def _matches(profile: "Profile", asked: Question, filters: Filters, found: list[Candidate]) -> list[Match]:
-    """The search's hits and the memories that say the same in other words, best answer first."""
-    seen = {candidate.memory.id for candidate in found}
-    others = [m for m in _worded_like(profile, asked.words, filters) if m.id not in seen]
-    candidates = [*found, *(Candidate.of(memory, asked.text) for memory in others)]
-    aliases = aliases_in(c.gist for c in candidates if c.is_the_users_word)
-    matches = [Match(asked, candidate, aliases) for candidate in candidates]
-    unmeasured = [match.candidate for match in matches[len(found) :] if match.fit > CLOSEST / 2]
-    if unmeasured and any(candidate.similarity is not None for candidate in found):
-        _measure(profile, asked.text, unmeasured)
-    return sorted(matches, key=lambda match: -match.score)
+def _matches(profile: "Profile", asked: Question, filters: Filters, hits: list[Memory]) -> list[Match]:
+    """The search's hits, and the memories that say the same in other words."""
+    memories = dict.fromkeys([*hits, *_worded_like(profile, asked.words, filters)])
+    candidates = [Candidate.of(memory, asked.text) for memory in memories]
+    aliases = aliases_in(candidate.gist for candidate in candidates if candidate.memory.kind in OWN_KINDS)
+    return [Match(asked, candidate, aliases) for candidate in candidates]
 
 
-def _measure(profile: "Profile", question: str, candidates: list[Candidate]) -> None:
+def _meaning(profile: "Profile", asked: Question, matches: list[Match]) -> Meaning | None:
+    """None unless the embedder is the built-in one, since every model has its own scale of cosines."""
+    from assistant.memory.embedder import BuiltinEmbedder
     from assistant.memory.vectors import similarities
 
-    with suppress(UnavailableError):  # The words alone then decide.
-        vector = profile.embedder.embed([question])[0][0]
-        cosines = similarities(profile.database, vector, [candidate.memory.id for candidate in candidates])
-        for candidate in candidates:
-            candidate.similarity = cosines.get(candidate.memory.id)
+    if not isinstance(profile.embedder, BuiltinEmbedder):
+        return None
+    words = [word for word in asked.words if word.role == "content"][:8]
+    ids = [match.memory.id for match in matches]
+    embedded = profile.embedder.embed([asked.text, *(word.text for word in words)])
+    whole, *each = (similarities(profile.database, vectors[0], ids) for vectors in embedded)
+    return Meaning(whole, dict(zip(words, each, strict=True)))
 
 
-def _worded_like(
-    profile: "Profile", words: list[Word], filters: Filters, concepts: set[str] | None = None
-) -> list[Memory]:
+def _worded_like(profile: "Profile", words: list[Word], filters: Filters) -> list[Memory]:
     """What the user told that holds the words, others of the same meaning, or words for their kinds."""
     telling = [word for word in words if word.role == "content"][:12] or words[:12]
-    filters = replace(filters, kinds=filters.kinds or _TOLD)
-    queries = [" ".join(word.text for word in telling)]
-    queries += [" ".join(lexicon().wordings(word)) for word in telling[:4] if word.senses]
-    ids = [
-        memory_id
-        for position, query in enumerate(queries)
-        for memory_id in keywords.matches(
-            profile.database, query, filters, CANDIDATES // (2 if position else 1)
-        )
+    searches = [({term for word in telling for term in keywords.terms(word.text)}, CANDIDATES)]
+    searches += [(lexicon().terms_like(word), CANDIDATES // 2) for word in telling[:4] if word.senses]
+    database, filters = profile.database, replace(filters, kinds=filters.kinds or OWN_KINDS)
+    found = (keywords.candidates(database, keywords.holders(database, t), filters, n) for t, n in searches)
+    return profile.store.many(sorted(set().union(*found), reverse=True))
+
+
+def _offered(best: Match, scores: dict[Match, float], limit: int) -> list[Memory]:
+    """The best answer, those as good, and whatever has since updated it. Passages come last."""
+    answers = sorted((m for m in scores if scores[m] >= ANSWER), key=lambda match: -scores[match])
+    answers = [match for match in answers if not match.candidate.is_an_assistants]
+    told = [match for match in answers if match.memory.kind is not Kind.NOTE]
+    if told and scores[told[0]] > scores[best] - FAR_BEHIND:
+        best = told[0]
+    equals = [
+        match.memory
+        for match in answers
+        if match.fit >= best.fit - AS_GOOD and scores[match] > scores[best] - FAR_BEHIND
     ]
-    return profile.store.many(dict.fromkeys(ids))
-
-
-def _offered(answers: list[Match], matches: list[Match], limit: int) -> list[Memory]:
-    """The best answer, those as good, and whatever has since updated them."""
-    told = [match for match in answers if match.candidate.is_the_users_word]
-    best = (told or answers)[0]
-    equals = [m for m in answers if m.fit >= best.fit - AS_GOOD and m.score >= best.score - 2.5 * AS_GOOD]
-    memories = [match.memory for match in equals if match.candidate.is_the_users_word][:limit]
-    passages = [match.memory for match in equals if not match.candidate.is_the_users_word][:2]
-    if best.memory.kind in _TOLD:
+    memories = [memory for memory in equals if memory.kind is not Kind.NOTE][:limit]
+    if best.memory.kind in OWN_KINDS:
         old = Statement(best.memory)
-        newer = [
-            m.memory for m in matches[:10] if m.memory.kind in _TOLD and _age(m.memory) > _age(best.memory)
-        ]
-        memories += [
-            memory for memory in newer if memory not in memories and updating(Statement(memory), old)
-        ]
+        rest = [m.memory for m in sorted(scores, key=lambda m: -scores[m])[:10] if m.memory not in memories]
+        newer = [memory for memory in rest if memory.kind in OWN_KINDS and _age(memory) > _age(best.memory)]
+        memories += [memory for memory in newer if updating(Statement(memory), old)]
+    passages = [memory for memory in equals if memory.kind is Kind.NOTE][:2]
     return [*sorted(memories, key=_age, reverse=True), *passages][:limit]
 
 
