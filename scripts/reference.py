@@ -47,7 +47,8 @@ def commands(command: Any, path: str) -> Iterator[str]:
 def settings() -> Iterator[str]:
     for name, field in Settings.model_fields.items():
         has_default = field.default_factory is None and field.default not in (None, {})
-        yield f"| `{name}` | {f'`{json.dumps(field.default)}`' if has_default else ''} | {field.description} |"
+        default = f"`{json.dumps(field.default)}`" if has_default else ""
+        yield f"| `{name}` | {default} | {field.description} |"
 
 
 def page() -> str:

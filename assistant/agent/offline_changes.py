@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import replace
+from zoneinfo import ZoneInfo
 
 from assistant.agent.arguments import NO_DATE
 from assistant.agent.conversations import PastTurn
 from assistant.agent.intents import Intent, Request
-from assistant.agent.phrasing import says, share_in, words
+from assistant.agent.phrasing import says, share_in, subject_of, swap_in, words
 from assistant.agent.tools import Tools
 from assistant.agent.turn import Call, Focus, Plan, Turn
 from assistant.memory.model import Filters, Kind, Memory, Status
@@ -53,7 +54,12 @@ class Changes:
     def correct(self, request: Request) -> Plan:
         """Amends what was just saved, or the memory that the words name by id."""
         targets = self.tools.store.many(request.ids or self.previous.saved[-1:])
-        if len(targets) != 1 or targets[0].status is not Status.ACTIVE:
+        # "No wait, the report is due on Monday" may be about something said earlier.
+        subject = set() if request.ids else words(subject_of(request.text))
+        targets = [
+            m for m in targets if m.status is Status.ACTIVE and (not subject or subject & words(m.text))
+        ]
+        if len(targets) != 1:
             return (yield from self.save(replace(request, intent=Intent.statement)))
         old = targets[0]
         text, schedule = self._corrected(old, request.text)
@@ -65,7 +71,7 @@ class Changes:
         """The new text, and the new date if the correction gives one that the text alone would not."""
         turn, readings = self.turn, read_dates(correction, self.turn.now)
         schedule = old.schedule and amended(old.schedule, correction, turn.now)
-        if share_in(old.text, correction) >= 0.5:  # The whole fact was said again.
+        if share_in(old.text, correction) >= 0.5 and not swap_in(correction):  # It was all said again.
             return correction, schedule
         if readings:
             schedule = schedule or readings[-1].schedule
@@ -73,6 +79,8 @@ class Changes:
             date_words = describe(schedule, turn.lang, self.tools.wording.zone)
             if len(words(rest)) <= 2 and (text := redated(old.text, date_words)):
                 return text, schedule
+        elif (swap := swap_in(correction)) and old.text.count(swap[0]) == 1:
+            return old.text.replace(*swap), old.schedule
         else:
             fresh = [number for number in _NUMBER.findall(correction) if number not in old.text]
             dated = "".join(old.text[r.start : r.end] for r in read_dates(old.text, turn.now))
@@ -127,15 +135,18 @@ class Changes:
         return [memory for memory in found if self._is_open(memory, request.intent)]
 
     def _is_open(self, memory: Memory, intent: Intent) -> bool:
-        """What merely happened cannot be finished or cancelled, nor a later appointment finished."""
+        """What merely happened cannot be finished or cancelled, nor a later appointment finished early."""
         if memory.kind is Kind.TODO or memory.repeats or not memory.schedule:
             return True
         days, today = extent(memory.schedule, self.tools.wording.zone), self.turn.now.date()
-        return days.last >= today if intent is Intent.cancel else today in days
+        if intent is Intent.cancel:
+            return days.last >= today
+        return today in days or says("deadline", memory.text)
 
 
 def _date_argument(schedule: Schedule | None) -> dict[str, object]:
-    """ISO has no words for a repetition, so that is left to the text."""
-    if schedule is None or schedule.repeats:
+    if schedule is None:
         return {}
+    if schedule.repeats:  # ISO has no words for a repetition.
+        return {"date": describe(schedule, "en", ZoneInfo(schedule.zone))}
     return {"date": "/".join(filter(None, [schedule.when, schedule.until]))}

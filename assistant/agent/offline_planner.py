@@ -8,11 +8,11 @@ from assistant.agent.conversations import Conversation, PastTurn
 from assistant.agent.intents import ASKING, Intent, Request
 from assistant.agent.offline_answers import Answers
 from assistant.agent.offline_changes import Changes
-from assistant.agent.phrasing import position_named, says, share_in
+from assistant.agent.phrasing import position_named, says, share_in, without
 from assistant.agent.tools import Tools
 from assistant.agent.turn import Call, Focus, Plan, Turn
 from assistant.catalogue import Phrase
-from assistant.weather import asked_place
+from assistant.weather import asked_place, find_places
 
 _NO_TURN = PastTurn(0, "", "", [], [], Focus())
 
@@ -72,8 +72,8 @@ class OfflinePlanner:
         if focus.awaiting is None or len(self.turn.requests) > 1:
             return None
         if focus.awaiting == "city":
-            place = asked_place(request.text)
-            is_only_a_place = place and share_in(request.text, place) >= 0.5
+            place = asked_place(request.text) or next(iter(find_places(request.text)), None)
+            is_only_a_place = place and share_in(without("i_am_in", request.text), place) >= 0.5
             return self.answers.at_home(place) if place and is_only_a_place else None
         if request.intent is Intent.no:
             return self._reply("planner.left_as_is")

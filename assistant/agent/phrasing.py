@@ -15,6 +15,17 @@ def says(cue: str, text: str) -> bool:
     return _found(table("data/planner.toml")[cue], text)
 
 
+def without(cue: str, text: str) -> str:
+    return re.sub(table("data/planner.toml")[cue], " ", folded(text), flags=re.VERBOSE)
+
+
+def swap_in(correction: str) -> tuple[str, str] | None:
+    """The wrong words and the right ones in "Sam, not Tom" or 不是海鲜，是虾."""
+    patterns = table("data/planner.toml")["swaps"]
+    matches = (re.fullmatch(pattern, correction.rstrip(".。!！"), re.VERBOSE | re.I) for pattern in patterns)
+    return next(((match["wrong"], match["right"]) for match in matches if match), None)
+
+
 def position_named(text: str) -> int | None:
     """0 for "the first one", and so on."""
     patterns = table("data/planner.toml")["positions"]
@@ -40,3 +51,9 @@ def share_in(part: str, whole: str) -> float:
     """How much of `part`'s wording `whole` holds, from 0 to 1."""
     wanted = words(part)
     return len(wanted & words(whole)) / len(wanted) if wanted else 0.0
+
+
+def subject_of(correction: str) -> str:
+    """ "the report" in "the report is due on Monday". Empty for "it's on Monday" and for a bare value."""
+    found = re.match(table("data/planner.toml")["own_subject"], folded(correction), re.VERBOSE)
+    return found["subject"] if found and not says("pronoun", found["subject"]) else ""

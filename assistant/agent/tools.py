@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from assistant.agent import arguments as args
+from assistant.agent.phrasing import says
 from assistant.agent.turn import Audience, Result
 from assistant.catalogue import Language
 from assistant.config import local_zone, save_settings
@@ -89,6 +90,7 @@ class Tools:
             kinds=(Kind(given.kind),) if given.kind else (),
             since=parse_period(given.since, now, past=True).first if given.since else None,
             until=parse_period(given.until, now).last if given.until else None,
+            include_done=says("about_the_past", given.query),
         )
         found = recall(self.profile, given.query, filters)
         shown = list({memory.id: memory for memory in (*found.offered, *found.ranked)}.values())

@@ -5,7 +5,7 @@ from datetime import date
 from zoneinfo import ZoneInfo
 
 from assistant.memory.agenda import scheduled_in
-from assistant.memory.model import Kind, Memory
+from assistant.memory.model import Kind, Memory, Status
 from assistant.memory.store import Store
 from assistant.weather import destination
 from assistant.weather.gazetteer import look_up
@@ -36,7 +36,8 @@ class Trip:
 
 
 def coming_trip(memory: Memory, today: date, zone: ZoneInfo) -> Trip | None:
-    if memory.kind in (Kind.NOTE, Kind.MESSAGE) or not (place := destination(memory.text)):
+    is_a_plan = memory.status is Status.ACTIVE and memory.kind not in (Kind.NOTE, Kind.MESSAGE)
+    if not is_a_plan or not (place := destination(memory.text)):
         return None
     if memory.schedule is None:
         return Trip(memory, place, None, is_dated=False)

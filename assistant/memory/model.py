@@ -128,11 +128,13 @@ class Filters:
     kinds: tuple[Kind, ...] = ()
     since: date | None = None
     until: date | None = None
+    include_done: bool = False
     include_inactive: bool = False
 
     def sql(self) -> tuple[str, list[object]]:
         """A condition on the table `memories`, and its parameters."""
-        conditions = ["1" if self.include_inactive else "memories.status = 'active'"]
+        statuses = "IN ('active', 'done')" if self.include_done else "= 'active'"
+        conditions = ["1" if self.include_inactive else f"memories.status {statuses}"]
         parameters: list[object] = []
         for tag in checked_tags(self.tags):
             conditions.append("EXISTS (SELECT 1 FROM json_each(memories.tags) WHERE value = ?)")

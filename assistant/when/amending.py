@@ -9,7 +9,9 @@ from assistant.when.joining import dates, phrases
 from assistant.when.passage import Passage
 from assistant.when.reading import read_schedule
 from assistant.when.schedule import Schedule, precision, starts_at
-from assistant.when.slots import CLOCK, PINNING
+from assistant.when.slots import CLOCK, PINNING, Slots
+
+_WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 
 
 def amended(old: Schedule, words: str, now: datetime) -> Schedule | None:
@@ -40,7 +42,19 @@ def amended(old: Schedule, words: str, now: datetime) -> Schedule | None:
         new = replace(new, when=kept.isoformat(), zone=old.zone)
     elif precision(old) == "time" and not named and not said.keys() & {"meridiem", "part"}:
         new = _in_the_same_half(new, start)
-    return replace(new, repeats=old.repeats) if not named else new
+    return replace(new, repeats=_moved_rule(old.repeats, said, named) or new.repeats) if old.repeats else new
+
+
+def _moved_rule(rule: str, said: Slots, named: set[str]) -> str | None:
+    """The old repetition on its new day, or None if the words name one particular date."""
+    if named == {"weekday"} and "FREQ=WEEKLY" in rule:
+        part, value = "BYDAY", _WEEKDAYS[said["weekday"]]
+    elif named == {"day"} and "FREQ=MONTHLY" in rule:
+        part, value = "BYMONTHDAY", str(said["day"])
+    else:
+        return None if named else rule
+    moved, count = re.subn(rf"{part}=\w+(?=;|$)", f"{part}={value}", rule)
+    return moved if count else None
 
 
 def _in_the_same_half(new: Schedule, old: datetime) -> Schedule:

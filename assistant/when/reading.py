@@ -17,6 +17,7 @@ from assistant.when.slots import CLOCK, PINNING, Lean, Level, Slots, levels, onl
 
 _ALWAYS = Period(date.min, date.max)
 _MONTHS = 12
+_LONGEST_TRIP = 60 * DAY
 
 
 @dataclass(frozen=True)
@@ -112,14 +113,10 @@ def _schedules(passage: Passage, found: list[Mention], said_at: datetime) -> Ite
 
 
 def _in_runs(passage: Passage, found: Iterable[Dated]) -> list[Dated]:
-    """Days listed one after the other, such as "Thursday and Friday", become one span."""
+    """Days in a row, such as "Thursday and Friday", become one span. So do a way out and the way back."""
     runs: list[Dated] = []
     for mention, schedule in found:
-        if (
-            runs
-            and passage.links("list", runs[-1][0].piece, mention.piece)
-            and _runs_on(runs[-1][1], schedule)
-        ):
+        if runs and _runs_on(passage, runs[-1], (mention, schedule)):
             first, run = runs.pop()
             mention = replace(
                 first, piece=replace(first.piece, end=mention.piece.end, until=mention.piece.slots)
@@ -129,9 +126,14 @@ def _in_runs(passage: Passage, found: Iterable[Dated]) -> list[Dated]:
     return runs
 
 
-def _runs_on(first: Schedule, second: Schedule) -> bool:
-    are_days = all(precision(each) == "day" and each.repeats is None for each in (first, second))
-    return are_days and days_touched(first, UTC).last + DAY == days_touched(second, UTC).first
+def _runs_on(passage: Passage, earlier: Dated, later: Dated) -> bool:
+    (one, first), (other, second) = earlier, later
+    if not all(precision(each) == "day" and each.repeats is None for each in (first, second)):
+        return False
+    gap = days_touched(second, UTC).first - days_touched(first, UTC).last
+    if passage.role("back", other.piece) and passage.are_near(one.piece, other.piece, "sentence"):
+        return DAY <= gap <= _LONGEST_TRIP
+    return gap == DAY and passage.links("list", one.piece, other.piece)
 
 
 def _ordered(slots: Slots, passage: Passage, zone: str) -> Slots:
@@ -159,7 +161,7 @@ def _carried_over(passage: Passage, previous: Piece, piece: Piece, is_story: boo
         # A story goes on in its own year, but what comes next for its teller does not.
         return only(previous.slots, {"year", "era"}) if is_story else {}
     if PINNING & piece.slots.keys() or not (
-        passage.links("list", previous, piece) or passage.role("chosen", piece)
+        passage.links("list", previous, piece) or passage.role("chosen", piece) or passage.role("back", piece)
     ):
         return {}
     if levels(piece.slots) == {Level.WEEKDAY}:

@@ -117,9 +117,10 @@ def test_the_home_city_is_asked_once_and_kept(say, person, profile):
     assert 'city = "Paris"' in profile.settings.config_file.read_text()
 
 
-def test_the_next_message_can_name_the_home_city(say, profile):
+@pytest.mark.parametrize("reply", ["杭州", "我在杭州"])
+def test_the_next_message_can_name_the_home_city(say, profile, reply):
     assert "城市" in say("明天要带伞吗").answer
-    turn = say("杭州")
+    turn = say(reply)
     assert (forecast_days(turn), profile.settings.city) == ([11], "杭州")
 
 

@@ -55,6 +55,8 @@ def test_two_facts_about_one_person_both_stay(say, person, texts):
         ("Review next Friday at 3pm", "no, it's on 25 March", "2026-03-25T15:00:00+08:00", False),
         ("下周五下午三点开会", "不对，是周四", "2026-03-19T15:00:00+08:00", False),
         ("Yoga every Tuesday at 7pm", "sorry, 8pm", "2026-03-10T20:00:00+08:00", True),
+        ("Bins go out every Thursday", "no, it's Friday", "2026-03-13", True),
+        ("每个月20号还信用卡", "不对，是22号", "2026-03-22", True),
     ],
 )
 def test_a_correction_changes_only_what_it_names(say, profile, texts, said, correction, when, repeats):
@@ -63,10 +65,41 @@ def test_a_correction_changes_only_what_it_names(say, profile, texts, said, corr
     assert (memory.when, bool(memory.repeats), texts()) == (when, repeats, [memory.text])
 
 
-def test_a_corrected_number_takes_the_old_ones_place(say, texts):
-    say("the locker code is 4417")
-    say("no, it's 4471")
-    assert texts() == ["the locker code is 4471"]
+@pytest.mark.parametrize(
+    ("said", "correction", "text"),
+    [
+        ("the locker code is 4417", "no, it's 4471", "the locker code is 4471"),
+        ("我对海鲜过敏", "其实不是海鲜，只是虾", "我对虾过敏"),
+        ("I lent the drill to Tom", "no, Sam, not Tom", "I lent the drill to Sam"),
+    ],
+)
+def test_corrected_words_take_the_old_ones_place(say, texts, said, correction, text):
+    say(said)
+    say(correction)
+    assert texts() == [text]
+
+
+def test_a_correction_about_something_else_leaves_the_last_memory_alone(say, texts):
+    say("my locker is 12")
+    say("no wait the report is due next monday")
+    assert texts() == ["my locker is 12", "the report is due next monday"]
+
+
+def test_what_is_done_answers_questions_about_the_past(say):
+    say("the report is due Friday")
+    say("report submitted")
+    assert say("did I submit the report").answer.endswith("; done)")
+    assert say("what's on this week").cited == []
+
+
+def test_the_way_back_ends_a_trip(say, profile):
+    for text in (
+        "下个月15号去厦门，18号回来",
+        "Berlin on Thursday, back on Sunday",
+        "Call on Thursday, and ring Tom back on Sunday",
+    ):
+        say(text)
+    assert [memory.until for memory in profile.store.many([1, 2, 3])] == ["2026-04-18", "2026-03-15", None]
 
 
 def test_a_report_finishes_its_todo(say, profile, texts):
