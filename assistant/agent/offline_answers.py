@@ -6,7 +6,7 @@ from datetime import date
 
 from assistant.agent.conversations import PastTurn
 from assistant.agent.intents import Intent, Request
-from assistant.agent.phrasing import says
+from assistant.agent.phrasing import says, words
 from assistant.agent.tools import Tools
 from assistant.agent.trips import Trip, coming_trip, trips_in
 from assistant.agent.turn import Call, Focus, Plan, Result, Turn
@@ -134,8 +134,10 @@ class Answers:
         if period:
             then = trips_in(self.tools.store, period, zone)
             candidates = [trip for trip in candidates if trip in then] or candidates or then
-        elif not candidates and says("names_a_trip", request.text):
-            candidates = trips_in(self.tools.store, Period(today, date.max), zone)
+        elif says("names_a_trip", request.text):
+            # With no word that singles one out, "my trip" is the next.
+            named = [trip for trip in candidates if words(trip.memory.text) & words(request.text)]
+            candidates = named or candidates + trips_in(self.tools.store, Period(today, date.max), zone)
         return min(candidates, key=lambda trip: trip.days.first if trip.days else date.max, default=None)
 
     def _packing(self, request: Request, trip: Trip, found: Recall, period: Period | None) -> Plan:
