@@ -15,7 +15,7 @@ DEPTH = 20
 CHARACTERS = 5000
 """How much it reads in all, which bounds its time when passages are long."""
 PASSAGE = 600
-WEIGHT = 0.06
+WEIGHT = 0.08
 """What one unit of its logit is worth beside the other signals."""
 MARGIN = 0.7
 """A hit this far behind the best is not worth reading."""

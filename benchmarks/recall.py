@@ -1,0 +1,157 @@
+"""Scores search on LoCoMo, CMRC 2018 and short personal facts, beside two baselines.
+
+    python -m benchmarks.recall DATA_FOLDER [--parts] [--only SET]...
+
+The folder holds `locomo/*.json` and `cmrc2018/*.json`. With `--parts`, search is also scored without
+each main signal. Those rows leave out the reranker too, so compare them with "no reranker".
+"""
+
+import argparse
+import json
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from statistics import fmean
+from unittest.mock import patch
+
+import chromadb
+from langchain_chroma import Chroma
+from langchain_core.embeddings import Embeddings
+
+from assistant.config import load_settings
+from assistant.memory import keywords
+from assistant.memory.candidates import FROM_EACH
+from assistant.memory.embedder import Embedder, Vectors
+from assistant.memory.profile import Profile
+from assistant.memory.search import Hit
+from assistant.reporting import Reporter
+from benchmarks.recall_sets import NOW, Collection, cmrc, facts, locomo
+
+SETS = {"locomo": ("R", (5, 10)), "cmrc": ("hit", (1, 5)), "facts": ("hit", (1, 3))}
+DEPTH = 10
+SIGNALS = (
+    "keywords",
+    "meaning",
+    "period",
+    "speaker",
+    "reply",
+    "nearby",
+    "thread",
+    "opening",
+    "question",
+    "answer_form",
+)
+
+Refs = list[str | None]
+
+
+class RememberingEmbedder(Embeddings):
+    """The profile's embedder, for LangChain too. No text is embedded twice."""
+
+    def __init__(self, embedder: Embedder) -> None:
+        self._embed = embedder.embed
+        self._known: dict[str, Vectors] = {}
+
+    def embed(self, texts: Sequence[str]) -> list[Vectors]:
+        if new := [text for text in texts if text not in self._known]:
+            self._known.update(zip(new, self._embed(new), strict=True))
+        return [self._known[text] for text in texts]
+
+    def embed_documents(self, texts: list[str]) -> list[list[float]]:
+        return [windows[0].tolist() for windows in self.embed(texts)]
+
+    def embed_query(self, text: str) -> list[float]:
+        return self.embed_documents([text])[0]
+
+
+def run(
+    data: Path, parts: bool = False, only: Iterable[str] = SETS
+) -> dict[str, dict[str, dict[str, float]]]:
+    """For each set and method, the set's two figures."""
+    collections = {"locomo": locomo(data), "cmrc": cmrc(data), "facts": facts()}
+    figures = {}
+    for name in only:
+        metric, cuts = SETS[name]
+        scores = defaultdict(lambda: defaultdict(list))
+        for collection in collections[name]:
+            for method, relevant, refs in _rankings(collection, parts):
+                for cut in cuts:
+                    found = len(relevant.intersection(refs[:cut]))
+                    scores[method][f"{metric}@{cut}"].append(
+                        found / len(relevant) if metric == "R" else found > 0
+                    )
+        if not scores:
+            raise SystemExit(f"{data} holds no questions for {name}.")
+        figures[name] = {m: {k: round(fmean(v), 3) for k, v in each.items()} for m, each in scores.items()}
+    return figures
+
+
+def _rankings(collection: Collection, parts: bool) -> Iterator[tuple[str, frozenset[str], Refs]]:
+    with tempfile.TemporaryDirectory() as home:
+        settings = load_settings(home=home, now=NOW, embeddings="builtin", rerank=True)
+        with closing(Profile(settings, Reporter())) as profile:
+            embedder = RememberingEmbedder(profile.embedder)
+            with patch.object(profile.embedder, "embed", embedder.embed):
+                plain = _filled(profile, collection, embedder)
+                for asked in collection.questions:
+                    near = plain.similarity_search(asked.query, DEPTH)
+                    yield "Chroma.similarity_search", asked.relevant, [d.metadata["ref"] for d in near]
+                    yield "BM25", asked.relevant, _bm25(profile, asked.query)
+                    for method, refs in _searches(profile, asked.query, parts):
+                        yield method, asked.relevant, refs
+                plain.delete_collection()
+            if warnings := profile.reporter.warnings:
+                raise SystemExit(warnings[0].say("en"))
+
+
+def _filled(profile: Profile, collection: Collection, embedder: Embeddings) -> Chroma:
+    """Stores the memories in the profile, and in a plain Chroma collection, which it returns."""
+    with profile.database.transaction():
+        for memory in collection.memories:
+            profile.store.insert(memory, None)
+    profile.catch_up()
+    return Chroma.from_texts(
+        [memory.text for memory in collection.memories],
+        embedder,
+        [{"ref": memory.ref} for memory in collection.memories],
+        client=chromadb.EphemeralClient(chromadb.Settings(anonymized_telemetry=False)),
+    )
+
+
+def _bm25(profile: Profile, text: str) -> Refs:
+    """FTS5's own ranking over all of the query's terms."""
+    rows = profile.database.rows(
+        """SELECT ref FROM keywords CROSS JOIN memories ON memories.id = keywords.rowid
+           WHERE keywords MATCH ? ORDER BY rank LIMIT ?""",
+        [" OR ".join(f'"{term}"' for term in dict.fromkeys(keywords.terms(text))), DEPTH],
+    )
+    return [row[0] for row in rows]
+
+
+def _searches(profile: Profile, text: str, parts: bool) -> Iterator[tuple[str, Refs]]:
+    hits = profile.search(text, limit=FROM_EACH)  # Up to this limit, search scores the same candidates.
+    yield "search", _without(hits)
+    yield "no reranker", _without(hits, "reranker")
+    if parts:
+        for signal in SIGNALS:
+            yield f"no {signal}", _without(hits, "reranker", signal)
+
+
+def _without(hits: list[Hit], *reasons: str) -> Refs:
+    ranked = sorted(hits, key=lambda hit: sum(hit.reasons.get(name, 0) for name in reasons) - hit.score)
+    return [hit.memory.ref for hit in ranked]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Score search.")
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--parts", action="store_true", help="also score search without each main signal")
+    parser.add_argument("--only", action="append", choices=SETS, help="score only this set")
+    options = parser.parse_args()
+    print(json.dumps(run(options.data, options.parts, options.only or SETS), indent=2))
+
+
+if __name__ == "__main__":
+    main()
