@@ -35,18 +35,23 @@ def _note(number: int) -> str:
     return f"---\ntags: [sample]\n---\n{body}\n"
 
 
+def _cpu_of_children() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def _timed(home: Path, *arguments: str) -> dict[str, float]:
     environment = {name: value for name, value in os.environ.items() if not name.startswith("ASSISTANT_")}
-    started = time.perf_counter()
+    started, cpu_before = time.perf_counter(), _cpu_of_children()
     ended = subprocess.run(
         [sys.executable, "-m", "assistant", "notes", *arguments, "--json"],
         env=environment | {"ASSISTANT_HOME": str(home)},
         stdout=subprocess.PIPE,
         check=True,
     )
-    seconds = round(time.perf_counter() - started, 2)
+    times = {"seconds": time.perf_counter() - started, "cpu_seconds": _cpu_of_children() - cpu_before}
     outcome = json.loads(ended.stdout)
-    return {"seconds": seconds, "unchanged": outcome["unchanged"], "embedded": outcome["embedded"]}
+    return {name: round(value, 2) for name, value in times.items()} | {"embedded": outcome["embedded"]}
 
 
 def run(notes: int = NOTES) -> dict[str, object]:
@@ -68,7 +73,11 @@ def run(notes: int = NOTES) -> dict[str, object]:
         "nothing_changed": unchanged,
         "one_folder_moved": moved,
         "one_note_edited": edited,
-        "unchanged_share_of_first_run": round(unchanged["seconds"] / first["seconds"], 4),
+        "unchanged_share_of_first_run": {
+            name: round(unchanged[name] / first[name], 4)
+            for name in ("seconds", "cpu_seconds")
+            if first[name]
+        },
     }
 
 

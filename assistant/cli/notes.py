@@ -37,7 +37,7 @@ def sync(context: typer.Context, as_json: AsJson = False) -> None:
     """Follow edits, renames and deletions in everything that was added."""
     session = session_of(context)
     library = _library(session)
-    if as_json or library.holdings():
+    if as_json or not library.is_empty():
         _report(session.terminal, library.sync(), as_json)
     else:
         session.terminal.tell("notes.none_yet")

@@ -78,4 +78,4 @@ def _text(data: bytes) -> str:
     text = decode(data)
     if text is None:
         raise SkippedError("binary")
-    return "\n".join(text.splitlines())
+    return "\n".join(text.replace("\0", "").splitlines())

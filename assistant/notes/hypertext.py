@@ -11,20 +11,9 @@ from assistant.notes.document import Document, Heading, SkippedError, outlined
 
 _UNREAD = {"title", "script", "style", "template", "noscript", "svg", "nav", "button", "select", "iframe"}
 _PARAGRAPHS = {
-    "p",
-    "div",
-    "pre",
-    "blockquote",
-    "table",
-    "ul",
-    "ol",
-    "dl",
-    "section",
-    "article",
-    "figure",
-    "hr",
+    *("p", "div", "pre", "blockquote", "table", "ul", "ol", "dl", "hr", "figure", "figcaption", "summary"),
+    *("main", "section", "article", "header", "footer", "aside", "address", "center", "form"),
 }
-_PARAGRAPHS |= {"figcaption", "summary", "header", "footer", "main", "aside", "address", "center", "form"}
 # Breaks are marked by kinds of white space that no text holds once its own is collapsed.
 _ROW, _CELL, _LINE, _PARAGRAPH = "\x1e", "\x1f", "\v", "\f"
 _OPENINGS = {"tr": _ROW, "td": _CELL, "th": _CELL} | dict.fromkeys(["br", "li", "dt", "dd"], _LINE)
@@ -34,12 +23,12 @@ _LEVELS = {f"h{level}": level for level in range(1, 7)}
 def parsed(markup: str) -> BeautifulSoup:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UnusualUsageWarning)  # XHTML, or a page that holds only an address.
-        return BeautifulSoup(markup, "html.parser")
+        return BeautifulSoup(markup, "lxml")
 
 
 def read_html(page: BeautifulSoup) -> Document:
     """Where the page marks its main content, only that is read."""
-    main = [part for part in page.select("main, [role=main]") if part.get_text().strip()]
+    main = [part for part in page.select("main, [role=main]", limit=2) if part.get_text().strip()]
     title = next((tag for tag in page.find_all("title", limit=1) if not tag.find_parent("svg")), None)
     name = " ".join(title.get_text().split()) if title else ""
     blocks = list(_blocks(main[0] if len(main) == 1 else page))

@@ -48,6 +48,9 @@ class Library:
             outcome = Sync(self._profile, self._ledger.sources()).run()
         return self._embedded(outcome)
 
+    def is_empty(self) -> bool:
+        return not self._ledger.sources()
+
     def holdings(self) -> list[Holding]:
         files = self._ledger.files()
         return [

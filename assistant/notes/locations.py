@@ -97,10 +97,14 @@ def identity_of(source: str, before: str | None) -> str:
         folder = path if is_folder else path.parent
         found = folder.stat()
         identity = f"{'folder' if is_folder else 'file'} {found.st_dev} {found.st_ino}"
-        if before not in (None, identity) and not path.is_file() and not any(folder.iterdir()):
+        if before not in (None, identity) and not path.is_file() and _is_bare(folder):
             raise SkippedError("unmounted")
     except (FileNotFoundError, NotADirectoryError) as error:
         raise SkippedError("missing") from error
     except OSError as error:
         raise SkippedError("unreadable", error.strerror) from error
     return identity
+
+
+def _is_bare(folder: Path) -> bool:
+    return all(_PASSED_OVER.fullmatch(entry.name) for entry in folder.iterdir())

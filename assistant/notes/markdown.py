@@ -69,10 +69,14 @@ def _blocks(text: str) -> Iterator[tuple[Heading | str, bool]]:
     """Headings, code and the stretches between them, each with whether it is code."""
     lines, tokens, done = text.split("\n"), _tokens(text), 0
     for position, token in enumerate(tokens):
-        if token.map and (token.type == "fence" or (token.type == "heading_open" and token.level == 0)):
+        # Several lines above `---` are a paragraph and a rule to whoever typed them, not a heading.
+        is_heading = (
+            token.type == "heading_open" and not token.level and "\n" not in tokens[position + 1].content
+        )
+        if token.map and (is_heading or token.type == "fence"):
             yield "\n".join(lines[done : token.map[0]]), False
             done = token.map[1]
-            if token.type == "heading_open":
+            if is_heading:
                 yield Heading(int(token.tag[1]), tokens[position + 1].content), False
             elif token.info.strip() not in _QUERIES:
                 yield token.content, True

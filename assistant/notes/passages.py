@@ -125,7 +125,8 @@ def _pieces(text: str, budget: float) -> Iterator[str]:
         # A table's rows need its header more than they need the row before.
         header = headers.get(starts[cut], "")
         room = budget - estimated_tokens(header)
-        first = cut if header else best_cut(spent[cut] - OVERLAP.stop, spent[cut] - OVERLAP.start)
+        overlap = best_cut(spent[cut] - OVERLAP.stop, spent[cut] - OVERLAP.start)
+        first = cut if header or overlap <= first else overlap
     yield header + text[starts[first] :] if starts else ""
 
 

@@ -55,6 +55,7 @@ def test_a_heading_with_nothing_under_it_is_still_found():
         ("**Wifi**: a*b*c_d_ ==new== ^a1b2c3", "Wifi: a*b*c_d_ new"),
         ("List<String> if a<b, <u>yes</u><br>R&amp;D \\#1", "List<String> if a<b, yes\nR&D #1"),
         ("| Who | Owes |\n|---|--:|\n|[[Tom\\|Tommy]]|50|", "Who | Owes\nTommy | 50"),
+        ("One line\nand another\n---\nNext.", "One line\nand another\nNext."),
         ("- [x] paid\n- [ ] ~~sent~~", "- [x] paid\n- [ ] ~~sent~~"),
         ("---\n\nJust a thought.\n\n---\n\nAnd another.", "Just a thought.\n\nAnd another."),
     ],

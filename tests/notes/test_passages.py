@@ -54,6 +54,14 @@ def test_every_part_of_a_long_table_has_its_header():
     assert [row for lines in passages for row in lines[2:]] == rows
 
 
+def test_a_wide_table_under_a_long_label_loses_no_cell():
+    cells = [chr(0x4E00 + n) for n in range(300)]
+    rows = [" | ".join(cells[start : start + 30]) for start in range(0, 300, 30)]
+    text = "\n".join([" | ".join("栏" * 11), *rows])
+    document = Document([Section(text, ("题" * 21,))], title="名" * 26)
+    assert set(cells) <= set("".join(passage.text for passage in passages_of(document, "件" * 30)))
+
+
 def test_long_titles_and_headings_are_kept_in_full_as_text():
     words = [" ".join(f"{letter}word{n}" for n in range(30)) for letter in "abc"]
     passages = passages_of(read_markdown(f"# {words[0]}\n## {words[1]}\n### {words[2]}\nText."), "Note")

@@ -124,12 +124,13 @@ def test_an_unplugged_drive_is_reported_and_not_emptied(library, vault, stored, 
     library.add(str(vault.path / added))
     before, away = stored(), vault.path.rename(vault.path.with_name("away"))
     if cause == "unmounted":
-        vault.path.mkdir()
+        vault.write(".DS_Store", "")
     for _ in range(2):
         outcome = library.sync()
         assert (list(causes(outcome).values()), outcome.kept) == ([cause], {str(vault.path / added)})
     assert library.holdings()[0].source.problem.cause == cause
-    away.replace(vault.path)
+    shutil.rmtree(vault.path, ignore_errors=True)
+    away.rename(vault.path)
     assert (library.sync().unchanged, stored()) == (1, before)
 
 
