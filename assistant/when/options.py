@@ -54,7 +54,8 @@ def _literal(passage: Passage, text: str, now: datetime) -> Schedule | None:
         return Schedule(written_time(now.astimezone(zone)), None, zone.key, None)
     plain = re.sub(r"^(\d{4})[-/.](\d\d?)$", lambda found: f"{found[1]}-{found[2]:0>2}", plain)
     values = [value.upper() for value in re.split(r" ?(?:/|\.\.|~|到|至) ?| to | - ", plain, maxsplit=1)]
-    if not all(map(is_iso, values)):
+    # ISO would read the end of "2026-04-15 9:00-10:00" as an offset.
+    if not all(map(is_iso, values)) or re.fullmatch(r"\S+ \d\d?:\d\d-\d\d?:\d\d", plain):
         return None
     try:
         checked = checked_schedule(values[0], values[1] if len(values) > 1 else None, zone.key, None)
