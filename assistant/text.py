@@ -63,7 +63,7 @@ def encoding_of(data: bytes) -> str | None:
     """The encoding of a text file's bytes, or None if they are binary."""
     import chardet
 
-    return chardet.detect(data, include_encodings=_ENCODINGS)["encoding"]
+    return chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) or 1)["encoding"]
 
 
 def decode(data: bytes) -> str | None:

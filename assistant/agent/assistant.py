@@ -36,6 +36,7 @@ class Assistant:
         """Loads what the first turn needs, for a caller that has time to spare."""
         self.profile.warm_up()
         import_module("assistant.agent.executor")
+        self.profile.import_search()
         if self.model:
             import_module("assistant.agent.model_planner")
 

@@ -73,9 +73,8 @@ class Changes:
         schedule = old.schedule and amended(old.schedule, correction, turn.now)
         if share_in(old.text, correction) >= 0.5 and not swap_in(correction):  # It was all said again.
             return correction, schedule
-        if readings:
-            schedule = schedule or readings[-1].schedule
-            rest = correction[: readings[0].start] + " " + correction[readings[-1].end :]
+        if schedule := schedule or (readings[-1].schedule if readings else None):
+            rest = f"{correction[: readings[0].start]} {correction[readings[-1].end :]}" if readings else ""
             date_words = describe(schedule, turn.lang, self.tools.wording.zone)
             if len(words(rest)) <= 2 and (text := redated(old.text, date_words)):
                 return text, schedule

@@ -36,6 +36,7 @@ class Chat:
         self.dialogue = dialogue
         self.session = dialogue.session
         self.terminal = dialogue.terminal
+        self._importing = threading.Lock()  # Two threads that import one package can deadlock.
 
     def from_lines(self) -> bool:
         """Returns whether every message was answered."""
@@ -65,7 +66,8 @@ class Chat:
                 if message in ("/quit", "/exit", "quit", "exit"):
                     return
                 if message:
-                    self._handle(message)
+                    with self._importing:
+                        self._handle(message)
                     self.terminal.aside("")
             except KeyboardInterrupt:
                 continue
@@ -100,7 +102,8 @@ class Chat:
                     trip.place, first, min((trip.days.last - first).days + 1, 3)
                 )
                 self.terminal.aside(f"{wording.brief(trip.memory)}\n{report.text(wording.lang)}\n", "")
-        self.dialogue.assistant.warm_up()
+        with self._importing, suppress(AssistantError):
+            self.dialogue.assistant.warm_up()
 
     def _handle(self, message: str) -> bool:
         try:

@@ -6,18 +6,20 @@ from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from assistant.when.joining import dates, phrases
+from assistant.when.options import trusted
 from assistant.when.passage import Passage
-from assistant.when.reading import read_schedule
+from assistant.when.reading import best_schedule
 from assistant.when.schedule import Schedule, precision, starts_at
 from assistant.when.slots import CLOCK, PINNING, Slots
 
+_BARE = 16  # Characters. In a correction this short, "at 8" can only be a time.
 _WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 
 
 def amended(old: Schedule, words: str, now: datetime) -> Schedule | None:
     """ "The 16th" keeps the old month, "Thursday" the old week, and "4pm" the old day. None if no date."""
     passage = Passage(words)
-    pieces = dates(passage, phrases(passage))
+    pieces = dates(passage, trusted(passage) if len(words) <= _BARE else phrases(passage))
     if not pieces:
         return None
     zone = ZoneInfo(old.zone)
@@ -31,10 +33,11 @@ def amended(old: Schedule, words: str, now: datetime) -> Schedule | None:
         day = max(start.date().replace(day=1), now.date())
     else:
         day = None
-    # Read alone, the words have no tense to pull them into the past: "I meant 4pm".
-    first, last = passage.origin(pieces[-1].start, pieces[-1].end)
-    new = read_schedule(words[first:last], datetime.combine(day, time.min, zone)) if day else None
-    new = new or read_schedule(words, now)
+    if day:  # Read alone, the date's words have no tense to pull them into the past: "it was 4pm".
+        first, last = passage.origin(pieces[-1].start, pieces[-1].end)
+        passage = Passage(("at " if words[first:last].isdecimal() else "") + words[first:last])
+        pieces, now = dates(passage, trusted(passage)), datetime.combine(day, time.min, zone)
+    new = best_schedule(passage, pieces, now)
     if new is None:
         return None
     if precision(old) == "time" and precision(new) == "day" and not new.until:

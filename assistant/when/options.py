@@ -31,7 +31,7 @@ def parse_schedule(text: str, now: datetime) -> Schedule:
     passage = Passage(text)
     if schedule := _literal(passage, text, now):
         return schedule
-    pieces = dates(passage, _trusted(passage))
+    pieces = dates(passage, trusted(passage))
     if schedule := best_schedule(passage, pieces, now, lean=1 if _repeats(pieces) else 0):
         return schedule
     raise _refusal(text, pieces)
@@ -42,7 +42,7 @@ def parse_period(text: str, now: datetime, past: bool = False) -> Period:
     passage = Passage(text)
     if schedule := _literal(passage, text, now):
         return days_touched(schedule, named_zone(now))
-    pieces = [piece for piece in _trusted(passage) if is_date(piece)]
+    pieces = [piece for piece in trusted(passage) if is_date(piece)]
     if reading := period_among(passage, pieces, now, lean=-1 if past else 0):
         return reading.period
     raise _refusal(text, pieces)
@@ -70,7 +70,7 @@ def _literal(passage: Passage, text: str, now: datetime) -> Schedule | None:
     return replace(checked, when=local(checked.when), until=until)
 
 
-def _trusted(passage: Passage) -> list[Piece]:
+def trusted(passage: Passage) -> list[Piece]:
     """The phrases, all firm: here "May" and "3/4" can only be dates."""
     return [replace(piece, firm=True) for piece in phrases(passage)]
 
