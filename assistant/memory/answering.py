@@ -174,12 +174,14 @@ class Match:
             held |= {"figure", "number"}
         costs = rules()["wanted"]
         lacking = [min(costs[kind] for kind in kinds) for kinds in self.question.wanted if not kinds & held]
-        lacking += [0.4 for word in self.missing if word.senses & group("exact")]
+        lacking += [0.55 for word in self.missing if word.senses & group("exact")]
         return float(max(lacking, default=0))
 
     def _is_anothers(self) -> float:
         question, owner = self.question, self.gist.owner
-        is_other = bool(owner) and self.memory.kind is not Kind.NOTE and not any(map(self._is_asked_about, owner))
+        is_other = (
+            bool(owner) and self.memory.kind is not Kind.NOTE and not any(map(self._is_asked_about, owner))
+        )
         absent = [word for word in self.missing if is_somebody(word)]
         # A name may be spelled otherwise in the other language.
         absent = [w for w in absent if not w.is_name or has_han(w.text) == has_han(self.gist.text)]
@@ -189,18 +191,24 @@ class Match:
         if not is_other or question.asks_for("person"):
             return 0
         if question.gist.people:
-            return VETO if question.gist.owner and "relative" in owner[0].implies else 0.1
+            # "My wife's mother's birthday" is not my wife's.
+            follows = any(self._is_asked_about(w) and w.start < owner[0].start for w in self.gist.people)
+            return VETO if follows and "relative" in owner[0].implies else 0.1
         return VETO if question.is_about_me else 0.15
 
     def _is_about_another_thing(self) -> float:
         """The gym's password for the bank's, or the car's key for the car."""
-        unasked = [word for word in self.gist.words if word.role == "content" and not self._is_asked_about(word)]
+        unasked = [
+            word for word in self.gist.words if word.role == "content" and not self._is_asked_about(word)
+        ]
         cost = 0.3 * any(are_rivals(sought, found) for sought in self.missing for found in unasked)
         if any(word.implies - word.senses & {"city", "country"} for word in self.missing):
             cost += 0.45 * any(word.is_name or word.implies & {"city", "country"} for word in unasked)
         compounds = list(self.gist.compounds())
         heads = [head for first, head in self.question.gist.compounds() if first in self.missing]
-        has_its_own = any(first in unasked and likeness(head, second) for head in heads for first, second in compounds)
+        has_its_own = any(
+            first in unasked and likeness(head, second) for head in heads for first, second in compounds
+        )
         things = [w for w in self.covered if is_thing(w) and not w.implies & group("attributes")]
         shares_only_an_attribute = (
             things
@@ -216,7 +224,9 @@ class Match:
 
     def _shares_only_a_person(self) -> float:
         found = [word for word in self.covered if word.role == "content" and word not in self.missing]
-        return 0.25 * bool(found and all(map(is_somebody, found)) and any(word.senses for word in self.missing))
+        return 0.35 * bool(
+            found and all(map(is_somebody, found)) and any(word.senses for word in self.missing)
+        )
 
     def _is_the_other_way_round(self) -> float:
         """ "Tom owes me" for "What do I owe Tom?"."""

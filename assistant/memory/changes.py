@@ -3,9 +3,10 @@
 from datetime import date
 from zoneinfo import ZoneInfo
 
-from assistant.memory.gist import Gist, are_rivals, is_action, is_somebody, is_thing, likeness, weight
+from assistant.memory.gist import Gist, are_rivals, is_somebody, is_thing, likeness, weight
 from assistant.memory.lexicon import Word, group, pattern, rules
 from assistant.memory.model import Kind, Memory
+from assistant.text import has_han
 from assistant.when import extent, read_dates
 
 _VALUES = frozenset({"figure", "time", "place", "color", "email"})
@@ -18,37 +19,27 @@ class Statement:
     def __init__(self, memory: Memory) -> None:
         self.memory = memory
         self.gist = gist = Gist(undated(memory.text[:300], memory))
-        self.tells_of_change = pattern("change").search(gist.text) is not None
-        self.tells_of_an_end = pattern("ending").search(gist.text) is not None
-        changes = [
-            found.span() for name in ("change", "ending") for found in pattern(name).finditer(gist.text)
-        ]
-        links = [found.start() for found in pattern("link").finditer(gist.text)]
         self.content = [word for word in gist.words if word.role == "content"]
-        topical = [w for w in self.content if not any(start <= w.start < end for start, end in changes)]
-        first = topical[0].start if topical else 0
-        opens_with_a_change = any(
-            start < first and gist.text[start:end] not in ("new", "新", "新的") for start, end in changes
+        changes, endings, links = (
+            [*pattern(name).finditer(gist.text)] for name in ("change", "ending", "link")
         )
-        cuts = [at for at in (*links, *(start for start, _ in changes)) if at > first]
-        cut = min(cuts, default=len(gist.text))
-        self.opens_with_a_change = opens_with_a_change
-        self.subject = [w for w in topical if w.start < cut and w not in gist.owner]
-        self.value = Gist(gist.text[cut:])
-        self.topical = topical
-
-    @property
-    def kinds_of_value(self) -> frozenset[str]:
-        return self.value.concepts & _VALUES | ({"time"} if self.memory.when else set())
+        self.tells_of_change, self.tells_of_an_end = bool(changes), bool(endings)
+        cues = {at for cue in (*changes, *endings) for at in range(*cue.span())}
+        self.topic = [word for word in self.content if word.start not in cues and word not in gist.owner]
+        if gist.owner and all(word.is_name for word in self.topic):  # "My manager is Sandra."
+            self.topic = [word for word in gist.owner if not word.is_name] + self.topic
+        first = self.topic[0].start if self.topic else 0
+        cut = min((cue.start() for cue in (*changes, *links) if cue.start() > first), default=len(gist.text))
+        self.subject = [word for word in self.topic if word.start < cut]
+        self.kinds_of_value = Gist(gist.text[cut:]).concepts & _VALUES | ({"time"} if memory.when else set())
 
     @property
     def states(self) -> set[str]:
         """What it tells of that a person has only one of, such as a home or a job."""
-        states = self.gist.concepts & group("single")
-        things = [word for word in self.subject if is_thing(word) and not word.implies & states]
-        acts_at_once = self.content and self.content[0] not in things
-        is_of_a_thing = things and not (acts_at_once or self.opens_with_a_change or self.gist.owner)
-        return set() if is_of_a_thing else {s for s in states if pattern(s).search(self.gist.text)}
+        things = (word.start for word in self.topic if is_thing(word) and word not in self.gist.owner)
+        first_thing = min(things, default=len(self.gist.text))
+        stated = {name: pattern(name).search(self.gist.text) for name in group("single")}
+        return {name for name, words in stated.items() if words and words.start() <= first_thing}
 
 
 def undated(text: str, memory: Memory) -> str:
@@ -68,17 +59,16 @@ def updating(new: Statement, old: Statement) -> float:
         return 0
     if (new.memory.kind is Kind.TODO) != (old.memory.kind is Kind.TODO) and not new.tells_of_change:
         return 0
-    if new.tells_of_an_end:
-        ended = [word for word in new.topical if word not in new.gist.owner]
-        if any(not is_action(word) for word in ended) and share(ended, old.gist) >= _SAME:
-            return share(ended, old.gist)
-    if new.states & old.states and (new.tells_of_change or share(new.content[:1], old.gist) >= _SAME):
+    if new.tells_of_an_end and not all(word.is_action for word in new.topic):
+        if (held := share(new.topic, old.gist)) >= _SAME:
+            return held
+    if new.states & old.states:
         return 0.8 if share(new.content, old.gist) < 1 else 0
     return _revaluing(new, old)
 
 
 def _revaluing(new: Statement, old: Statement) -> float:
-    if not any(not is_action(word) or word.implies & _VALUES for word in new.subject):
+    if not any(not word.is_action or word.implies & _VALUES for word in new.subject):
         return 0
     if any(word.implies & group("many") for word in new.content) and not new.tells_of_change:
         return 0
@@ -92,6 +82,8 @@ def _revaluing(new: Statement, old: Statement) -> float:
         is_as_regular = bool(new.memory.repeats) == bool(old.memory.repeats)
         return held + kept if new.tells_of_change or (moved and is_as_regular) else 0
     ours, theirs = new.kinds_of_value, old.kinds_of_value
+    if (new.gist.concepts ^ old.gist.concepts) & group("exact") and not new.tells_of_change:
+        return 0
     is_same_kind = ours & theirs or (not theirs - {"figure"} and not ours - {"figure", "place"})
     if not new.tells_of_change:
         is_same_kind = is_same_kind and (
@@ -102,8 +94,8 @@ def _revaluing(new: Statement, old: Statement) -> float:
 
 def _differ(ours: list[Word], their_gist: Gist, theirs: list[Word], our_gist: Gist) -> bool:
     """Whether each subject names a thing that the other lacks: the gym's code and the garage's."""
-    only_ours = [word for word in ours if not is_action(word) and their_gist.covers(word) < 0.5]
-    only_theirs = [word for word in theirs if not is_action(word) and our_gist.covers(word) < 0.5]
+    only_ours = [word for word in ours if not word.is_action and their_gist.covers(word) < 0.5]
+    only_theirs = [word for word in theirs if not word.is_action and our_gist.covers(word) < 0.5]
     return bool(only_ours and only_theirs)
 
 
@@ -131,6 +123,18 @@ def referring(words: Gist, memory: Gist) -> float:
         return 0
     if any(is_somebody(word) for word in unmet) and any(map(is_somebody, unnamed)):
         return 0
+    if (
+        memory.owner
+        and pattern("own").search(words.text)
+        and not words.people
+        and not any(w.is_action for w in words.words)
+    ):
+        return 0
+    # Bread alone does not finish "buy bread and butter".
+    if any(
+        pattern("and_before").search(memory.text, 0, word.start) for word in unnamed if not is_somebody(word)
+    ):
+        return 0
     if any(are_rivals(one, other) for one in unmet for other in unnamed):
         return 0
     for gist, loose in ((words, unmet), (memory, unnamed)):
@@ -141,7 +145,7 @@ def referring(words: Gist, memory: Gist) -> float:
         ):
             return 0
     held, kept = share(ours, memory), share(theirs, words)
-    things = [word for word in theirs if not is_action(word)]
+    things = [word for word in theirs if not word.is_action]
     if things and all(word in unnamed for word in things):
         return 0
     return held + kept if held >= _SAME or (kept >= 0.9 and not any(map(is_somebody, unmet))) else 0
@@ -151,13 +155,18 @@ def _telling(gist: Gist) -> list[Word]:
     """Its things or, if it names none, its actions."""
     content = [word for word in gist.words if word.role == "content" and not word.text.isdigit()]
     content = [word for word in content if not word.senses & rules()["wanted"].keys()] or content
-    things = [word for word in content if not is_action(word)]
+    things = [word for word in content if not word.is_action]
     return things or content or gist.words
 
 
 def _are_different_chores(first: Gist, second: Gist) -> bool:
     ours, theirs = (
-        {sense for word in gist.words if word.role == "content" for sense in word.senses & group("chores")}
+        {
+            sense
+            for word in gist.words
+            if word.role == "content" or has_han(word.text)
+            for sense in word.senses & group("chores")
+        }
         for gist in (first, second)
     )
     return bool(ours and theirs and not first.concepts & theirs and not second.concepts & ours)

@@ -121,20 +121,16 @@ def is_somebody(word: Word) -> bool:
     return word.is_name or "person" in word.implies - word.senses
 
 
-def is_action(word: Word) -> bool:
-    return "action" in word.implies or (not word.senses and word.text.endswith(("ed", "ing", "ly")))
-
-
 def is_thing(word: Word) -> bool:
     is_a_kind_of_answer = bool(word.senses & rules()["wanted"].keys())
-    return word.role == "content" and not (is_action(word) or is_a_kind_of_answer or word.text[0].isdigit())
+    return word.role == "content" and not (word.is_action or is_a_kind_of_answer or word.text[0].isdigit())
 
 
 def weight(word: Word) -> float:
     """How much of a text's point the word carries."""
     if word.role == "light":
         return 0.15
-    if is_action(word) or is_somebody(word):
+    if word.is_action or is_somebody(word):
         return 0.6
     if has_han(word.text) and not word.senses and not word.is_name:
         return min(len(word.text) * 0.45, 1.5)

@@ -32,6 +32,7 @@ class Word:
     senses: frozenset[str] = frozenset()
     implies: frozenset[str] = frozenset()
     """Its senses, and every broader concept."""
+    is_action: bool = False
     is_name: bool = False
 
 
@@ -67,7 +68,10 @@ class Lexicon:
         self._stem_senses: dict[str, set[str]] = defaultdict(set)
         for heading, concepts in table("data/concepts.toml").items():
             for concept in concepts.split(","):
-                self._learn(concept.split(), heading)
+                entries, _, kinds = (part.split() for part in concept.partition("|"))
+                self._learn(entries, heading)
+                for kind in kinds:
+                    self._learn(kind.split("/"), entries[0])
         roles: tuple[Role, ...] = ("light", "stop", "me")
         self._roles = {_spaced(word): role for role in roles for word in rules()[role].split()}
         self._light_stems = {_stem(word) for word, role in self._roles.items() if role == "light"}
@@ -127,7 +131,9 @@ class Lexicon:
         if role is None and text not in self._senses:
             role = "light" if stem in self._light_stems else None if senses else self._stem_roles.get(stem)
         implies = frozenset().union(*map(self.implied, senses))
-        return Word(text, stem, start, end, role or "content", frozenset(senses), implies)
+        acts = ["action" in self._broader[sense] for sense in senses]
+        is_action = any(acts or [True]) if text.endswith(("ed", "ing", "ly")) else all(acts or [False])
+        return Word(text, stem, start, end, role or "content", frozenset(senses), implies, is_action)
 
     def _english(self, runs: list[re.Match[str]]) -> Iterator[Word]:
         at = 0

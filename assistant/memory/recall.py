@@ -17,11 +17,14 @@ from assistant.when import Period, occurrences, read_period
 if TYPE_CHECKING:
     from assistant.memory.profile import Profile
 
-ANSWER = 0.0
+ANSWER = 1.0
 CLOSEST = -1.8
+"""The least scores, in log-odds, for those verdicts."""
 AS_GOOD = 0.1
 """An answer whose fit is this near the best one's is offered beside it."""
-FAR_BEHIND = 3.5
+WHOLE = 0.93
+FAR_BEHIND = 4.5
+"""An answer with a `WHOLE` fit may score this much below the best, since only one can stand out."""
 CANDIDATES = 20
 LONGEST_LIST = 20
 
@@ -48,7 +51,7 @@ def recall(profile: "Profile", question: str, filters: Filters, limit: int = 5) 
     matches.sort(key=lambda match: -scores[match])
     answers = [m for m in matches if scores[m] >= ANSWER and not m.candidate.is_an_assistants]
     if answers:
-        return Recall("answer", _offered(answers[0], scores, limit), ranked)
+        return Recall("answer", _offered(scores, limit), ranked)
     if matches and scores[matches[0]] >= CLOSEST:
         return Recall("closest", [matches[0].memory], ranked)
     return Recall("nothing", [], ranked)
@@ -73,9 +76,11 @@ def meant(profile: "Profile", words: str, filters: Filters) -> list[Memory]:
     scores = {memory: referring(gist, Gist(undated(memory.text[:EXCERPT], memory))) for memory in candidates}
     fitting = sorted(filter(scores.get, candidates), key=lambda memory: -scores[memory])
     if reading:
-        then = [memory for memory in fitting if _is_due_in(memory, reading.period)]
+        # The past tense of "was cancelled" says nothing of which Friday is meant.
+        named = read_period(words[reading.start : reading.end], now) or reading
+        then = [m for m in fitting if _is_due_in(m, named.period) or _is_due_in(m, reading.period)]
         # "Paid the rent today" says when it was done, but "Friday's meeting" says which.
-        is_when_done = reading.period.first <= now.date()
+        is_when_done = named.period.first <= now.date()
         fitting = then or [m for m in fitting if not m.when or (is_when_done and m.kind is Kind.TODO)]
     return fitting[:5]
 
@@ -95,9 +100,9 @@ def _overview(profile: "Profile", asked: Question, filters: Filters, limit: int)
             if memory.last_said.date() in asked.period
             or (not asks_what_was_said and _is_due_in(memory, asked.period))
         ]
-        return (
-            listed or list(store.newest(replace(within, kinds=(Kind.MESSAGE,)), limit)) * (not filters.kinds)
-        )[: max(limit, LONGEST_LIST)]
+        if not listed and not filters.kinds:
+            return list(store.newest(replace(within, kinds=(Kind.MESSAGE,)), limit))
+        return listed[: max(limit, LONGEST_LIST)]
     if not pattern("everything").search(asked.gist.text):
         return None
     pinned = store.pinned(limit) if filters == Filters() else []
@@ -137,22 +142,21 @@ def _worded_like(profile: "Profile", words: list[Word], filters: Filters) -> lis
     return profile.store.many(sorted(set().union(*found), reverse=True))
 
 
-def _offered(best: Match, scores: dict[Match, float], limit: int) -> list[Memory]:
+def _offered(scores: dict[Match, float], limit: int) -> list[Memory]:
     """The best answer, those as good, and whatever has since updated it. Passages come last."""
-    answers = sorted((m for m in scores if scores[m] >= ANSWER), key=lambda match: -scores[match])
-    answers = [match for match in answers if not match.candidate.is_an_assistants]
-    told = [match for match in answers if match.memory.kind is not Kind.NOTE]
-    if told and scores[told[0]] > scores[best] - FAR_BEHIND:
-        best = told[0]
+    ranking = sorted((m for m in scores if not m.candidate.is_an_assistants), key=lambda m: -scores[m])
+    told = (m for m in ranking if m.memory.kind is not Kind.NOTE and scores[m] >= ANSWER)
+    best = next(told, ranking[0])
     equals = [
         match.memory
-        for match in answers
-        if match.fit >= best.fit - AS_GOOD and scores[match] > scores[best] - FAR_BEHIND
+        for match in ranking
+        if match.fit >= min(best.fit, 1) - AS_GOOD
+        and scores[match] >= scores[best] - (FAR_BEHIND if match.fit >= WHOLE else 0.7)
     ]
     memories = [memory for memory in equals if memory.kind is not Kind.NOTE][:limit]
     if best.memory.kind in OWN_KINDS:
         old = Statement(best.memory)
-        rest = [m.memory for m in sorted(scores, key=lambda m: -scores[m])[:10] if m.memory not in memories]
+        rest = [m.memory for m in ranking[:10] if m.memory not in memories]
         newer = [memory for memory in rest if memory.kind in OWN_KINDS and _age(memory) > _age(best.memory)]
         memories += [memory for memory in newer if updating(Statement(memory), old)]
     passages = [memory for memory in equals if memory.kind is Kind.NOTE][:2]
