@@ -23,10 +23,11 @@ FAINT = 0.1
 PAIR = 0.3
 """What two Chinese characters add by standing together, having each counted already."""
 AKIN = 0.75
-"""The weight of a word that only means much the same as one in the query."""
+"""The share of a word's weight that another for much the same thing gets."""
 SMALLEST_STORE = 200
 """Rarity is judged as if this many more memories were there, since a few prove nothing."""
-POWER = 0.75
+RARITY_POWER = 0.75
+"""Below 1, so that one rare word does not outweigh all the others."""
 
 _QUOTED = re.compile('"([^"]+)"|“([^“”]+)”|「([^「」]+)」|《([^《》]+)》')
 _CODE = re.compile(r"[a-z\d]+(?:[-_./@:+][a-z\d]+)*")
@@ -154,7 +155,7 @@ def _share(term: str) -> float:
 
 def _rarity(holders: int, total: int) -> float:
     total += SMALLEST_STORE
-    return math.pow(max(math.log(total / max(holders, 1)), 0) / math.log(total), POWER)
+    return math.pow(max(math.log(total / max(holders, 1)), 0) / math.log(total), RARITY_POWER)
 
 
 def _exact(text: str, undated: str) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """The evidence for each candidate, and what each piece is worth. A score is their weighted sum.
 
-No signal is standardised over the candidates, so a score means the same in a store of one memory
-as in a large one. The unit is the embedder's cosine.
+No signal is standardised over the candidates, so a score means much the same in a store of one
+memory as in a large one. The unit is the embedder's cosine.
 """
 
 import re
@@ -38,6 +38,7 @@ WEIGHTS = {
 K1, B = 0.3, 0.1
 USUAL_LENGTH = 30
 TRUST, MOST_TRUST = 1.0, 5.0
+"""How fast, and how far, keywords gain weight as the best match of them gets better."""
 ONLY_DAYS = 3.0
 """What a memory within the period counts for when the period is all that was asked."""
 _ALWAYS = ("keywords", "meaning")
