@@ -36,6 +36,11 @@ def _open(home: Path) -> Profile:
     return Profile(load_settings(home=home, embeddings="builtin", rerank=False, lock_timeout=600), Reporter())
 
 
+def _is_found_by_keyword(profile: Profile, memory_id: int, text: str) -> bool:
+    counts = keywords.holders(profile.database, keywords.terms(text.split()[-1]))
+    return memory_id in keywords.candidates(profile.database, counts, Filters(), 10)
+
+
 def _is_found_by_vector(profile: Profile, memory_id: int, text: str) -> bool:
     embed_pending(profile.database, profile.embedder, profile.reporter)
     return memory_id in profile.index.nearest(profile.embedder.embed([text])[0][0], Filters(), 10)
@@ -62,7 +67,7 @@ def _write(folder: Path, serial: int, holder: Any) -> None:
             log.write(f"{json.dumps([memory.id, text])}\n".encode())
             if chance.random() < 0.4:
                 wanted = next(profile.store.where("1 ORDER BY random() LIMIT 1"))
-                with (folder / f"{serial}.lookups").open("ab", buffering=0) as lookups:
+                with (folder / "lookups").open("ab", buffering=0) as lookups:
                     lookups.write(b"+" if _is_found_by_vector(profile, wanted.id, wanted.text) else b"-")
             time.sleep(chance.uniform(0, 0.2))
 
@@ -71,6 +76,8 @@ def _kill_writers(folder: Path, writers: int, kills: int) -> Counter[str]:
     forks, chance = multiprocessing.get_context("forkserver"), random.Random(0)
     forks.set_forkserver_preload(["assistant.memory.profile", "assistant.memory.index", "ctranslate2"])
     holder, counts = forks.RawValue("i", 0), Counter[str]()
+    lookups = folder / "lookups"
+    lookups.touch()
     running: dict[int | None, BaseProcess] = {}
 
     def start(serial: int) -> None:
@@ -85,8 +92,11 @@ def _kill_writers(folder: Path, writers: int, kills: int) -> Counter[str]:
             time.sleep(chance.uniform(0, 0.5))
             victim, number = chance.choice(list(running)), chance.choice(SIGNALS)
             if kill % 2:
-                until = time.monotonic() + AIM_SECONDS
-                while holder.value not in running and time.monotonic() < until:
+                # A lookup ends first, or on a slow machine no index would outlive its rebuild.
+                until, before = time.monotonic() + AIM_SECONDS, lookups.stat().st_size
+                while time.monotonic() < until and (
+                    lookups.stat().st_size == before or holder.value not in running
+                ):
                     time.sleep(0.002)
                 time.sleep(chance.uniform(0, 0.1))
                 victim, number = (held if (held := holder.value) in running else victim), signal.SIGKILL
@@ -110,8 +120,7 @@ def _missing(profile: Profile, acknowledged: dict[int, str]) -> dict[str, int]:
     return {
         "lost": sum(stored.get(memory_id) != text for memory_id, text in acknowledged.items()),
         "unfindable_by_keyword": sum(
-            memory_id not in keywords.matches(profile.database, text.split()[-1], Filters(), 10)
-            for memory_id, text in acknowledged.items()
+            not _is_found_by_keyword(profile, memory_id, text) for memory_id, text in acknowledged.items()
         ),
         "unfindable_by_vector": sum(
             not _is_found_by_vector(profile, memory_id, text) for memory_id, text in acknowledged.items()
@@ -126,7 +135,7 @@ def run(writers: int = 8, kills: int = 200) -> dict[str, int]:
             profile.catch_up()  # Any download happens before the kills.
         counts = _kill_writers(folder, writers, kills)
         lines = [line for log in folder.glob("*.acknowledged") for line in log.read_text().splitlines()]
-        lookups = "".join(log.read_text() for log in folder.glob("*.lookups"))
+        lookups = (folder / "lookups").read_text()
         acknowledged = dict(map(json.loads, lines))
         with closing(_open(folder / "home")) as profile:
             return {
