@@ -187,6 +187,8 @@ class Match:
         absent = [w for w in absent if not w.is_name or has_han(w.text) == has_han(self.gist.text)]
         if absent:
             is_definite = any(word in question.gist.owner or "relative" in word.implies for word in absent)
+            names_another = any(w.is_name and not self._is_asked_about(w) for w in self.gist.people)
+            is_definite = is_definite or (names_another and absent[0].is_name)
             return VETO if is_other or is_definite else 0.4
         if not is_other or question.asks_for("person"):
             return 0

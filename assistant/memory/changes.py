@@ -30,7 +30,8 @@ class Statement:
             self.topic = [word for word in gist.owner if not word.is_name] + self.topic
         first = self.topic[0].start if self.topic else 0
         cut = min((cue.start() for cue in (*changes, *links) if cue.start() > first), default=len(gist.text))
-        self.subject = [word for word in self.topic if word.start < cut]
+        subject = [word for word in self.topic if word.start < cut]
+        self.subject = [word for word in subject if not word.is_action] or subject
         self.kinds_of_value = Gist(gist.text[cut:]).concepts & _VALUES | ({"time"} if memory.when else set())
 
     @property
@@ -59,9 +60,9 @@ def updating(new: Statement, old: Statement) -> float:
         return 0
     if (new.memory.kind is Kind.TODO) != (old.memory.kind is Kind.TODO) and not new.tells_of_change:
         return 0
-    if new.tells_of_an_end and not all(word.is_action for word in new.topic):
-        if (held := share(new.topic, old.gist)) >= _SAME:
-            return held
+    ends_something = new.tells_of_an_end and not all(word.is_action for word in new.topic)
+    if ends_something and share(new.topic, old.gist) >= _SAME:
+        return 1
     if new.states & old.states:
         return 0.8 if share(new.content, old.gist) < 1 else 0
     return _revaluing(new, old)
@@ -144,6 +145,14 @@ def referring(words: Gist, memory: Gist) -> float:
             for first, head in gist.compounds()
         ):
             return 0
+    # With no word for the chore, "the book" is too little for "return the library books".
+    is_narrower = any(first in unnamed and head not in unnamed for first, head in memory.compounds())
+    if (
+        is_narrower
+        and _chores(memory)
+        and not any(word.is_action for word in words.words if word.senses & group("chores"))
+    ):
+        return 0
     held, kept = share(ours, memory), share(theirs, words)
     things = [word for word in theirs if not word.is_action]
     if things and all(word in unnamed for word in things):
@@ -159,14 +168,12 @@ def _telling(gist: Gist) -> list[Word]:
     return things or content or gist.words
 
 
+def _chores(gist: Gist) -> set[str]:
+    # English "get" and "take" fit any chore, so they count for none.
+    telling = (word for word in gist.words if word.role == "content" or has_han(word.text))
+    return {sense for word in telling for sense in word.senses & group("chores")}
+
+
 def _are_different_chores(first: Gist, second: Gist) -> bool:
-    ours, theirs = (
-        {
-            sense
-            for word in gist.words
-            if word.role == "content" or has_han(word.text)
-            for sense in word.senses & group("chores")
-        }
-        for gist in (first, second)
-    )
+    ours, theirs = _chores(first), _chores(second)
     return bool(ours and theirs and not first.concepts & theirs and not second.concepts & ours)

@@ -51,11 +51,9 @@ class Gist:
         if subject and subject in self.people and "professional" not in subject.implies and not opens_with_me:
             involves_me = any(word.role == "me" and word.start > subject.start for word in self.all_words)
             is_a_being = not (subject.is_name and subject.text.isascii()) or self.concepts & group("personal")
-            if (
-                is_a_being
-                and not involves_me
-                and not pattern("reporting").search(self.text, subject.end, subject.end + 16)
-            ):
+            is_company = pattern("with_before").search(self.text, 0, subject.start)
+            reports = pattern("reporting").search(self.text, subject.end, subject.end + 16)
+            if is_a_being and not (involves_me or is_company or reports):
                 owners.insert(0, subject)
         last = owners[-1:]
         for first, second in pairwise(self.people):

@@ -73,7 +73,8 @@ BOTH_STAND = [
     ("明天买牛奶", "后天买鸡蛋"),
     ("老王的电话是13812345678", "老王的生日是5月3号"),
 ]
-TODOS = """买充电宝|pay rent|buy eggs|买手机壳|Call the dentist to reschedule the cleaning|给妈妈打电话|renew passport
+TODOS = """买充电宝|pay rent|buy eggs|买手机壳|Call the dentist to reschedule the cleaning
+给妈妈打电话|renew passport
 send the report to Sandra|buy a phone case|交电费|取快递|book flights to Lisbon|buy bread and butter|修自行车
 return the library books|Cat's pill every Monday|email Tom about the invoice|还信用卡|water the plants"""
 FINISHED = {
