@@ -101,6 +101,7 @@ class MemoryServer:
         async with self._one_at_a_time:
             warnings = self._profile.reporter.warnings
             warnings.clear()
+            await anyio.to_thread.run_sync(self._profile.back_up_if_due)  # A server stays up for days.
             try:
                 arguments = tool.arguments.model_validate(call.arguments or {})
                 result = await anyio.to_thread.run_sync(tool.function, arguments)

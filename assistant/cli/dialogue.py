@@ -61,6 +61,7 @@ class Dialogue:
                 self.trace.footer(turn)
         if turn.mode == "model" and turn.status != "error":
             self.assistant.summarise()
+        self.session.profile.back_up_if_due()  # A chat may stay open for days.
         return turn
 
 
