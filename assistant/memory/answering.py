@@ -47,10 +47,13 @@ class Meaning:
 
     of_question: dict[int, float]
     of_words: dict[Word, dict[int, float]]
+    own: frozenset[int] = frozenset()
+    """What the user told, which need stand out only from its own kind."""
 
     def margin(self, memory_id: int) -> float:
         """How far it stands out. A small store is taken to hold the usual runner-up as well."""
-        others = (cosine for other, cosine in self.of_question.items() if other != memory_id)
+        field = self.own if memory_id in self.own else self.of_question
+        others = (self.of_question.get(other, 0) for other in field if other != memory_id)
         return min(max(self.of_question.get(memory_id, 0) - max([0.3, *others]), -0.15), 0.3)
 
     def hint(self, word: Word, memory_id: int) -> float:
@@ -250,7 +253,7 @@ class Match:
         """A long text holds a question's words by chance, and a note is seldom about the user."""
         cost = 0.05 * math.log2(max(len(self.gist.words) / 12, 1))
         if self.memory.kind is Kind.NOTE and self.question.is_about_me:
-            cost += 0.1
+            cost += 0.45 if self.missing else 0.25
         return cost
 
 

@@ -101,7 +101,8 @@ class Lexicon:
 
     def terms_like(self, word: Word) -> set[str]:
         """An index term for each other word for it, and for each word for its kinds."""
-        kinds = [name for name in self._members if word.senses & self.implied(name)]
+        sought = word.senses | {rules()["also_sought"].get(sense, sense) for sense in word.senses}
+        kinds = [name for name in self._members if sought & self.implied(name)]
         texts = [text for name in kinds for text in self._members[name]]
         return {text[:2] if has_han(text) else max(_stem(text).split(), key=len) for text in texts}
 

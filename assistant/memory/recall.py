@@ -129,7 +129,8 @@ def _meaning(profile: "Profile", asked: Question, matches: list[Match]) -> Meani
     ids = [match.memory.id for match in matches]
     embedded = profile.embedder.embed([asked.text, *(word.text for word in words)])
     whole, *each = (similarities(profile.database, vectors[0], ids) for vectors in embedded)
-    return Meaning(whole, dict(zip(words, each, strict=True)))
+    own = frozenset(match.memory.id for match in matches if match.memory.kind in OWN_KINDS)
+    return Meaning(whole, dict(zip(words, each, strict=True)), own)
 
 
 def _worded_like(profile: "Profile", words: list[Word], filters: Filters) -> list[Memory]:
@@ -145,7 +146,7 @@ def _worded_like(profile: "Profile", words: list[Word], filters: Filters) -> lis
 def _offered(scores: dict[Match, float], limit: int) -> list[Memory]:
     """The best answer, those as good, and whatever has since updated it. Passages come last."""
     ranking = sorted((m for m in scores if not m.candidate.is_an_assistants), key=lambda m: -scores[m])
-    told = (m for m in ranking if m.memory.kind is not Kind.NOTE and scores[m] >= ANSWER)
+    told = (m for m in ranking if m.memory.kind is not Kind.NOTE and scores[m] >= 0)
     best = next(told, ranking[0])
     equals = [
         match.memory
