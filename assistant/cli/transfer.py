@@ -91,6 +91,7 @@ def import_file(
     as_json: AsJson = False,
 ) -> None:
     """Bring in JSONL, CSV, or an export from ChatGPT, Claude or mem0. Nothing is added twice."""
+    from assistant.memory.vectors import import_under_way
     from assistant.transfer.importing import Importer
     from assistant.transfer.sources import read_entries
 
@@ -98,9 +99,12 @@ def import_file(
     terminal = session.terminal
     importer = Importer(session.profile.store, dry_run)
     try:
-        with closing(
-            read_entries(sys.stdin.buffer if file == Path("-") else file, terminal, day_first)
-        ) as entries:
+        with (
+            import_under_way(session.profile.database),
+            closing(
+                read_entries(sys.stdin.buffer if file == Path("-") else file, terminal, day_first)
+            ) as entries,
+        ):
             tally = importer.run(entries)
     except BaseException:
         if importer.tally.added and not dry_run:

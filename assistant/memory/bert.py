@@ -161,6 +161,8 @@ def _convert(source: Path, target: Path) -> None:
     model.validate()
     model.optimize(quantization="int8")
     model.save(str(target))
+    # The encoder is given ids, and reading their names would double its time to load.
+    (target / "vocabulary.json").write_text("[]", "utf-8")
     if "classifier.weight" in names:
         head = [name for name in names if name.startswith(("pooler.", "classifier."))]
         np.savez(target / HEAD, **{name: tensor(name) for name in head})

@@ -34,7 +34,7 @@ def gather(profile: "Profile", query: Query, filters: Filters, limit: int, now: 
     vector, ids = None, set()
     try:
         vector = profile.embedder.embed([query.text])[0][0]
-        vectors.embed_pending(database, profile.embedder, profile.reporter)
+        vectors.embed_for_a_search(database, profile.embedder, profile.reporter)
         ids = _nearest(profile, vector, filters, count)
     except UnavailableError as error:
         vector = None

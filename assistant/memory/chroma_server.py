@@ -40,6 +40,9 @@ class ChromaServer:
             except (httpx.TransportError, httpx.InvalidURL):  # Their text may quote the token.
                 raise UnavailableError("store.server_unreachable", host=self.name) from None
 
+    def close(self) -> None:
+        vars(self).pop("_client", None)
+
     @cached_property
     def _client(self) -> ClientAPI:
         # Chroma Cloud reads the first header, and a proxy before a server of one's own mostly the second.

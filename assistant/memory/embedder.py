@@ -1,8 +1,10 @@
 """Turns text into unit vectors, with the built-in model or a provider's."""
 
-import os
+import threading
 from collections.abc import Sequence
-from typing import Protocol, TypeVar
+from functools import cache
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -23,7 +25,7 @@ MINILM = Checkpoint(
     "sentencepiece.bpe.model",
     470_641_600,
 )
-HUB_SECONDS = 8
+_loading = threading.Lock()
 
 
 class Embedder(Protocol):
@@ -36,8 +38,6 @@ class Embedder(Protocol):
 
 
 def load_embedder(settings: Settings, reporter: Reporter) -> Embedder:
-    if awaits_download(settings):
-        _reach_hub(MINILM)
     if settings.embeddings.lower() == "builtin":
         return BuiltinEmbedder(settings, reporter)
     return ProviderEmbedder(settings)
@@ -49,17 +49,24 @@ def awaits_download(settings: Settings) -> bool:
     )
 
 
-def _reach_hub(checkpoint: Checkpoint) -> None:
-    """One short try, because the download itself retries an unreachable hub for minutes."""
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+def builtin_model(folder: Path) -> tuple[Any, Any]:
+    """The encoder and its tokenizer. A caller waits for a load that another thread has begun."""
+    with _loading:
+        return _loaded(folder)
+
+
+@cache
+def _loaded(folder: Path) -> tuple[Any, Any]:
+    import ctranslate2
+    import sentencepiece
 
     try:
-        address = hf_hub_url(checkpoint.repository, "config.json", revision=checkpoint.revision)
-        get_hf_file_metadata(address, timeout=HUB_SECONDS)
-    except Exception as error:  # The hub client and httpx each have errors of their own.
-        raise UnavailableError("index.no_download", cause=shortened(str(error), 100)) from error
+        pieces = (folder / MINILM.tokenizer_file).read_bytes()
+        encoder = ctranslate2.Encoder(str(folder), compute_type="int8")
+        return encoder, sentencepiece.SentencePieceProcessor(model_proto=pieces)
+    except (RuntimeError, ValueError, OSError) as error:
+        cause = shortened(str(error), 100)
+        raise UnavailableError("store.model_damaged", folder=folder, cause=cause) from error
 
 
 class BuiltinEmbedder:
@@ -68,18 +75,7 @@ class BuiltinEmbedder:
     OVERLAP = 24
 
     def __init__(self, settings: Settings, reporter: Reporter) -> None:
-        folder = prepared(MINILM, reporter, settings.embedder_folder)
-        import ctranslate2
-        import sentencepiece
-
-        try:
-            self._encoder = ctranslate2.Encoder(str(folder), compute_type="int8")
-            self._tokenizer = sentencepiece.SentencePieceProcessor(
-                model_proto=(folder / MINILM.tokenizer_file).read_bytes()
-            )
-        except (RuntimeError, ValueError, OSError) as error:
-            cause = shortened(str(error), 100)
-            raise UnavailableError("store.model_damaged", folder=folder, cause=cause) from error
+        self._encoder, self._tokenizer = builtin_model(prepared(MINILM, reporter, settings.embedder_folder))
 
     def token_ids(self, text: str) -> list[int]:
         # XLM-R numbers sentencepiece's tokens from one higher, and calls the unknown token 3.

@@ -17,6 +17,9 @@ class Host(Protocol):
     def client(self) -> AbstractContextManager["ClientAPI"]:
         """Chroma, while no other process on this profile has it. Raises UnavailableError."""
 
+    def close(self) -> None:
+        """Lets go of what is kept between uses. Further use opens it again."""
+
 
 def host_of(settings: Settings, database: Database) -> Host:
     if settings.chroma_url is None:

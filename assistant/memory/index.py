@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 import numpy as np
 from chromadb.api import ClientAPI
+from chromadb.api.collection_configuration import CreateHNSWConfiguration
 from langchain_chroma import Chroma
 
 from assistant.catalogue import Phrase
@@ -17,12 +18,22 @@ from assistant.memory.database import Database
 from assistant.memory.embedder import Vectors
 from assistant.memory.hosts import Host
 from assistant.memory.model import Filters
-from assistant.memory.vectors import ensure_adopted, postponable
+from assistant.memory.vectors import ensure_adopted, postponable, similarities
 from assistant.memory.waiting import POLL_SECONDS
 from assistant.text import shortened
 
 BATCH = 5000  # Chroma takes at most 5,461 at once, and others get the lock between batches.
 PROBES = 50
+MOST_NAMED = 30_000  # Each id in a query or its result is a variable to SQLite, which allows 32,766.
+WIDEST = 8  # Filters that leave under one in this many of the wanted memories are rare enough to list.
+FEW = 2000  # To find so few, Chroma would walk its whole graph. Comparing with each is quicker.
+GRAPH: CreateHNSWConfiguration = {
+    "space": "cosine",
+    # A narrower search gets stuck among thousands of texts that differ only in their numbers.
+    "ef_search": 1500,
+    # Opening the index inserts again whatever was added since the graph was last saved.
+    "sync_threshold": 32,
+}
 
 
 class Index:
@@ -38,6 +49,9 @@ class Index:
     def rebuild(self) -> None:
         self._database.set_meta("index_of", "nothing")
         self.catch_up()
+
+    def close(self) -> None:
+        self._host.close()
 
     def is_sound(self) -> bool:
         """Whether the index holds as many vectors as it should, and a sample of them find themselves."""
@@ -66,28 +80,43 @@ class Index:
 
     def nearest(self, query: Vectors, filters: Filters, limit: int) -> list[int]:
         """The ids of the nearest memories that pass the filters, nearest first."""
-        condition, parameters = filters.sql()
-        allowed = f"FROM vectors CROSS JOIN memories ON memories.id = memory_id WHERE {condition}"
-        embedder = self._embedder_name()
+        embedder, wanted = self._embedder_name(), 2 * limit
         with self._current() as chroma:
             ensure_adopted(self._database, embedder)
-            hits = chroma.similarity_search_by_vector(query.tolist(), 2 * limit)
-            found = self._memories_of([hit.page_content for hit in hits], allowed, parameters)
-            if len(found) < limit and len(hits) == 2 * limit:
+            hits = _closest(chroma, query, wanted)
+            found = self._memories_of(hits, filters)
+            if limit // WIDEST <= len(found) < limit and found and len(hits) == wanted:
+                # The filters pass a fair share, so asking for more is quicker than naming all they pass.
+                wanted = 2 * wanted * limit // len(found)
+                hits = _closest(chroma, query, wanted)
+                found = self._memories_of(hits, filters)
+            if len(found) < limit and len(hits) == wanted:
                 # The filters took too many, so they must apply before the cut.
-                rows = self._database.rows(
-                    f"SELECT vectors.id {allowed} AND vectors.id <= ?", [*parameters, self._position()]
-                )
-                ids = [str(row[0]) for row in rows]
-                hits = chroma.similarity_search_by_vector(query.tolist(), 2 * limit, ids=ids) if ids else []
-                found = self._memories_of([hit.page_content for hit in hits], allowed, parameters)
+                found = self._nearest_allowed(chroma, query, filters, limit)
         ensure_adopted(self._database, embedder)
         return found[:limit]
 
-    def _memories_of(self, vector_ids: list[str], allowed: str, parameters: list[object]) -> list[int]:
-        ids = [int(vector_id) for vector_id in vector_ids]
+    def _nearest_allowed(self, chroma: Chroma, query: Vectors, filters: Filters, limit: int) -> list[int]:
+        condition, parameters = filters.sql()
         rows = self._database.rows(
-            f"SELECT vectors.id, memory_id {allowed} AND vectors.id IN (SELECT value FROM json_each(?))",
+            f"""SELECT vectors.id, memory_id FROM memories CROSS JOIN vectors ON memories.id = memory_id
+                WHERE {condition} AND +vectors.id <= ?""",
+            [*parameters, self._position()],
+        )
+        if len(rows) <= FEW:
+            cosines = similarities(self._database, query, {row["memory_id"] for row in rows})
+            return sorted(cosines, key=cosines.__getitem__, reverse=True)
+        ids = [str(row["id"]) for row in rows]
+        parts = (ids[start : start + MOST_NAMED] for start in range(0, len(ids), MOST_NAMED))
+        hits = sorted(hit for part in parts for hit in _closest(chroma, query, 2 * limit, part))
+        return self._memories_of(hits, filters)
+
+    def _memories_of(self, hits: list[tuple[float, int]], filters: Filters) -> list[int]:
+        ids = [vector_id for _, vector_id in hits]
+        condition, parameters = filters.sql()
+        rows = self._database.rows(
+            f"""SELECT vectors.id, memory_id FROM vectors CROSS JOIN memories ON memories.id = memory_id
+                WHERE {condition} AND vectors.id IN (SELECT value FROM json_each(?))""",
             [*parameters, json.dumps(ids)],
         )
         owners = {row["id"]: row["memory_id"] for row in rows}
@@ -138,7 +167,7 @@ class Index:
 
     def _open(self, client: ClientAPI) -> Chroma:
         name = f"memories-{self._database.meta('store')}"
-        return Chroma(name, client=client, collection_configuration={"hnsw": {"space": "cosine"}})
+        return Chroma(name, client=client, collection_configuration={"hnsw": GRAPH})
 
     @property
     def _stamps(self) -> str:
@@ -183,6 +212,16 @@ class Index:
                 "DELETE FROM dropped_vectors WHERE id IN (SELECT value FROM json_each(?))",
                 [json.dumps(dropped)],
             )
+
+
+def _closest(
+    chroma: Chroma, query: Vectors, count: int, among: list[str] | None = None
+) -> list[tuple[float, int]]:
+    """Distances and vector ids, nearest first."""
+    hits = chroma.similarity_search_by_vector_with_relevance_scores(
+        query.tolist(), min(count, MOST_NAMED), ids=among
+    )
+    return [(distance, int(hit.page_content)) for hit, distance in hits]
 
 
 def _stamp_of(chroma: Chroma) -> str:

@@ -3,6 +3,7 @@
 import threading
 from contextlib import suppress
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -61,18 +62,35 @@ class Profile:
 
     def warm_up(self) -> None:
         """Starts loading what a search needs, behind whatever the caller does next."""
+        if self._holds_memories():
+            from assistant.memory.warming import warm_up
+
+            warm_up(self.settings)
+
+    def import_search(self) -> None:
+        """Does a search's imports now, which is best while the models load."""
+        if self._holds_memories():
+            import_module("assistant.memory.search")
+            with suppress(UnavailableError):  # The search will say so.
+                _ = self.index
 
     def search(self, query: str, filters: Filters | None = None, limit: int = 5) -> "list[Hit]":
         from assistant.memory.search import search
 
+        self.import_search()
         return search(self, query, filters or Filters(), limit)
 
     def catch_up(self) -> None:
         """Embeds and indexes now what the next search otherwise would."""
         from assistant.memory.vectors import embed_pending
 
+        def index_so_far() -> None:
+            """Spares another process's search from indexing all of a large import."""
+            with suppress(UnavailableError):
+                self.index.catch_up()
+
         try:
-            embed_pending(self.database, self.embedder, self.reporter)
+            embed_pending(self.database, self.embedder, self.reporter, index_so_far)
             self.index.catch_up()
         except UnavailableError as error:
             self.reporter.warn(Phrase("index.keywords_only", cause=error.phrase))
@@ -81,7 +99,7 @@ class Profile:
         """Makes the day's automatic backup. A failure is only a warning."""
         database, backups = self.database, self.database.backups
         try:
-            if not backups.is_due() or not database.value("SELECT 1 FROM memories LIMIT 1"):
+            if not backups.is_due() or not self._holds_memories():
                 return
             with database.lock():
                 if not backups.is_due():  # Another process got there first.
@@ -97,4 +115,9 @@ class Profile:
         # The work is done, so Ctrl-C only skips the backup.
         with suppress(KeyboardInterrupt):
             self.back_up_if_due()
+        if "index" in vars(self):
+            self.index.close()
         self.database.close()
+
+    def _holds_memories(self) -> bool:
+        return bool(self.database.value("SELECT 1 FROM memories LIMIT 1"))

@@ -2,10 +2,11 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
 
 import numpy as np
+from filelock import FileLock, Timeout
 
 from assistant.catalogue import Phrase
 from assistant.errors import StoreError, UnavailableError
@@ -14,6 +15,12 @@ from assistant.memory.embedder import Embedder, Vectors
 from assistant.reporting import Reporter
 
 BATCH = 128
+LONG_QUEUE = 2000
+NEWEST = 32
+"""How many of a long queue a search embeds beside an import: enough for what the user has just said."""
+
+_NEWEST_BELOW = """SELECT ticket, memory_id, text FROM unembedded JOIN memories ON memories.id = memory_id
+                   WHERE ticket < ? ORDER BY ticket DESC LIMIT ?"""
 
 
 @contextmanager
@@ -27,26 +34,60 @@ def postponable() -> Iterator[None]:
         raise UnavailableError("store.upkeep_postponed", cause=error.phrase) from error
 
 
+@contextmanager
+def import_under_way(database: Database) -> Iterator[bool]:
+    """Tells other processes that this one will embed the queue. Yields False if one has said so first."""
+    lock = FileLock(database.path.with_name("embedding.lock"), mode=0o600)
+    with ExitStack() as stack:
+        is_first = True
+        try:
+            stack.enter_context(lock.acquire(blocking=False))
+        except OSError as error:  # With no lock to be had, each process sees to itself.
+            is_first = not isinstance(error, Timeout)
+        yield is_first
+
+
 @postponable()
-def embed_pending(database: Database, embedder: Embedder, reporter: Reporter) -> int:
-    """Embeds what lacks vectors, and returns how many were refused. Each batch is committed."""
+def embed_pending(
+    database: Database, embedder: Embedder, reporter: Reporter, on_the_way: Callable[[], None] = lambda: None
+) -> int:
+    """Embeds what lacks vectors, and returns how many were refused. Each batch is committed.
+
+    `on_the_way` is called after every few thousand.
+    """
     _adopt(database, embedder, reporter)
     total, last = database.rows("SELECT count(*), max(ticket) FROM unembedded")[0]
     if not total:
         return 0
-    failed, below = 0, last + 1
-    with reporter.progress(Phrase("index.embedding"), total) as advance:
-        while batch := database.rows(
-            """SELECT ticket, memory_id, text FROM unembedded JOIN memories ON memories.id = memory_id
-               WHERE ticket < ? ORDER BY ticket DESC LIMIT ?""",
-            [below, BATCH],
-        ):
+    failed, done, below = 0, 0, last + 1
+    with (
+        import_under_way(database) if total > LONG_QUEUE else nullcontext(),
+        reporter.progress(Phrase("index.embedding"), total) as advance,
+    ):
+        while batch := database.rows(_NEWEST_BELOW, [below, BATCH]):
             below = batch[-1]["ticket"]
             failed += _embed(database, embedder, batch)
             advance(len(batch))
+            if (done := done + len(batch)) >= LONG_QUEUE:
+                on_the_way()
+                done = 0
     if failed:
         reporter.warn(Phrase("index.some_unembedded", count=failed))
     return failed
+
+
+@postponable()
+def embed_for_a_search(database: Database, embedder: Embedder, reporter: Reporter) -> None:
+    """Like `embed_pending`, but of a long queue that another process is working on, only the newest."""
+    total, last = database.rows("SELECT count(*), max(ticket) FROM unembedded")[0]
+    with import_under_way(database) if total > LONG_QUEUE else nullcontext(True) as is_ours:
+        if is_ours:
+            embed_pending(database, embedder, reporter)
+            return
+    _adopt(database, embedder, reporter)
+    if newest := database.rows(_NEWEST_BELOW, [last + 1, NEWEST]):
+        _embed(database, embedder, newest)
+    reporter.warn(Phrase("index.import_under_way", count=f"{total - len(newest):,}"))
 
 
 def similarities(database: Database, query: Vectors, memory_ids: Iterable[int]) -> dict[int, float]:
