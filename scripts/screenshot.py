@@ -4,6 +4,7 @@ The forecast comes from the tests' loopback server, since the story's dates are 
 """
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -19,7 +20,7 @@ from tests.servers.open_meteo import OpenMeteo
 
 PICTURE = Path(__file__).parent.parent / "docs/chat.svg"
 STORY = [
-    ("2026-03-10", "I'm going to Shanghai on the 15th of next month, remind me to take an umbrella"),
+    ("2026-03-10", "Shanghai on the 15th of next month, need an umbrella and a power bank"),
     ("2026-04-08", "What do I need for next week's trip?"),
 ]
 
@@ -60,9 +61,11 @@ def main() -> None:
             inherited = {k: v for k, v in os.environ.items() if not k.startswith(("ASSISTANT_", "OPENAI_"))}
             settings = {"ASSISTANT_HOME": home, "ASSISTANT_NOW": f"{day}T09:00", "ASSISTANT_LANG": "en"}
             screen = chat(inherited | weather.environment | settings, Path(home) / f"tmux-{day}", message)
-            console.rule(day, style="dim")
+            console.rule(Text(day), style="dim")
             console.print(Text.from_ansi(screen), no_wrap=True)
-    console.save_svg(str(PICTURE), title="assistant chat")
+    # Without its web fonts, the picture fetches nothing.
+    picture = re.sub(r"@font-face \{.*?\}", "", console.export_svg(title="assistant chat"), flags=re.DOTALL)
+    PICTURE.write_text(picture, encoding="utf-8")
 
 
 if __name__ == "__main__":

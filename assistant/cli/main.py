@@ -96,6 +96,7 @@ def options(
 
 def main() -> None:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())  # A scheduler may close it.
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

@@ -15,7 +15,7 @@ from rich.text import Text
 
 from assistant.catalogue import Language, Phrase, say
 from assistant.reporting import Reporter
-from assistant.text import printable
+from assistant.text import has_han, printable
 
 # JSON may hold these raw, but a terminal would obey them or a line reader split at them.
 _RAW_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -46,6 +46,11 @@ def _console(*, stderr: bool) -> Console:
     return _Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
 
 
+def _print(console: Console, text: str, style: str) -> None:
+    # Rich breaks lines at spaces, which suits Chinese badly. The terminal breaks them anywhere.
+    console.print(literal(text, style), soft_wrap=not console.is_terminal or has_han(text))
+
+
 class Terminal(Reporter):
     def __init__(self, lang: Language) -> None:
         super().__init__()
@@ -62,14 +67,14 @@ class Terminal(Reporter):
         return say(self.lang, key, **values)
 
     def print(self, text: str, style: str = "") -> None:
-        self.out.print(literal(text, style), soft_wrap=not self.out.is_terminal)
+        _print(self.out, text, style)
 
     def tell(self, key: str, /, **values: object) -> None:
         """Prints a result from the catalogue."""
         self.print(self.say(key, **values))
 
     def aside(self, text: str, style: str = "dim") -> None:
-        self.err.print(literal(text, style), soft_wrap=not self.err.is_terminal)
+        _print(self.err, text, style)
 
     def json(self, value: object) -> None:
         print(json_line(value), flush=True)

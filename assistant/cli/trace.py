@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal
 
+from rich.cells import cell_len, chop_cells
 from rich.console import RenderableType
 from rich.live import Live
 from rich.spinner import Spinner
@@ -15,7 +16,7 @@ from rich.text import Text
 from assistant.agent.turn import Audience, Call, Step, Turn
 from assistant.catalogue import Phrase
 from assistant.cli.terminal import Terminal, literal
-from assistant.text import printable, shortened
+from assistant.text import has_han, printable, shortened
 
 Detail = Literal["none", "short", "whole"]
 SHORT_LINES = 3
@@ -135,16 +136,18 @@ class Trace(Audience):
             hidden = len(lines) - SHORT_LINES
             lines = [shortened(line, SHORT_LINE) for line in lines[:SHORT_LINES]]
             lines += [say("chat.more_lines", count=hidden)] if hidden > 0 else []
-        name = literal(say(f"chat.{label}"), _LABELS[label])
-        body = literal("\n".join(lines), "yellow" if failed else "dim") + literal(suffix, "dim")
-        if not self.terminal.err.is_terminal:
-            self.terminal.err.print(name + ": " + body, soft_wrap=True)
+        console, name = self.terminal.err, literal(say(f"chat.{label}"), _LABELS[label])
+        style, indent = "yellow" if failed else "dim", max(cell_len(say(f"chat.{each}")) for each in _LABELS)
+        if not console.is_terminal:
+            console.print(name + ": " + literal("\n".join(lines) + suffix, style), soft_wrap=True)
             return
+        room = max(console.width - indent - 2, 2)
+        lines = [part for line in lines for part in (chop_cells(line, room) if has_han(line) else [line])]
         row = Table.grid(padding=(0, 2))
-        row.add_column(width=max(literal(say(f"chat.{each}")).cell_len for each in _LABELS), no_wrap=True)
+        row.add_column(width=indent, no_wrap=True)
         row.add_column(overflow="fold")
-        row.add_row(name, body)
-        self.terminal.err.print(row)
+        row.add_row(name, literal("\n".join(lines) + suffix, style))
+        console.print(row)
 
 
 def _markdown(text: str) -> RenderableType:
