@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from assistant.agent import arguments as args
+from assistant.agent.intents import TELLING, understand
 from assistant.agent.phrasing import says
 from assistant.agent.turn import Audience, Result
 from assistant.catalogue import Language
@@ -93,6 +94,7 @@ class Tools:
             include_done=says("about_the_past", given.query),
         )
         found = recall(self.profile, given.query, filters)
+        found = replace(found, offered=self._with_replies(found.offered))
         shown = list({memory.id: memory for memory in (*found.offered, *found.ranked)}.values())
         lines = [self.wording.quote(memory, about=given.query) for memory in shown]
         return Result("\n".join(lines) or self.wording.say("memory.none_found"), shown=shown, value=found)
@@ -176,6 +178,16 @@ class Tools:
             f"{shortened(page.title, 120)} ({page.url}): {shortened(page.snippet, 400)}" for page in pages
         )
         return Result("\n".join(lines), value=[page.url for page in pages])
+
+    def _with_replies(self, memories: list[Memory]) -> list[Memory]:
+        """An imported question matches a question well, but what answers it is the next message."""
+        quoted = []
+        for memory in memories:
+            quoted.append(memory)
+            if memory.thread and understand(memory.text, self.store.clock())[-1].intent not in TELLING:
+                following = "thread = ? AND id > ? AND status = 'active' ORDER BY id LIMIT 1"
+                quoted += self.store.where(following, [memory.thread, memory.id])
+        return list(dict.fromkeys(quoted))
 
     def _draft(self, text: str, date: str | None, kind: Kind | None, tags: list[str]) -> Memory:
         if date and date.lower() == args.NO_DATE:

@@ -183,3 +183,15 @@ def test_a_reply_streams_and_ctrl_c_ends_only_the_turn(screen, model_server):
     chat.type("\x1b[A\r")
     chat.shows("A bold <b> reply")
     assert model_server.requests[1]["messages"][-1]["content"] == "tell me a story"
+
+
+def test_an_imported_question_comes_back_with_its_reply_and_speaker(cli):
+    turns = [
+        ("user", "How long should I boil an egg?"),
+        ("Claude", "About seven minutes."),
+        ("user", "Thanks"),
+    ]
+    lines = [json.dumps({"speaker": speaker, "text": text, "thread": "eggs"}) for speaker, text in turns]
+    cli("memory", "import", "-", stdin="\n".join(lines))
+    reply = cli("ask", "how long to boil an egg?", "--json").json
+    assert (reply["cited"], "Claude: About seven minutes." in reply["answer"]) == ([1, 2], True)
