@@ -29,7 +29,8 @@ WIDEST = 8  # Filters that leave under one in this many of the wanted memories a
 FEW = 2000  # To find so few, Chroma would walk its whole graph. Comparing with each is quicker.
 GRAPH: CreateHNSWConfiguration = {
     "space": "cosine",
-    # A narrower search gets stuck among thousands of texts that differ only in their numbers.
+    # With less of either, searches get stuck among texts that differ only in their numbers.
+    "max_neighbors": 32,
     "ef_search": 1500,
     # Opening the index inserts again whatever was added since the graph was last saved.
     "sync_threshold": 32,
@@ -167,7 +168,8 @@ class Index:
 
     def _open(self, client: ClientAPI) -> Chroma:
         name = f"memories-{self._database.meta('store')}"
-        return Chroma(name, client=client, collection_configuration={"hnsw": GRAPH})
+        settings = client.get_settings()  # Without them, LangChain takes 10 ms to make some it does not use.
+        return Chroma(name, client=client, client_settings=settings, collection_configuration={"hnsw": GRAPH})
 
     @property
     def _stamps(self) -> str:
