@@ -39,7 +39,6 @@ SIGNALS = (
     "reply",
     "nearby",
     "thread",
-    "opening",
     "question",
     "answer_form",
 )

@@ -1,7 +1,6 @@
 """The keyword index: how text is cut into terms, and which memories hold them."""
 
 import json
-import math
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -117,12 +116,6 @@ def holders(database: Database, terms: Iterable[str]) -> dict[str, int]:
     return {
         term: database.value("SELECT doc FROM keyword_counts WHERE term = ?", [term]) or 0 for term in terms
     }
-
-
-def rarity(database: Database, terms: Iterable[str]) -> dict[str, float]:
-    """Each term's inverse document frequency: always above zero, and highest if no memory holds it."""
-    total = database.value("SELECT count(*) FROM memories")
-    return {term: math.log((total + 1) / (count + 0.5)) for term, count in holders(database, terms).items()}
 
 
 def candidates(database: Database, counts: dict[str, int], filters: Filters, limit: int) -> set[int]:

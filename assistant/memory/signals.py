@@ -26,7 +26,6 @@ WEIGHTS = {
     "reply": 0.15,
     "nearby": 0.3,
     "thread": 0.25,
-    "opening": 0.09,
     "question": -0.05,
     "answer_form": 0.18,
     "second_hand": -0.12,
@@ -130,7 +129,6 @@ class Evidence:
         found = {
             "nearby": self.relevance(each, *near) - own,
             "thread": self._threads[each.memory.thread or ""] - own,
-            "opening": neighbours.opens,
             "question": each.memory.text.endswith(("?", "？")),
         }
         previous = self._pool.get(neighbours.previous or 0)

@@ -15,8 +15,6 @@ class Neighbours:
 
     previous: int | None
     all: list[int]
-    opens: bool
-    """Whether the message is the first of its thread."""
 
 
 def neighbours(database: Database, memories: Iterable[Memory], filters: Filters) -> dict[int, Neighbours]:
@@ -35,7 +33,5 @@ def neighbours(database: Database, memories: Iterable[Memory], filters: Filters)
     for memory in memories:
         if memory.thread:
             before, after = beside(memory, "<", "DESC"), beside(memory, ">", "ASC")
-            found[memory.id] = Neighbours(
-                next(iter(before), None), list(filter(None, before + after)), not before
-            )
+            found[memory.id] = Neighbours(next(iter(before), None), list(filter(None, before + after)))
     return found

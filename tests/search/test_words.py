@@ -51,8 +51,6 @@ def test_tags_are_keywords(say, find):
 def test_a_term_that_every_memory_holds_still_counts(say, profile):
     say("bike lock", "bike shop")
     assert all(hit.reasons["keywords"] > 0.1 for hit in profile.search("bike"))
-    rarity = keywords.rarity(profile.database, ["bike", "lock", "tram"])
-    assert 0 < rarity["bike"] < rarity["lock"] < rarity["tram"]
 
 
 def test_common_terms_narrow_where_they_cannot_rank(say, find, monkeypatch):
