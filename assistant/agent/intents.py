@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from itertools import pairwise
@@ -61,6 +61,18 @@ def understand(message: str, now: datetime) -> list[Request]:
     if _is_pasted(message):
         return [_read_note(message)]
     return [_read(piece) for piece in _pieces(" ".join(message.split()), now)]
+
+
+def premise(request: Request) -> Request | None:
+    """What a question tells before it asks, as in "I'm off to Rome, what should I pack?"."""
+    told = None
+    for end, _ in cues.spans("break", request.text):
+        opening = _read(request.text[:end])
+        if opening.intent not in (Intent.statement, Intent.todo) or cues.sign("lead_in", opening.text):
+            break
+        if request.text[end:].strip(" .!?。！？") and cues.sign("fact", opening.text):
+            told = replace(opening, intent=Intent.statement)
+    return told
 
 
 def _is_pasted(message: str) -> bool:

@@ -6,9 +6,9 @@ from datetime import date
 
 from assistant.agent.conversations import PastTurn
 from assistant.agent.intents import Intent, Request
-from assistant.agent.phrasing import says, words
+from assistant.agent.phrasing import about_another, says, says_more_than, share_in, words
 from assistant.agent.tools import Tools
-from assistant.agent.trips import Trip, coming_trip, trips_in
+from assistant.agent.trips import Trip, coming_trip, own_trips, trips_in
 from assistant.agent.turn import Call, Focus, Plan, Result, Turn
 from assistant.errors import InputError
 from assistant.memory.model import Memory
@@ -37,7 +37,8 @@ class Answers:
                 intent = Intent.weather
             elif topic == "agenda" and period:
                 intent = Intent.agenda
-        if intent is Intent.agenda:
+        # "Any exams coming up?" has a subject of its own, which the memories answer better.
+        if intent is Intent.agenda and (period or not says_more_than("agenda_words", request.text)):
             return self._agenda(request, period)
         if intent is Intent.weather:
             return self._weather(request, period)
@@ -63,6 +64,8 @@ class Answers:
     def _question(self, request: Request, period: Period | None) -> Plan:
         turn = self.turn
         found = yield from self._recall(request)
+        if says("next_trip", request.text) and (own := own_trips(self.tools.store, self.tools.wording.zone)):
+            found = Recall("answer", [own[0].memory], found.ranked)
         trip = self._trip(request, found, period)
         if trip and request.about_packing:
             return (yield from self._packing(request, trip, found, period))
@@ -78,12 +81,17 @@ class Answers:
             turn.cited.clear()
             turn.focus = Focus(awaiting="save")
             return turn.say("planner.unclear", text=request.text)
+        elif request.intent is Intent.unclear and share_in(request.text, found.offered[0].text) < 0.5:
+            turn.focus.awaiting = "save"
+            lines.append(turn.say("planner.or_save"))
         return "\n".join(lines)
 
     def _weather(self, request: Request, period: Period | None) -> Plan:
         focus, place = self.previous.focus, asked_place(request.text)
         if request.follows_up:
             place, period = place or focus.place, period or _period_of(focus)
+            if not place and (spoken_of := self._trip_spoken_of()):
+                place, period = spoken_of.place, period or (spoken_of.days if spoken_of.is_dated else None)
         if request.about_packing:
             found = yield from self._recall(request)
             trip = self._trip(request, found, period)
@@ -103,6 +111,8 @@ class Answers:
         if request.follows_up and earlier:
             with_earlier = (f"{earlier} {text}"[-QUERY_LENGTH:], turn.say("planner.follows_up"))
             searches = [with_earlier, *searches] if says("pronoun", text) else searches
+            if again := about_another(earlier, text):
+                searches = [(again[:QUERY_LENGTH], turn.say("planner.follows_up"))]
         best = _NOTHING
         for query, thought in searches:
             [result] = yield [Call("search_memory", {"query": query}, thought)]
@@ -131,14 +141,24 @@ class Answers:
         candidates = trips(found.offered)
         if places := find_places(request.text):
             return next((t for t in candidates + trips(found.ranked) if t.goes_to(places[-1])), None)
+        # With no word that singles one out, "my trip" is the one just told of, or else the next.
+        spoken_of = self._trip_spoken_of()
+        named = [trip for trip in candidates if words(trip.memory.text) & words(request.text)]
         if period:
             then = trips_in(self.tools.store, period, zone)
             candidates = [trip for trip in candidates if trip in then] or candidates or then
-        elif says("names_a_trip", request.text):
-            # With no word that singles one out, "my trip" is the next.
-            named = [trip for trip in candidates if words(trip.memory.text) & words(request.text)]
-            candidates = named or candidates + trips_in(self.tools.store, Period(today, date.max), zone)
+        elif says("names_a_trip", request.text) and (named or not (spoken_of and self.previous.saved)):
+            candidates = named or candidates + own_trips(self.tools.store, zone)
+        elif spoken_of and not named:
+            return spoken_of
         return min(candidates, key=lambda trip: trip.days.first if trip.days else date.max, default=None)
+
+    def _trip_spoken_of(self) -> Trip | None:
+        """The one coming trip that the last turn saved or quoted."""
+        today, zone = self.turn.now.date(), self.tools.wording.zone
+        memories = self.tools.store.many(self.previous.saved or self.previous.cited)
+        trips = [trip for memory in memories if (trip := coming_trip(memory, today, zone))]
+        return trips[0] if len(trips) == 1 else None
 
     def _packing(self, request: Request, trip: Trip, found: Recall, period: Period | None) -> Plan:
         """The trip's memories, joined with the forecast for its place and days."""

@@ -7,11 +7,13 @@ from zoneinfo import ZoneInfo
 from assistant.agent.arguments import NO_DATE
 from assistant.agent.conversations import PastTurn
 from assistant.agent.intents import Intent, Request
-from assistant.agent.phrasing import says, share_in, subject_of, swap_in, words
+from assistant.agent.phrasing import says, says_more_than, share_in, subject_of, swap_in, words
 from assistant.agent.tools import Tools
+from assistant.agent.trips import trips_to
 from assistant.agent.turn import Call, Focus, Plan, Turn
 from assistant.memory.model import Filters, Kind, Memory, Status
 from assistant.memory.recall import meant
+from assistant.weather import find_places
 from assistant.when import Schedule, amended, describe, extent, read_dates, redated
 
 _NUMBER = re.compile(r"[A-Za-z]*\d(?:[\dA-Za-z.:-]*[\dA-Za-z])?")
@@ -45,15 +47,21 @@ class Changes:
         old, new = self.tools.store.get(old_id), self.tools.store.get(new_id)
         arguments: dict[str, object] = {"id": old_id, "replaced_by": new_id}
         # "The dentist moved to 4pm" is on the day that the dentist was.
-        schedule = old.schedule and amended(old.schedule, new.text, self.turn.now)
+        said = f"at {new.text.split()[-1]}" if says("moved_to_an_hour", new.text) else new.text
+        schedule = old.schedule and amended(old.schedule, said, self.turn.now)
+        if not schedule and says("moved", new.text):
+            schedule = old.schedule
         if schedule != new.schedule:
             arguments |= _date_argument(schedule)
         [result] = yield [Call("update_memory", arguments, self.turn.say("planner.confirmed"))]
         return self.turn.outcome(result)
 
     def correct(self, request: Request) -> Plan:
-        """Amends what was just saved, or the memory that the words name by id."""
-        targets = self.tools.store.many(request.ids or self.previous.saved[-1:])
+        """Amends what was just saved or quoted, or the memory that the words name by id."""
+        previous = self.previous
+        amends_an_answer = previous.focus.topic == "question" and says("gives_a_value", request.text)
+        quoted = previous.cited if amends_an_answer else []
+        targets = self.tools.store.many(request.ids or previous.saved[-1:] or quoted)
         # "No wait, the report is due on Monday" may be about something said earlier.
         subject = set() if request.ids else words(subject_of(request.text))
         targets = [
@@ -103,6 +111,8 @@ class Changes:
             return turn.say("planner.which_one", items="\n".join(f"- {wording.brief(m)}" for m in found))
         thought = turn.say("planner.matches", reason=request.reason, ids=", ".join(f"#{m.id}" for m in found))
         results = yield [call for memory in found for call in self._settling(request, memory, thought)]
+        if request.intent is Intent.cancel and [m.id for r in results for m in r.written] == [found[0].id]:
+            return turn.say("planner.skipped", memory=wording.brief(found[0]))
         return "\n".join(map(turn.outcome, results))
 
     def _settling(self, request: Request, memory: Memory, thought: str) -> list[Call]:
@@ -131,6 +141,10 @@ class Changes:
         if request.intent is Intent.forget:
             return meant(self.tools.profile, request.text, Filters(kinds=(Kind.FACT, Kind.EVENT, Kind.TODO)))
         found = meant(self.tools.profile, request.text, Filters(kinds=(Kind.TODO, Kind.EVENT)))
+        # "Cancel Berlin" names a trip by its place alone.
+        places = find_places(request.text) if request.intent is Intent.cancel and not found else []
+        if places and not says_more_than("calling_off", request.text.lower().replace(places[0].lower(), " ")):
+            found = [trip.memory for trip in trips_to(store, places[0], None, self.tools.wording.zone)]
         return [memory for memory in found if self._is_open(memory, request.intent)]
 
     def _is_open(self, memory: Memory, intent: Intent) -> bool:

@@ -5,14 +5,16 @@ from dataclasses import replace
 
 from assistant.agent.calculator import find_expression
 from assistant.agent.conversations import Conversation, PastTurn
-from assistant.agent.intents import ASKING, Intent, Request
+from assistant.agent.intents import ASKING, Intent, Request, premise
 from assistant.agent.offline_answers import Answers
 from assistant.agent.offline_changes import Changes
 from assistant.agent.phrasing import position_named, says, share_in, without
 from assistant.agent.tools import Tools
+from assistant.agent.trips import trips_to
 from assistant.agent.turn import Call, Focus, Plan, Turn
 from assistant.catalogue import Phrase
-from assistant.weather import asked_place, find_places
+from assistant.weather import asked_place, destination, find_places
+from assistant.when import read_period
 
 _NO_TURN = PastTurn(0, "", "", [], [], Focus())
 
@@ -33,6 +35,8 @@ class OfflinePlanner:
             return (yield from plan)
         has_written = bool(replies)
         for request in turn.requests:
+            if not has_written and (trip := self._new_trip_in(request)):
+                replies.append((yield from self.changes.save(trip)))
             if not has_written or request.intent in ASKING:
                 replies.append((yield from self._for(request)))
         return "\n".join(replies)
@@ -54,6 +58,17 @@ class OfflinePlanner:
             case Intent.question | Intent.weather | Intent.agenda | Intent.unclear:
                 return self.answers.answer(request)
         return self._reply(f"planner.{request.intent}")
+
+    def _new_trip_in(self, request: Request) -> Request | None:
+        """The trip that a question about packing tells of in passing, unless it is known already."""
+        told = premise(request) if request.about_packing else None
+        if told is None or not (place := destination(told.text)):
+            return None
+        reading = read_period(told.text, self.turn.now)
+        known = trips_to(
+            self.tools.store, place, reading.period if reading else None, self.tools.wording.zone
+        )
+        return None if known else told
 
     def _for_material(self) -> Plan | None:
         """Piped text can be saved, if the user's own words ask for that. It is never read as a request."""

@@ -2,7 +2,9 @@
 
 import re
 
+from assistant.memory.gist import Gist, is_somebody
 from assistant.memory.keywords import terms
+from assistant.memory.lexicon import plain
 from assistant.resources import table
 from assistant.text import folded, has_han
 
@@ -17,6 +19,21 @@ def says(cue: str, text: str) -> bool:
 
 def without(cue: str, text: str) -> str:
     return re.sub(table("data/planner.toml")[cue], " ", folded(text), flags=re.VERBOSE)
+
+
+def says_more_than(cue: str, text: str) -> bool:
+    return any(word.role == "content" for word in Gist(without(cue, text)).words)
+
+
+def about_another(question: str, follow_up: str) -> str | None:
+    """The question with its person changed, if the follow-up names only another: "and Anna?"."""
+    asked, named = Gist(question), [word for word in Gist(follow_up).words if word.role == "content"]
+    if len(asked.people) != 1 or len(named) != 1:
+        return None
+    old, new = asked.people[0], named[0]
+    is_anybody = is_somebody(new) or (old.is_name and not new.senses and len(asked.words) > 1)
+    name = new.text.title() if old.is_name else new.text
+    return plain(question)[: old.start] + name + plain(question)[old.end :] if is_anybody else None
 
 
 def swap_in(correction: str) -> tuple[str, str] | None:

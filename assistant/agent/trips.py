@@ -5,6 +5,8 @@ from datetime import date
 from zoneinfo import ZoneInfo
 
 from assistant.memory.agenda import scheduled_in
+from assistant.memory.answering import EXCERPT
+from assistant.memory.gist import Gist
 from assistant.memory.model import Kind, Memory, Status
 from assistant.memory.store import Store
 from assistant.weather import destination
@@ -46,6 +48,18 @@ def coming_trip(memory: Memory, today: date, zone: ZoneInfo) -> Trip | None:
         return None
     days = extent(replace(occurrence, repeats=None), zone)
     return Trip(memory, place, days, is_dated=precision(occurrence) in ("day", "time"))
+
+
+def own_trips(store: Store, zone: ZoneInfo) -> list[Trip]:
+    """The coming trips that are not somebody else's, soonest first."""
+    trips = trips_in(store, Period(store.clock().date(), date.max), zone)
+    return [trip for trip in trips if not Gist(trip.memory.text[:EXCERPT]).owner]
+
+
+def trips_to(store: Store, place: str, period: Period | None, zone: ZoneInfo) -> list[Trip]:
+    """The coming trips to a place, within the period if there is one."""
+    days = period or Period(store.clock().date(), date.max)
+    return [trip for trip in trips_in(store, days, zone) if trip.goes_to(place)]
 
 
 def trips_in(store: Store, period: Period, zone: ZoneInfo) -> list[Trip]:

@@ -198,7 +198,14 @@ class Match:
         if question.gist.people:
             # "My wife's mother's birthday" is not my wife's.
             follows = any(self._is_asked_about(w) and w.start < owner[0].start for w in self.gist.people)
-            return VETO if follows and "relative" in owner[0].implies else 0.1
+            # Nor is the daughter in a note on a client mine.
+            is_their_kin = (
+                question.is_about_me
+                and not pattern("own").search(self.gist.text)
+                and owner[0].is_name
+                and any("relative" in w.implies and w.start > owner[0].end + 1 for w in self.gist.people)
+            )
+            return VETO if is_their_kin or (follows and "relative" in owner[0].implies) else 0.1
         return VETO if question.is_about_me else 0.15
 
     def _is_about_another_thing(self) -> float:

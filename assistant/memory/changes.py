@@ -56,6 +56,9 @@ def share(words: list[Word], gist: Gist) -> float:
 
 def updating(new: Statement, old: Statement) -> float:
     """Above zero if the new seems to give another value for what the old tells. Higher is likelier."""
+    if "loan" in old.gist.concepts and pattern("repaid").search(new.gist.text):
+        named = [word for word in new.content if is_thing(word)]
+        return float(bool(named) and share(named, old.gist) >= _SAME)
     if not _have_one_owner(new.gist, old.gist) or _is_over(old.memory, new.memory.last_said.date()):
         return 0
     if (new.memory.kind is Kind.TODO) != (old.memory.kind is Kind.TODO) and not new.tells_of_change:
@@ -63,13 +66,16 @@ def updating(new: Statement, old: Statement) -> float:
     ends_something = new.tells_of_an_end and not all(word.is_action for word in new.topic)
     if ends_something and share(new.topic, old.gist) >= _SAME:
         return 1
+    if new.tells_of_change and new.memory.when and new.gist.owner and not new.topic:  # 李总那个改三点
+        return 0.5 * (old.memory.kind is Kind.EVENT)
     if new.states & old.states:
         return 0.8 if share(new.content, old.gist) < 1 else 0
     return _revaluing(new, old)
 
 
 def _revaluing(new: Statement, old: Statement) -> float:
-    if not any(not word.is_action or word.implies & _VALUES for word in new.subject):
+    is_moved = new.tells_of_change and old.memory.kind is Kind.EVENT  # "Swimming moved to the lido."
+    if not any(is_moved or not word.is_action or word.implies & _VALUES for word in new.subject):
         return 0
     if any(word.implies & group("many") for word in new.content) and not new.tells_of_change:
         return 0
@@ -85,7 +91,7 @@ def _revaluing(new: Statement, old: Statement) -> float:
     ours, theirs = new.kinds_of_value, old.kinds_of_value
     if (new.gist.concepts ^ old.gist.concepts) & group("exact") and not new.tells_of_change:
         return 0
-    is_same_kind = ours & theirs or (not theirs - {"figure"} and not ours - {"figure", "place"})
+    is_same_kind = is_moved or ours & theirs or (not theirs - {"figure"} and not ours - {"figure", "place"})
     if not new.tells_of_change:
         is_same_kind = is_same_kind and (
             ours & theirs or any(w.implies & group("defining") for w in new.subject)
@@ -155,7 +161,9 @@ def referring(words: Gist, memory: Gist) -> float:
         return 0
     held, kept = share(ours, memory), share(theirs, words)
     things = [word for word in theirs if not word.is_action]
-    if things and all(word in unnamed for word in things):
+    # "Checked in" can mean only one thing, where "bought" could mean any.
+    is_telling_alone = all(word.is_action and word.senses & group("telling_chores") for word in ours)
+    if things and all(word in unnamed for word in things) and not is_telling_alone:
         return 0
     return held + kept if held >= _SAME or (kept >= 0.9 and not any(map(is_somebody, unmet))) else 0
 
@@ -163,7 +171,7 @@ def referring(words: Gist, memory: Gist) -> float:
 def _telling(gist: Gist) -> list[Word]:
     """Its things or, if it names none, its actions."""
     content = [word for word in gist.words if word.role == "content" and not word.text.isdigit()]
-    content = [word for word in content if not word.senses & rules()["wanted"].keys()] or content
+    content = [word for word in content if not word.senses & {"deadline", *rules()["wanted"]}] or content
     things = [word for word in content if not word.is_action]
     return things or content or gist.words
 

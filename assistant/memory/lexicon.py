@@ -152,6 +152,7 @@ class Lexicon:
             word = self._word(run[start:end], offset + start, offset + end)
             stands_alone = start == 0 or run[start - 1] in "和跟给找是叫问"
             is_whole_name = stands_alone and self._full_name.fullmatch(word.text)
+            is_whole_name = is_whole_name or (start == 0 and pattern("of_a_person").match(run[end:]))
             is_name = not is_listed and (self._titled.match(run, start) or is_whole_name)
             yield replace(word, is_name=True, role="content") if is_name else word
 
@@ -207,7 +208,7 @@ def _looks_like_a_name(word: Word, text: str) -> bool:
     ):
         return False
     after = text[word.end : word.end + 30]
-    if after.startswith("'s"):
+    if after.startswith("'s") or pattern("of_a_person").match(after):
         return True
     if not text[word.start].isupper() or text[word.start : word.end].isupper():
         return False

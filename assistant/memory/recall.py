@@ -9,9 +9,10 @@ from assistant.memory import keywords
 from assistant.memory.answering import EXCERPT, Candidate, Match, Meaning, Question, aliases_in
 from assistant.memory.changes import Statement, referring, undated, updating
 from assistant.memory.gist import Gist
+from assistant.memory.history import chain
 from assistant.memory.keywords import OWN_KINDS
 from assistant.memory.lexicon import Word, lexicon, pattern
-from assistant.memory.model import Filters, Kind, Memory
+from assistant.memory.model import Filters, Kind, Memory, Status
 from assistant.when import Period, occurrences, read_period
 
 if TYPE_CHECKING:
@@ -49,8 +50,7 @@ def recall(profile: "Profile", question: str, filters: Filters, limit: int = 5) 
     meaning = _meaning(profile, asked, matches) if has_vectors else None
     scores = {match: match.score(meaning) for match in matches}
     matches.sort(key=lambda match: -scores[match])
-    answers = [m for m in matches if scores[m] >= ANSWER and not m.candidate.is_an_assistants]
-    if answers:
+    if any(_answers(match, scores[match]) for match in matches):
         return Recall("answer", _offered(scores, limit), ranked)
     if matches and scores[matches[0]] >= CLOSEST:
         return Recall("closest", [matches[0].memory], ranked)
@@ -85,6 +85,12 @@ def meant(profile: "Profile", words: str, filters: Filters) -> list[Memory]:
     return fitting[:5]
 
 
+def _answers(match: Match, score: float) -> bool:
+    """A terse question embeds poorly, so a told memory that holds all of it needs only even odds."""
+    is_whole = match.memory.kind in OWN_KINDS and match.fit >= WHOLE
+    return score >= (0 if is_whole else ANSWER) and not match.candidate.is_an_assistants
+
+
 def _overview(profile: "Profile", asked: Question, filters: Filters, limit: int) -> list[Memory] | None:
     """The answer to a question about a time alone or about everything. None if it is neither."""
     store = profile.store
@@ -112,10 +118,20 @@ def _overview(profile: "Profile", asked: Question, filters: Filters, limit: int)
 
 def _matches(profile: "Profile", asked: Question, filters: Filters, hits: list[Memory]) -> list[Match]:
     """The search's hits, and the memories that say the same in other words."""
-    memories = dict.fromkeys([*hits, *_worded_like(profile, asked.words, filters)])
+    former = _former(profile, asked, filters) if pattern("formerly").search(asked.gist.text) else []
+    memories = dict.fromkeys([*hits, *_worded_like(profile, asked.words, filters), *former])
     candidates = [Candidate.of(memory, asked.text) for memory in memories]
     aliases = aliases_in(candidate.gist for candidate in candidates if candidate.memory.kind in OWN_KINDS)
     return [Match(asked, candidate, aliases) for candidate in candidates]
+
+
+def _former(profile: "Profile", asked: Question, filters: Filters) -> list[Memory]:
+    """Replaced memories in the question's words. Forgetting a fact hides its earlier values too."""
+    worded = _worded_like(profile, asked.words, replace(filters, include_inactive=True))
+    replaced = [memory for memory in worded if memory.status is Status.REPLACED]
+    return [
+        memory for memory in replaced if chain(profile.store, memory.id)[-1].status is not Status.FORGOTTEN
+    ]
 
 
 def _meaning(profile: "Profile", asked: Question, matches: list[Match]) -> Meaning | None:
@@ -160,6 +176,9 @@ def _offered(scores: dict[Match, float], limit: int) -> list[Memory]:
         rest = [m.memory for m in ranking[:10] if m.memory not in memories]
         newer = [memory for memory in rest if memory.kind in OWN_KINDS and _age(memory) > _age(best.memory)]
         memories += [memory for memory in newer if updating(Statement(memory), old)]
+    # What has been replaced is a candidate only if the question asks what used to be.
+    former = (m.memory for m in ranking if m.memory.status is Status.REPLACED and scores[m] >= CLOSEST)
+    memories += [memory for memory in former if memory not in memories][:1]
     passages = [memory for memory in equals if memory.kind is Kind.NOTE][:2]
     return [*sorted(memories, key=_age, reverse=True), *passages][:limit]
 

@@ -14,6 +14,8 @@ from assistant.when.slots import CLOCK, PINNING, Slots
 
 _BARE = 16  # Characters. In a correction this short, "at 8" can only be a time.
 _WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
+# The last word of "quiz night" or "parents evening" is part of the name.
+_OCCASION = re.compile(r"(?i)(?<=[\w'] )(?:morning|evening|night) (?!of\b)")
 
 
 def amended(old: Schedule, words: str, now: datetime) -> Schedule | None:
@@ -80,6 +82,8 @@ def redated(text: str, date_words: str) -> str | None:
     spans = [
         passage.origin(part.start, part.end) for part in parts if whole[0].start <= part.start < whole[0].end
     ]
+    if occasion := _OCCASION.match(text, spans[0][0]):
+        spans = [(max(start, occasion.end()), end) for start, end in spans if end > occasion.end()] or spans
     for start, end in reversed(spans[1:]):
         text = re.sub(r"(?i)\s(?:at|on)\s*$", "", text[:start]).rstrip() + text[end:]
     start, end = spans[0]

@@ -28,4 +28,5 @@ def test_words_without_a_date_amend_nothing():
 
 def test_only_a_single_date_is_reworded():
     assert redated("tomorrow call the bank at 3pm", "NEW") == "NEW call the bank"
+    assert redated("parents evening 18 june 6pm", "NEW") == "parents evening NEW"
     assert redated("Dentist on Monday, and the vet on 3 May", "NEW") is None

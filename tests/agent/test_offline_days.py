@@ -1,0 +1,148 @@
+"""Everyday exchanges with no model, in which a message leans on what was said before."""
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("told", "question"),
+    [
+        ("I drive a 2019 Mazda", "What car do I have?"),
+        ("我打算12月考研", "我有什么考试计划"),
+        ("my frequent flyer no is LH 99201133", "frequent flyer"),
+        ("we moved to Cardiff", "where do I live"),
+    ],
+)
+def test_a_fact_is_found_in_other_words(say, texts, told, question):
+    say(told)
+    say("Dentist on Friday at 3pm")
+    turn = say(question)
+    assert (turn.cited, "closest" in turn.answer, len(texts())) == ([1], False, 2)
+
+
+@pytest.mark.parametrize(
+    ("told", "question"),
+    [
+        ("roomate jess is alergic to cats", "am i allergic to anything"),
+        ("子涵对芒果过敏", "我对什么过敏"),
+        ("张总喜欢喝普洱 女儿在英国读书", "我女儿在哪读书"),
+        ("My sister's flying to Paris on Friday", "what should I pack"),
+    ],
+)
+def test_anothers_fact_is_not_the_users(say, told, question):
+    say(told)
+    say("the locker code is 4417")
+    assert say(question).cited == []
+
+
+@pytest.mark.parametrize(
+    ("question", "saved"),
+    [
+        ("I'm off to Rome next week, what should I pack?", ["I'm off to Rome next week"]),
+        ("im going to london on saturday do i need a jacket", ["im going to london on saturday"]),
+        ("我下周三去东京，天气怎么样", ["我下周三去东京"]),
+        ("if I go to Rome next week, what should I pack?", []),
+        ("Rome next week, what should I pack?", ["Rome next week"]),
+        ("what should I pack for Rome next week?", []),
+    ],
+)
+def test_a_trip_told_in_passing_is_saved_once(say, texts, question, saved):
+    assert say(question).steps[-1].call.tool == "get_weather"
+    assert say(question).saved == []
+    assert texts() == saved
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "do I need a coat",
+        "anything i should bring",
+        "is it cold there",
+        "what'll the weather be like",
+        "要不要带厚衣服",
+    ],
+)
+def test_the_trip_just_told_of_is_the_one_asked_about(say, question):
+    say("Flying to London on Thursday")
+    say("Flying to Paris on 20 March")
+    forecast = say(question).steps[-1].result.text
+    assert "Paris" in forecast or "巴黎" in forecast
+    assert "20" in forecast
+
+
+def test_the_next_trip_is_the_soonest(say):
+    say("trip to Tokyo july 3-10")
+    say("Paris next thurs for work")
+    assert say("when's my next trip").cited == [2]
+
+
+@pytest.mark.parametrize(
+    ("told", "report"),
+    [
+        ("remind me to check in for the flight", "checked in"),
+        ("lab report due friday", "handed in the lab report"),
+        ("瓦斯費月底前要繳", "瓦斯費繳了"),
+        ("报销单还没交", "报销单交了"),
+        ("flying to Paris on friday for a client visit", "cancel paris"),
+        ("下周五带孩子去北京玩三天", "北京不去了"),
+    ],
+)
+def test_a_short_report_settles_what_it_means(say, texts, profile, told, report):
+    say(told)
+    say(report)
+    assert profile.store.get(1).status != "active"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "when"),
+    [
+        ("周六晚上和小王吃饭", "小王的饭局改到周日", "2026-03-15"),
+        ("tutoring thursday 4pm", "tutoring got moved to 5", "2026-03-12T17:00:00+08:00"),
+        ("跟李总约了后天上午十点", "李总那个改下午三点", "2026-03-12T15:00:00+08:00"),
+        ("swimming on friday at 5pm", "swimming moved to the lido", "2026-03-13T17:00:00+08:00"),
+        ("i owe jess 40 for groceries", "paid jess back", None),
+        ("昨天跟王姐借了500", "钱还给王姐了", None),
+        ("车停B2 117", "车停在B3 205", None),
+    ],
+)
+def test_a_change_is_offered_as_a_replacement(say, person, profile, texts, old, new, when):
+    say(old)
+    say(new, person())
+    assert (texts(), profile.store.get(2).when) == ([new], when)
+
+
+@pytest.mark.parametrize(
+    ("reply", "text"), [("actually its 3319", "bike lock 3319"), ("no, I meant the shed", "bike lock 3391")]
+)
+def test_a_quoted_memory_is_corrected_only_by_a_value(say, texts, reply, text):
+    say("bike lock 3391")
+    say("bike lock?")
+    say(reply)
+    assert texts()[0] == text
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "formerly", "now"),
+    [
+        ("I live in Bristol", "I moved to Cardiff", "Where did I use to live?", "where do I live"),
+        ("我住在杭州", "我搬到成都了", "我以前住在哪", "我住在哪"),
+    ],
+)
+def test_what_used_to_be_is_found_until_it_is_forgotten(say, person, profile, old, new, formerly, now):
+    say(old)
+    say(new, person())
+    assert (say(formerly).cited, say(now).cited) == ([2, 1], [2])
+    profile.store.forget([2])
+    assert say(formerly).cited == []
+
+
+def test_a_follow_up_can_ask_the_same_of_another_person(say):
+    for text in ("Leo's birthday is 3 May", "Emma's birthday is 9 June", "Emma plays the cello"):
+        say(text)
+    say("when is Leo's birthday")
+    assert say("and emma?").cited == [2]
+
+
+def test_a_cancelled_occurrence_is_not_called_done(say):
+    say("每周六上午十点游泳课")
+    assert "已取消" in say("这周六游泳课不上了").answer
+    assert (say("这周有什么安排").cited, say("下周有什么安排").cited) == ([], [1])
