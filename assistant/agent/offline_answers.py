@@ -69,6 +69,9 @@ class Answers:
         trip = self._trip(request, found, period)
         if trip and request.about_packing:
             return (yield from self._packing(request, trip, found, period))
+        if request.about_packing and _names_nothing(request):
+            kept = [memory for memory in found.offered if says("packing_words", memory.text)]
+            found = replace(found, offered=kept) if kept else _NOTHING
         lines = self._quoted(found)
         if trip and trip.is_in_reach(turn.now.date()):
             lines.append((yield from self._forecast(trip.place, trip.days, "", "planner.trip_is_near", trip)))
@@ -90,14 +93,17 @@ class Answers:
         focus, place = self.previous.focus, asked_place(request.text)
         if request.follows_up:
             place, period = place or focus.place, period or _period_of(focus)
-            if not place and (spoken_of := self._trip_spoken_of()):
-                place, period = spoken_of.place, period or (spoken_of.days if spoken_of.is_dated else None)
+        spoken_of = self._trip_spoken_of()
+        if spoken_of and (spoken_of.goes_to(place) if place else request.follows_up):
+            place, period = spoken_of.place, period or (spoken_of.days if spoken_of.is_dated else None)
         if request.about_packing:
             found = yield from self._recall(request)
             trip = self._trip(request, found, period)
             # "Umbrella tomorrow?" is about home, unless the trip is then.
             if trip and (place or not period or (trip.days and trip.days.overlaps(period))):
                 return (yield from self._packing(request, trip, found, period))
+        if not place and not self.tools.profile.settings.city:
+            place, period = focus.place, period or _period_of(focus)
         reason = request.reason.say(self.turn.lang)
         return (yield from self._forecast(place or "", period, request.text, "planner.plain", reason=reason))
 
@@ -143,11 +149,12 @@ class Answers:
             return next((t for t in candidates + trips(found.ranked) if t.goes_to(places[-1])), None)
         # With no word that singles one out, "my trip" is the one just told of, or else the next.
         spoken_of = self._trip_spoken_of()
+        is_general = says("names_a_trip", request.text) or (not spoken_of and _names_nothing(request))
         named = [trip for trip in candidates if words(trip.memory.text) & words(request.text)]
         if period:
             then = trips_in(self.tools.store, period, zone)
             candidates = [trip for trip in candidates if trip in then] or candidates or then
-        elif says("names_a_trip", request.text) and (named or not (spoken_of and self.previous.saved)):
+        elif is_general and (named or not (spoken_of and self.previous.saved)):
             candidates = named or candidates + own_trips(self.tools.store, zone)
         elif spoken_of and not named:
             return spoken_of
@@ -212,6 +219,10 @@ class Answers:
         if result.failed:
             return turn.say("planner.no_forecast", cause=result.text) if turn.cited else turn.outcome(result)
         return "\n".join(filter(None, [result.value.verdict(question, turn.lang), result.text]))
+
+
+def _names_nothing(packing: Request) -> bool:
+    return not says_more_than("packing_words", packing.text)
 
 
 def _length(period: Period) -> int:

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from assistant.agent.arguments import NO_DATE
 from assistant.agent.conversations import PastTurn
 from assistant.agent.intents import Intent, Request
-from assistant.agent.phrasing import says, says_more_than, share_in, subject_of, swap_in, words
+from assistant.agent.phrasing import move_in, says, says_more_than, share_in, subject_of, swap_in, words
 from assistant.agent.tools import Tools
 from assistant.agent.trips import trips_to
 from assistant.agent.turn import Call, Focus, Plan, Turn
@@ -57,23 +57,31 @@ class Changes:
         return self.turn.outcome(result)
 
     def correct(self, request: Request) -> Plan:
-        """Amends what was just saved or quoted, or the memory that the words name by id."""
+        """Amends the one memory that the words mean. If there is none, they are saved as they stand."""
+        move = None if request.ids else move_in(request.text)
+        if move and not says("only_a_pronoun", move[0]):
+            plans = self._meant(replace(request, intent=Intent.cancel, text=move[0]))
+            targets = [memory for memory in plans if memory.schedule]
+            correction = f"at {move[1]}" if move[1].isdecimal() else move[1]
+        else:
+            targets, correction = self._just_spoken_of(request), request.text
+        if len(targets) != 1:
+            return (yield from self.save(replace(request, intent=Intent.statement)))
+        old = targets[0]
+        text, schedule = self._corrected(old, correction)
+        arguments = {"id": old.id, "text": text} | _date_argument(schedule)
+        [result] = yield [Call("update_memory", arguments, request.reason.say(self.turn.lang))]
+        return self.turn.outcome(result)
+
+    def _just_spoken_of(self, request: Request) -> list[Memory]:
+        """What was just saved or quoted, or the memories that the correction names by id."""
         previous = self.previous
         amends_an_answer = previous.focus.topic == "question" and says("gives_a_value", request.text)
         quoted = previous.cited if amends_an_answer else []
         targets = self.tools.store.many(request.ids or previous.saved[-1:] or quoted)
         # "No wait, the report is due on Monday" may be about something said earlier.
         subject = set() if request.ids else words(subject_of(request.text))
-        targets = [
-            m for m in targets if m.status is Status.ACTIVE and (not subject or subject & words(m.text))
-        ]
-        if len(targets) != 1:
-            return (yield from self.save(replace(request, intent=Intent.statement)))
-        old = targets[0]
-        text, schedule = self._corrected(old, request.text)
-        arguments = {"id": old.id, "text": text} | _date_argument(schedule)
-        [result] = yield [Call("update_memory", arguments, request.reason.say(self.turn.lang))]
-        return self.turn.outcome(result)
+        return [m for m in targets if m.status is Status.ACTIVE and (not subject or subject & words(m.text))]
 
     def _corrected(self, old: Memory, correction: str) -> tuple[str, Schedule | None]:
         """The new text, and the new date if the correction gives one that the text alone would not."""

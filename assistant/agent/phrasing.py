@@ -38,9 +38,18 @@ def about_another(question: str, follow_up: str) -> str | None:
 
 def swap_in(correction: str) -> tuple[str, str] | None:
     """The wrong words and the right ones in "Sam, not Tom" or 不是海鲜，是虾."""
-    patterns = table("data/planner.toml")["swaps"]
-    matches = (re.fullmatch(pattern, correction.rstrip(".。!！"), re.VERBOSE | re.I) for pattern in patterns)
-    return next(((match["wrong"], match["right"]) for match in matches if match), None)
+    return _parts("swaps", correction, "wrong", "right")
+
+
+def move_in(order: str) -> tuple[str, str] | None:
+    """What to move and to when, in "push the demo to Thursday"."""
+    return _parts("reschedules", plain(order), "what", "when")
+
+
+def _parts(cue: str, text: str, first: str, second: str) -> tuple[str, str] | None:
+    patterns = table("data/planner.toml")[cue]
+    matches = (re.fullmatch(pattern, text.rstrip(".。!！"), re.VERBOSE | re.I) for pattern in patterns)
+    return next(((match[first], match[second]) for match in matches if match), None)
 
 
 def position_named(text: str) -> int | None:

@@ -31,6 +31,8 @@ class Question:
         kinds = rules()["wanted"].keys()
         asking = [word for word in words if word.senses & kinds and word.role == "content"]
         self.wanted = [word.senses & kinds for word in asking]
+        if pattern("quantity").search(self.gist.text):
+            self.wanted = [frozenset({"figure"})]
         self.words = list({word.stem: word for word in words if word not in asking}.values())
         if not any(word.role == "content" for word in self.words):
             self.words += [word for word in asking if word.senses & {"name", "number"}]

@@ -56,7 +56,7 @@ def share(words: list[Word], gist: Gist) -> float:
 
 def updating(new: Statement, old: Statement) -> float:
     """Above zero if the new seems to give another value for what the old tells. Higher is likelier."""
-    if "loan" in old.gist.concepts and pattern("repaid").search(new.gist.text):
+    if "loan" in old.gist.concepts and not old.memory.repeats and pattern("repaid").search(new.gist.text):
         named = [word for word in new.content if is_thing(word)]
         return float(bool(named) and share(named, old.gist) >= _SAME)
     if not _have_one_owner(new.gist, old.gist) or _is_over(old.memory, new.memory.last_said.date()):
@@ -138,9 +138,9 @@ def referring(words: Gist, memory: Gist) -> float:
     ):
         return 0
     # Bread alone does not finish "buy bread and butter".
-    if any(
-        pattern("and_before").search(memory.text, 0, word.start) for word in unnamed if not is_somebody(word)
-    ):
+    items = [word for word in theirs if not is_somebody(word)]
+    is_a_list = any(pattern("and_before").search(memory.text, 0, word.start) for word in items)
+    if is_a_list and any(word in unnamed for word in items):
         return 0
     if any(are_rivals(one, other) for one in unmet for other in unnamed):
         return 0

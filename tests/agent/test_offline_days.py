@@ -146,3 +146,48 @@ def test_a_cancelled_occurrence_is_not_called_done(say):
     say("每周六上午十点游泳课")
     assert "已取消" in say("这周六游泳课不上了").answer
     assert (say("这周有什么安排").cited, say("下周有什么安排").cited) == ([], [1])
+
+
+@pytest.mark.parametrize(
+    ("told", "order", "when", "kept"),
+    [
+        ("eye test 3rd oct 10.30 at Boots", "can you move the eye test to the 5th", "10-05T10:30", "Boots"),
+        (
+            "demo with Initech on Wednesday 10am",
+            "push the Initech demo to thursday",
+            "03-12T10:00",
+            "demo with",
+        ),
+        ("禮拜五晚上七點跟阿明吃火鍋", "把火锅改到八点", "03-13T20:00", "阿明"),
+        ("牙医约的十七号上午九点半", "帮我把牙医改到18号", "03-18T09:30", "牙医约的"),
+    ],
+)
+def test_an_order_to_move_a_plan_changes_only_its_date(say, profile, texts, told, order, when, kept):
+    say(told)
+    say("the locker code is 4417")
+    memory = profile.store.get(say(order).saved[0])
+    assert (memory.when[5:16], kept in memory.text, len(texts())) == (when, True, 2)
+
+
+@pytest.mark.parametrize(
+    ("todo", "report"), [("get milk eggs and bread", "got the bread"), ("买菜 拿快递 交水费", "快递拿了")]
+)
+def test_one_item_does_not_finish_a_list(say, texts, todo, report):
+    say(todo)
+    say(report)
+    assert texts() == [todo, report]
+
+
+def test_packing_with_no_trip_quotes_only_what_is_about_packing(say):
+    say("Brian brought the ladder back")
+    say("I take 10mg ramipril")
+    assert say("what should I pack").cited == []
+    assert say("how much ramipril do i take").cited == [2]
+    say("Always pack earplugs")
+    assert say("what should I pack").cited == [3]
+
+
+def test_the_weather_at_a_trips_place_is_for_its_days(say):
+    say("we're off to London on the 14th")
+    for question in ("whats the forecast for london", "rain?"):
+        assert "14 Mar" in say(question).answer
