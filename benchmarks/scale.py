@@ -56,7 +56,9 @@ def _derive_vectors(home: Path) -> None:
     """Gives each later memory its sentence's vector, bent towards its remark's and by a little noise."""
     with _open(home) as profile, profile.database.transaction():
         database, noise = profile.database, np.random.default_rng(0)
-        stored = database.rows("SELECT ref, vector FROM vectors JOIN memories ON memories.id = memory_id")
+        stored = database.rows(
+            "SELECT ref, vector FROM vectors JOIN memories ON memories.id = memory_id WHERE ref IS NOT NULL"
+        )
         sentences = {int(ref): np.frombuffer(vector, np.float32) for ref, vector in stored}
         pending = database.rows("SELECT id, ref FROM unembedded JOIN memories ON id = memory_id")
         texts = sorted({remark(int(ref)) for _, ref in pending})
