@@ -8,9 +8,10 @@ from assistant.agent.conversations import PastTurn
 from assistant.agent.intents import Intent, Request
 from assistant.agent.phrasing import about_another, says, says_more_than, share_in, words
 from assistant.agent.tools import Tools
-from assistant.agent.trips import Trip, coming_trip, own_trips, trips_in
+from assistant.agent.trips import Trip, coming_trip, is_anothers, own_trips, trips_in
 from assistant.agent.turn import Call, Focus, Plan, Result, Turn
 from assistant.errors import InputError
+from assistant.memory.gist import Gist
 from assistant.memory.model import Memory
 from assistant.memory.recall import Recall
 from assistant.weather import asked_place, find_places
@@ -33,13 +34,15 @@ class Answers:
         intent = request.intent
         # "What about Tokyo?" and "and next week?" ask the last question again, with one thing changed.
         if request.follows_up and intent is Intent.question and not request.about_packing:
-            if topic == "weather" and (period or asked_place(request.text)):
+            if topic == "weather" and (period or _may_name_a_place(request.text)):
                 intent = Intent.weather
             elif topic == "agenda" and period:
                 intent = Intent.agenda
         # "Any exams coming up?" has a subject of its own, which the memories answer better.
         if intent is Intent.agenda and (period or not says_more_than("agenda_words", request.text)):
-            return self._agenda(request, period)
+            # Read alone, the day has no tense: "what have I got Saturday" is not last Saturday.
+            alone = reading and read_period(request.text[reading.start : reading.end], self.turn.now)
+            return self._agenda(request, alone.period if alone else period)
         if intent is Intent.weather:
             return self._weather(request, period)
         return self._question(request, period)
@@ -90,11 +93,15 @@ class Answers:
         return "\n".join(lines)
 
     def _weather(self, request: Request, period: Period | None) -> Plan:
-        focus, place = self.previous.focus, asked_place(request.text)
+        # A trip told of in this very message outranks what the last turn was about.
+        spoken_of, place = self._trip_spoken_of(), asked_place(request.text)
+        is_just_told = bool(spoken_of and self.turn.saved)
+        focus = Focus() if is_just_told else self.previous.focus
         if request.follows_up:
             place, period = place or focus.place, period or _period_of(focus)
-        spoken_of = self._trip_spoken_of()
-        if spoken_of and (spoken_of.goes_to(place) if place else request.follows_up):
+        if spoken_of and (
+            spoken_of.goes_to(place) if place else request.follows_up or (is_just_told and not period)
+        ):
             place, period = spoken_of.place, period or (spoken_of.days if spoken_of.is_dated else None)
         if request.about_packing:
             found = yield from self._recall(request)
@@ -146,7 +153,8 @@ class Answers:
             return next(iter(trips(found.offered[:1])), None) if found.verdict == "answer" else None
         candidates = trips(found.offered)
         if places := find_places(request.text):
-            return next((t for t in candidates + trips(found.ranked) if t.goes_to(places[-1])), None)
+            there = [trip for trip in candidates + trips(found.ranked) if trip.goes_to(places[-1])]
+            return min(there, key=lambda trip: trip.is_anothers != is_anothers(request.text), default=None)
         # With no word that singles one out, "my trip" is the one just told of, or else the next.
         spoken_of = self._trip_spoken_of()
         is_general = says("names_a_trip", request.text) or (not spoken_of and _names_nothing(request))
@@ -161,9 +169,9 @@ class Answers:
         return min(candidates, key=lambda trip: trip.days.first if trip.days else date.max, default=None)
 
     def _trip_spoken_of(self) -> Trip | None:
-        """The one coming trip that the last turn saved or quoted."""
+        """The one coming trip that this turn saved, or the last one saved or quoted."""
         today, zone = self.turn.now.date(), self.tools.wording.zone
-        memories = self.tools.store.many(self.previous.saved or self.previous.cited)
+        memories = self.tools.store.many(self.turn.saved or self.previous.saved or self.previous.cited)
         trips = [trip for memory in memories if (trip := coming_trip(memory, today, zone))]
         return trips[0] if len(trips) == 1 else None
 
@@ -219,6 +227,12 @@ class Answers:
         if result.failed:
             return turn.say("planner.no_forecast", cause=result.text) if turn.cited else turn.outcome(result)
         return "\n".join(filter(None, [result.value.verdict(question, turn.lang), result.text]))
+
+
+def _may_name_a_place(question: str) -> bool:
+    """An unlisted town may be asked about, but "what about shoes?" names none."""
+    place = asked_place(question)
+    return bool(find_places(question) or (place and not any(word.senses for word in Gist(place).words)))
 
 
 def _names_nothing(packing: Request) -> bool:

@@ -9,7 +9,7 @@ from assistant.agent.conversations import PastTurn
 from assistant.agent.intents import Intent, Request
 from assistant.agent.phrasing import move_in, says, says_more_than, share_in, subject_of, swap_in, words
 from assistant.agent.tools import Tools
-from assistant.agent.trips import trips_to
+from assistant.agent.trips import own_trips
 from assistant.agent.turn import Call, Focus, Plan, Turn
 from assistant.memory.model import Filters, Kind, Memory, Status
 from assistant.memory.recall import meant
@@ -148,12 +148,17 @@ class Changes:
             return store.many(previous.saved[-1:] or previous.cited)[:5]
         if request.intent is Intent.forget:
             return meant(self.tools.profile, request.text, Filters(kinds=(Kind.FACT, Kind.EVENT, Kind.TODO)))
-        found = meant(self.tools.profile, request.text, Filters(kinds=(Kind.TODO, Kind.EVENT)))
-        # "Cancel Berlin" names a trip by its place alone.
-        places = find_places(request.text) if request.intent is Intent.cancel and not found else []
-        if places and not says_more_than("calling_off", request.text.lower().replace(places[0].lower(), " ")):
-            found = [trip.memory for trip in trips_to(store, places[0], None, self.tools.wording.zone)]
+        found = self._trips_named(request.text) if request.intent is Intent.cancel else []
+        found = found or meant(self.tools.profile, request.text, Filters(kinds=(Kind.TODO, Kind.EVENT)))
         return [memory for memory in found if self._is_open(memory, request.intent)]
+
+    def _trips_named(self, text: str) -> list[Memory]:
+        """The user's trips to a place, if the words name nothing else: "cancel Berlin"."""
+        places = find_places(text)
+        if not places or says_more_than("calling_off", text.lower().replace(places[0].lower(), " ")):
+            return []
+        trips = own_trips(self.tools.store, self.tools.wording.zone)
+        return [trip.memory for trip in trips if trip.goes_to(places[0])]
 
     def _is_open(self, memory: Memory, intent: Intent) -> bool:
         """What merely happened cannot be finished or cancelled, nor a later appointment finished early."""

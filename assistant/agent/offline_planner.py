@@ -10,11 +10,10 @@ from assistant.agent.offline_answers import Answers
 from assistant.agent.offline_changes import Changes
 from assistant.agent.phrasing import position_named, says, share_in, without
 from assistant.agent.tools import Tools
-from assistant.agent.trips import trips_to
+from assistant.agent.trips import is_known
 from assistant.agent.turn import Call, Focus, Plan, Turn
 from assistant.catalogue import Phrase
 from assistant.weather import asked_place, destination, find_places
-from assistant.when import read_period
 
 _NO_TURN = PastTurn(0, "", "", [], [], Focus())
 
@@ -62,13 +61,9 @@ class OfflinePlanner:
     def _new_trip_in(self, request: Request) -> Request | None:
         """The trip that a question about packing tells of in passing, unless it is known already."""
         told = premise(request) if request.about_packing else None
-        if told is None or not (place := destination(told.text)):
+        if told is None or not destination(told.text):
             return None
-        reading = read_period(told.text, self.turn.now)
-        known = trips_to(
-            self.tools.store, place, reading.period if reading else None, self.tools.wording.zone
-        )
-        return None if known else told
+        return None if is_known(self.tools.store, told.text, self.tools.wording.zone) else told
 
     def _for_material(self) -> Plan | None:
         """Piped text can be saved, if the user's own words ask for that. It is never read as a request."""

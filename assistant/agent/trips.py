@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from zoneinfo import ZoneInfo
 
+from assistant.agent.phrasing import says
 from assistant.memory.agenda import scheduled_in
 from assistant.memory.answering import EXCERPT
 from assistant.memory.gist import Gist
@@ -12,7 +13,7 @@ from assistant.memory.store import Store
 from assistant.weather import destination
 from assistant.weather.gazetteer import look_up
 from assistant.weather.report import REACH
-from assistant.when import Period, extent, next_occurrence, precision
+from assistant.when import Period, extent, next_occurrence, precision, read_period
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,10 @@ class Trip:
     days: Period | None
     is_dated: bool
     """Whether its days are known, and not only its month or year."""
+
+    @property
+    def is_anothers(self) -> bool:
+        return is_anothers(self.memory.text)
 
     def is_in_reach(self, today: date) -> bool:
         return self.is_dated and self.days is not None and self.days.first <= today + REACH
@@ -37,9 +42,13 @@ class Trip:
         return one.entry == other.entry if one and other else self.place.casefold() == place.casefold()
 
 
+def is_anothers(text: str) -> bool:
+    return bool(Gist(text[:EXCERPT]).owner)
+
+
 def coming_trip(memory: Memory, today: date, zone: ZoneInfo) -> Trip | None:
     is_a_plan = memory.status is Status.ACTIVE and memory.kind not in (Kind.NOTE, Kind.MESSAGE)
-    if not is_a_plan or not (place := destination(memory.text)):
+    if not is_a_plan or says("called_off", memory.text[:EXCERPT]) or not (place := destination(memory.text)):
         return None
     if memory.schedule is None:
         return Trip(memory, place, None, is_dated=False)
@@ -53,13 +62,15 @@ def coming_trip(memory: Memory, today: date, zone: ZoneInfo) -> Trip | None:
 def own_trips(store: Store, zone: ZoneInfo) -> list[Trip]:
     """The coming trips that are not somebody else's, soonest first."""
     trips = trips_in(store, Period(store.clock().date(), date.max), zone)
-    return [trip for trip in trips if not Gist(trip.memory.text[:EXCERPT]).owner]
+    return [trip for trip in trips if not trip.is_anothers]
 
 
-def trips_to(store: Store, place: str, period: Period | None, zone: ZoneInfo) -> list[Trip]:
-    """The coming trips to a place, within the period if there is one."""
-    days = period or Period(store.clock().date(), date.max)
-    return [trip for trip in trips_in(store, days, zone) if trip.goes_to(place)]
+def is_known(store: Store, text: str, zone: ZoneInfo) -> bool:
+    """Whether the trip that the words tell of is among those to come."""
+    now, place = store.clock(), destination(text)
+    reading = read_period(text, now)
+    trips = trips_in(store, reading.period if reading else Period(now.date(), date.max), zone)
+    return any(place and trip.goes_to(place) and trip.is_anothers == is_anothers(text) for trip in trips)
 
 
 def trips_in(store: Store, period: Period, zone: ZoneInfo) -> list[Trip]:

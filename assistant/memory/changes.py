@@ -87,7 +87,8 @@ def _revaluing(new: Statement, old: Statement) -> float:
     if new.memory.when and old.memory.when:
         moved = new.memory.schedule != old.memory.schedule
         is_as_regular = bool(new.memory.repeats) == bool(old.memory.repeats)
-        return held + kept if new.tells_of_change or (moved and is_as_regular) else 0
+        is_another = _differ(new.topic, old.gist, old.topic, new.gist)  # Flying to Rome, and to Tokyo.
+        return held + kept if new.tells_of_change or (moved and is_as_regular and not is_another) else 0
     ours, theirs = new.kinds_of_value, old.kinds_of_value
     if (new.gist.concepts ^ old.gist.concepts) & group("exact") and not new.tells_of_change:
         return 0
@@ -125,7 +126,8 @@ def referring(words: Gist, memory: Gist) -> float:
     """Above zero if the words seem to mean the memory. It is 2 if each holds all of the other."""
     ours, theirs = _telling(words), _telling(memory)
     unmet = [word for word in ours if memory.covers(word) < 0.6]
-    unnamed = [word for word in theirs if words.covers(word) < 0.6]
+    heads = tuple(word.text for word in ours if has_han(word.text) and len(word.text) > 1)  # 评审 of 产品评审
+    unnamed = [word for word in theirs if words.covers(word) < 0.6 and not word.text.endswith(heads)]
     if len(unmet) == len(ours) or _are_different_chores(words, memory):
         return 0
     if any(is_somebody(word) for word in unmet) and any(map(is_somebody, unnamed)):

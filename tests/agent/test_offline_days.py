@@ -159,6 +159,7 @@ def test_a_cancelled_occurrence_is_not_called_done(say):
             "demo with",
         ),
         ("禮拜五晚上七點跟阿明吃火鍋", "把火锅改到八点", "03-13T20:00", "阿明"),
+        ("下周二上午十点产品评审", "把评审推到周三", "03-18T10:00", "产品评审"),
         ("牙医约的十七号上午九点半", "帮我把牙医改到18号", "03-18T09:30", "牙医约的"),
     ],
 )
@@ -191,3 +192,37 @@ def test_the_weather_at_a_trips_place_is_for_its_days(say):
     say("we're off to London on the 14th")
     for question in ("whats the forecast for london", "rain?"):
         assert "14 Mar" in say(question).answer
+
+
+def test_a_trip_told_with_the_question_outranks_the_last_one(say):
+    say("Flying to Rome on Friday")
+    say("what should I pack")
+    turn = say("Im flying to tokyo on the 16th, back the 18th. what's the weather going to be like?")
+    assert ("Tokyo" in turn.answer, "Rome" in turn.answer) == (True, False)
+    assert say("what about shoes").status == "ok"
+    say("not going to tokyo anymore")
+    assert say("what should I pack for my trip").cited == [1]
+
+
+def test_anothers_trip_to_the_same_place_is_kept_apart(say, texts):
+    say("我同事下周去北京")
+    assert 2 in say("我下周一去北京，周三回，要带啥衣服").cited
+    say("北京不去了")
+    assert texts() == ["我同事下周去北京", "北京不去了"]
+
+
+def test_the_agenda_looks_ahead(say):
+    say("haircut on Saturday")
+    assert say("what have i got saturday").cited == [1]
+
+
+@pytest.mark.parametrize(
+    ("told", "day"),
+    [
+        ("I've got the dentist saturday", "2026-03-14"),
+        ("got a meeting friday", "2026-03-13"),
+        ("got a new bike on friday", "2026-03-06"),
+    ],
+)
+def test_having_got_something_on_is_not_in_the_past(say, profile, told, day):
+    assert profile.store.get(say(told).saved[0]).when == day
