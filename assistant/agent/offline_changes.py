@@ -11,6 +11,7 @@ from assistant.agent.phrasing import move_in, says, says_more_than, share_in, su
 from assistant.agent.tools import Tools
 from assistant.agent.trips import own_trips
 from assistant.agent.turn import Call, Focus, Plan, Turn
+from assistant.memory.changes import holds_two_plans
 from assistant.memory.model import Filters, Kind, Memory, Status
 from assistant.memory.recall import meant
 from assistant.weather import find_places
@@ -162,6 +163,8 @@ class Changes:
 
     def _is_open(self, memory: Memory, intent: Intent) -> bool:
         """What merely happened cannot be finished or cancelled, nor a later appointment finished early."""
+        if holds_two_plans(memory):
+            return False
         if memory.kind is Kind.TODO or memory.repeats or not memory.schedule:
             return True
         days, today = extent(memory.schedule, self.tools.wording.zone), self.turn.now.date()

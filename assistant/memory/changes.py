@@ -7,7 +7,7 @@ from assistant.memory.gist import Gist, are_rivals, is_somebody, is_thing, liken
 from assistant.memory.lexicon import Word, group, pattern, rules
 from assistant.memory.model import Kind, Memory
 from assistant.text import has_han
-from assistant.when import extent, read_dates
+from assistant.when import extent, precision, read_dates
 
 _VALUES = frozenset({"figure", "time", "place", "color", "email"})
 _SAME = 0.75
@@ -47,6 +47,12 @@ def undated(text: str, memory: Memory) -> str:
     for reading in reversed(read_dates(text, memory.last_said)):
         text = f"{text[: reading.start]} ~ {text[reading.end :]}"
     return text
+
+
+def holds_two_plans(memory: Memory) -> bool:
+    """Whether it names two times of day, so that replacing it for one plan's sake would lose the other."""
+    readings = read_dates(memory.text[:300], memory.last_said)
+    return sum(precision(reading.schedule) == "time" for reading in readings) > 1
 
 
 def share(words: list[Word], gist: Gist) -> float:

@@ -49,7 +49,10 @@ class Gist:
         )
         owners = [word for word in self.people if self._possesses(word)]
         if subject and subject in self.people and "professional" not in subject.implies and not opens_with_me:
-            involves_me = any(word.role == "me" and word.start > subject.start for word in self.all_words)
+            involves_me = any(
+                word.role == "me" and word.start > subject.start and "relative" not in following.implies
+                for word, following in pairwise([*self.all_words, self.all_words[-1]])
+            )
             is_a_being = not (subject.is_name and subject.text.isascii()) or self.concepts & group("personal")
             is_company = pattern("with_before").search(self.text, 0, subject.start)
             reports = pattern("reporting").search(self.text, subject.end, subject.end + 16)

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from assistant.memory import keywords
 from assistant.memory.answering import EXCERPT, Candidate, Match, Meaning, Question, aliases_in
-from assistant.memory.changes import Statement, referring, undated, updating
+from assistant.memory.changes import Statement, holds_two_plans, referring, undated, updating
 from assistant.memory.gist import Gist
 from assistant.memory.history import chain
 from assistant.memory.keywords import OWN_KINDS
@@ -61,7 +61,7 @@ def related(profile: "Profile", memory: Memory) -> list[Memory]:
     """The user's older active memories that this one may update, likeliest first."""
     new = Statement(memory)
     others = _worded_like(profile, new.content, Filters())
-    older = [other for other in others if _age(other) < _age(memory)]
+    older = [other for other in others if _age(other) < _age(memory) and not holds_two_plans(other)]
     scores = {other: updating(new, Statement(other)) for other in older}
     likely = sorted(filter(scores.get, older), key=lambda other: (scores[other], _age(other)), reverse=True)
     return likely[:2]

@@ -13,7 +13,6 @@ from benchmarks.intents import FILES, NOW, outcomes, run
 # Telling these rightly takes more grammar or context than the cues have.
 STILL_MISREAD = {
     "冰箱里还有几个鸡蛋",
-    "follow up with Anika re: budget",
     "next week?",
     "婆婆下个月来住几天",
     "invoice Henderson",

@@ -24,6 +24,7 @@ def test_a_fact_is_found_in_other_words(say, texts, told, question):
     [
         ("roomate jess is alergic to cats", "am i allergic to anything"),
         ("子涵对芒果过敏", "我对什么过敏"),
+        ("我爸高血压 我妈糖尿病", "我有高血压吗"),
         ("张总喜欢喝普洱 女儿在英国读书", "我女儿在哪读书"),
         ("My sister's flying to Paris on Friday", "what should I pack"),
     ],
@@ -226,3 +227,16 @@ def test_the_agenda_looks_ahead(say):
 )
 def test_having_got_something_on_is_not_in_the_past(say, profile, told, day):
     assert profile.store.get(say(told).saved[0]).when == day
+
+
+@pytest.mark.parametrize("later", ["瑜伽改八点", "瑜伽不去了"])
+def test_changing_one_of_two_plans_does_not_lose_the_other(say, person, texts, later):
+    say("明天下午三点接孩子 晚上七点瑜伽")
+    say(later, person())
+    assert "接孩子" in texts()[0]
+
+
+def test_a_part_repayment_is_quoted_with_the_debt(say, person):
+    say("借了老刘三千")
+    say("还了老刘一千", person())
+    assert say("我还欠老刘多少").cited == [2, 1]
