@@ -89,6 +89,8 @@ class Profile:
             with suppress(UnavailableError):
                 self.index.catch_up()
 
+        self.warm_up()
+        self.import_search()
         try:
             embed_pending(self.database, self.embedder, self.reporter, index_so_far)
             self.index.catch_up()
