@@ -20,11 +20,11 @@ from pathlib import Path
 from typing import Any
 
 from assistant.config import load_settings
-from assistant.memory import keywords
-from assistant.memory.backups import verify
+from assistant.memory.care.backups import verify
+from assistant.memory.embedding.vectors import embed_pending
 from assistant.memory.model import Filters
 from assistant.memory.profile import Profile
-from assistant.memory.vectors import embed_pending
+from assistant.memory.search import keywords
 from assistant.reporting import Reporter
 
 SIGNALS = (signal.SIGKILL, signal.SIGKILL, signal.SIGHUP, signal.SIGTERM)
@@ -74,7 +74,7 @@ def _write(folder: Path, serial: int, holder: Any) -> None:
 
 def _kill_writers(folder: Path, writers: int, kills: int) -> Counter[str]:
     forks, chance = multiprocessing.get_context("forkserver"), random.Random(0)
-    forks.set_forkserver_preload(["assistant.memory.profile", "assistant.memory.index", "ctranslate2"])
+    forks.set_forkserver_preload(["assistant.memory.profile", "assistant.memory.chroma.index", "ctranslate2"])
     holder, counts = forks.RawValue("i", 0), Counter[str]()
     lookups = folder / "lookups"
     lookups.touch()

@@ -21,11 +21,11 @@ from langchain_chroma import Chroma
 from langchain_core.embeddings import Embeddings
 
 from assistant.config import load_settings
-from assistant.memory import keywords
-from assistant.memory.candidates import FROM_EACH
-from assistant.memory.embedder import Embedder, Vectors
+from assistant.memory.embedding.embedder import Embedder, Vectors
 from assistant.memory.profile import Profile
-from assistant.memory.search import Hit
+from assistant.memory.search import keywords
+from assistant.memory.search.candidates import FROM_EACH
+from assistant.memory.search.ranking import Hit
 from assistant.reporting import Reporter
 from benchmarks.recall_sets import NOW, Collection, cmrc, facts, locomo
 

@@ -12,8 +12,8 @@ from itertools import groupby
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from assistant.memory.evaluation import Question
 from assistant.memory.model import Kind, Memory
+from assistant.memory.search.evaluation import Question
 from assistant.text import has_han
 from assistant.when import read_schedule
 

@@ -11,9 +11,9 @@ from assistant.agent.tools import Tools
 from assistant.agent.trips import Trip, coming_trip, is_anothers, own_trips, trips_in
 from assistant.agent.turn import Call, Focus, Plan, Result, Turn
 from assistant.errors import InputError
-from assistant.memory.gist import Gist
+from assistant.memory.answers.gist import Gist
+from assistant.memory.answers.recall import Recall
 from assistant.memory.model import Memory
-from assistant.memory.recall import Recall
 from assistant.weather import asked_place, find_places
 from assistant.when import Period, describe_period, read_period
 

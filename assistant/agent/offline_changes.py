@@ -11,9 +11,9 @@ from assistant.agent.phrasing import move_in, says, says_more_than, share_in, su
 from assistant.agent.tools import Tools
 from assistant.agent.trips import own_trips
 from assistant.agent.turn import Call, Focus, Plan, Turn
-from assistant.memory.changes import holds_two_plans
+from assistant.memory.answers.changes import holds_two_plans
+from assistant.memory.answers.recall import meant
 from assistant.memory.model import Filters, Kind, Memory, Status
-from assistant.memory.recall import meant
 from assistant.weather import find_places
 from assistant.when import Schedule, amended, describe, extent, read_dates, redated
 

@@ -2,9 +2,9 @@
 
 import re
 
-from assistant.memory.gist import Gist, is_somebody
-from assistant.memory.keywords import terms
-from assistant.memory.lexicon import plain
+from assistant.memory.answers.gist import Gist, is_somebody
+from assistant.memory.answers.lexicon import plain
+from assistant.memory.search.keywords import terms
 from assistant.resources import table
 from assistant.text import folded, has_han
 

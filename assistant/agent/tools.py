@@ -12,9 +12,9 @@ from assistant.catalogue import Language
 from assistant.config import local_zone, save_settings
 from assistant.errors import InputError, UnavailableError
 from assistant.memory import agenda, history
+from assistant.memory.answers.recall import recall, related
 from assistant.memory.model import MAX_TEXT, Filters, Kind, Memory, Status
 from assistant.memory.profile import Profile
-from assistant.memory.recall import recall, related
 from assistant.memory.wording import Wording
 from assistant.resources import prompt_piece
 from assistant.text import shortened, well_formed

@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo
 
 from assistant.agent.phrasing import says
 from assistant.memory.agenda import scheduled_in
-from assistant.memory.answering import EXCERPT
-from assistant.memory.gist import Gist
+from assistant.memory.answers.answering import EXCERPT
+from assistant.memory.answers.gist import Gist
 from assistant.memory.model import Kind, Memory, Status
 from assistant.memory.store import Store
 from assistant.weather import destination

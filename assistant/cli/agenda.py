@@ -75,7 +75,7 @@ def done(
 
 
 def _named(session: Session, words: str) -> int:
-    from assistant.memory.recall import meant
+    from assistant.memory.answers.recall import meant
 
     candidates = meant(session.profile, words, Filters(kinds=(Kind.TODO, Kind.EVENT)))
     if not candidates:

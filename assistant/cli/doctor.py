@@ -11,7 +11,7 @@ from assistant.errors import AssistantError, UnavailableError, explained
 
 if TYPE_CHECKING:
     from assistant.config import Settings
-    from assistant.memory.health import Finding
+    from assistant.memory.care.health import Finding
 
 TRIAL_PLACE = "London"
 
@@ -42,7 +42,7 @@ def doctor(
 
 
 def _findings(session: Session, fix: bool) -> Iterator["Finding"]:
-    from assistant.memory.health import Finding, Health, examined
+    from assistant.memory.care.health import Finding, Health, examined
 
     settings = session.settings
     try:

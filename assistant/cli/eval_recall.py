@@ -19,7 +19,7 @@ def recall(
     as_json: AsJson = False,
 ) -> None:
     """Measure how often search finds the memories that answer your questions."""
-    from assistant.memory.evaluation import CUTS, evaluate, mean_recall, read_questions
+    from assistant.memory.search.evaluation import CUTS, evaluate, mean_recall, read_questions
 
     session = session_of(context)
     terminal, asked = session.terminal, read_questions(questions)

@@ -12,7 +12,7 @@ from assistant.memory.wording import Wording
 from assistant.text import shortened
 
 if TYPE_CHECKING:
-    from assistant.memory.search import Hit
+    from assistant.memory.search.ranking import Hit
 
 
 class MemoryViews:

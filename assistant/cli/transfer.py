@@ -91,7 +91,7 @@ def import_file(
     as_json: AsJson = False,
 ) -> None:
     """Bring in JSONL, CSV, or an export from ChatGPT, Claude or mem0. Nothing is added twice."""
-    from assistant.memory.vectors import import_under_way
+    from assistant.memory.embedding.vectors import import_under_way
     from assistant.transfer.importing import Importer
     from assistant.transfer.sources import read_entries
 

@@ -20,7 +20,7 @@ def backup(
     as_json: AsJson = False,
 ) -> None:
     """Copy the whole profile to one file, even while it is in use."""
-    from assistant.memory import restoring
+    from assistant.memory.care import restoring
 
     session = session_of(context)
     terminal, kept = session.terminal, None
@@ -59,7 +59,7 @@ def profiles(context: typer.Context, as_json: AsJson = False) -> None:
 
 
 def purge_memories(session: Session, ids: list[int], yes: bool, as_json: bool) -> None:
-    from assistant.memory.purge import purge, purgeable
+    from assistant.memory.care.purge import purge, purgeable
 
     store, terminal = session.profile.store, session.terminal
     memories = purgeable(store, ids)

@@ -10,7 +10,7 @@ from typing import Any
 
 from assistant.errors import StoreError
 from assistant.files import private_folder
-from assistant.memory.backups import Backups, connect, write_copy
+from assistant.memory.care.backups import Backups, connect, write_copy
 from assistant.memory.waiting import Wait, locked
 from assistant.reporting import Reporter
 

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from assistant.catalogue import Phrase
 from assistant.errors import InputError, UnavailableError
 from assistant.memory.database import Database
+from assistant.memory.embedding.vectors import embed_pending
 from assistant.memory.history import chain
-from assistant.memory.keywords import terms
 from assistant.memory.model import Kind, Memory, Status, checked_tags
 from assistant.memory.profile import Profile
+from assistant.memory.search.keywords import terms
 from assistant.memory.store import Store
-from assistant.memory.vectors import embed_pending
 
 # A pair must be very close in meaning, or fairly close in both meaning and words.
 CLOSE_MEANING = 0.87

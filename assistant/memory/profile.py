@@ -17,9 +17,9 @@ from assistant.memory.waiting import LONGEST_REST, Rest
 from assistant.reporting import Reporter
 
 if TYPE_CHECKING:
-    from assistant.memory.embedder import Embedder
-    from assistant.memory.index import Index
-    from assistant.memory.search import Hit
+    from assistant.memory.chroma.index import Index
+    from assistant.memory.embedding.embedder import Embedder
+    from assistant.memory.search.ranking import Hit
 
 LARGE_RECORD = 50_000_000  # Bytes. Beyond this, a backup takes long enough to be noticed.
 
@@ -42,7 +42,7 @@ class Profile:
     @property
     def embedder(self) -> "Embedder":
         """Raises UnavailableError if it cannot be had."""
-        from assistant.memory.embedder import load_embedder
+        from assistant.memory.embedding.embedder import load_embedder
 
         with self._loading:
             if self._embedder is None:
@@ -52,10 +52,10 @@ class Profile:
 
     @cached_property
     def index(self) -> "Index":
-        from assistant.memory.hosts import host_of
+        from assistant.memory.chroma.hosts import host_of
 
         try:
-            from assistant.memory.index import Index
+            from assistant.memory.chroma.index import Index
         except ValueError as error:  # Chroma reads `.env` in the current folder as it is imported.
             raise UnavailableError("store.chroma_settings") from error
         return Index(self.database, host_of(self.settings, self.database), lambda: self.embedder.name)
@@ -70,19 +70,19 @@ class Profile:
     def import_search(self) -> None:
         """Does a search's imports now, which is best while the models load."""
         if self._holds_memories():
-            import_module("assistant.memory.search")
+            import_module("assistant.memory.search.ranking")
             with suppress(UnavailableError):  # The search will say so.
                 _ = self.index
 
     def search(self, query: str, filters: Filters | None = None, limit: int = 5) -> "list[Hit]":
-        from assistant.memory.search import search
+        from assistant.memory.search.ranking import search
 
         self.import_search()
         return search(self, query, filters or Filters(), limit)
 
     def catch_up(self) -> None:
         """Embeds and indexes now what the next search otherwise would."""
-        from assistant.memory.vectors import embed_pending
+        from assistant.memory.embedding.vectors import embed_pending
 
         def index_so_far() -> None:
             """Spares another process's search from indexing all of a large import."""

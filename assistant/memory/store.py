@@ -9,7 +9,6 @@ from typing import Literal
 from zoneinfo import ZoneInfo
 
 from assistant.errors import InputError
-from assistant.memory import keywords
 from assistant.memory.database import Database
 from assistant.memory.model import (
     FIELDS,
@@ -21,6 +20,7 @@ from assistant.memory.model import (
     checked_text,
     fingerprint,
 )
+from assistant.memory.search import keywords
 from assistant.when import Schedule, extent, read_schedule
 
 Action = Literal["add", "edit", "replace", "done", "forget", "restore", "merge", "import", "undo"]

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from assistant.config import Settings
 from assistant.errors import UnavailableError
-from assistant.memory.embedder import MINILM, builtin_model
-from assistant.memory.reranker import MS_MARCO, load_reranker
+from assistant.memory.embedding.embedder import MINILM, builtin_model
+from assistant.memory.search.reranker import MS_MARCO, load_reranker
 from assistant.reporting import Reporter
 
 # A model is loaded once in a process, whichever profile uses it.

@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 from assistant.catalogue import Language, say
 from assistant.memory.agenda import Agenda
 from assistant.memory.history import Undone
-from assistant.memory.keywords import terms
 from assistant.memory.model import Kind, Memory, Status
+from assistant.memory.search.keywords import terms
 from assistant.memory.store import Added
 from assistant.text import shortened
 from assistant.when import describe, describe_day, describe_period

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assistant.errors import UnavailableError
-from assistant.memory.gist import Gist
+from assistant.memory.answers.gist import Gist
+from assistant.memory.answers.recall import recall
 from assistant.memory.model import Filters, Kind
-from assistant.memory.recall import recall
 
 TRIP = "我下个月15号要去上海出差，需要带雨伞和充电宝"
 CASES = [
@@ -44,7 +44,7 @@ def test_only_what_answers_is_offered_newest_first(profile, monkeypatch, has_vec
         raise UnavailableError("index.no_download", cause="offline")
 
     if not has_vectors:
-        monkeypatch.setattr("assistant.memory.embedder.load_embedder", unavailable)
+        monkeypatch.setattr("assistant.memory.embedding.embedder.load_embedder", unavailable)
     wrong = {}
     for facts, question, expected in CASES:
         stored = [add(profile, fact) for fact in facts]

@@ -15,7 +15,12 @@ from assistant.reporting import Reporter
 # Children are forked from a process that has done the imports and nothing else.
 FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(
-    ["pytest", "assistant.cli.main", "assistant.memory.index", "assistant.memory.remote_embedder"]
+    [
+        "pytest",
+        "assistant.cli.main",
+        "assistant.memory.chroma.index",
+        "assistant.memory.embedding.remote_embedder",
+    ]
 )
 PATIENCE = 120
 

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from assistant.memory.backups import KEPT
+from assistant.memory.care.backups import KEPT
 from assistant.memory.store import Store
 from tests.durability.support import add, by_vector, exit_code, opened, pass_a_day, signalled_command, texts
 

@@ -12,7 +12,8 @@ from pathlib import Path
 import httpx
 import pytest
 
-from assistant.memory import chroma_server, waiting
+from assistant.memory import waiting
+from assistant.memory.chroma import server as chroma_server
 from tests.durability.support import PATIENCE, add, by_vector, free_port, opened, process, warnings_of
 from tests.servers.loopback import LoopbackServer
 

@@ -12,8 +12,9 @@ import pytest
 from chromadb.api.models.Collection import Collection
 
 from assistant.cli.main import run
-from assistant.memory import index, waiting
-from assistant.memory.chroma_folder import index_lock
+from assistant.memory import waiting
+from assistant.memory.chroma import index
+from assistant.memory.chroma.folder import index_lock
 from assistant.memory.store import Store
 from tests.conftest import COMMAND
 from tests.durability.support import (

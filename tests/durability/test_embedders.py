@@ -10,8 +10,9 @@ import pytest
 from safetensors.numpy import save_file
 
 from assistant.errors import UnavailableError
-from assistant.memory import embedder, vectors, waiting
-from assistant.memory.bert import prepared
+from assistant.memory import waiting
+from assistant.memory.embedding import embedder, vectors
+from assistant.memory.embedding.bert import prepared
 from assistant.memory.model import Filters
 from assistant.reporting import Reporter
 from tests.durability.support import (

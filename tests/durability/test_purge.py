@@ -9,9 +9,9 @@ from dataclasses import replace
 
 import pytest
 
-from assistant.memory.backups import Backups
-from assistant.memory.chroma_folder import ChromaFolder
-from assistant.memory.erasing import Eraser, Wordings
+from assistant.memory.care.backups import Backups
+from assistant.memory.care.erasing import Eraser, Wordings
+from assistant.memory.chroma.folder import ChromaFolder
 from tests.conftest import COMMAND
 from tests.durability.support import (
     add,

@@ -17,9 +17,9 @@ from hypothesis.stateful import (
 )
 
 from assistant.config import load_settings
+from assistant.memory.care.purge import purge
 from assistant.memory.model import Filters
 from assistant.memory.profile import Profile
-from assistant.memory.purge import purge
 from assistant.reporting import Reporter
 from tests.durability.support import add, holders
 

@@ -6,7 +6,9 @@ import random
 import numpy as np
 import pytest
 
-from assistant.memory import chroma_folder, index, vectors
+from assistant.memory.chroma import folder as chroma_folder
+from assistant.memory.chroma import index
+from assistant.memory.embedding import vectors
 from assistant.memory.model import Filters
 from tests.durability.conftest import embeddings  # noqa: F401
 from tests.durability.support import add, by_vector, exit_code, opened

@@ -4,7 +4,7 @@ from datetime import datetime
 import pytest
 
 from assistant.errors import UnavailableError
-from assistant.memory.embedder import load_embedder
+from assistant.memory.embedding.embedder import load_embedder
 from assistant.memory.model import Filters
 from assistant.memory.profile import Profile
 from assistant.when import read_schedule

@@ -2,7 +2,7 @@ import pytest
 
 from assistant.catalogue import say as worded
 from assistant.memory.model import Kind, Status
-from assistant.memory.signals import WEIGHTS
+from assistant.memory.search.signals import WEIGHTS
 from benchmarks.recall_sets import facts
 
 PEANUTS = "我对花生过敏"

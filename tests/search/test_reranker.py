@@ -3,7 +3,7 @@ import socket
 import pytest
 
 from assistant.memory.model import Kind
-from assistant.memory.reranker import load_reranker
+from assistant.memory.search.reranker import load_reranker
 from assistant.reporting import Reporter
 
 

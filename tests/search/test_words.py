@@ -2,8 +2,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from assistant.memory import keywords
 from assistant.memory.model import Kind
+from assistant.memory.search import keywords
 
 pytestmark = pytest.mark.usefixtures("no_vectors")
 

@@ -13,7 +13,7 @@ from chromadb.config import Settings
 from pydantic import SecretStr
 
 from assistant.errors import UnavailableError
-from assistant.memory.chroma_folder import index_lock
+from assistant.memory.chroma.folder import index_lock
 from assistant.memory.database import Database
 from assistant.memory.waiting import Rest
 

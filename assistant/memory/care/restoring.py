@@ -8,7 +8,7 @@ from pathlib import Path
 from assistant.config import Settings
 from assistant.errors import InputError, StoreError
 from assistant.files import flush_to_disk, private_folder
-from assistant.memory.backups import STAMP, Backups, connect, verify, write_copy
+from assistant.memory.care.backups import STAMP, Backups, connect, verify, write_copy
 from assistant.memory.database import DamagedError, Database, newest_format
 from assistant.memory.profile import Profile, record_path
 from assistant.memory.waiting import Wait

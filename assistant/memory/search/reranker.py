@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from assistant.catalogue import Phrase
 from assistant.errors import UnavailableError
-from assistant.memory.bert import HEAD, Checkpoint, prepared
+from assistant.memory.embedding.bert import HEAD, Checkpoint, prepared
 from assistant.reporting import Reporter
 from assistant.text import shortened
 

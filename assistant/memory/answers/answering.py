@@ -8,10 +8,10 @@ from functools import cached_property
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
-from assistant.memory import keywords
-from assistant.memory.gist import Gist, are_rivals, is_somebody, is_thing, likeness, weight
-from assistant.memory.lexicon import Word, group, lexicon, pattern, rules
+from assistant.memory.answers.gist import Gist, are_rivals, is_somebody, is_thing, likeness, weight
+from assistant.memory.answers.lexicon import Word, group, lexicon, pattern, rules
 from assistant.memory.model import Kind, Memory
+from assistant.memory.search import keywords
 from assistant.text import has_han
 from assistant.when import Period, occurrences, read_period
 

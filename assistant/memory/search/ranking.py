@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from assistant.errors import InputError
-from assistant.memory import reranking
-from assistant.memory.candidates import gather
 from assistant.memory.model import Filters, Memory
-from assistant.memory.query import read_query
-from assistant.memory.signals import Evidence, weighed
+from assistant.memory.search import reranking
+from assistant.memory.search.candidates import gather
+from assistant.memory.search.query import read_query
+from assistant.memory.search.signals import Evidence, weighed
 
 if TYPE_CHECKING:
     from assistant.memory.profile import Profile

@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from functools import cache, lru_cache
 from typing import Any, Literal
 
-from assistant.memory import keywords
+from assistant.memory.search import keywords
 from assistant.resources import table
 from assistant.text import HAN, has_han, simplified
 

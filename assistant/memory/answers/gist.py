@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from functools import cache, cached_property
 from itertools import pairwise
 
-from assistant.memory.lexicon import Word, group, lexicon, pattern, plain, rules
+from assistant.memory.answers.lexicon import Word, group, lexicon, pattern, plain, rules
 from assistant.text import has_han
 
 _POSSESSIVE = re.compile(r"'s? |[的家]\w")

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 
 from assistant.catalogue import Phrase
 from assistant.errors import UnavailableError
-from assistant.memory import keywords, threads, timing, vectors
-from assistant.memory.embedder import Vectors
+from assistant.memory.embedding import vectors
+from assistant.memory.embedding.embedder import Vectors
 from assistant.memory.model import Filters
-from assistant.memory.query import Query
-from assistant.memory.signals import WEIGHTS, Candidate, Evidence, candidate
+from assistant.memory.search import keywords, threads, timing
+from assistant.memory.search.query import Query
+from assistant.memory.search.signals import WEIGHTS, Candidate, Evidence, candidate
 
 if TYPE_CHECKING:
     from assistant.memory.profile import Profile

@@ -13,10 +13,10 @@ from pathlib import Path
 
 from assistant.catalogue import Phrase
 from assistant.errors import AssistantError, InputError, StoreError, explained
-from assistant.memory.backups import connect, write_copy
-from assistant.memory.chroma_folder import ChromaFolder
+from assistant.memory.care.backups import connect, write_copy
+from assistant.memory.care.erasing import Eraser, Wordings
+from assistant.memory.chroma.folder import ChromaFolder
 from assistant.memory.database import Database
-from assistant.memory.erasing import Eraser, Wordings
 from assistant.memory.history import chain
 from assistant.memory.model import Kind, Memory
 from assistant.memory.store import Store

@@ -14,11 +14,11 @@ from langchain_chroma import Chroma
 
 from assistant.catalogue import Phrase
 from assistant.errors import AssistantError, UnavailableError
+from assistant.memory.chroma.hosts import Host
 from assistant.memory.database import Database
-from assistant.memory.embedder import Vectors
-from assistant.memory.hosts import Host
+from assistant.memory.embedding.embedder import Vectors
+from assistant.memory.embedding.vectors import ensure_adopted, postponable, similarities
 from assistant.memory.model import Filters
-from assistant.memory.vectors import ensure_adopted, postponable, similarities
 from assistant.memory.waiting import POLL_SECONDS
 from assistant.text import shortened
 

@@ -10,10 +10,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from assistant.memory import keywords
 from assistant.memory.model import Memory
-from assistant.memory.query import Query, holds_amount, spelled
-from assistant.memory.threads import Neighbours
+from assistant.memory.search import keywords
+from assistant.memory.search.query import Query, holds_amount, spelled
+from assistant.memory.search.threads import Neighbours
 from assistant.resources import table
 from assistant.text import folded
 

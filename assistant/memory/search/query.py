@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
 
-from assistant.memory import keywords
 from assistant.memory.database import Database
-from assistant.memory.timing import Days
+from assistant.memory.search import keywords
+from assistant.memory.search.timing import Days
 from assistant.resources import table
 from assistant.text import HAN, folded, has_han, well_formed
 from assistant.when import read_period

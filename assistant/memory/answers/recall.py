@@ -5,14 +5,14 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Literal
 from zoneinfo import ZoneInfo
 
-from assistant.memory import keywords
-from assistant.memory.answering import EXCERPT, Candidate, Match, Meaning, Question, aliases_in
-from assistant.memory.changes import Statement, holds_two_plans, referring, undated, updating
-from assistant.memory.gist import Gist
+from assistant.memory.answers.answering import EXCERPT, Candidate, Match, Meaning, Question, aliases_in
+from assistant.memory.answers.changes import Statement, holds_two_plans, referring, undated, updating
+from assistant.memory.answers.gist import Gist
+from assistant.memory.answers.lexicon import Word, lexicon, pattern
 from assistant.memory.history import chain
-from assistant.memory.keywords import OWN_KINDS
-from assistant.memory.lexicon import Word, lexicon, pattern
 from assistant.memory.model import Filters, Kind, Memory, Status
+from assistant.memory.search import keywords
+from assistant.memory.search.keywords import OWN_KINDS
 from assistant.when import Period, occurrences, read_period
 
 if TYPE_CHECKING:
@@ -136,8 +136,8 @@ def _former(profile: "Profile", asked: Question, filters: Filters) -> list[Memor
 
 def _meaning(profile: "Profile", asked: Question, matches: list[Match]) -> Meaning | None:
     """None unless the embedder is the built-in one, since every model has its own scale of cosines."""
-    from assistant.memory.embedder import BuiltinEmbedder
-    from assistant.memory.vectors import similarities
+    from assistant.memory.embedding.embedder import BuiltinEmbedder
+    from assistant.memory.embedding.vectors import similarities
 
     if not isinstance(profile.embedder, BuiltinEmbedder):
         return None

@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Protocol
 
 from assistant.config import Settings
-from assistant.memory.chroma_folder import ChromaFolder
+from assistant.memory.chroma.folder import ChromaFolder
 from assistant.memory.database import Database
 
 if TYPE_CHECKING:
@@ -24,6 +24,6 @@ class Host(Protocol):
 def host_of(settings: Settings, database: Database) -> Host:
     if settings.chroma_url is None:
         return ChromaFolder(database)
-    from assistant.memory.chroma_server import ChromaServer
+    from assistant.memory.chroma.server import ChromaServer
 
     return ChromaServer(database, settings.chroma_url, settings.chroma_token)

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from assistant.catalogue import Phrase
 from assistant.errors import AssistantError, StoreError, UnavailableError, explained
-from assistant.memory import keywords
-from assistant.memory.backups import verify
+from assistant.memory.care.backups import verify
+from assistant.memory.care.purge import purge, unfinished
 from assistant.memory.database import DamagedError
 from assistant.memory.profile import Profile
-from assistant.memory.purge import purge, unfinished
+from assistant.memory.search import keywords
 
 
 @dataclass(frozen=True)
@@ -108,8 +108,8 @@ class Health:
         return Phrase("doctor.permissions_ok")
 
     def _embedder(self) -> Phrase:
-        from assistant.memory.embedder import awaits_download
-        from assistant.memory.vectors import embed_pending
+        from assistant.memory.embedding.embedder import awaits_download
+        from assistant.memory.embedding.vectors import embed_pending
 
         profile = self._profile
         if awaits_download(profile.settings) and not self._fix:

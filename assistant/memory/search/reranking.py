@@ -3,11 +3,11 @@
 import re
 from itertools import islice
 
-from assistant.memory import keywords
-from assistant.memory.candidates import Gathered
 from assistant.memory.model import Memory
-from assistant.memory.query import Query
-from assistant.memory.reranker import load_reranker
+from assistant.memory.search import keywords
+from assistant.memory.search.candidates import Gathered
+from assistant.memory.search.query import Query
+from assistant.memory.search.reranker import load_reranker
 from assistant.reporting import Reporter
 from assistant.text import language_of
 

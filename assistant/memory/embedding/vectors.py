@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 from assistant.catalogue import Phrase
 from assistant.errors import StoreError, UnavailableError
 from assistant.memory.database import DamagedError, Database
-from assistant.memory.embedder import Embedder, Vectors
+from assistant.memory.embedding.embedder import Embedder, Vectors
 from assistant.reporting import Reporter
 
 BATCH = 128

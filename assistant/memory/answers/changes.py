@@ -3,8 +3,8 @@
 from datetime import date
 from zoneinfo import ZoneInfo
 
-from assistant.memory.gist import Gist, are_rivals, is_somebody, is_thing, likeness, weight
-from assistant.memory.lexicon import Word, group, pattern, rules
+from assistant.memory.answers.gist import Gist, are_rivals, is_somebody, is_thing, likeness, weight
+from assistant.memory.answers.lexicon import Word, group, pattern, rules
 from assistant.memory.model import Kind, Memory
 from assistant.text import has_han
 from assistant.when import extent, precision, read_dates

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from assistant.config import Settings
 from assistant.errors import UnavailableError
-from assistant.memory.bert import Checkpoint, prepared
+from assistant.memory.embedding.bert import Checkpoint, prepared
 from assistant.memory.waiting import Rest
 from assistant.reporting import Reporter
 from assistant.text import shortened
@@ -100,7 +100,7 @@ class ProviderEmbedder:
     OVERLAP = 100
 
     def __init__(self, settings: Settings) -> None:
-        from assistant.memory.remote_embedder import remote_embeddings
+        from assistant.memory.embedding.remote_embedder import remote_embeddings
         from assistant.providers import split_spec
 
         self._client = remote_embeddings(settings)

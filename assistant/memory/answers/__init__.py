@@ -1,0 +1,1 @@
+"""Judges what search found: whether it answers a question, or is updated by a statement."""

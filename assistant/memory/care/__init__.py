@@ -1,0 +1,1 @@
+"""Looks after the record: backups, erasure and checks."""

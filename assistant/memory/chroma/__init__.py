@@ -1,0 +1,1 @@
+"""The vector index, in the profile's folder or on a server."""

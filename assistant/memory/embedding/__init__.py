@@ -1,0 +1,1 @@
+"""Turns memories into vectors, and keeps those in the record."""
