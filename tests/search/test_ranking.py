@@ -124,3 +124,8 @@ def test_explain_accounts_for_the_whole_score(say, cli):
     assert sum(hit["explain"].values()) == pytest.approx(hit["score"], abs=0.001)
     assert "exact wording +" in cli("memory", "search", "INV-20417", "--explain").out
     assert all(worded("zh", f"search.{name}") for name in [*WEIGHTS, "reranker"])
+
+
+def test_traditional_and_simplified_characters_mean_the_same(profile):
+    traditional, simplified = profile.embedder.embed(["護照放在書房的抽屜裡", "护照放在书房的抽屉里"])
+    assert traditional[0] @ simplified[0] == pytest.approx(1, abs=0.01)

@@ -18,11 +18,11 @@ def test_logits_are_the_original_models():
 
 
 def test_it_reorders_english_and_leaves_chinese_and_the_scores_in_place(say, profile):
-    say("I need to buy a new phone", "Jake bought my old phone", "I bought my phone a case", "我把手机卖了")
+    say("I need to buy a new phone", "I sold my phone to Jake", "The gate is green", "我把手机卖了")
     reranked = profile.search("Who bought my phone?")
     profile.settings.rerank = False
     plain = profile.search("Who bought my phone?")
-    assert reranked[0].memory.text == "Jake bought my old phone" != plain[0].memory.text
+    assert reranked[0].memory.text == "I sold my phone to Jake" != plain[0].memory.text
     assert [hit.score for hit in reranked] == pytest.approx([hit.score for hit in plain])
     assert [hit.memory.id == 4 for hit in reranked] == [hit.memory.id == 4 for hit in plain]
     assert not any("reranker" in hit.reasons for hit in plain)

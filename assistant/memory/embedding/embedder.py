@@ -14,7 +14,7 @@ from assistant.errors import UnavailableError
 from assistant.memory.embedding.bert import Checkpoint, prepared
 from assistant.memory.waiting import Rest
 from assistant.reporting import Reporter
-from assistant.text import shortened
+from assistant.text import shortened, simplified
 
 Vectors = NDArray[np.float32]
 Sliceable = TypeVar("Sliceable", str, list[int])
@@ -82,7 +82,8 @@ class BuiltinEmbedder:
         return [token + 1 if token else 3 for token in self._tokenizer.encode(text)]
 
     def embed(self, texts: Sequence[str]) -> list[Vectors]:
-        windows = [_windows(self.token_ids(text), self.WINDOW, self.OVERLAP) for text in texts]
+        # The model puts a sentence in traditional characters far from the same in simplified ones.
+        windows = [_windows(self.token_ids(simplified(text)), self.WINDOW, self.OVERLAP) for text in texts]
         flat = [[0, *window, 2] for text in windows for window in text]
         means: dict[int, Vectors] = {}
         # Batches of like length waste nothing on padding.
