@@ -23,23 +23,30 @@ class CallGuard:
 
     def refusal(self, tool: str, arguments: dict[str, Any] | None) -> str | None:
         if arguments is None:
+            self.repeats += 1  # A model that ran past its length limit once tends to do so again.
             return prompt_piece("bad_json")
-        call = (tool, json.dumps(arguments, sort_keys=True))
-        if call in self._made:
+        if _signature(tool, arguments) in self._made:
             self.repeats += 1
             return prompt_piece("repeated")
         if tool not in self._reads:  # After a write, the same read may give something new.
             self._made = {made for made in self._made if made[0] not in self._reads}
-        self._made.add(call)
+        self.note(tool, arguments)
         if tool == "add_memory" and self._is_recalled(str(arguments.get("fact"))):
             return prompt_piece("recalled")
         return None
+
+    def note(self, tool: str, arguments: dict[str, Any]) -> None:
+        self._made.add(_signature(tool, arguments))
 
     def _is_recalled(self, fact: str) -> bool:
         turn = self._turn
         from_the_user = share_in(fact, f"{turn.message} {turn.material}")
         from_memory = max((share_in(fact, memory.text) for memory in turn.seen), default=-1.0)
         return turn.only_asks and from_memory >= from_the_user
+
+
+def _signature(tool: str, arguments: dict[str, Any]) -> tuple[str, str]:
+    return tool, json.dumps(arguments, sort_keys=True)
 
 
 def date_said(turn: Turn, fact: str) -> Schedule | None:

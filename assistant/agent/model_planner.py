@@ -62,6 +62,8 @@ class ModelPlanner:
         # Fetched before the first call, so that a plain recall costs one call and not two.
         query = {"query": turn.message[:QUERY_LENGTH]}
         [found] = yield [Call("search_memory", query, turn.say("agent.prefetch"))]
+        if found.shown:
+            self.guard.note("search_memory", query)
         material = prompting.condensed(turn.material, turn.message, self.client, turn.usage)
         messages = prompting.opening(
             turn, self.tools, self.conversation, found.text if found.shown else "", material

@@ -45,7 +45,7 @@ def opening(
     quotes = "\n".join(tools.wording.quote(memory, length=160) for memory in pinned)
     system = prompt(
         "system",
-        now=f"{turn.now:%A %Y-%m-%d %H:%M}",
+        today=f"{turn.now:%A %Y-%m-%d}",
         zone=turn.now.tzinfo,
         city=tools.profile.settings.city or prompt_piece("unknown_city"),
         background=(quotes and prompt_piece("pinned", memories=quotes))
@@ -55,7 +55,10 @@ def opening(
     for past in recent:
         messages += [HumanMessage(past.message[:TURN_LENGTH]), AIMessage(past.answer[:TURN_LENGTH] or "…")]
     parts = [
+        # Local models read the tools after the system message, so a clock there would spoil their cache.
+        prompt_piece("clock", time=f"{turn.now:%H:%M}"),
         found and as_material("memories", found),
+        prompt_piece("searched") if found and turn.only_asks else "",
         material and as_material("input", material),
         turn.message,
     ]

@@ -49,6 +49,20 @@ def test_a_call_repeated_for_ever_runs_once(say, model_server, profile, open_met
     assert say("hello").answer == "Hello again."
 
 
+def test_the_first_search_is_not_run_again(say, model_server, profile):
+    remember(profile, "My passport is in the desk drawer")
+    model_server.script(calls("search_memory", {"query": "Where is my passport?"}), says("In the drawer."))
+    turn = say("Where is my passport?")
+    assert ([step.result.failed for step in turn.steps], turn.status) == ([False, True], "ok")
+
+
+def test_calls_that_are_always_cut_off_end_after_the_second(say, model_server, profile):
+    remember(profile, "My passport is in the desk drawer")
+    model_server.script(calls("search_memory", '{"query": "passport", "tag": "a a a'), repeat_last=True)
+    turn = say("Where is my passport?")
+    assert (turn.status, turn.cited, len(model_server.requests)) == ("stopped", [1], 3)
+
+
 def test_a_save_repeated_for_ever_is_reported_once(say, model_server, texts):
     model_server.script(calls("add_memory", {"fact": "Green bike"}), repeat_last=True)
     assert say("My bike is green").answer == "Saved #1 Green bike"

@@ -2,7 +2,7 @@
 
 import json
 import threading
-from datetime import date
+from datetime import date, datetime
 
 from assistant.agent.tools import Tools
 from assistant.agent.turn import Audience, Result
@@ -31,7 +31,8 @@ def test_the_story(say, model_server, profile, open_meteo):
     )
     turn = say("我下周出差要带什么？", on="2026-04-08")
     assert "#1 去上海出差" in sent(model_server, -2)
-    assert "Wednesday 2026-04-08 09:00 (Asia/Shanghai)" in sent(model_server)
+    assert "Wednesday 2026-04-08 (Asia/Shanghai)" in sent(model_server)
+    assert "<time>09:00</time>" in sent(model_server)
     assert "85%" in model_server.requests[-1]["messages"][-1]["content"]
     assert (turn.mode, turn.status, turn.cited, turn.usage.model_calls) == ("model", "ok", [1], 2)
 
@@ -95,7 +96,8 @@ def test_the_prompt_holds_five_turns_and_a_summary_and_stops_growing(say, model_
         say(f"hello {number}")
     turns = [body for body in model_server.requests if body["model"] == "scripted"]
     messages = turns[-1]["messages"]
-    assert [m["content"] for m in messages if m["role"] == "user"] == [f"hello {n}" for n in range(26, 32)]
+    said = [m["content"].splitlines()[-1] for m in messages if m["role"] == "user"]
+    assert said == [f"hello {n}" for n in range(26, 32)]
     assert "SUMMARY" in messages[0]["content"]
     assert len(json.dumps(turns[21])) == len(json.dumps(turns[16]))
     assert turns[0]["messages"][0]["content"][:800] == messages[0]["content"][:800]
@@ -141,6 +143,16 @@ def test_the_reply_and_the_reasoning_are_streamed(say, model_server):
         "Just a greeting.",
     )
     assert len(watcher.text) > 1
+
+
+def test_the_system_message_is_the_same_all_day(say, model_server, profile):
+    model_server.script(says("Hello."), repeat_last=True)
+    for time in ("09:00", "17:45"):
+        profile.settings.now = datetime.fromisoformat(f"2026-03-10T{time}")
+        say("hello")
+    morning, evening = (body["messages"] for body in model_server.requests)
+    assert morning[0] == evening[0]
+    assert "17:45" in evening[-1]["content"]
 
 
 def test_all_of_a_long_input_is_read_in_bounded_parts(say, model_server):

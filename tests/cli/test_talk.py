@@ -6,7 +6,9 @@ import re
 import select
 import subprocess
 import sys
+import termios
 import time
+import tty
 
 import pytest
 
@@ -120,6 +122,14 @@ class Screen:
     def type(self, keys):
         os.write(self.keyboard, keys.encode())
 
+    def answer(self, key):
+        """A question discards what was typed before it began to listen for single keys."""
+        deadline = time.monotonic() + 120
+        while termios.tcgetattr(self.keyboard)[tty.LFLAG] & termios.ICANON:
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+        self.type(key)
+
     def shows(self, wanted):
         """Waits for the text to appear after whatever was last waited for."""
         deadline = time.monotonic() + 120
@@ -157,7 +167,7 @@ def test_the_chat_in_a_terminal(cli, screen):
         chat.shows(part)
     chat.type("I moved my passport to the safe\r")
     chat.shows("[y/N]")
-    chat.type("y")
+    chat.answer("y")
     for part in ("It replaces #2", "Offline mode", ">"):
         chat.shows(part)
     chat.type("\x04")
@@ -182,7 +192,7 @@ def test_a_reply_streams_and_ctrl_c_ends_only_the_turn(screen, model_server):
     chat.shows(">")
     chat.type("\x1b[A\r")
     chat.shows("A bold <b> reply")
-    assert model_server.requests[1]["messages"][-1]["content"] == "tell me a story"
+    assert model_server.requests[1]["messages"][-1]["content"].endswith("\ntell me a story")
 
 
 def test_an_imported_question_comes_back_with_its_reply_and_speaker(cli):
