@@ -198,8 +198,10 @@ def _is_standing(passage: Passage, mention: Mention, is_bounded: bool) -> bool:
     if slots.get("only") == "questions" or (slots.get("only") == "ahead" and lean < 0):
         return True
     if "every" in slots:
-        is_loose = not (levels(slots) or is_bounded or slots.keys() & {"edge", "hour", "interval", "length"})
-        describes = slots["every"] in ("month", "year") or passage.mentions("subject", mention.piece)
+        is_slow = slots["every"] in ("month", "year")
+        pinning = {"edge", "hour", "length"} if is_slow else {"edge", "hour", "length", "interval"}
+        is_loose = not (levels(slots) or is_bounded or slots.keys() & pinning)
+        describes = is_slow or passage.mentions("subject", mention.piece)
         is_habit = (describes and not lean) or passage.mentions("habit", mention.piece)
         return lean < 0 or (is_loose and is_habit)
     could_recur = slots.keys() <= CLOCK | {
