@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 
+from assistant.agent.arguments import description
 from assistant.agent.intents import Intent
 from assistant.agent.phrasing import clauses, share_in, words
 from assistant.agent.turn import Turn
@@ -11,9 +12,13 @@ from assistant.resources import prompt_piece
 from assistant.text import folded
 from assistant.when import Schedule, read_dates
 
+_CALL_AS_TEXT = re.compile(
+    r'<[|｜]?(?:tool[_▁]call|function[=_])|\[TOOL_CALLS]|\[?\s*{\s*"name":\s*"\w+",\s*"(?:arguments|parameters)"'
+)
+
 
 class CallGuard:
-    """Refuses calls that are malformed, repeated, or would save what was only recalled."""
+    """Refuses calls that are malformed, repeated, or would save what the user never said."""
 
     def __init__(self, turn: Turn, reads: set[str]) -> None:
         self._turn = turn
@@ -31,12 +36,25 @@ class CallGuard:
         if tool not in self._reads:  # After a write, the same read may give something new.
             self._made = {made for made in self._made if made[0] not in self._reads}
         self.note(tool, arguments)
-        if tool == "add_memory" and self._is_recalled(str(arguments.get("fact"))):
-            return prompt_piece("recalled")
-        return None
+        if tool != "add_memory":
+            return None
+        fact = str(arguments.get("fact"))
+        if self._is_an_echo(fact):
+            self.repeats += 1
+            return prompt_piece("echoed")
+        return prompt_piece("recalled") if self._is_recalled(fact) else None
 
     def note(self, tool: str, arguments: dict[str, Any]) -> None:
         self._made.add(_signature(tool, arguments))
+
+    def _is_an_echo(self, fact: str) -> bool:
+        """Small models save the example that they were shown, or a tool's notice."""
+        turn = self._turn
+        if not words(fact) or share_in(fact, f"{turn.message} {turn.material}") >= 0.5:
+            return False
+        results = (step.result for step in turn.steps)
+        notices = [result.text for result in results if result.failed or result.written]
+        return any(fact in text or text in fact for text in (description("add_memory"), *notices))
 
     def _is_recalled(self, fact: str) -> bool:
         turn = self._turn
@@ -47,6 +65,11 @@ class CallGuard:
 
 def _signature(tool: str, arguments: dict[str, Any]) -> tuple[str, str]:
     return tool, json.dumps(arguments, sort_keys=True)
+
+
+def answer_in(text: str) -> str:
+    """The text, or "" if it is a tool call that the server did not recognise as one."""
+    return "" if _CALL_AS_TEXT.match(text) else text
 
 
 def date_said(turn: Turn, fact: str) -> Schedule | None:

@@ -8,7 +8,7 @@ from langchain_core.messages import BaseMessage, HumanMessage, ToolMessage
 
 from assistant.agent import prompting
 from assistant.agent.conversations import Conversation
-from assistant.agent.guards import CallGuard, cited_in
+from assistant.agent.guards import CallGuard, answer_in, cited_in
 from assistant.agent.intents import TELLING, Intent
 from assistant.agent.model_client import Completion, ModelClient
 from assistant.agent.offline_planner import OfflinePlanner
@@ -77,7 +77,7 @@ class ModelPlanner:
             if reply.calls:
                 results = yield self._calls(reply)
                 messages += [reply.message, *map(_tool_message, (call.id for call in reply.calls), results)]
-            elif reply.text:
+            elif answer_in(reply.text):
                 if reply.cut_off:
                     self._stop(Phrase("agent.cut_off"))
                 return reply.text
@@ -87,9 +87,11 @@ class ModelPlanner:
                 was_empty = True
                 messages.append(HumanMessage(prompt_piece("empty_reply")))
         self._stop(limit)
+        if self._has_left_it_unsaved():
+            return ""
         messages.append(HumanMessage(prompt_piece("wrap_up")))
         last = self._complete(messages, [], max(deadline, time.monotonic() + LAST_CALL_SECONDS))
-        return "" if last.calls else last.text
+        return "" if last.calls else answer_in(last.text)
 
     def _limit_reached(self, rounds: int, deadline: float) -> Phrase | None:
         if self.guard.repeats >= MOST_REPEATS:
@@ -101,6 +103,13 @@ class ModelPlanner:
         if self.tokens >= self.settings.token_budget:
             return Phrase("agent.out_of_tokens", count=self.settings.token_budget)
         return None
+
+    def _has_left_it_unsaved(self) -> bool:
+        """A last call has no tools to save with, but the offline planner has."""
+        turn = self.turn
+        is_settled = any(step.result.written or step.result.declined for step in turn.steps)
+        tells = all(request.intent in TELLING for request in turn.requests)
+        return tells and not (is_settled or turn.material or turn.image)
 
     def _stop(self, why: Phrase) -> None:
         self.turn.status = "stopped"

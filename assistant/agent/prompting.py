@@ -7,6 +7,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, System
 
 from assistant.agent.arguments import description, schema
 from assistant.agent.conversations import Conversation, PastTurn
+from assistant.agent.intents import Intent
 from assistant.agent.model_client import ModelClient
 from assistant.agent.tools import Tool, Tools
 from assistant.agent.turn import Turn, Usage
@@ -58,12 +59,22 @@ def opening(
         # Local models read the tools after the system message, so a clock there would spoil their cache.
         prompt_piece("clock", time=f"{turn.now:%H:%M}"),
         found and as_material("memories", found),
-        prompt_piece("searched") if found and turn.only_asks else "",
+        _hint(turn, found),
         material and as_material("input", material),
         turn.message,
     ]
     text = "\n\n".join(filter(None, parts))
     return [*messages, HumanMessage([{"type": "text", "text": text}, turn.image] if turn.image else text)]
+
+
+def _hint(turn: Turn, found: str) -> str:
+    """What the offline planner would do first. Small models otherwise pick a tool at random."""
+    request = turn.requests[0]
+    if turn.material or turn.image or len(turn.requests) > 1 or request.about_packing:
+        return ""
+    if request.intent in (Intent.statement, Intent.todo):
+        return prompt_piece("seems_told")
+    return prompt_piece("searched") if found and request.intent is Intent.question else ""
 
 
 def condensed(material: str, request: str, client: ModelClient, usage: Usage) -> str:

@@ -93,10 +93,19 @@ class Tools:
             until=parse_period(given.until, now).last if given.until else None,
             include_done=says("about_the_past", given.query),
         )
-        found = recall(self.profile, given.query, filters)
+        found, unfiltered = self._search(given.query, filters), Filters(include_done=filters.include_done)
+        if found.shown or filters == unfiltered:
+            return found
+        # Models make up tags and dates, and would then tell the user that nothing is known.
+        wider = self._search(given.query, unfiltered)
+        hint = prompt_piece("unfiltered", memories=wider.text) if wider.shown else ""
+        return replace(found, shown=wider.shown, hint=hint)
+
+    def _search(self, query: str, filters: Filters) -> Result:
+        found = recall(self.profile, query, filters)
         found = replace(found, offered=self._with_replies(found.offered))
         shown = list({memory.id: memory for memory in (*found.offered, *found.ranked)}.values())
-        lines = [self.wording.quote(memory, about=given.query) for memory in shown]
+        lines = [self.wording.quote(memory, about=query) for memory in shown]
         return Result("\n".join(lines) or self.wording.say("memory.none_found"), shown=shown, value=found)
 
     def get_weather(self, given: args.GetWeather) -> Result:

@@ -63,6 +63,44 @@ def test_calls_that_are_always_cut_off_end_after_the_second(say, model_server, p
     assert (turn.status, turn.cited, len(model_server.requests)) == ("stopped", [1], 3)
 
 
+def test_made_up_filters_do_not_hide_the_answer(say, model_server, profile):
+    remember(profile, "My passport is in the desk drawer")
+    search = calls("search_memory", {"query": "passport", "tag": "fact", "kind": "event"})
+    model_server.script(search, says("In the desk drawer."))
+    assert say("Where is my passport?").steps[1].result.text == "Nothing found."
+    assert "#1 My passport is in the desk drawer" in model_server.requests[1]["messages"][-1]["content"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '<tool_call>[{"name": "search_memory", "arguments": {"query": "passport"}}]</tool_call>',
+        '{"name": "search_memory", "parameters": {"query": "passport"}}',
+        '[TOOL_CALLS]search_memory{"query": "passport"}',
+    ],
+)
+def test_a_call_written_as_text_is_no_answer(say, model_server, profile, text):
+    remember(profile, "My passport is in the desk drawer")
+    model_server.script(says(text), repeat_last=True)
+    turn = say("Where is my passport?")
+    assert (turn.mode, turn.cited, "search_memory" in turn.answer) == ("offline", [1], False)
+
+
+def test_the_example_and_a_tools_notice_are_not_saved(say, model_server, texts):
+    model_server.script(
+        calls("add_memory", {"fact": "Dentist next Friday at 3pm"}),
+        lambda body: calls("add_memory", {"fact": body["messages"][-1]["content"]}),
+    )
+    say("I parked on level 3")
+    assert texts() == ["I parked on level 3"]
+
+
+def test_a_statement_is_saved_though_the_model_loops(say, model_server, texts):
+    model_server.script(calls("list_agenda", {}), repeat_last=True)
+    assert say("I parked on level 3").answer == "Saved #1 I parked on level 3"
+    assert texts() == ["I parked on level 3"]
+
+
 def test_a_save_repeated_for_ever_is_reported_once(say, model_server, texts):
     model_server.script(calls("add_memory", {"fact": "Green bike"}), repeat_last=True)
     assert say("My bike is green").answer == "Saved #1 Green bike"
