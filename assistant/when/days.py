@@ -15,7 +15,7 @@ WEEK = timedelta(weeks=1)
 _JUST_GONE = timedelta(days=30)
 # Leap days can be eight years apart, and a Friday the 13th fourteen months from the next.
 _TRIES = 15
-_DAYS_IN = {"fortnight": 14, "week": 7, "day": 1}
+_DAYS_IN = {"night": 1, "fortnight": 14, "week": 7, "day": 1}
 _THURSDAY, _SATURDAY = 3, 5
 _MONTH_EDGES = {"early": (1, 10), "middle": (11, 20), "late": (21, -1), "end": (-1, -1)}
 _YEAR_EDGES = {"early": (1, 3), "middle": (6, 2), "late": (10, 3), "end": (12, 1)}
@@ -43,7 +43,9 @@ def days_named(slots: Slots, today: date, lean: Lean) -> Days:
     if "last_day" in slots:
         return Days(days.first, _plain_days({"day": slots["last_day"]}, days.first, 1).first)
     if "length" in slots and days.first == days.last:
-        return Days(days.first, max(days.first, shifted(days.first, slots["length"], 1) - DAY))
+        after = shifted(days.first, slots["length"], 1)
+        # A stay ends on the day after its last night.
+        return Days(days.first, after if "night" in slots["length"] else max(days.first, after - DAY))
     return days
 
 

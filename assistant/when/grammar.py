@@ -103,6 +103,8 @@ class Grammar:
         return {slot: self._value(slot, name, text) for slot, name, text in groups}
 
     def _value(self, slot: str, name: str, text: str) -> Any:
+        if name == "nights":
+            return {"night": self._captured(next(self.pattern("<nights>").finditer(text)))["count"]}
         if slot in ("shift", "window", "length"):
             return self._amount(text) if name == "amount" else {self._word(name, text): 1}
         if name == "weekdays":

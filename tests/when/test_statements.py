@@ -67,6 +67,7 @@ MONTHS_AND_SPANS = """
 下周一起吃饭 | 03-16/03-22
 下周天气 | 03-16/03-22
 15号到18号去成都 | 03-15/03-18
+4月3号去东京住4晚 | 04-03/04-07
 下个月15到18号 | 04-15/04-18
 3月28日到4月2日 | 03-28/04-02
 下月中旬 | 04-11/04-20
@@ -149,6 +150,8 @@ REPETITIONS = """
 房租每季度交一次，下次是4月1号 | 04-01 FREQ=MONTHLY;INTERVAL=3;BYMONTHDAY=1
 Mum's birthday is 3 May | 05-03 FREQ=YEARLY;BYMONTH=5;BYMONTHDAY=3
 Birthday party on 3 May | 05-03
+Tokyo on 3 April for 4 nights | 04-03/04-07
+Take the pill every night for 5 nights | 03-10 FREQ=DAILY;UNTIL=20260314
 Yoga every Tuesday at 7pm | 03-10T19:00 FREQ=WEEKLY;BYDAY=TU
 Cat's pill every Monday | 03-16 FREQ=WEEKLY;BYDAY=MO
 Tuesdays and Thursdays at 6pm | 03-10T18:00 FREQ=WEEKLY;BYDAY=TU,TH
