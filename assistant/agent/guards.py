@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from assistant.agent.arguments import description
+from assistant.agent.conversations import PastTurn
 from assistant.agent.intents import Intent
 from assistant.agent.phrasing import clauses, share_in, words
 from assistant.agent.turn import Turn
@@ -20,8 +21,9 @@ _CALL_AS_TEXT = re.compile(
 class CallGuard:
     """Refuses calls that are malformed, repeated, or would save what the user never said."""
 
-    def __init__(self, turn: Turn, reads: set[str]) -> None:
+    def __init__(self, turn: Turn, reads: set[str], earlier: list[PastTurn]) -> None:
         self._turn = turn
+        self._earlier = earlier
         self._reads = reads
         self._made: set[tuple[str, str]] = set()
         self.repeats = 0
@@ -35,6 +37,8 @@ class CallGuard:
             return prompt_piece("repeated")
         if tool not in self._reads:  # After a write, the same read may give something new.
             self._made = {made for made in self._made if made[0] not in self._reads}
+        if tool == "update_memory" and self.is_a_guess(arguments.get("id")):
+            return prompt_piece("unseen")
         self.note(tool, arguments)
         if tool != "add_memory":
             return None
@@ -46,6 +50,14 @@ class CallGuard:
 
     def note(self, tool: str, arguments: dict[str, Any]) -> None:
         self._made.add(_signature(tool, arguments))
+
+    def is_a_guess(self, memory_id: object) -> bool:
+        """Whether the id was never shown. Small models copy an example's, which is some other memory's."""
+        known = [memory.id for memory in self._turn.seen]
+        known += [number for past in self._earlier for number in (*past.saved, *past.cited)]
+        known += [number for request in self._turn.requests for number in request.ids]
+        said = " ".join([self._turn.message, *(past.answer for past in self._earlier)])
+        return bool(memory_id) and str(memory_id) not in (*map(str, known), *re.findall(r"#(\d+)", said))
 
     def _is_an_echo(self, fact: str) -> bool:
         """Small models save the example that they were shown, or a tool's notice."""

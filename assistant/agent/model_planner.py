@@ -37,7 +37,7 @@ class ModelPlanner:
         self.offline = OfflinePlanner(turn, tools, conversation)
         self.offered = [t for t in tools.offered() if t.level == "read" or self.settings.writes != "deny"]
         self.reads = {tool.name for tool in self.offered if tool.level == "read"}
-        self.guard = CallGuard(turn, self.reads)
+        self.guard = CallGuard(turn, self.reads, conversation.last_turns(prompting.RECENT_TURNS))
         self.tokens = 0
 
     def plan(self) -> Plan:
@@ -137,6 +137,8 @@ class ModelPlanner:
         for asked in reply.calls:
             arguments = None if asked.arguments is None else dict(asked.arguments)
             thought = str(arguments.pop("thought", None) or "") if arguments else ""
+            if arguments and self.guard.is_a_guess(arguments.get("replaces")):
+                del arguments["replaces"]
             if len(calls) >= MOST_CALLS_AT_ONCE:
                 refusal: str | None = prompt_piece("too_many")
             elif asked.name in (tool.name for tool in self.tools.for_the_user_alone()):

@@ -101,6 +101,20 @@ def test_a_statement_is_saved_though_the_model_loops(say, model_server, texts):
     assert texts() == ["I parked on level 3"]
 
 
+def test_a_memory_that_was_never_shown_is_not_changed(say, model_server, profile, texts):
+    colours = ("red", "blue", "white", "black", "yellow")
+    remember(profile, "Anna's birthday present is a scarf")
+    for colour in colours:
+        remember(profile, f"I parked the {colour} car on level 2")
+    model_server.script(
+        calls("update_memory", {"id": 1, "text": "Parked on level 3"}),
+        calls("add_memory", {"fact": "Parked on level 3", "replaces": 1}),
+        says("Saved."),
+    )
+    assert say("I parked on level 3").saved == [7]
+    assert "Anna's birthday present is a scarf" in texts()
+
+
 def test_a_save_repeated_for_ever_is_reported_once(say, model_server, texts):
     model_server.script(calls("add_memory", {"fact": "Green bike"}), repeat_last=True)
     assert say("My bike is green").answer == "Saved #1 Green bike"
