@@ -150,6 +150,7 @@ REPETITIONS = """
 房租每季度交一次，下次是4月1号 | 04-01 FREQ=MONTHLY;INTERVAL=3;BYMONTHDAY=1
 Mum's birthday is 3 May | 05-03 FREQ=YEARLY;BYMONTH=5;BYMONTHDAY=3
 Birthday party on 3 May | 05-03
+I lent my drill to Tom on Monday | 03-09
 Tokyo on 3 April for 4 nights | 04-03/04-07
 Take the pill every night for 5 nights | 03-10 FREQ=DAILY;UNTIL=20260314
 Yoga every Tuesday at 7pm | 03-10T19:00 FREQ=WEEKLY;BYDAY=TU
