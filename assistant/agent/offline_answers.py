@@ -6,7 +6,7 @@ from datetime import date
 
 from assistant.agent.conversations import PastTurn
 from assistant.agent.intents import Intent, Request
-from assistant.agent.phrasing import about_another, says, says_more_than, share_in, words
+from assistant.agent.phrasing import about_another, about_the_same, says, says_more_than, share_in, words
 from assistant.agent.tools import Tools
 from assistant.agent.trips import Trip, coming_trip, is_anothers, own_trips, trips_in
 from assistant.agent.turn import Call, Focus, Plan, Result, Turn
@@ -124,7 +124,7 @@ class Answers:
         if request.follows_up and earlier:
             with_earlier = (f"{earlier} {text}"[-QUERY_LENGTH:], turn.say("planner.follows_up"))
             searches = [with_earlier, *searches] if says("pronoun", text) else searches
-            if again := about_another(earlier, text):
+            if again := about_another(earlier, text) or about_the_same(earlier, text):
                 searches = [(again[:QUERY_LENGTH], turn.say("planner.follows_up"))]
         best = _NOTHING
         for query, thought in searches:

@@ -36,6 +36,17 @@ def about_another(question: str, follow_up: str) -> str | None:
     return plain(question)[: old.start] + name + plain(question)[old.end :] if is_anybody else None
 
 
+def about_the_same(question: str, follow_up: str) -> str | None:
+    """The follow-up with the question's one person in place of "he" or "her", if it leans on no more."""
+    people = Gist(question).people
+    if len(people) != 1:
+        return None
+    name = people[0].text.title() if people[0].is_name else people[0].text
+    personal = re.compile(table("data/planner.toml")["personal"], re.VERBOSE | re.I)
+    named, count = personal.subn(lambda match: f"{name}'s" if match["whose"] else name, follow_up)
+    return named if count and not says("pronoun", named) else None
+
+
 def swap_in(correction: str) -> tuple[str, str] | None:
     """The wrong words and the right ones in "Sam, not Tom" or 不是海鲜，是虾."""
     return _parts("swaps", correction, "wrong", "right")

@@ -124,6 +124,22 @@ def test_the_next_message_can_name_the_home_city(say, profile, reply):
     assert (forecast_days(turn), profile.settings.city) == ([11], "杭州")
 
 
+@pytest.mark.parametrize(
+    "messages",
+    [
+        (
+            "My sister lives in Lisbon",
+            "My sister is a vet",
+            "Where does my sister live?",
+            "and what's her job?",
+        ),
+        ("我妹妹在南京读研究生", "我妹妹对芒果过敏", "我妹妹在哪读书", "她对什么过敏"),
+    ],
+)
+def test_a_pronoun_keeps_the_person_and_not_the_question(say, messages):
+    assert [say(message).cited for message in messages][2:] == [[1], [2]]
+
+
 def test_follow_ups_change_one_thing(say):
     say("What's the weather in London tomorrow?")
     turn = say("what about Paris?")
