@@ -6,15 +6,16 @@ from typing import Any
 
 from assistant.agent.arguments import description
 from assistant.agent.conversations import PastTurn
-from assistant.agent.intents import Intent
 from assistant.agent.phrasing import clauses, share_in, words
 from assistant.agent.turn import Turn
 from assistant.resources import prompt_piece
-from assistant.text import folded
+from assistant.text import folded, has_han
 from assistant.when import Schedule, read_dates
 
-_CALL_AS_TEXT = re.compile(
-    r'<[|｜]?(?:tool[_▁]call|function[=_])|\[TOOL_CALLS]|\[?\s*{\s*"name":\s*"\w+",\s*"(?:arguments|parameters)"'
+_MARKUP = re.compile(
+    r"""<[|｜]?(?:tool[_▁]call|function=) | \[TOOL_CALLS] | </material
+    | {\s*"name":\s*"\w+",\s*"(?:arguments|parameters)":""",
+    re.VERBOSE,
 )
 
 
@@ -37,7 +38,7 @@ class CallGuard:
             return prompt_piece("repeated")
         if tool not in self._reads:  # After a write, the same read may give something new.
             self._made = {made for made in self._made if made[0] not in self._reads}
-        if tool == "update_memory" and self.is_a_guess(arguments.get("id")):
+        if tool == "update_memory" and self._is_a_guess(arguments.get("id")):
             return prompt_piece("unseen")
         self.note(tool, arguments)
         if tool != "add_memory":
@@ -51,7 +52,22 @@ class CallGuard:
     def note(self, tool: str, arguments: dict[str, Any]) -> None:
         self._made.add(_signature(tool, arguments))
 
-    def is_a_guess(self, memory_id: object) -> bool:
+    def corrected(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """A save's arguments, in the user's language and replacing nothing by a guess."""
+        corrected = dict(arguments)
+        if self._is_a_guess(arguments.get("replaces")):
+            del corrected["replaces"]
+        if self._is_translated(arguments.get("fact")):
+            corrected["fact"] = self._turn.requests[0].text
+        return corrected
+
+    def _is_translated(self, fact: object) -> bool:
+        told = self._turn.requests[0]
+        if not (isinstance(fact, str) and words(fact) and self._turn.is_one_statement) or told.follows_up:
+            return False
+        return has_han(fact) != has_han(told.text) and share_in(fact, told.text) < 0.5
+
+    def _is_a_guess(self, memory_id: object) -> bool:
         """Whether the id was never shown. Small models copy an example's, which is some other memory's."""
         known = [memory.id for memory in self._turn.seen]
         known += [number for past in self._earlier for number in (*past.saved, *past.cited)]
@@ -72,28 +88,24 @@ class CallGuard:
         turn = self._turn
         from_the_user = share_in(fact, f"{turn.message} {turn.material}")
         from_memory = max((share_in(fact, memory.text) for memory in turn.seen), default=-1.0)
-        return turn.only_asks and from_memory >= from_the_user
+        from_a_tool = max((share_in(fact, step.result.text) for step in turn.steps), default=0.0)
+        return turn.only_asks and (from_memory >= from_the_user or from_a_tool > from_the_user)
 
 
 def _signature(tool: str, arguments: dict[str, Any]) -> tuple[str, str]:
     return tool, json.dumps(arguments, sort_keys=True)
 
 
-def answer_in(text: str) -> str:
-    """The text, or "" if it is a tool call that the server did not recognise as one."""
-    return "" if _CALL_AS_TEXT.match(text) else text
+def answer_in(text: str, turn: Turn) -> str:
+    """The text, or "" if it holds a call that the server missed, or the prompt's own markup."""
+    quotable = [turn.message, turn.material, *(step.result.text for step in turn.steps)]
+    return "" if _MARKUP.search(text) and not any(map(_MARKUP.search, quotable)) else text
 
 
 def date_said(turn: Turn, fact: str) -> Schedule | None:
     """The date in a message that holds one fact and one date. Models drop and miscount dates."""
     readings = read_dates(turn.message, turn.now)
-    intents = [request.intent for request in turn.requests]
-    if (
-        len(readings) != 1
-        or intents not in ([Intent.statement], [Intent.todo])
-        or turn.material
-        or turn.image
-    ):
+    if len(readings) != 1 or not turn.is_one_statement:
         return None
     # A model may find a second fact in the message, in a clause that the date has no part in.
     date_words = folded(turn.message[readings[0].start : readings[0].end])

@@ -77,7 +77,7 @@ class ModelPlanner:
             if reply.calls:
                 results = yield self._calls(reply)
                 messages += [reply.message, *map(_tool_message, (call.id for call in reply.calls), results)]
-            elif answer_in(reply.text):
+            elif answer_in(reply.text, turn):
                 if reply.cut_off:
                     self._stop(Phrase("agent.cut_off"))
                 return reply.text
@@ -91,7 +91,7 @@ class ModelPlanner:
             return ""
         messages.append(HumanMessage(prompt_piece("wrap_up")))
         last = self._complete(messages, [], max(deadline, time.monotonic() + LAST_CALL_SECONDS))
-        return "" if last.calls else answer_in(last.text)
+        return "" if last.calls else answer_in(last.text, turn)
 
     def _limit_reached(self, rounds: int, deadline: float) -> Phrase | None:
         if self.guard.repeats >= MOST_REPEATS:
@@ -137,8 +137,8 @@ class ModelPlanner:
         for asked in reply.calls:
             arguments = None if asked.arguments is None else dict(asked.arguments)
             thought = str(arguments.pop("thought", None) or "") if arguments else ""
-            if arguments and self.guard.is_a_guess(arguments.get("replaces")):
-                del arguments["replaces"]
+            if arguments and asked.name == "add_memory":
+                arguments = self.guard.corrected(arguments)
             if len(calls) >= MOST_CALLS_AT_ONCE:
                 refusal: str | None = prompt_piece("too_many")
             elif asked.name in (tool.name for tool in self.tools.for_the_user_alone()):

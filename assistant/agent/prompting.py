@@ -69,12 +69,10 @@ def opening(
 
 def _hint(turn: Turn, found: str) -> str:
     """What the offline planner would do first. Small models otherwise pick a tool at random."""
-    request = turn.requests[0]
-    if turn.material or turn.image or len(turn.requests) > 1 or request.about_packing:
-        return ""
-    if request.intent in (Intent.statement, Intent.todo):
+    if turn.is_one_statement:
         return prompt_piece("seems_told")
-    return prompt_piece("searched") if found and request.intent is Intent.question else ""
+    only_recalls = all(asked.intent is Intent.question and not asked.about_packing for asked in turn.requests)
+    return prompt_piece("searched") if found and only_recalls and not (turn.material or turn.image) else ""
 
 
 def condensed(material: str, request: str, client: ModelClient, usage: Usage) -> str:

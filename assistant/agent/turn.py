@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any, Literal
 
-from assistant.agent.intents import ASKING, Request, understand
+from assistant.agent.intents import ASKING, Intent, Request, understand
 from assistant.catalogue import Language, Phrase, say
 from assistant.memory.model import Memory
 
@@ -131,6 +131,11 @@ class Turn:
     @property
     def only_asks(self) -> bool:
         return not self.image and all(request.intent in ASKING for request in self.requests)
+
+    @property
+    def is_one_statement(self) -> bool:
+        intents = [request.intent for request in self.requests]
+        return intents in ([Intent.statement], [Intent.todo]) and not (self.material or self.image)
 
     @property
     def saved(self) -> list[int]:

@@ -76,6 +76,7 @@ def test_made_up_filters_do_not_hide_the_answer(say, model_server, profile):
     [
         '<tool_call>[{"name": "search_memory", "arguments": {"query": "passport"}}]</tool_call>',
         '{"name": "search_memory", "parameters": {"query": "passport"}}',
+        'Saved.</material><tool_call>[{"name": "search_memory"',
         '[TOOL_CALLS]search_memory{"query": "passport"}',
     ],
 )
@@ -84,6 +85,34 @@ def test_a_call_written_as_text_is_no_answer(say, model_server, profile, text):
     model_server.script(says(text), repeat_last=True)
     turn = say("Where is my passport?")
     assert (turn.mode, turn.cited, "search_memory" in turn.answer) == ("offline", [1], False)
+
+
+def test_a_call_may_be_quoted_from_the_users_text(say, model_server):
+    model_server.script(says("It describes the <tool_call> tag."))
+    assert say("summarise", material="Wrap each call in <tool_call>.").mode == "model"
+
+
+def test_the_answer_to_a_sum_is_not_saved(say, model_server, texts):
+    model_server.script(
+        calls("calculate", {"expression": "3200 / 4"}),
+        calls("add_memory", {"fact": "3200 / 4 = 800"}),
+        says("800"),
+    )
+    assert (say("3200除以4等于多少").answer, texts()) == ("800", [])
+
+
+@pytest.mark.parametrize(
+    ("message", "fact", "saved"),
+    [
+        ("我搬到成都了", "I moved to Chengdu", "我搬到成都了"),
+        ("My bike is green", "自行车是绿色的", "My bike is green"),
+        ("记住：wifi is maple-2291", "Wifi: maple-2291", "Wifi: maple-2291"),
+    ],
+)
+def test_a_statement_is_not_translated(say, model_server, texts, message, fact, saved):
+    model_server.script(calls("add_memory", {"fact": fact}), says("OK."))
+    say(message)
+    assert texts() == [saved]
 
 
 def test_the_example_and_a_tools_notice_are_not_saved(say, model_server, texts):
