@@ -8,7 +8,7 @@ from assistant.catalogue import Language, say
 from assistant.memory.agenda import Agenda
 from assistant.memory.history import Undone
 from assistant.memory.model import Kind, Memory, Status
-from assistant.memory.search.keywords import terms
+from assistant.memory.search.keywords import best_start, terms
 from assistant.memory.store import Added
 from assistant.text import shortened
 from assistant.when import describe, describe_day, describe_period
@@ -21,9 +21,7 @@ def excerpt(text: str, about: str, length: int) -> str:
     line = " ".join(text.split())
     if len(line) <= length:
         return line
-    wanted = set(terms(about))
-    starts = range(0, len(line) - length // 2, length // 2)
-    start = max(starts, key=lambda at: len(wanted.intersection(terms(line[at : at + length]))))
+    start = best_start(line, length, dict.fromkeys(terms(about), 1))
     return ("…" if start else "") + shortened(line[start:], length)
 
 

@@ -72,9 +72,8 @@ class Candidate:
     def of(cls, memory: Memory, about: str) -> "Candidate":
         text = memory.text
         if len(text) > EXCERPT:
-            sought = set(keywords.terms(about))
-            pieces = (text[at : at + EXCERPT] for at in range(0, len(text), EXCERPT // 2))
-            text = max(pieces, key=lambda piece: len(sought.intersection(keywords.terms(piece))))
+            start = keywords.best_start(text, EXCERPT, dict.fromkeys(keywords.terms(about), 1))
+            text = text[start : start + EXCERPT]
         speaker = f"{memory.speaker}'s " if _is_a_third_party(memory) else ""
         return cls(memory, Gist(", ".join([speaker + text, *memory.tags])))
 

@@ -4,7 +4,7 @@ import json
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 from itertools import accumulate, pairwise
 from typing import Any
@@ -57,6 +57,14 @@ def terms_of(word: str) -> tuple[str, ...]:
     if len(parts) > 1:
         return word, *map(_stem, parts)
     return (_stem(word),)
+
+
+def best_start(text: str, length: int, weights: Mapping[str, float]) -> int:
+    """Where the stretch of this length begins that holds the most weight of these terms."""
+    if len(text) <= length:
+        return 0
+    starts = range(0, len(text) - length // 2, length // 2)
+    return max(starts, key=lambda at: sum(weights.get(t, 0) for t in set(terms(text[at : at + length]))))
 
 
 def _stem(word: str) -> str:

@@ -46,7 +46,8 @@ def _passages(query: Query, found: Gathered, ranking: dict[int, float]) -> dict[
         if room <= 0 or score < best - MARGIN:
             break
         memory = found.pool[memory_id].memory
-        if _is_english(excerpt := _excerpt(query, memory.text)):
+        start = keywords.best_start(memory.text, PASSAGE, query.weights)
+        if _is_english(excerpt := memory.text[start : start + PASSAGE]):
             passages[memory_id] = f"{_asked(found, memory)} {_attributed(query, memory, excerpt)}".strip()
             room -= len(passages[memory_id])
     return passages
@@ -54,14 +55,6 @@ def _passages(query: Query, found: Gathered, ranking: dict[int, float]) -> dict[
 
 def _is_english(text: str) -> bool:
     return language_of(text) == "en"
-
-
-def _excerpt(query: Query, text: str) -> str:
-    """The stretch of a long text that holds most of the query."""
-    if len(text) <= PASSAGE:
-        return text
-    stretches = (text[start : start + PASSAGE] for start in range(0, len(text) - PASSAGE // 2, PASSAGE // 2))
-    return max(stretches, key=lambda part: sum(query.weights.get(t, 0) for t in set(keywords.terms(part))))
 
 
 def _asked(found: Gathered, memory: Memory) -> str:
