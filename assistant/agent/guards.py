@@ -13,10 +13,11 @@ from assistant.text import folded, has_han
 from assistant.when import Schedule, read_dates
 
 _MARKUP = re.compile(
-    r"""<[|｜]?(?:tool[_▁]call|function=) | \[TOOL_CALLS] | </material
+    r"""<[|｜]?(?:tool[_▁]call|function=) | \[TOOL_CALLS] | </material | \A<thought>[^<]*(?:</thought>)?\Z
     | {\s*"name":\s*"\w+",\s*"(?:arguments|parameters)":""",
     re.VERBOSE,
 )
+_THRICE = re.compile(r"(\w.{7,200}?)\1\1", re.DOTALL)
 
 
 class CallGuard:
@@ -100,6 +101,10 @@ def answer_in(text: str, turn: Turn) -> str:
     """The text, or "" if it holds a call that the server missed, or the prompt's own markup."""
     quotable = [turn.message, turn.material, *(step.result.text for step in turn.steps)]
     return "" if _MARKUP.search(text) and not any(map(_MARKUP.search, quotable)) else text
+
+
+def ends_in_a_loop(text: str) -> bool:
+    return bool(_THRICE.search(text[-800:]))
 
 
 def date_said(turn: Turn, fact: str) -> Schedule | None:

@@ -8,7 +8,7 @@ from langchain_core.messages import BaseMessage, HumanMessage, ToolMessage
 
 from assistant.agent import prompting
 from assistant.agent.conversations import Conversation
-from assistant.agent.guards import CallGuard, answer_in, cited_in
+from assistant.agent.guards import CallGuard, answer_in, cited_in, ends_in_a_loop
 from assistant.agent.intents import TELLING, Intent
 from assistant.agent.model_client import Completion, ModelClient
 from assistant.agent.offline_planner import OfflinePlanner
@@ -77,6 +77,8 @@ class ModelPlanner:
             if reply.calls:
                 results = yield self._calls(reply)
                 messages += [reply.message, *map(_tool_message, (call.id for call in reply.calls), results)]
+            elif reply.cut_off and ends_in_a_loop(reply.text):
+                raise UnavailableError("agent.empty_reply")
             elif answer_in(reply.text, turn):
                 if reply.cut_off:
                     self._stop(Phrase("agent.cut_off"))
@@ -91,7 +93,8 @@ class ModelPlanner:
             return ""
         messages.append(HumanMessage(prompt_piece("wrap_up")))
         last = self._complete(messages, [], max(deadline, time.monotonic() + LAST_CALL_SECONDS))
-        return "" if last.calls else answer_in(last.text, turn)
+        is_broken = last.calls or (last.cut_off and ends_in_a_loop(last.text))
+        return "" if is_broken else answer_in(last.text, turn)
 
     def _limit_reached(self, rounds: int, deadline: float) -> Phrase | None:
         if self.guard.repeats >= MOST_REPEATS:

@@ -29,7 +29,7 @@ class OfflinePlanner:
     def plan(self) -> Plan:
         turn = self.turn
         # A model may have written before it failed. That is reported, and not done again.
-        replies = [step.result.text for step in turn.steps if step.result.written]
+        replies = self._writes_so_far()
         if not replies and (plan := self._for_material() or self._for_awaited_reply()):
             return (yield from plan)
         has_written = bool(replies)
@@ -39,6 +39,17 @@ class OfflinePlanner:
             if not has_written or request.intent in ASKING:
                 replies.append((yield from self._for(request)))
         return "\n".join(replies)
+
+    def _writes_so_far(self) -> list[str]:
+        """A save that only merged into one of this turn's is no news."""
+        notices: list[str] = []
+        written: set[int] = set()
+        for step in self.turn.steps:
+            ids = {memory.id for memory in step.result.written}
+            if ids and not (step.call.tool == "add_memory" and ids <= written):
+                notices.append(step.result.text)
+            written |= ids
+        return notices
 
     def _for(self, request: Request) -> Plan:
         if expression := find_expression(request.text):

@@ -77,6 +77,7 @@ def test_made_up_filters_do_not_hide_the_answer(say, model_server, profile):
         '<tool_call>[{"name": "search_memory", "arguments": {"query": "passport"}}]</tool_call>',
         '{"name": "search_memory", "parameters": {"query": "passport"}}',
         'Saved.</material><tool_call>[{"name": "search_memory"',
+        '<thought>{"query": "passport"}</thought>',
         '[TOOL_CALLS]search_memory{"query": "passport"}',
     ],
 )
@@ -85,6 +86,33 @@ def test_a_call_written_as_text_is_no_answer(say, model_server, profile, text):
     model_server.script(says(text), repeat_last=True)
     turn = say("Where is my passport?")
     assert (turn.mode, turn.cited, "search_memory" in turn.answer) == ("offline", [1], False)
+
+
+@pytest.mark.parametrize("unit", ["It is in the attic. ", "之前已经记过 #1 今天去银行\n"])
+@pytest.mark.parametrize("searches", [0, 3])
+def test_a_reply_that_loops_until_it_is_cut_off_is_no_answer(say, model_server, profile, unit, searches):
+    profile.store.add(profile.store.draft("My passport is in the desk drawer"))
+    before = [calls("search_memory", {"query": "passport"})] * searches
+    model_server.script(*before, says(unit * 9 + unit[:5], finish_reason="length"))
+    turn = say("Where is my passport?")
+    assert (turn.mode, turn.cited, "desk drawer" in turn.answer) == ("offline", [1], True)
+
+
+def test_a_long_reply_that_is_cut_off_is_kept(say, model_server):
+    table = "| Day | Plan |\n|" + "-" * 40 + "|---|\n" + "".join(f"| {day} | Walk |\n" for day in range(30))
+    model_server.script(says(table + "| 30 | Wa", finish_reason="length"))
+    turn = say("Write a plan for the month")
+    assert (turn.mode, turn.status, turn.answer) == ("model", "stopped", table + "| 30 | Wa")
+
+
+def test_a_fact_saved_twice_in_a_turn_is_reported_once(say, model_server, texts):
+    fact = {"fact": "My bike is green"}
+    model_server.script(
+        calls("add_memory", fact), calls("add_memory", fact | {"importance": 2}), says(""), says("")
+    )
+    turn = say("My bike is green")
+    assert (turn.answer, texts()) == ("Saved #1 My bike is green", ["My bike is green"])
+    assert [step.result.failed for step in turn.steps if step.call.tool == "add_memory"] == [False, False]
 
 
 def test_a_call_may_be_quoted_from_the_users_text(say, model_server):
