@@ -6,7 +6,7 @@ from typing import Any
 
 from assistant.agent.arguments import description
 from assistant.agent.conversations import PastTurn
-from assistant.agent.phrasing import clauses, share_in, words
+from assistant.agent.phrasing import clauses, says, share_in, words
 from assistant.agent.turn import Turn
 from assistant.resources import prompt_piece
 from assistant.text import folded, has_han
@@ -103,8 +103,10 @@ def answer_in(text: str, turn: Turn) -> str:
     return "" if _MARKUP.search(text) and not any(map(_MARKUP.search, quotable)) else text
 
 
-def ends_in_a_loop(text: str) -> bool:
-    return bool(_THRICE.search(text[-800:]))
+def has_run_away(cut_off: str, turn: Turn) -> bool:
+    """Whether a reply was cut off for repeating itself, or for reeling off notices of saves never made."""
+    imitates_notices = not turn.saved and says("claims_a_save", cut_off.partition("\n")[0])
+    return bool(imitates_notices or _THRICE.search(cut_off[-800:]))
 
 
 def date_said(turn: Turn, fact: str) -> Schedule | None:

@@ -8,7 +8,7 @@ from langchain_core.messages import BaseMessage, HumanMessage, ToolMessage
 
 from assistant.agent import prompting
 from assistant.agent.conversations import Conversation
-from assistant.agent.guards import CallGuard, answer_in, cited_in, ends_in_a_loop
+from assistant.agent.guards import CallGuard, answer_in, cited_in, has_run_away
 from assistant.agent.intents import TELLING, Intent
 from assistant.agent.model_client import Completion, ModelClient
 from assistant.agent.offline_planner import OfflinePlanner
@@ -77,7 +77,7 @@ class ModelPlanner:
             if reply.calls:
                 results = yield self._calls(reply)
                 messages += [reply.message, *map(_tool_message, (call.id for call in reply.calls), results)]
-            elif reply.cut_off and ends_in_a_loop(reply.text):
+            elif reply.cut_off and has_run_away(reply.text, turn):
                 raise UnavailableError("agent.empty_reply")
             elif answer_in(reply.text, turn):
                 if reply.cut_off:
@@ -93,7 +93,7 @@ class ModelPlanner:
             return ""
         messages.append(HumanMessage(prompt_piece("wrap_up")))
         last = self._complete(messages, [], max(deadline, time.monotonic() + LAST_CALL_SECONDS))
-        is_broken = last.calls or (last.cut_off and ends_in_a_loop(last.text))
+        is_broken = last.calls or (last.cut_off and has_run_away(last.text, turn))
         return "" if is_broken else answer_in(last.text, turn)
 
     def _limit_reached(self, rounds: int, deadline: float) -> Phrase | None:

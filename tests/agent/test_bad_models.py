@@ -88,12 +88,19 @@ def test_a_call_written_as_text_is_no_answer(say, model_server, profile, text):
     assert (turn.mode, turn.cited, "search_memory" in turn.answer) == ("offline", [1], False)
 
 
-@pytest.mark.parametrize("unit", ["It is in the attic. ", "之前已经记过 #1 今天去银行\n"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It is in the attic. " * 9 + "It is",
+        "之前已经记过 #1 今天去银行\n" * 9 + "之前已",
+        "已记住 #1 护照在阁楼\n已替换 #2 护照在车里\n已替换 #3",
+    ],
+)
 @pytest.mark.parametrize("searches", [0, 3])
-def test_a_reply_that_loops_until_it_is_cut_off_is_no_answer(say, model_server, profile, unit, searches):
+def test_a_reply_that_runs_away_until_it_is_cut_off_is_no_answer(say, model_server, profile, text, searches):
     profile.store.add(profile.store.draft("My passport is in the desk drawer"))
     before = [calls("search_memory", {"query": "passport"})] * searches
-    model_server.script(*before, says(unit * 9 + unit[:5], finish_reason="length"))
+    model_server.script(*before, says(text, finish_reason="length"))
     turn = say("Where is my passport?")
     assert (turn.mode, turn.cited, "desk drawer" in turn.answer) == ("offline", [1], True)
 
