@@ -123,7 +123,7 @@ class Screen:
         os.write(self.keyboard, keys.encode())
 
     def answer(self, key):
-        """A question discards what was typed before it began to listen for single keys."""
+        """Waits until single keys are read. Before that, a question or a Ctrl-C discards what is typed."""
         deadline = time.monotonic() + 120
         while termios.tcgetattr(self.keyboard)[tty.LFLAG] & termios.ICANON:
             assert time.monotonic() < deadline
@@ -159,7 +159,8 @@ def test_the_chat_in_a_terminal(cli, screen):
     chat = screen("chat", NO_COLOR="1")
     for opening in ("Offline mode", "assistant setup", "Coming up", "Flying to London", "Open-Meteo"):
         chat.shows(opening)
-    chat.type("half a thought\x03")
+    chat.shows(">")
+    chat.answer("half a thought\x03")
     chat.shows("half a thought")
     chat.shows(">")
     chat.type("\x1b[200~Gate code 9921\nSide door 1177\x1b[201~\r")
