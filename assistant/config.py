@@ -1,13 +1,15 @@
 """Settings: a flag, then the environment, then `config.toml`, then the default."""
 
+import json
 import locale
 import os
 import re
 import tomllib
 import unicodedata
+from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self, get_origin
 from zoneinfo import ZoneInfo
 
 import platformdirs
@@ -16,12 +18,12 @@ from pydantic import (
     AfterValidator,
     BaseModel,
     BeforeValidator,
+    ConfigDict,
     Field,
     PrivateAttr,
     SecretStr,
     ValidationError,
 )
-from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
 from assistant.catalogue import Language, Phrase
 from assistant.errors import SettingError
@@ -47,8 +49,8 @@ def _web_address(value: str) -> str:
     return value
 
 
-def system_language() -> Language:
-    names = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
+def system_language(environment: Mapping[str, str] = os.environ) -> Language:
+    names = (environment.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
     name = next(filter(None, names), None) or locale.getlocale()[0] or ""
     return "zh" if name.lower().startswith(("zh", "chinese")) else "en"
 
@@ -66,12 +68,27 @@ class Price(BaseModel):
     output: float = Field(ge=0)
 
 
-class Settings(BaseSettings):
+class ToolServer(BaseModel):
+    """Another program's tools, over MCP: `command` and `args`, or `url`."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    command: str | None = None
+    args: list[str] = []
+    env: dict[str, SecretStr] = {}
+    url: Address | None = None
+    headers: dict[str, SecretStr] = {}
+    allow: list[str] = []
+    """The tools that need no yes; `*` is all of them."""
+
+
+class Settings(BaseModel):
     """Each field is `ASSISTANT_<NAME>` in the environment and `<name>` in `config.toml`."""
 
-    model_config = SettingsConfigDict(
-        env_prefix="ASSISTANT_",
-        env_ignore_empty=True,
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        validate_default=True,
         str_strip_whitespace=True,
         coerce_numbers_to_str=True,
         allow_inf_nan=False,
@@ -98,6 +115,12 @@ class Settings(BaseSettings):
     )
     geocoding_url: Address = Field(
         "https://geocoding-api.open-meteo.com/v1/search", description="Open-Meteo's place search address."
+    )
+    archive_url: Address = Field(
+        "https://archive-api.open-meteo.com/v1/archive", description="Open-Meteo's archive address."
+    )
+    currency: str | None = Field(
+        None, description="For an amount with no unit. Default: the one most used, else the locale's."
     )
 
     embeddings: str = Field("builtin", description="`builtin` or `provider:model`.")
@@ -131,8 +154,32 @@ class Settings(BaseSettings):
     searxng_url: Address | None = Field(None, description="The SearXNG server for web searches.")
     prices: dict[str, Price] = Field({}, description="Prices per million tokens by model, for `usage`.")
     log_days: int = Field(90, ge=1, description="Days for which step logs are kept.")
+    mcp_servers: dict[str, ToolServer] = Field({}, description="Other programs' tools, by name.")
+
+    notify: SecretStr | None = Field(
+        None, description="Apprise addresses for reminders, separated by spaces."
+    )
+    resident: bool = Field(True, description="Whether a command in a terminal starts the server.")
+    server: Address | None = Field(None, description="A server elsewhere, in place of the local store.")
+    token: SecretStr | None = Field(None, description="The token for that server.")
+    hosts: str | None = Field(None, description="More names that the server answers to.")
 
     _origins: dict[str, Origin] = PrivateAttr(default_factory=dict)
+    _environment: Mapping[str, str] | None = PrivateAttr(None)
+    _zone: ZoneInfo | None = PrivateAttr(None)
+
+    @property
+    def environment(self) -> Mapping[str, str]:
+        """The caller's variables, which hold the providers' keys. A server's caller is another process."""
+        return os.environ if self._environment is None else self._environment
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return self._zone or local_zone()
+
+    def changed(self, **values: object) -> Self:
+        """A copy with other values, which are not checked."""
+        return self.model_copy(update=values)
 
     def origin(self, name: str) -> Origin:
         """Where a setting came from, or one entry of a table, such as `keys.qwen`."""
@@ -156,7 +203,7 @@ class Settings(BaseSettings):
 
     def clock(self) -> datetime:
         """Now, in the user's zone."""
-        zone = local_zone()
+        zone = self.zone
         if self.now is None:
             return datetime.now(zone).replace(microsecond=0)
         return self.now.astimezone(zone) if self.now.tzinfo else self.now.replace(tzinfo=zone)
@@ -174,16 +221,21 @@ def cache_folder() -> Path:
     return platformdirs.user_cache_path(APP, appauthor=False)
 
 
-def load_settings(**flags: object) -> Settings:
-    """The settings in force. A flag of None counts as not given."""
+def load_settings(
+    environment: Mapping[str, str] | None = None, zone: ZoneInfo | None = None, **flags: object
+) -> Settings:
+    """The settings in force, by default for this process. A flag of None counts as not given."""
     given = {name: value for name, value in flags.items() if value is not None}
-    try:
-        environment = EnvSettingsSource(Settings)()
-    except ValueError as error:
-        raise SettingError("settings.bad_environment", cause=error) from error
+    variables = os.environ if environment is None else environment
+    exported = _exported(variables)
     default_home = Settings.model_fields["home"].get_default(call_default_factory=True)
-    path = Path(str({**environment, **given}.get("home", default_home))).expanduser() / "config.toml"
-    layers: dict[Origin, dict[str, Any]] = {"file": _read(path), "environment": environment, "flag": given}
+    path = Path(str({**exported, **given}.get("home", default_home))).expanduser() / "config.toml"
+    layers: dict[Origin, dict[str, Any]] = {
+        "default": {"lang": system_language(variables)},
+        "file": _read(path),
+        "environment": exported,
+        "flag": given,
+    }
     values, origins = _merged(layers)
     try:
         settings = Settings(**values)
@@ -200,8 +252,22 @@ def load_settings(**flags: object) -> Settings:
             raise SettingError("settings.unknown", where=where) from error
         cause = fault["msg"].removeprefix("Value error, ")
         raise SettingError("settings.bad_value", where=where, cause=cause) from error
-    settings._origins = origins
+    settings._origins, settings._environment, settings._zone = origins, environment, zone
     return settings
+
+
+def _exported(variables: Mapping[str, str]) -> dict[str, Any]:
+    """The settings among these variables. A table is given as JSON."""
+    named = {name.lower(): value for name, value in variables.items() if value}
+    values: dict[str, Any] = {}
+    for name, field in Settings.model_fields.items():
+        if value := named.get(f"assistant_{name}"):
+            try:
+                values[name] = json.loads(value) if get_origin(field.annotation) is dict else value
+            except ValueError as error:
+                cause = f"ASSISTANT_{name.upper()}: {error}"
+                raise SettingError("settings.bad_environment", cause=cause) from error
+    return values
 
 
 def _merged(layers: dict[Origin, dict[str, Any]]) -> tuple[dict[str, Any], dict[str, Origin]]:

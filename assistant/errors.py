@@ -28,6 +28,10 @@ class StoreError(AssistantError):
     """The record cannot be read or written."""
 
 
+class CancelledError(BaseException):
+    """Whoever made the request has left. Like Ctrl-C, it passes every handler of errors."""
+
+
 def explained(error: Exception) -> Phrase:
     """The sentence for any error, ours or not."""
     if isinstance(error, AssistantError):

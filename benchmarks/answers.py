@@ -14,11 +14,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from assistant.agent.assistant import Assistant
-from assistant.agent.conversations import Conversation
-from assistant.agent.turn import Audience
 from assistant.config import load_settings
-from assistant.memory.profile import Profile
-from assistant.reporting import Reporter
+from assistant.context import Context
+from assistant.profile import Profile
 from tests.servers.open_meteo import OpenMeteo
 
 NOW = "2026-03-10T09:00:00+08:00"
@@ -62,7 +60,7 @@ def personas(path: Path) -> Iterator[Persona]:
 
 
 def asked_of_the_agent(profile: Profile, question: str) -> list[int]:
-    return Assistant(profile, None, Conversation(profile.database)).answer(question, Audience()).cited
+    return Assistant(None).answer(profile, question).cited
 
 
 def outcomes(
@@ -94,7 +92,7 @@ def run(files: Sequence[Path] = FILES) -> dict[str, object]:
             results = []
             for position, persona in enumerate(personas(path)):
                 settings = load_settings(home=Path(folder, f"{number}-{position}"), now=NOW, **urls)
-                profile = Profile(settings, Reporter())
+                profile = Profile(Context(settings))
                 results += outcomes(profile, persona)
                 profile.close()
             report[path.name] = scores(results)

@@ -16,7 +16,7 @@ from datetime import datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from assistant.when import read_schedule
+from assistant.dates import read_schedule
 
 LANGUAGES = {"zh": "Chinese", "en": "English"}
 ZONES = {"zh": "Asia/Shanghai", "en": "America/New_York"}

@@ -20,12 +20,13 @@ from pathlib import Path
 from typing import Any
 
 from assistant.config import load_settings
-from assistant.memory.care.backups import verify
-from assistant.memory.embedding.vectors import embed_pending
-from assistant.memory.model import Filters
-from assistant.memory.profile import Profile
-from assistant.memory.search import keywords
-from assistant.reporting import Reporter
+from assistant.context import Context
+from assistant.index.vectors import embed_pending
+from assistant.language.terms import terms
+from assistant.memory import Filters
+from assistant.profile import Profile
+from assistant.store import keywords
+from assistant.store.care.backups import verify
 
 SIGNALS = (signal.SIGKILL, signal.SIGKILL, signal.SIGHUP, signal.SIGTERM)
 WORDS = "passport dentist piano garden invoice train sister recipe bicycle 护照 牙医 钢琴 花园 发票 火车"
@@ -33,16 +34,16 @@ AIM_SECONDS = 30
 
 
 def _open(home: Path) -> Profile:
-    return Profile(load_settings(home=home, embeddings="builtin", rerank=False, lock_timeout=600), Reporter())
+    return Profile(Context(load_settings(home=home, embeddings="builtin", rerank=False, lock_timeout=600)))
 
 
 def _is_found_by_keyword(profile: Profile, memory_id: int, text: str) -> bool:
-    counts = keywords.holders(profile.database, keywords.terms(text.split()[-1]))
+    counts = keywords.holders(profile.database, terms(text.split()[-1]))
     return memory_id in keywords.candidates(profile.database, counts, Filters(), 10)
 
 
 def _is_found_by_vector(profile: Profile, memory_id: int, text: str) -> bool:
-    embed_pending(profile.database, profile.embedder, profile.reporter)
+    embed_pending(profile.database, profile.embedder, profile.context)
     return memory_id in profile.index.nearest(profile.embedder.embed([text])[0][0], Filters(), 10)
 
 
@@ -74,7 +75,7 @@ def _write(folder: Path, serial: int, holder: Any) -> None:
 
 def _kill_writers(folder: Path, writers: int, kills: int) -> Counter[str]:
     forks, chance = multiprocessing.get_context("forkserver"), random.Random(0)
-    forks.set_forkserver_preload(["assistant.memory.profile", "assistant.memory.chroma.index", "ctranslate2"])
+    forks.set_forkserver_preload(["assistant.profile", "assistant.index.chroma.collection", "ctranslate2"])
     holder, counts = forks.RawValue("i", 0), Counter[str]()
     lookups = folder / "lookups"
     lookups.touch()

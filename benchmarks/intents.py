@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from assistant.agent.intents import ASKING, TELLING, Intent, understand
+from assistant.language.intents import ASKING, TELLING, Intent, understand
 from assistant.text import has_han
 
 NOW = datetime(2026, 3, 10, 9, tzinfo=ZoneInfo("Asia/Shanghai"))

@@ -21,12 +21,12 @@ from langchain_chroma import Chroma
 from langchain_core.embeddings import Embeddings
 
 from assistant.config import load_settings
-from assistant.memory.embedding.embedder import Embedder, Vectors
-from assistant.memory.profile import Profile
-from assistant.memory.search import keywords
-from assistant.memory.search.candidates import FROM_EACH
-from assistant.memory.search.ranking import Hit
-from assistant.reporting import Reporter
+from assistant.context import Context
+from assistant.index.embedder import Embedder, Vectors
+from assistant.language.terms import terms
+from assistant.profile import Profile
+from assistant.search.candidates import FROM_EACH
+from assistant.search.ranking import Hit, search
 from benchmarks.recall_sets import NOW, Collection, cmrc, facts, locomo
 
 SETS = {"locomo": ("R", (5, 10)), "cmrc": ("hit", (1, 5)), "facts": ("hit", (1, 3))}
@@ -90,7 +90,7 @@ def run(
 def _rankings(collection: Collection, parts: bool) -> Iterator[tuple[str, frozenset[str], Refs]]:
     with tempfile.TemporaryDirectory() as home:
         settings = load_settings(home=home, now=NOW, embeddings="builtin", rerank=True)
-        with closing(Profile(settings, Reporter())) as profile:
+        with closing(Profile(Context(settings))) as profile:
             embedder = RememberingEmbedder(profile.embedder)
             with patch.object(profile.embedder, "embed", embedder.embed):
                 plain = _filled(profile, collection, embedder)
@@ -101,7 +101,7 @@ def _rankings(collection: Collection, parts: bool) -> Iterator[tuple[str, frozen
                     for method, refs in _searches(profile, asked.query, parts):
                         yield method, asked.relevant, refs
                 plain.delete_collection()
-            if warnings := profile.reporter.warnings:
+            if warnings := profile.context.warnings:
                 raise SystemExit(warnings[0].say("en"))
 
 
@@ -124,13 +124,13 @@ def _bm25(profile: Profile, text: str) -> Refs:
     rows = profile.database.rows(
         """SELECT ref FROM keywords CROSS JOIN memories ON memories.id = keywords.rowid
            WHERE keywords MATCH ? ORDER BY rank LIMIT ?""",
-        [" OR ".join(f'"{term}"' for term in dict.fromkeys(keywords.terms(text))), DEPTH],
+        [" OR ".join(f'"{term}"' for term in dict.fromkeys(terms(text))), DEPTH],
     )
     return [row[0] for row in rows]
 
 
 def _searches(profile: Profile, text: str, parts: bool) -> Iterator[tuple[str, Refs]]:
-    hits = profile.search(text, limit=FROM_EACH)  # Up to this limit, search scores the same candidates.
+    hits = search(profile, text, limit=FROM_EACH)  # Up to this limit, search scores the same candidates.
     yield "search", _without(hits)
     yield "no reranker", _without(hits, "reranker")
     if parts:

@@ -12,10 +12,10 @@ from itertools import groupby
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from assistant.memory.model import Kind, Memory
-from assistant.memory.search.evaluation import Question
+from assistant.dates import read_schedule
+from assistant.memory import Kind, Memory
+from assistant.search.evaluation import Question
 from assistant.text import has_han
-from assistant.when import read_schedule
 
 ZONE = ZoneInfo("UTC")
 NOW = datetime(2026, 3, 10, 9, tzinfo=ZONE)

@@ -15,9 +15,10 @@ from typing import Any
 import numpy as np
 
 from assistant.config import load_settings
-from assistant.memory.model import Filters, Kind
-from assistant.memory.profile import Profile
-from assistant.reporting import Reporter
+from assistant.context import Context
+from assistant.memory import Filters, Kind
+from assistant.profile import Profile
+from assistant.search.ranking import search
 from benchmarks import generated
 from benchmarks.generated import SENTENCES, questions, remark, sentence, write_lines
 from benchmarks.processes import COMMAND, Ended, measured, surroundings
@@ -35,7 +36,7 @@ Command = Callable[..., Ended]
 
 def _open(home: Path) -> closing[Profile]:
     settings = load_settings(home=home, now=generated.NOW, embeddings="builtin", rerank=False)
-    return closing(Profile(settings, Reporter()))
+    return closing(Profile(Context(settings)))
 
 
 def _apart(function: Callable[..., Any], *arguments: object) -> Any:
@@ -130,11 +131,11 @@ def _in_an_open_profile(home: Path) -> dict[str, Any]:
 
         def save_and_search(text: str) -> None:
             profile.store.add(profile.store.draft(text))
-            profile.search(text)
+            search(profile, text)
 
-        profile.search(asked[0])
+        search(profile, asked[0])
         times = {
-            name: _median_ms(lambda text, by=filters: profile.search(text, by), asked[:50])
+            name: _median_ms(lambda text, by=filters: search(profile, text, by), asked[:50])
             for name, filters in FILTERS.items()
         }
         times["after_a_save"] = _median_ms(save_and_search, (f"{text} I must check" for text in asked[:40]))

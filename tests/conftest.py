@@ -16,7 +16,7 @@ import tzlocal
 from hypothesis import settings as hypothesis_settings
 
 from assistant.config import load_settings
-from assistant.reporting import Reporter
+from assistant.context import Context
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -74,9 +74,9 @@ def model_server(monkeypatch):
 
 @pytest.fixture
 def profile(home):
-    from assistant.memory.profile import Profile
+    from assistant.profile import Profile
 
-    opened = Profile(load_settings(), Reporter())
+    opened = Profile(Context(load_settings()))
     yield opened
     opened.close()
 

@@ -46,7 +46,7 @@ def test_the_executor_leaves_langchain_community_out_but_within_reach():
     program = """
 import sys, assistant.agent.executor
 print("langchain_community" in sys.modules)
-from assistant.community import community_class
+from assistant.llm.community import community_class
 print(community_class("utilities.searx_search", "SearxSearchWrapper").__name__)
 """
     assert python(program, "-W", "error::DeprecationWarning") == (0, "False\nSearxSearchWrapper\n", "")
@@ -55,9 +55,10 @@ print(community_class("utilities.searx_search", "SearxSearchWrapper").__name__)
 WARM_UP_TWICE = """
 import threading
 from assistant.config import load_settings
-from assistant.memory.profile import Profile
+from assistant.profile import Profile
+from assistant.context import Context
 from assistant.reporting import Reporter
-profile = Profile(load_settings(), Reporter())
+profile = Profile(Context(load_settings()))
 profile.warm_up()
 profile.warm_up()
 print(sum(thread.name == "warm-up" for thread in threading.enumerate()))

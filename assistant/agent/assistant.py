@@ -1,128 +1,134 @@
 """Answers messages: chooses the planner, runs it, and records the turn."""
 
-from functools import cached_property, partial
+from dataclasses import asdict, replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from assistant.agent.conversations import Conversation, count_usage
-from assistant.agent.guards import date_said
-from assistant.agent.offline_planner import OfflinePlanner
-from assistant.agent.tools import Tools
-from assistant.agent.turn import Audience, Plan, Turn, Usage
+from assistant.agent import pending
+from assistant.agent.offline import planner as offline
+from assistant.agent.tool import Reach, Tool
+from assistant.agent.tools import registry
+from assistant.agent.turn import Turn, Usage
 from assistant.catalogue import Language, Phrase
-from assistant.errors import AssistantError, InputError, StoreError
-from assistant.memory.profile import Profile
+from assistant.errors import AssistantError, CancelledError, InputError, StoreError, explained
+from assistant.profile import Profile
+from assistant.steps import Call, Plan, Result
+from assistant.store.conversations import Conversation, count_usage
 from assistant.text import language_of, well_formed
-from assistant.weather import Weather
 
 if TYPE_CHECKING:
-    from assistant.agent.model_client import ModelClient
+    from assistant.llm.client import ModelClient
 
 MAX_MESSAGE = 100_000
 MAX_MATERIAL = 1_000_000
 
 
+def language_for(profile: Profile, message: str) -> Language:
+    """The message's own or, for one such as "12" or "ok", that of the conversation."""
+    turns = Conversation(profile.database, profile.context.conversation).last_turns(5)
+    said = [message, *(past.message for past in reversed(turns))]
+    telling = (text for text in said if not (text.isascii() and len(text) < 4))
+    return next(filter(None, map(language_of, telling)), None) or language_of(message) or profile.context.lang
+
+
 class Assistant:
-    """`model` is `provider:model`, or None for offline mode."""
+    """`model` is `provider:model`, or None for offline mode. Keep one: it learns what a server refuses."""
 
-    def __init__(self, profile: Profile, model: str | None, conversation: Conversation) -> None:
-        self.profile = profile
-        self.settings = profile.settings
+    def __init__(self, model: str | None) -> None:
         self.model = model
-        self.conversation = conversation
-        self.weather = Weather(profile.settings)
+        self._clients: dict[str, ModelClient] = {}
 
-    def warm_up(self) -> None:
+    def warm_up(self, profile: Profile) -> None:
         """Loads what the first turn needs, for a caller that has time to spare."""
-        self.profile.warm_up()
+        profile.warm_up()
         import_module("assistant.agent.executor")
-        self.profile.import_search()
+        profile.import_search()
         if self.model:
-            import_module("assistant.agent.model_planner")
-
-    def language_for(self, message: str) -> Language:
-        """The message's own or, for one such as "12" or "ok", that of the conversation."""
-        earlier = [past.message for past in reversed(self.conversation.last_turns(5))]
-        telling = (text for text in [message, *earlier] if not (text.isascii() and len(text) < 4))
-        return (
-            next(filter(None, map(language_of, telling)), None) or language_of(message) or self.settings.lang
-        )
+            import_module("assistant.agent.model.planner")
 
     def answer(
-        self, message: str, audience: Audience, material: str = "", image: dict[str, Any] | None = None
+        self, profile: Profile, message: str, material: str = "", image: dict[str, Any] | None = None
     ) -> Turn:
         """A failure on the way is the turn's status. Only a message that cannot be taken raises."""
-        from assistant.agent import executor
-
         if not message.strip():
             raise InputError("agent.empty_message")
         if len(message) > MAX_MESSAGE or len(material) > MAX_MATERIAL:
             raise InputError("agent.too_long", message=MAX_MESSAGE, material=MAX_MATERIAL)
+        profile.warm_up()
+        from assistant.agent import executor
+
         message = well_formed(message.strip())
-        turn = Turn(message, self.language_for(message), self.settings.clock(), well_formed(material), image)
-        reporter = self.profile.reporter
-        reporter.warnings.clear()
-        tools = Tools(self.profile, self.weather, turn.lang, audience)
-        tools.message, tools.date_said = message, partial(date_said, turn)
+        context = replace(profile.context, spoken=language_for(profile, message))
+        turn = Turn(profile.within(context), message, well_formed(material), image)
+
+        def perform(tool: Tool[Any, Any], call: Call) -> Result[Any]:
+            # A question gives no reason to change anything, so such a wish came from a note or a page.
+            overwrites = tool.level == "overwrite" or bool(call.input.get("replaces"))
+            is_doubtful = turn.mode == "model" and overwrites and (turn.only_asks or bool(turn.material))
+            return pending.perform(turn, tool, call, is_doubtful)
+
         try:
-            everything = [*tools.offered(), *tools.for_the_user_alone()]
-            turn.answer = executor.run(self._plan(turn, tools), everything, turn, audience)
+            tools = registry(profile.settings, Reach.USER)
+            turn.answer = executor.run(self._plan(turn), tools, perform, context, turn.steps)
         except AssistantError as error:
             turn.status, turn.answer = "error", error.phrase.say(turn.lang)
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, CancelledError):
             turn.status = "stopped"
+            raise
+        except Exception as error:
+            turn.status, turn.answer = "error", explained(error).say(turn.lang)
             raise
         finally:
             self._record(turn)
-        turn.warnings = list(dict.fromkeys(warning.say(turn.lang) for warning in reporter.warnings))
         return turn
 
-    def summarise(self) -> None:
-        """Keeps the rolling summary up to date. Call it once the answer is shown."""
-        if self.model is None:
-            return
-        from assistant.agent.model_client import ModelClient
-        from assistant.agent.prompting import roll_summary
+    def tidy_up(self, turn: Turn) -> None:
+        """The work that can wait until the answer is shown."""
+        if self.model and turn.mode == "model" and turn.status != "error":
+            from assistant.agent.model.prompts import roll_summary
 
-        spec, usage = self.settings.summary_model or self.model, Usage()
-        try:
-            client = self._client if spec == self.model else ModelClient(self.settings, spec)
-            roll_summary(self.conversation, client, usage)
-            self._count(client, usage)
-        except AssistantError as error:
-            self.profile.reporter.inform(Phrase("agent.no_summary", cause=error.phrase))
+            usage = Usage()
+            try:
+                client = self._client(turn.profile, turn.profile.settings.summary_model or self.model)
+                roll_summary(turn.conversation, client, usage)
+                _count(turn, client, usage)
+            except AssistantError as error:
+                turn.context.inform(Phrase("agent.no_summary", cause=error.phrase))
+        turn.profile.back_up_if_due()  # A chat may stay open for days.
 
-    def _plan(self, turn: Turn, tools: Tools) -> Plan:
+    def _plan(self, turn: Turn) -> Plan:
+        if answered := pending.answer(turn):
+            return answered
         if self.model is None:
-            return OfflinePlanner(turn, tools, self.conversation).plan()
-        from assistant.agent.model_planner import ModelPlanner
+            return offline.plan(turn)
+        from assistant.agent.model.planner import ModelPlanner
 
         turn.mode = "model"
-        # A question gives no reason to change anything, so such a wish came from a note or a page.
-        tools.asks_before_updates = turn.only_asks or bool(turn.material)
-        return ModelPlanner(turn, tools, self.conversation, self._client).plan()
-
-    @cached_property
-    def _client(self) -> "ModelClient":
-        from assistant.agent.model_client import ModelClient
-
-        assert self.model
-        client = ModelClient(self.settings, self.model)
+        client, database = self._client(turn.profile, self.model), turn.profile.database
         told, endpoint = f"told_of:{client.endpoint.host}", client.endpoint
-        if not endpoint.is_local and not self.profile.database.meta(told):
-            self.profile.reporter.warn(Phrase("agent.first_use", host=endpoint.host, model=endpoint.model))
-            self.profile.database.set_meta(told, "yes")
-        return client
+        if not endpoint.is_local and not database.meta(told):
+            turn.context.warn(Phrase("agent.first_use", host=endpoint.host, model=endpoint.model))
+            database.set_meta(told, "yes")
+        return ModelPlanner(turn, client).plan()
+
+    def _client(self, profile: Profile, spec: str) -> "ModelClient":
+        from assistant.llm.client import ModelClient
+
+        if spec not in self._clients:
+            self._clients[spec] = ModelClient(profile.settings, spec)
+        return self._clients[spec]
 
     def _record(self, turn: Turn) -> None:
         try:
-            self.conversation.record(turn, self.settings.log_days)
-            if turn.usage.model_calls:
-                self._count(self._client, turn.usage)
+            seen = [memory.id for memory in turn.seen]
+            turn.conversation.record(turn.as_past(), turn.steps, seen, turn.profile.settings.log_days)
+            if self.model in self._clients:
+                _count(turn, self._clients[self.model], turn.usage)
         except StoreError as error:  # The answer still stands.
-            self.profile.reporter.warn(Phrase("agent.not_recorded", cause=error.phrase))
+            turn.context.warn(Phrase("agent.not_recorded", cause=error.phrase))
 
-    def _count(self, client: "ModelClient", usage: Usage) -> None:
-        if usage.model_calls:
-            model = f"{client.endpoint.provider}:{client.endpoint.model}"
-            count_usage(self.profile.database, self.settings.clock().date(), model, usage)
+
+def _count(turn: Turn, client: "ModelClient", usage: Usage) -> None:
+    if usage.model_calls:
+        model = f"{client.endpoint.provider}:{client.endpoint.model}"
+        count_usage(turn.profile.database, turn.now.date(), model, **asdict(usage))

@@ -4,21 +4,21 @@ import re
 import statistics
 import tempfile
 import time
-from collections.abc import Callable
-from dataclasses import asdict
+from collections.abc import Iterator
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from assistant.agent.assistant import Assistant
-from assistant.agent.conversations import Conversation
-from assistant.agent.turn import Audience, Turn
+from assistant.agent.turn import Turn
 from assistant.catalogue import Phrase
 from assistant.config import Settings
+from assistant.context import Context
 from assistant.errors import InputError, UnavailableError
-from assistant.memory.profile import Profile
-from assistant.providers import endpoint
+from assistant.llm.providers import endpoint
+from assistant.profile import Profile
 from assistant.reporting import Reporter
 from assistant.resources import prompt, prompt_piece
 from assistant.text import decode, folded
@@ -93,12 +93,11 @@ def evaluate(cases: list[Case], settings: Settings, model: str | None, reporter:
 def _run(case: Case, settings: Settings, model: str | None, reporter: Reporter) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as home:
         apart = {"home": Path(home), "chroma_url": None, "writes": "allow", "web_search": "off"}
-        profile = Profile(settings.model_copy(update=apart), Reporter())
+        profile = Profile(Context(settings.model_copy(update=apart)))
         try:
             for text in case.memories:
                 profile.store.add(profile.store.draft(text))
-            assistant = Assistant(profile, model, Conversation(profile.database))
-            timed = [_timed(assistant.answer, exchange.say) for exchange in case.turns]
+            timed = list(_timed(Assistant(model), profile, case))
         finally:
             profile.close()
     turns = [turn for turn, _ in timed]
@@ -117,9 +116,13 @@ def _run(case: Case, settings: Settings, model: str | None, reporter: Reporter) 
     }
 
 
-def _timed(answer: Callable[[str, Audience], Turn], message: str) -> tuple[Turn, float]:
-    started = time.monotonic()
-    return answer(message, Audience()), round(time.monotonic() - started, 3)
+def _timed(assistant: Assistant, profile: Profile, case: Case) -> Iterator[tuple[Turn, float]]:
+    conversation = None
+    for exchange in case.turns:
+        started, context = time.monotonic(), replace(profile.context.anew(), conversation=conversation)
+        turn = assistant.answer(profile.within(context), exchange.say)
+        conversation = turn.conversation.id
+        yield turn, round(time.monotonic() - started, 3)
 
 
 def _alternatives(text: str) -> list[str]:
@@ -143,7 +146,7 @@ def _judged(case: Case, turns: list[Turn], settings: Settings, reporter: Reporte
         return None
     from langchain_core.messages import HumanMessage
 
-    from assistant.agent.model_client import ModelClient
+    from assistant.llm.client import ModelClient
 
     said = "\n".join(prompt_piece("exchange", message=turn.message, answer=turn.answer) for turn in turns)
     request = HumanMessage(prompt("judge", memories="\n".join(case.memories), turns=said))

@@ -1,126 +1,127 @@
 """Runs a plan in LangChain's AgentExecutor. A model and the offline planner both go through it."""
 
 import time
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from itertools import groupby
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
-from langchain_core.agents import AgentAction, AgentFinish, AgentStep
-from langchain_core.callbacks import CallbackManagerForChainRun
-from langchain_core.tools import BaseTool, StructuredTool, ToolException
+from langchain_core.agents import AgentAction, AgentFinish
+from langchain_core.tools import StructuredTool
 from langsmith import tracing_context
-from pydantic import InstanceOf, SkipValidation
+from pydantic import InstanceOf, ValidationError
 
-from assistant.agent.arguments import description, faults
-from assistant.agent.tools import DeclinedError, Tool
-from assistant.agent.turn import Audience, Call, Plan, Result, Step, Turn
-from assistant.community import community_hidden
-from assistant.errors import InputError, UnavailableError
+from assistant.agent.tool import Tool, faults
+from assistant.context import Context
+from assistant.llm.community import community_hidden
+from assistant.resources import prompt_piece
+from assistant.steps import Call, Plan, Result, Step
 
 with community_hidden():
     from langchain_classic.agents import AgentExecutor, BaseMultiActionAgent
 
-
-def run(plan: Plan, tools: list[Tool], turn: Turn, audience: Audience) -> str:
-    """Runs the plan to its answer, adding each step to the turn."""
-    executor = _Executor(
-        agent=_PlanAgent(steps=plan),
-        tools=[_structured(tool, turn) for tool in tools],
-        max_iterations=None,  # Plans keep the limits, so that they can still end in a useful answer.
-        reads={tool.name for tool in tools if tool.level == "read"},
-        turn=turn,
-        audience=audience,
-    )
-    # With LANGSMITH_TRACING set for other work, LangChain would upload the memories.
-    with tracing_context(enabled=False):
-        return str(executor.invoke({})["output"])
+Perform = Callable[[Tool[Any, Any], Call], Result[Any]]
 
 
-def _structured(tool: Tool, turn: Turn) -> BaseTool:
-    def function(**values: Any) -> Result:
+def run(
+    plan: Plan, tools: dict[str, Tool[Any, Any]], perform: Perform, context: Context, steps: list[Step]
+) -> str:
+    """Runs the plan to its answer, adding each step to `steps`."""
+    with ThreadPoolExecutor(4) as pool:
+        queue = _Queue(plan, tools, perform, context, steps, pool)
+        executor = AgentExecutor(
+            agent=_PlanAgent(queue=queue),
+            tools=[
+                StructuredTool(name=name, description=tool.words["use"], args_schema={}, func=queue.take)
+                for name, tool in tools.items()
+            ],
+            max_iterations=None,  # Plans keep the limits, so that they can still end in a useful answer.
+        )
+        # With LANGSMITH_TRACING set for other work, LangChain would upload the memories.
+        with tracing_context(enabled=False):
+            return str(executor.invoke({})["output"])
+
+
+class _Queue:
+    """A plan's calls, given out so that neighbouring reads overlap while writes keep their order."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        tools: dict[str, Tool[Any, Any]],
+        perform: Perform,
+        context: Context,
+        steps: list[Step],
+        pool: ThreadPoolExecutor,
+    ) -> None:
+        self._plan, self._tools, self._perform = plan, tools, perform
+        self._context, self._steps, self._pool = context, steps, pool
+        self._waiting: deque[Call] = deque()
+        self._running: deque[Future[Step]] = deque()
+        self._results: list[Result[Any]] | None = None
+
+    def next_calls(self) -> list[Call]:
+        """Raises StopIteration, with the answer, when the plan ends."""
+        while not self._waiting or self._waiting[0].refusal:
+            if self._waiting:
+                self.take()
+            else:
+                self._context.check()
+                self._waiting.extend(map(self._checked, self._plan.send(self._results)))  # type: ignore[arg-type]
+                self._results = []
+        reads = list(takewhile(self._only_reads, self._waiting))
+        if len(reads) > 1:
+            self._running.extend(self._pool.submit(self._step, call) for call in reads)
+        return reads or [self._waiting[0]]
+
+    def take(self, /, **arguments: object) -> str:
+        """Finishes the first call. The executor runs its actions in the order given."""
+        call, audience = self._waiting.popleft(), self._context.audience
+        self._context.check()
+        audience.on_call(call)
+        step = self._running.popleft().result() if self._running else self._step(call)
+        self._steps.append(step)
+        self._results = [*(self._results or []), step.result]
+        audience.on_step(step)
+        return step.result.text
+
+    def _checked(self, call: Call) -> Call:
+        if call.refusal:
+            return call
+        if call.tool not in self._tools:
+            return replace(call, refusal=prompt_piece("not_offered"))
         try:
-            return tool.function(tool.arguments(**values))
-        except DeclinedError as error:
-            return Result(error.phrase.say(turn.lang), failed=True, declined=True)
-        except (InputError, UnavailableError) as error:
-            raise ToolException(error.phrase.say(turn.lang)) from error
+            self._tools[call.tool].arguments.model_validate(call.input)
+        except ValidationError as error:
+            return replace(call, refusal=faults(error))
+        return call
 
-    return StructuredTool(
-        name=tool.name,
-        description=description(tool.name),
-        args_schema=tool.arguments,
-        func=function,
-        handle_tool_error=True,
-        handle_validation_error=faults,  # type: ignore[arg-type]
-    )
+    def _only_reads(self, call: Call) -> bool:
+        return not call.refusal and self._tools[call.tool].guard is None
 
-
-class _Action(AgentAction):
-    call: InstanceOf[Call]
+    def _step(self, call: Call) -> Step:
+        if call.refusal:
+            return Step(call, Result(call.refusal, failed=True), 0)
+        started = time.monotonic()
+        return Step(call, self._perform(self._tools[call.tool], call), time.monotonic() - started)
 
 
 class _PlanAgent(BaseMultiActionAgent):
     """Presents a plan as an agent."""
 
-    steps: SkipValidation[Any]
-    answered: int = 0
+    queue: InstanceOf[_Queue]
 
     @property
     def input_keys(self) -> list[str]:
         return []
 
-    def plan(
-        self, intermediate_steps: list[tuple[AgentAction, Any]], callbacks: Any = None, **inputs: Any
-    ) -> list[AgentAction] | AgentFinish:
-        results = [result for _, result in intermediate_steps[self.answered :]]
-        self.answered = len(intermediate_steps)
+    def plan(self, *arguments: Any, **inputs: Any) -> list[AgentAction] | AgentFinish:
         try:
-            calls = self.steps.send(results or None)
+            return [AgentAction(call.tool, call.input, call.thought) for call in self.queue.next_calls()]
         except StopIteration as end:
             return AgentFinish({"output": end.value}, end.value)
-        return [_Action(tool=call.tool, tool_input=call.input, log=call.thought, call=call) for call in calls]
 
     async def aplan(self, *arguments: Any, **inputs: Any) -> list[AgentAction] | AgentFinish:
         return self.plan(*arguments, **inputs)
-
-
-class _Executor(AgentExecutor):
-    """Lets neighbouring reads overlap while writes keep their order, and reports each step."""
-
-    reads: set[str]
-    turn: InstanceOf[Turn]
-    audience: InstanceOf[Audience]
-
-    def _iter_next_step(
-        self,
-        name_to_tool_map: dict[str, BaseTool],
-        color_mapping: dict[str, str],
-        inputs: dict[str, str],
-        intermediate_steps: list[tuple[AgentAction, str]],
-        run_manager: CallbackManagerForChainRun | None = None,
-    ) -> Iterator[AgentFinish | AgentAction | AgentStep]:
-        planned: Any = self._action_agent.plan(intermediate_steps)
-        if isinstance(planned, AgentFinish):
-            yield planned
-            return
-
-        def perform(action: _Action) -> Step:
-            started = time.monotonic()
-            outcome = action.call.refusal or (
-                self._perform_agent_action(name_to_tool_map, color_mapping, action, run_manager).observation
-            )
-            # LangChain reports a bad call, and a tool's error, as text.
-            result = outcome if isinstance(outcome, Result) else Result(str(outcome), failed=True)
-            return Step(action.call, result, time.monotonic() - started)
-
-        with ThreadPoolExecutor(4) as pool:
-            for are_reads, group in groupby(planned, lambda action: action.tool in self.reads):
-                actions = list(group)
-                steps = (pool.map if are_reads and len(actions) > 1 else map)(perform, actions)
-                for action in actions:
-                    self.audience.on_call(action.call)
-                    step = next(steps)
-                    self.turn.steps.append(step)
-                    self.audience.on_step(step)
-                    yield AgentStep(action=action, observation=step.result)

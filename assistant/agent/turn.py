@@ -1,14 +1,18 @@
-"""One message and everything done to answer it, as plain data. Drawing it is somebody else's job."""
+"""One message and everything done to answer it."""
 
-from collections.abc import Generator
-from dataclasses import asdict, dataclass, field
-from datetime import datetime
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
-from assistant.agent.intents import ASKING, Intent, Request, understand
-from assistant.catalogue import Language, Phrase, say
-from assistant.memory.model import Memory
+from assistant.agent.tool import Caller
+from assistant.dates import Schedule, read_dates
+from assistant.language.intents import ASKING, Intent, Request, understand
+from assistant.language.overlap import clauses, words
+from assistant.memory import Memory
+from assistant.profile import Profile
+from assistant.steps import Plan, Result, Step
+from assistant.store.conversations import Conversation, Focus, PastTurn
+from assistant.text import folded
 
 
 @dataclass
@@ -23,106 +27,33 @@ class Usage:
         self.output_tokens += output_tokens
 
 
-@dataclass(frozen=True)
-class Call:
-    """A planner's wish to run a tool. With a `refusal`, that is its result and the tool is not run."""
-
-    tool: str
-    input: dict[str, Any]
-    thought: str
-    refusal: str | None = None
-    tokens: tuple[int, int] = (0, 0)
-    """Input and output of the model call that asked for it."""
-
-
-@dataclass(frozen=True)
-class Result:
-    text: str
-    failed: bool = False
-    declined: bool = False
-    """It failed only because the user said no."""
-    shown: list[Memory] = field(default_factory=list)
-    """The memories that the text quotes."""
-    written: list[Memory] = field(default_factory=list)
-    value: Any = None
-    """What the text was made from, such as a weather report."""
-    hint: str = ""
-    """What a model might do next."""
-
-    @property
-    def for_a_model(self) -> str:
-        return f"{self.text}\n{self.hint}".rstrip()
-
-
-@dataclass(frozen=True)
-class Step:
-    call: Call
-    result: Result
-    seconds: float
-
-    def as_json(self) -> dict[str, Any]:
-        call = self.call
-        shown = {"thought": call.thought, "tool": call.tool, "input": call.input, "output": self.result.text}
-        return shown | {"seconds": round(self.seconds, 3)}
-
-
-Plan = Generator[list[Call], list[Result], str]
-"""Yields the calls to run next, receives their results, and returns the answer."""
-
-
-class Audience:
-    """Whoever follows a turn. This one sees nothing and cannot be asked."""
-
-    can_be_asked = False
-
-    def confirm(self, question: str) -> bool:
-        return False
-
-    def ask(self, question: str) -> str:
-        return ""
-
-    def on_call(self, call: Call) -> None: ...
-
-    def on_step(self, step: Step) -> None: ...
-
-    def on_reasoning(self, piece: str) -> None: ...
-
-    def on_text(self, piece: str) -> None:
-        """A piece of what may be the answer. A call or a retry voids the pieces so far."""
-
-    def on_retry(self, why: Phrase) -> None: ...
-
-
-@dataclass
-class Focus:
-    """What the next message may lean on."""
-
-    topic: str | None = None  # question, agenda or weather
-    query: str | None = None
-    place: str | None = None
-    days: tuple[str, str] | None = None
-    awaiting: str | None = None  # what the answer asked for: replace, done, cancel, forget, save or city
-    choices: list[int] = field(default_factory=list)
-
-
 @dataclass
 class Turn:
+    profile: Profile
     message: str
-    lang: Language
-    now: datetime
     material: str = ""
     image: dict[str, Any] | None = None
     answer: str = ""
     status: Literal["ok", "stopped", "error"] = "ok"
     mode: Literal["model", "offline"] = "offline"
-    conversation: int | None = None
     cited: list[int] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)
     focus: Focus = field(default_factory=Focus)
     also_seen: list[Memory] = field(default_factory=list)
     """Memories that reached the model or the answer by no tool."""
+
+    def __post_init__(self) -> None:
+        self.context = context = self.profile.context
+        self.lang, self.now, self.say = context.lang, context.now(), context.say
+        self.conversation = Conversation(self.profile.database, context.conversation)
+        self.caller = Caller(self.profile, self.message, self._date_said)
+        self.wording = self.caller.wording
+
+    @cached_property
+    def previous(self) -> PastTurn:
+        """The conversation's last turn, or an empty one."""
+        return next(iter(self.conversation.last_turns(1)), PastTurn(self.now))
 
     @cached_property
     def requests(self) -> list[Request]:
@@ -146,24 +77,57 @@ class Turn:
         found = (m for step in self.steps for m in (*step.result.written, *step.result.shown))
         return list({memory.id: memory for memory in (*found, *self.also_seen)}.values())
 
-    def say(self, key: str, /, **values: object) -> str:
-        return say(self.lang, key, **values)
+    @property
+    def warnings(self) -> list[str]:
+        return self.context.warned()
 
-    def outcome(self, result: Result) -> str:
+    def outcome(self, result: Result[Any]) -> str:
         """The result's text as the answer. If the tool failed, so has the turn."""
+        if result.pending and self.context.audience.will_reply:
+            return result.pending.question
         if result.failed and not result.declined:
             self.status = "error"
         return result.text
 
+    def quoting(self, result: Result[Any]) -> str:
+        """Likewise, for an answer that draws on every memory in the result."""
+        self.cited += [memory.id for memory in result.shown]
+        self.focus.more = result.more
+        return self.outcome(result)
+
+    def reply(self, key: str, /, **values: object) -> Plan:
+        """A plan that only says something. Small talk does not end a subject."""
+        yield from ()
+        self.focus = replace(self.previous.focus, pending=None)
+        return self.say(key, **values)
+
+    def as_past(self) -> PastTurn:
+        return PastTurn(self.now, self.message, self.answer, self.saved, self.cited, self.focus)
+
     def as_json(self) -> dict[str, Any]:
+        pending = self.focus.pending
         return {
             "answer": self.answer,
             "status": self.status,
             "mode": self.mode,
-            "conversation": self.conversation,
+            "conversation": self.conversation.id,
             "saved": self.saved,
             "cited": list(dict.fromkeys(self.cited)),
             "warnings": self.warnings,
             "steps": [step.as_json() for step in self.steps],
             "usage": asdict(self.usage),
+            "pending": pending.question if pending else None,
         }
+
+    def _date_said(self, fact: str) -> Schedule | None:
+        """The date in a message that holds one fact and one date. Models drop and miscount dates."""
+        readings = read_dates(self.message, self.now) if self.is_one_statement else []
+        if len(readings) != 1:
+            return None
+        # A model may find a second fact in the message, in a clause that the date has no part in.
+        date_words = folded(self.message[readings[0].start : readings[0].end])
+        shared = {clause: words(clause) & words(fact) for clause in clauses(self.message)}
+        with_date = [common for clause, common in shared.items() if date_words in clause]
+        if with_date and not any(with_date) and any(shared.values()):
+            return None
+        return readings[0].schedule

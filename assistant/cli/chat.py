@@ -8,17 +8,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from assistant.agent.assistant import MAX_MESSAGE
-from assistant.agent.conversations import Conversation, recent_messages
-from assistant.agent.trips import trips_in
 from assistant.agent.turn import Turn
 from assistant.catalogue import Phrase
 from assistant.cli.dialogue import Dialogue
 from assistant.errors import AssistantError, InputError, explained
-from assistant.memory import agenda
+from assistant.service import agenda, weather
+from assistant.service.conversations import recent_messages
 from assistant.text import language_of
 
 DAYS_AHEAD = 3
-DAYS_TO_A_TRIP = 7
 ROWS_AT_OPENING = 8
 HISTORY = 1000
 
@@ -53,9 +51,9 @@ class Chat:
 
         from assistant.cli.prompt import make_prompt
 
-        history = recent_messages(self.session.profile.database, HISTORY)
+        history = recent_messages(self.session.profile, HISTORY)
         if history and (lang := language_of(history[0])):
-            self.session.speak(lang)
+            self.session.renew(lang)
         prompt = make_prompt(history, [f"/{name}" for name in (*_COMMANDS, *_OWN_COMMANDS)])
         self._open(is_first=not history)
         behind = threading.Thread(target=self._load_behind, daemon=True)
@@ -75,14 +73,14 @@ class Chat:
                 return
 
     def _open(self, is_first: bool) -> None:
-        terminal, model, store = self.terminal, self.dialogue.assistant.model, self.session.profile.store
+        terminal, model = self.terminal, self.dialogue.assistant.model
         mode = terminal.say("chat.model", model=model) if model else terminal.say("chat.offline")
         terminal.aside(terminal.say("chat.banner", mode=mode))
         if is_first:
             terminal.aside(terminal.say("chat.welcome"), "")
             if not model:
                 terminal.aside(terminal.say("chat.connect"))
-        soon = agenda.agenda(store, agenda.days_from(store.clock().date(), DAYS_AHEAD))
+        soon = agenda.due_in(self.session.profile, days=DAYS_AHEAD)
         for title, memories in (("agenda.soon", soon.due), ("agenda.overdue", soon.overdue)):
             if memories:
                 terminal.aside(terminal.say(title), "bold")
@@ -91,19 +89,12 @@ class Chat:
 
     def _load_behind(self) -> None:
         """Runs once the prompt is up: the forecast for a coming trip, then the heavy imports."""
-        store, wording = self.session.profile.store, self.session.wording
-        today = store.clock().date()
-        trips = trips_in(store, agenda.days_from(today, DAYS_TO_A_TRIP), wording.zone)
-        trip = next((trip for trip in trips if trip.is_dated), None)
-        if trip and trip.days:
-            first = max(trip.days.first, today)
-            with suppress(AssistantError):  # Nobody asked, so a failure needs no words.
-                report = self.dialogue.assistant.weather.report(
-                    trip.place, first, min((trip.days.last - first).days + 1, 3)
-                )
-                self.terminal.aside(f"{wording.brief(trip.memory)}\n{report.text(wording.lang)}\n", "")
+        profile, wording = self.session.profile, self.session.wording
+        with suppress(AssistantError):  # Nobody asked, so a failure needs no words.
+            if coming := weather.for_next_trip(profile):
+                self.terminal.aside(f"{wording.brief(coming[0])}\n{coming[1].text(wording.lang)}\n", "")
         with self._importing, suppress(AssistantError):
-            self.dialogue.assistant.warm_up()
+            self.dialogue.assistant.warm_up(profile)
 
     def _handle(self, message: str) -> bool:
         try:
@@ -120,9 +111,7 @@ class Chat:
             sentence = explained(error).say(self.terminal.lang)
             self.terminal.aside(sentence, "red")
             if self.dialogue.options.as_json:
-                failed = Turn(
-                    "", self.terminal.lang, self.session.settings.clock(), answer=sentence, status="error"
-                )
+                failed = Turn(self.session.profile, "", answer=sentence, status="error")
                 self.terminal.json(failed.as_json())
         return False
 
@@ -133,7 +122,7 @@ class Chat:
         if name == "help":
             self.terminal.aside(self.terminal.say("chat.help"), "")
         elif name == "new":
-            self.dialogue.assistant.conversation = Conversation(self.session.profile.database)
+            self.dialogue.conversation = None
             self.terminal.inform(Phrase("chat.new"))
         elif name == "trace":
             trace.detail = "short" if trace.detail == "none" else "none"
@@ -142,6 +131,7 @@ class Chat:
             is_words = name in _TAKE_WORDS and rest and " --" not in f" {rest}"
             arguments = [rest] if is_words else _split(rest)
             as_json = ["--json"] if self.dialogue.options.as_json else []
+            self.session.renew()
             return run([*_COMMANDS[name], *arguments, *as_json], self.session) == 0
         else:
             raise InputError("chat.unknown_command", command=f"/{name}")

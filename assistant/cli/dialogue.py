@@ -1,18 +1,19 @@
 """What `ask` and `chat` share: one message in, one reply drawn."""
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import typer
 
-from assistant.agent.assistant import MAX_MATERIAL, MAX_MESSAGE, Assistant
-from assistant.agent.conversations import Conversation
+from assistant.agent.assistant import MAX_MATERIAL, MAX_MESSAGE, Assistant, language_for
 from assistant.agent.turn import Turn
 from assistant.cli.session import Session
 from assistant.cli.trace import Detail, Trace
 from assistant.errors import InputError
-from assistant.providers import chosen_model
+from assistant.llm.providers import chosen_model
+from assistant.profile import Profile
+from assistant.service.conversations import resumed
 from assistant.text import decode
 
 
@@ -36,21 +37,18 @@ class Dialogue:
         if options.offline and options.model:
             raise typer.BadParameter(self.terminal.say("chat.both_modes"))
         model = None if options.offline else chosen_model(session.settings)
-        database = session.profile.database
-        conversation = (
-            Conversation.latest(database) if options.resume else Conversation(database, options.conversation)
-        )
-        self.assistant = Assistant(session.profile, model, conversation)
+        self.conversation = resumed(session.profile, options.conversation, latest=options.resume)
+        self.assistant = Assistant(model)
         is_watched = self.terminal.err.is_terminal and not options.quiet
         detail: Detail = "whole" if options.verbose else "short" if is_watched else "none"
         self.trace = Trace(self.terminal, detail, can_be_asked=self.terminal.interactive)
 
     def exchange(self, message: str, material: str = "", image: dict[str, Any] | None = None) -> Turn:
-        terminal = self.terminal
-        self.session.speak(self.assistant.language_for(message))
-        self.session.profile.warm_up()
+        terminal, session = self.terminal, self.session
+        session.renew(language_for(self._profile(), message))
         with self.trace.following():
-            turn = self.assistant.answer(message, self.trace, material, image)
+            turn = self.assistant.answer(self._profile(), message, material, image)
+        self.conversation = turn.conversation.id
         if self.options.as_json:
             if turn.status == "error":
                 terminal.aside(turn.answer, "red")
@@ -59,10 +57,12 @@ class Dialogue:
             self.trace.reply(turn)
             if not self.options.quiet and turn.status != "error":
                 self.trace.footer(turn)
-        if turn.mode == "model" and turn.status != "error":
-            self.assistant.summarise()
-        self.session.profile.back_up_if_due()  # A chat may stay open for days.
+        self.assistant.tidy_up(turn)
         return turn
+
+    def _profile(self) -> Profile:
+        context = replace(self.session.context, audience=self.trace, conversation=self.conversation)
+        return self.session.profile.within(context)
 
 
 def piped_material() -> str:

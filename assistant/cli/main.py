@@ -3,74 +3,34 @@
 import gc
 import io
 import os
+import pkgutil
 import sys
 import threading
 from contextlib import suppress
+from importlib import import_module
 from typing import Annotated, NoReturn
 
 import typer
 
 from assistant import __version__
 from assistant.catalogue import Phrase
-from assistant.cli import (
-    agenda,
-    doctor,
-    duplicates,
-    eval_agent,
-    eval_recall,
-    inspection,
-    memory,
-    notes,
-    records,
-    serving,
-    setup,
-    talk,
-    transfer,
-    upkeep,
-    weather,
-)
+from assistant.cli import commands
 from assistant.cli.session import Session, session_of
 from assistant.errors import explained
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
-app.command()(talk.chat)
-app.command()(talk.ask)
-app.command()(weather.weather)
-app.command()(agenda.agenda)
-app.command()(agenda.done)
-app.command()(memory.undo)
-app.command()(records.conversations)
-app.command()(records.logs)
-app.command()(records.usage)
-app.command()(serving.mcp)
-app.command()(setup.setup)
-app.command()(setup.config)
-app.command()(upkeep.profiles)
-app.command()(upkeep.backup)
-app.command()(doctor.doctor)
-
 memory_app = typer.Typer(no_args_is_help=True, help="Save, find and change memories directly.")
-app.add_typer(memory_app, name="memory")
-memory_app.command()(memory.add)
-memory_app.command()(inspection.search)
-memory_app.command("list")(inspection.listing)
-memory_app.command()(inspection.show)
-memory_app.command()(inspection.history)
-memory_app.command()(inspection.stats)
-memory_app.command()(memory.edit)
-memory_app.command()(memory.forget)
-memory_app.command()(memory.restore)
-memory_app.command()(duplicates.duplicates)
-memory_app.command()(transfer.export)
-memory_app.command("import")(transfer.import_file)
-
-app.add_typer(notes.app, name="notes")
-
 eval_app = typer.Typer(no_args_is_help=True, help="Measure search and the agent.")
+app.add_typer(memory_app, name="memory")
 app.add_typer(eval_app, name="eval")
-eval_app.command()(eval_recall.recall)
-eval_app.command()(eval_agent.agent)
+for found in pkgutil.iter_modules(commands.__path__):
+    for path, function in import_module(f"{commands.__name__}.{found.name}").COMMANDS.items():
+        group, _, name = path.rpartition(" ")
+        if isinstance(function, typer.Typer):
+            app.add_typer(function, name=name)
+        else:
+            {"": app, "memory": memory_app, "eval": eval_app}[group].command(name)(function)
 
 
 def _print_version(asked: bool) -> None:

@@ -7,12 +7,12 @@ from rich.table import Table
 from rich.text import Text
 
 from assistant.cli.terminal import Terminal, literal
-from assistant.memory.model import Kind, Memory, Status
-from assistant.memory.wording import Wording
+from assistant.knowledge.quotes import Wording
+from assistant.memory import Kind, Memory, Status
 from assistant.text import shortened
 
 if TYPE_CHECKING:
-    from assistant.memory.search.ranking import Hit
+    from assistant.search.ranking import Hit
 
 
 class MemoryViews:

@@ -1,7 +1,7 @@
 """What every command starts from: the settings, the terminal and the profile."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -10,8 +10,9 @@ if TYPE_CHECKING:
     from assistant.cli.memory_views import MemoryViews
     from assistant.cli.terminal import Terminal
     from assistant.config import Settings
-    from assistant.memory.profile import Profile
-    from assistant.memory.wording import Wording
+    from assistant.context import Context
+    from assistant.knowledge.quotes import Wording
+    from assistant.profile import Profile
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 MemoryId = Annotated[int, typer.Argument(metavar="ID", help="The number shown with the memory.")]
@@ -21,7 +22,7 @@ class Session:
     """Each part is made on first use, so `--help` loads none of them."""
 
     def __init__(self) -> None:
-        self.flags: dict[str, object] = {}
+        self.flags: dict[str, Any] = {}
         self.debug = False
 
     @cached_property
@@ -37,31 +38,45 @@ class Session:
         return Terminal(self.settings.lang)
 
     @cached_property
-    def profile(self) -> "Profile":
-        from assistant.memory.profile import Profile
+    def context(self) -> "Context":
+        from assistant.context import Context
 
-        return Profile(self.settings, self.terminal)
+        return Context(self.settings, self.terminal)
 
     @cached_property
+    def _opened(self) -> "Profile":
+        from assistant.profile import Profile
+
+        return Profile(self.context)
+
+    @property
+    def profile(self) -> "Profile":
+        return self._opened.within(self.context)
+
+    @property
     def views(self) -> "MemoryViews":
         from assistant.cli.memory_views import MemoryViews
 
         return MemoryViews(self.terminal, self.wording)
 
-    @cached_property
+    @property
     def wording(self) -> "Wording":
-        from assistant.config import local_zone
-        from assistant.memory.wording import Wording
+        from assistant.knowledge.quotes import Wording
 
-        return Wording(self.settings.lang, local_zone())
+        return Wording.of(self.context)
 
-    def speak(self, lang: "Language") -> None:
-        """Turns to the language of a message, unless the user has set one."""
-        if self.settings.origin("lang") == "default":
-            self.settings.lang = self.terminal.lang = self.wording.lang = lang
+    def renew(self, lang: "Language | None" = None) -> None:
+        """Starts a chat's next request, in the language of its message unless the user has set one."""
+        from assistant.config import load_settings
+        from assistant.context import Context
+
+        self.settings = load_settings(**self.flags)  # The last request may have saved the home city.
+        if lang and self.settings.origin("lang") == "default":
+            self.terminal.lang = lang
+        self.context = Context(self.settings, self.terminal, self.terminal.lang)
 
     def close(self) -> None:
-        if "profile" in vars(self):
+        if "_opened" in vars(self):
             self.profile.close()
 
 

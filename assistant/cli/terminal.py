@@ -14,7 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 from assistant.catalogue import Language, Phrase, say
-from assistant.reporting import Reporter
+from assistant.context import Audience
 from assistant.text import has_han, printable
 
 # JSON may hold these raw, but a terminal would obey them or a line reader split at them.
@@ -51,9 +51,8 @@ def _print(console: Console, text: str, style: str) -> None:
     console.print(literal(text, style), soft_wrap=not console.is_terminal or has_han(text))
 
 
-class Terminal(Reporter):
+class Terminal(Audience):
     def __init__(self, lang: Language) -> None:
-        super().__init__()
         self.lang = lang
         self.out = _console(stderr=False)
         self.err = _console(stderr=True)
@@ -126,10 +125,7 @@ class Terminal(Reporter):
         return chosen
 
     def warn(self, phrase: Phrase) -> None:
-        text = phrase.say(self.lang)
-        if text not in (earlier.say(self.lang) for earlier in self.warnings):
-            super().warn(phrase)
-            self.aside(text, "yellow")
+        self.aside(phrase.say(self.lang), "yellow")
 
     def inform(self, phrase: Phrase) -> None:
         self.aside(phrase.say(self.lang))

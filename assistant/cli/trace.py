@@ -2,8 +2,8 @@
 
 import json
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Literal
 
 from rich.cells import cell_len, chop_cells
@@ -13,9 +13,11 @@ from rich.spinner import Spinner
 from rich.table import Table
 from rich.text import Text
 
-from assistant.agent.turn import Audience, Call, Step, Turn
+from assistant.agent.turn import Turn
 from assistant.catalogue import Phrase
 from assistant.cli.terminal import Terminal, literal
+from assistant.context import Audience
+from assistant.steps import Call, Step
 from assistant.text import has_han, printable, shortened
 
 Detail = Literal["none", "short", "whole"]
@@ -74,6 +76,15 @@ class Trace(Audience):
                 say("chat.spent", count=usage.model_calls, tokens=usage.input_tokens + usage.output_tokens)
             )
         self.terminal.aside(" · ".join([*parts, f"{time.monotonic() - self._started:.1f} s"]))
+
+    def warn(self, phrase: Phrase) -> None:
+        self.terminal.warn(phrase)
+
+    def inform(self, phrase: Phrase) -> None:
+        self.terminal.inform(phrase)
+
+    def progress(self, label: Phrase, total: int | None) -> AbstractContextManager[Callable[[int], None]]:
+        return self.terminal.progress(label, total)
 
     def on_call(self, call: Call) -> None:
         self._text = self._reasoning = ""

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from assistant.memory.model import MAX_TAG, MAX_TAGS, Kind, Memory, checked_tags
+from assistant.memory import MAX_TAG, MAX_TAGS, Kind, Memory, checked_tags
 from assistant.notes.document import Document, SkippedError
 from assistant.notes.front_matter import date_in
 from assistant.notes.locations import name_of

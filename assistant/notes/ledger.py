@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from assistant.memory.model import Memory
-from assistant.memory.store import Store
+from assistant.memory import Memory
 from assistant.notes.document import SkippedError
+from assistant.store.memories import Store
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ from filelock import FileLock, Timeout
 
 from assistant.catalogue import Phrase
 from assistant.errors import InputError
-from assistant.memory.profile import Profile
 from assistant.notes.ledger import File, Ledger, Source
 from assistant.notes.locations import covers, is_address, location_of, reaches
 from assistant.notes.sync import Outcome, Sync
+from assistant.profile import Profile
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ class Library:
         try:
             lock.acquire(timeout=1)
         except Timeout:
-            self._profile.reporter.inform(Phrase("notes.waiting"))
+            self._profile.context.inform(Phrase("notes.waiting"))
             lock.acquire()
         try:
             yield

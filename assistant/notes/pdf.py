@@ -7,7 +7,7 @@ import re
 import pypdf
 from langchain_core.documents.base import Blob
 
-from assistant.community import community_class
+from assistant.llm.community import community_class
 from assistant.notes.document import Document, Section, SkippedError
 from assistant.text import HAN
 

@@ -10,12 +10,12 @@ from functools import cached_property
 from pathlib import Path
 
 from assistant.catalogue import Phrase
-from assistant.memory.model import Memory
-from assistant.memory.profile import Profile
+from assistant.memory import Memory
 from assistant.notes.document import Document, SkippedError
 from assistant.notes.formats import Format, format_of, read
 from assistant.notes.ledger import File, Ledger, Source
 from assistant.notes.locations import Scan, covers, identity_of, is_address
+from assistant.profile import Profile
 
 # Some file systems keep times this coarsely, so a newer file could change again under the same stamp.
 CLOCK_TICK_SECONDS = 2
@@ -64,7 +64,7 @@ class Sync:
             else:
                 due.append(location)
         if due:
-            with self._profile.reporter.progress(Phrase("notes.reading"), len(due)) as advance:
+            with self._profile.context.progress(Phrase("notes.reading"), len(due)) as advance:
                 for location in due:
                     self._refresh(self._known.get(location, File(location)), found[location])
                     advance(1)
@@ -172,7 +172,7 @@ class Sync:
         blank = sum(not section.text for section in document.sections if section.page)
         if blank * 4 > len(document.sections):
             pages = len(document.sections)
-            self._profile.reporter.warn(
+            self._profile.context.warn(
                 Phrase("notes.blank_pages", path=file.location, blank=blank, pages=pages)
             )
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from assistant.config import local_zone
-from assistant.memory.model import MAX_TEXT
+from assistant.memory import MAX_TEXT
 from assistant.transfer.entries import Values
 
 USER = "user"

@@ -6,11 +6,11 @@ from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
+from assistant.dates import Schedule, parse_schedule
+from assistant.dates.schedule import YEARS, named_zone, written_time
 from assistant.errors import InputError
 from assistant.text import shortened
 from assistant.transfer.entries import Values
-from assistant.when import Schedule, parse_schedule
-from assistant.when.schedule import YEARS, named_zone, written_time
 
 _DATE_FIELDS = ("said_at", "when", "until", "repeated_at", "done_on")
 _YEAR_LAST = re.compile(r"\s*(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)(?!\d)")

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any, TextIO
 
-from assistant.memory.history import earlier
-from assistant.memory.model import FIELDS, Kind, Memory, Status
-from assistant.memory.store import Store
-from assistant.memory.wording import Wording
+from assistant.knowledge.quotes import Wording
+from assistant.memory import FIELDS, Kind, Memory, Status
+from assistant.store.history import earlier
+from assistant.store.memories import Store
 from assistant.text import printable
 from assistant.transfer.cells import cell_of
 

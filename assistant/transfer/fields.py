@@ -7,15 +7,15 @@ from datetime import datetime
 from decimal import Decimal
 from zoneinfo import ZoneInfo
 
+from assistant.dates import Schedule, checked_schedule, read_schedule
+from assistant.dates.schedule import named_zone
 from assistant.errors import InputError
-from assistant.memory.model import MAX_TEXT, Kind, Memory, Status, checked_tags, checked_text
+from assistant.memory import MAX_TEXT, Kind, Memory, Status, checked_tags, checked_text
 from assistant.text import shortened, well_formed
 from assistant.transfer.cells import LIST_SEPARATORS
 from assistant.transfer.dates import moment_of, schedule_of
 from assistant.transfer.entries import Values, meaning
 from assistant.transfer.json_files import parsed
-from assistant.when import Schedule, checked_schedule, read_schedule
-from assistant.when.schedule import named_zone
 
 MAX_LABEL = 2000
 MAX_ID = 10**9

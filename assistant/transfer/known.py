@@ -5,9 +5,9 @@ import json
 from collections import defaultdict
 from datetime import datetime
 
-from assistant.memory.database import Database
-from assistant.memory.model import Memory, fingerprint
-from assistant.memory.store import Store
+from assistant.memory import Memory, fingerprint
+from assistant.store.database import Database
+from assistant.store.memories import Store
 from assistant.transfer.fields import Draft, draft_of
 
 

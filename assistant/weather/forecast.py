@@ -10,7 +10,7 @@ from assistant.errors import InputError
 from assistant.weather.days import Day
 from assistant.weather.geocoding import Geocoder, Place
 from assistant.weather.report import REACH, Report
-from assistant.weather.service import Query, RefusedError, Service
+from assistant.weather.service import Query, RefusedError, service_for
 
 MOST_DAYS = 366
 _IMPERIAL = {"temperature_unit": "fahrenheit", "wind_speed_unit": "mph", "precipitation_unit": "inch"}
@@ -36,11 +36,11 @@ class _Forecast(BaseModel):
 
 
 class Weather:
-    """Forecasts from Open-Meteo. Keep one for a whole chat: it remembers replies for a few minutes."""
+    """Forecasts from Open-Meteo."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._service = Service()
+        self._service = service_for(settings.home)
         self._geocoder = Geocoder(self._service, settings.geocoding_url)
 
     def locate(self, place: str) -> Place:

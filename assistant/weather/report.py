@@ -5,10 +5,10 @@ from datetime import date, timedelta
 from typing import Any
 
 from assistant.catalogue import Language, say
+from assistant.dates import describe_day
 from assistant.weather.advice import RAIN, advise, answer
 from assistant.weather.days import Day, Units, figure, name_days
 from assistant.weather.geocoding import Place
-from assistant.when import describe_day
 
 REACH = timedelta(days=15)
 

@@ -1,6 +1,8 @@
 """Requests to Open-Meteo, with a short cache."""
 
 import time
+from functools import cache
+from pathlib import Path
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -34,6 +36,12 @@ class Service:
         fresh = {old: kept for old, kept in self._cache.items() if now - kept[0] <= CACHE_SECONDS}
         self._cache = {**fresh, key: (fetched, body)}
         return reply
+
+
+@cache
+def service_for(home: Path) -> Service:
+    """Requests share what was fetched in the last few minutes."""
+    return Service()
 
 
 def _fetch(address: str, query: Query) -> bytes:

@@ -1,11 +1,11 @@
-from datetime import datetime
+from datetime import date
 
 import pytest
 
 from assistant.agent.assistant import Assistant
-from assistant.agent.conversations import Conversation
-from assistant.agent.turn import Audience
-from assistant.providers import chosen_model
+from assistant.config import load_settings
+from assistant.context import Audience, Context
+from assistant.llm.providers import chosen_model
 
 
 class Person(Audience):
@@ -31,20 +31,33 @@ def person():
 
 
 @pytest.fixture
-def say(request, profile, open_meteo):
+def configure(monkeypatch):
+    """Call it with settings for the messages that follow."""
+
+    def change(**values):
+        for name, value in values.items():
+            monkeypatch.setenv(f"ASSISTANT_{name.upper()}", str(value))
+
+    return change
+
+
+@pytest.fixture
+def say(request, profile, open_meteo, configure):
     """Sends a message in one conversation: to the scripted model if the test has one, else offline."""
     if "model_server" in request.fixturenames:
         request.getfixturevalue("model_server")
-        profile.settings.model = "openai:scripted"
-    assistant = Assistant(profile, chosen_model(profile.settings), Conversation(profile.database))
+        configure(model="openai:scripted")
+    assistant, turns = Assistant(chosen_model(load_settings())), []
 
     def send(message, audience=None, on=None, **more):
         if on:
-            profile.settings.now = datetime.fromisoformat(f"{on}T09:00")
-            open_meteo.today = profile.settings.now.date()
-        turn = assistant.answer(message, audience or Audience(), **more)
-        assistant.summarise()
-        return turn
+            configure(now=on if "T" in on else f"{on}T09:00")
+            open_meteo.today = date.fromisoformat(on[:10])
+        conversation = turns[-1].conversation.id if turns else None
+        context = Context(load_settings(), audience or Audience(), conversation=conversation)
+        turns.append(assistant.answer(profile.within(context), message, **more))
+        assistant.tidy_up(turns[-1])
+        return turns[-1]
 
     return send
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from assistant.agent.intents import LONGEST_UTTERANCE, Intent, understand
+from assistant.language.intents import LONGEST_UTTERANCE, Intent, understand
 from assistant.resources import table
 from benchmarks.intents import FILES, NOW, outcomes, run
 

@@ -4,6 +4,8 @@ from datetime import date
 
 import pytest
 
+from assistant.config import load_settings
+
 TRIP = "请记住，我下个月15号要去上海出差，需要带雨伞和充电宝。"
 TRIP_WITHOUT_A_DAY = "我下个月要去上海出差，记得提醒我带雨伞和充电宝"
 
@@ -99,8 +101,8 @@ def test_of_two_trips_the_one_asked_about_is_chosen(say):
 
 
 @pytest.mark.parametrize(("code", "chance", "verdict"), [(63, 90, "要带伞"), (0, 0, "不用带伞")])
-def test_an_umbrella_question_gets_a_yes_or_no_for_home(say, profile, open_meteo, code, chance, verdict):
-    profile.settings.city = "杭州"
+def test_an_umbrella_question_gets_a_yes_or_no_for_home(say, configure, open_meteo, code, chance, verdict):
+    configure(city="杭州")
     open_meteo.set_day(date(2026, 3, 11), code=code, rain_chance=chance)
     say(TRIP)
     turn = say("明天要带伞吗")
@@ -121,7 +123,7 @@ def test_the_home_city_is_asked_once_and_kept(say, person, profile):
 def test_the_next_message_can_name_the_home_city(say, profile, reply):
     assert "城市" in say("明天要带伞吗").answer
     turn = say(reply)
-    assert (forecast_days(turn), profile.settings.city) == ([11], "杭州")
+    assert (forecast_days(turn), load_settings().city) == ([11], "杭州")
 
 
 @pytest.mark.parametrize(

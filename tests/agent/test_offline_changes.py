@@ -2,7 +2,7 @@
 
 import pytest
 
-from assistant.memory.history import history
+from assistant.store.history import history
 
 
 def test_one_key_replaces_and_undo_restores(say, person, profile, texts):
@@ -155,7 +155,7 @@ def test_forgetting_is_refused_where_nobody_can_be_asked(say, texts):
 @pytest.mark.parametrize(
     ("writes", "agrees", "saved"), [("deny", True, 0), ("ask", False, 0), ("ask", True, 1)]
 )
-def test_the_writes_setting_holds(say, person, profile, texts, writes, agrees, saved):
-    profile.settings.writes = writes
+def test_the_writes_setting_holds(say, person, configure, texts, writes, agrees, saved):
+    configure(writes=writes)
     say("My bike is green", person(agrees))
     assert len(texts()) == saved

@@ -2,10 +2,10 @@
 
 import json
 import threading
-from datetime import date, datetime
+from datetime import date
 
-from assistant.agent.tools import Tools
-from assistant.agent.turn import Audience, Result
+from assistant.context import Audience
+from assistant.service import weather
 from tests.servers.openai_compatible import calls, calls_many, says
 
 TRIP = "请记住，我下个月15号要去上海出差，需要带雨伞和充电宝。"
@@ -87,8 +87,8 @@ def test_pinned_facts_always_reach_the_model(say, model_server, profile):
     assert "penicillin" in model_server.requests[0]["messages"][0]["content"]
 
 
-def test_the_prompt_holds_five_turns_and_a_summary_and_stops_growing(say, model_server, profile):
-    profile.settings.summary_model = "openai:cheap"
+def test_the_prompt_holds_five_turns_and_a_summary_and_stops_growing(say, model_server, configure):
+    configure(summary_model="openai:cheap")
     model_server.script(
         lambda body: says("SUMMARY" if body["model"] == "cheap" else "Fine."), repeat_last=True
     )
@@ -107,7 +107,7 @@ def test_the_prompt_holds_five_turns_and_a_summary_and_stops_growing(say, model_
 def test_reads_overlap_and_writes_keep_their_order(say, model_server, monkeypatch, texts):
     both_running = threading.Barrier(2, timeout=20)
     monkeypatch.setattr(
-        Tools, "get_weather", lambda self, given: Result(f"{given.city} {both_running.wait()}")
+        weather, "forecast", lambda *given, real=weather.forecast: (both_running.wait(), real(*given))[1]
     )
     model_server.script(
         calls_many(
@@ -119,7 +119,7 @@ def test_reads_overlap_and_writes_keep_their_order(say, model_server, monkeypatc
         says("Done."),
     )
     turn = say("I own two kites")
-    assert [step.result.text.split()[0] for step in turn.steps[1:3]] == ["Paris", "London"]
+    assert [step.result.value.place.name for step in turn.steps[1:3]] == ["Paris", "London"]
     assert texts() == ["first kite", "second kite"]
     assert len(turn.steps[-1].result.shown) == 2
 
@@ -145,10 +145,10 @@ def test_the_reply_and_the_reasoning_are_streamed(say, model_server):
     assert len(watcher.text) > 1
 
 
-def test_the_system_message_is_the_same_all_day(say, model_server, profile):
+def test_the_system_message_is_the_same_all_day(say, model_server, configure):
     model_server.script(says("Hello."), repeat_last=True)
     for time in ("09:00", "17:45"):
-        profile.settings.now = datetime.fromisoformat(f"2026-03-10T{time}")
+        configure(now=f"2026-03-10T{time}")
         say("hello")
     morning, evening = (body["messages"] for body in model_server.requests)
     assert morning[0] == evening[0]
@@ -183,14 +183,14 @@ def test_a_photo_can_become_a_memory(cli, model_server, tmp_path):
     assert cli("memory", "show", 1, "--json").json["when"] == "2026-03-08"
 
 
-def test_web_search_is_off_until_turned_on_and_its_sources_are_cited(say, model_server, profile):
+def test_web_search_is_off_until_turned_on_and_its_sources_are_cited(say, model_server, configure):
     from tests.servers.searxng import SearXNG, page
 
     model_server.script(says("Hi."))
     say("hello")
     assert "web_search" not in json.dumps(model_server.requests[0]["tools"])
     with SearXNG(page("Hours", "https://example.org/hours", "Open from 9 to 6.")) as engine:
-        profile.settings.web_search, profile.settings.searxng_url = "searxng", engine.url
+        configure(web_search="searxng", searxng_url=engine.url)
         model_server.script(calls("web_search", {"query": "museum hours"}), says("From 9 to 6."))
         assert say("When is the museum open?").answer.endswith("- https://example.org/hours")
 

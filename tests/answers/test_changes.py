@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from assistant.memory.answers.recall import meant, related
-from assistant.memory.model import Filters, Kind
+from assistant.knowledge.candidates import meant, related
+from assistant.memory import Filters, Kind
 
 UPDATES = [
     ("我的护照放在书房抽屉里", "护照挪到保险箱了"),

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assistant.errors import UnavailableError
-from assistant.memory.answers.gist import Gist
-from assistant.memory.answers.recall import recall
-from assistant.memory.model import Filters, Kind
+from assistant.language.sentence import Sentence
+from assistant.memory import Filters, Kind
+from assistant.search.recall import recall
 
 TRIP = "我下个月15号要去上海出差，需要带雨伞和充电宝"
 CASES = [
@@ -44,7 +44,7 @@ def test_only_what_answers_is_offered_newest_first(profile, monkeypatch, has_vec
         raise UnavailableError("index.no_download", cause="offline")
 
     if not has_vectors:
-        monkeypatch.setattr("assistant.memory.embedding.embedder.load_embedder", unavailable)
+        monkeypatch.setattr("assistant.index.embedder.load_embedder", unavailable)
     wrong = {}
     for facts, question, expected in CASES:
         stored = [add(profile, fact) for fact in facts]
@@ -78,6 +78,6 @@ def test_notes_follow_the_users_word_and_another_assistant_never_answers(profile
 
 @given(st.text("老王小李的是在护照了我 Tom's İ1.?", max_size=30))
 def test_a_text_holds_each_of_its_own_words(text):
-    gist = Gist(text)
+    gist = Sentence(text)
     assert all(gist.covers(word) == 1 for word in gist.words)
     assert set(gist.owner) <= set(gist.words)

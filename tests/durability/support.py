@@ -8,8 +8,8 @@ from contextlib import closing, contextmanager, redirect_stderr, redirect_stdout
 
 from assistant.cli.main import run
 from assistant.config import load_settings
-from assistant.memory.model import Filters
-from assistant.memory.profile import Profile
+from assistant.memory import Filters
+from assistant.profile import Profile
 from assistant.reporting import Reporter
 
 # Children are forked from a process that has done the imports and nothing else.
@@ -18,8 +18,8 @@ FORKS.set_forkserver_preload(
     [
         "pytest",
         "assistant.cli.main",
-        "assistant.memory.chroma.index",
-        "assistant.memory.embedding.remote_embedder",
+        "assistant.index.chroma.collection",
+        "assistant.index.remote_embedder",
     ]
 )
 PATIENCE = 120
@@ -55,7 +55,7 @@ def by_vector(profile, text):
 
 
 def warnings_of(profile):
-    return " ".join(phrase.say("en") for phrase in profile.reporter.warnings)
+    return " ".join(phrase.say("en") for phrase in profile.context.warnings)
 
 
 def holders(home, words):

@@ -6,8 +6,8 @@ from contextlib import closing
 
 import pytest
 
-from assistant.memory.care.backups import KEPT
-from assistant.memory.store import Store
+from assistant.store.care.backups import KEPT
+from assistant.store.memories import Store
 from tests.durability.support import add, by_vector, exit_code, opened, pass_a_day, signalled_command, texts
 
 

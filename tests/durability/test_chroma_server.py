@@ -12,8 +12,8 @@ from pathlib import Path
 import httpx
 import pytest
 
-from assistant.memory import waiting
-from assistant.memory.chroma import server as chroma_server
+from assistant.index.chroma import server as chroma_server
+from assistant.store import locks
 from tests.durability.support import PATIENCE, add, by_vector, free_port, opened, process, warnings_of
 from tests.servers.loopback import LoopbackServer
 
@@ -149,7 +149,7 @@ def test_a_server_that_hangs_is_given_up_on(server, monkeypatch, connected_befor
         try:
             with monkeypatch.context() as patch:
                 patch.setattr(chroma_server, "ANSWER_SECONDS", 0.3)
-                patch.setattr(waiting, "QUIET_SECONDS", 0.2)
+                patch.setattr(locks, "QUIET_SECONDS", 0.2)
                 assert chat.search("tea")[0].memory.text == "green tea"
         finally:
             server.send_signal(signal.SIGCONT)

@@ -12,10 +12,10 @@ import pytest
 from chromadb.api.models.Collection import Collection
 
 from assistant.cli.main import run
-from assistant.memory import waiting
-from assistant.memory.chroma import index
-from assistant.memory.chroma.folder import index_lock
-from assistant.memory.store import Store
+from assistant.index.chroma import collection
+from assistant.index.chroma.folder import index_lock
+from assistant.store import locks
+from assistant.store.memories import Store
 from tests.conftest import COMMAND
 from tests.durability.support import (
     PATIENCE,
@@ -145,7 +145,7 @@ def test_a_harmed_index_is_rebuilt_unasked_from_the_stored_vectors(
 
 
 def test_an_index_larger_than_a_batch_is_built_in_turns(embeddings, monkeypatch):
-    monkeypatch.setattr(index, "BATCH", 4)
+    monkeypatch.setattr(collection, "BATCH", 4)
     facts = [f"fact number{number}" for number in range(11)]
     with opened() as profile:
         ids = add(profile, *facts)
@@ -178,7 +178,7 @@ def test_a_full_disk_leaves_keyword_search(indexed, folder, tmp_path, limit):
 
 
 def test_a_wait_for_the_index_is_explained_and_ends_in_keyword_search(cli, indexed, monkeypatch):
-    monkeypatch.setattr(waiting, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(locks, "QUIET_SECONDS", 0)
     monkeypatch.setenv("ASSISTANT_LOCK_TIMEOUT", "0.3")
     with index_lock(indexed.database):
         result = cli(*SEARCH, "--json")

@@ -10,11 +10,12 @@ import pytest
 from safetensors.numpy import save_file
 
 from assistant.errors import UnavailableError
-from assistant.memory import waiting
-from assistant.memory.embedding import embedder, vectors
-from assistant.memory.embedding.bert import prepared
-from assistant.memory.model import Filters
+from assistant.index import embedder, vectors
+from assistant.index.bert import prepared
+from assistant.memory import Filters
 from assistant.reporting import Reporter
+from assistant.search.ranking import search
+from assistant.store import locks
 from tests.durability.support import (
     add,
     by_vector,
@@ -52,7 +53,7 @@ def test_one_text_of_three_that_fails_is_embedded_later(embeddings):
         add(profile, *FACTS)
         assert by_vector(profile, "wine") == "red wine"
         assert "refused 1 memory" in warnings_of(profile)
-        assert "black coffee" in [hit.memory.text for hit in profile.search("black")]
+        assert "black coffee" in [hit.memory.text for hit in search(profile, "black")]
         embeddings.fail_on = None
         assert by_vector(profile, "coffee") == "black coffee"
 
@@ -65,7 +66,7 @@ def test_another_embedder_is_noticed_and_reindexed(embeddings, folder, model, di
     embeddings.dimensions = dimensions
     with opened(embeddings=f"compatible:{model}") as profile:
         assert [by_vector(profile, fact) for fact in FACTS] == FACTS
-        assert "index.embedder_changed" in profile.reporter.notices
+        assert "index.embedder_changed" in profile.context.notices
         assert are_all_from(profile, model, dimensions)
         assert profile.index.is_sound()
     assert len(list(folder.glob("index/*/header.bin"))) == 1
@@ -122,7 +123,7 @@ def test_an_embedder_that_does_not_work_costs_no_vectors(cli, embeddings, profil
 
 
 def test_a_provider_that_hangs_is_waited_for_once(embeddings, monkeypatch):
-    monkeypatch.setattr(waiting, "QUIET_SECONDS", 0.2)
+    monkeypatch.setattr(locks, "QUIET_SECONDS", 0.2)
     embeddings.embedding_failure = hangs()
     with opened(timeout=0.3, retries=0) as chat:
         add(chat, *FACTS)

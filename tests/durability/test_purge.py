@@ -9,9 +9,9 @@ from dataclasses import replace
 
 import pytest
 
-from assistant.memory.care.backups import Backups
-from assistant.memory.care.erasing import Eraser, Wordings
-from assistant.memory.chroma.folder import ChromaFolder
+from assistant.index.chroma.folder import ChromaFolder
+from assistant.store.care.backups import Backups
+from assistant.store.care.erasure import Eraser, Wordings
 from tests.conftest import COMMAND
 from tests.durability.support import (
     add,

@@ -10,9 +10,9 @@ from contextlib import closing
 import pytest
 
 from assistant.errors import StoreError
-from assistant.memory import waiting
-from assistant.memory.database import MIGRATIONS, Database, newest_format
-from assistant.memory.store import Store
+from assistant.store import locks
+from assistant.store.database import MIGRATIONS, Database, newest_format
+from assistant.store.memories import Store
 from tests.durability.first_format import load_dump
 from tests.durability.support import add, exit_code, holders, opened, signalled_command, texts
 
@@ -153,7 +153,7 @@ def test_the_database_of_another_program_is_not_taken_over(cli, folder):
 
 
 def test_a_wait_for_the_record_is_explained_and_bounded(cli, profile, monkeypatch):
-    monkeypatch.setattr(waiting, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(locks, "QUIET_SECONDS", 0)
     monkeypatch.setenv("ASSISTANT_LOCK_TIMEOUT", "0.6")
     with profile.database.transaction():
         result = cli("memory", "add", "I like tea")

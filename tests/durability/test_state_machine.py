@@ -17,10 +17,11 @@ from hypothesis.stateful import (
 )
 
 from assistant.config import load_settings
-from assistant.memory.care.purge import purge
-from assistant.memory.model import Filters
-from assistant.memory.profile import Profile
-from assistant.reporting import Reporter
+from assistant.context import Context
+from assistant.memory import Filters
+from assistant.profile import Profile
+from assistant.search.ranking import search
+from assistant.upkeep.purge import purge
 from tests.durability.support import add, holders
 
 TOPICS = st.sampled_from(["tea", "护照在抽屉里", 'a "quoted" OR thing', "two\nlines"])
@@ -32,7 +33,7 @@ class Memories(RuleBasedStateMachine):
     def __init__(self, parent):
         super().__init__()
         self.home = Path(tempfile.mkdtemp(dir=parent))
-        self.profile = Profile(load_settings(home=self.home), Reporter())
+        self.profile = Profile(Context(load_settings(home=self.home)))
         self.texts, self.forgotten = {}, set()
         self.codes = {}  # Every code that each memory ever held.
         self.serial = 0
@@ -80,7 +81,7 @@ class Memories(RuleBasedStateMachine):
     @rule()
     def reopen(self):
         self.profile.close()
-        self.profile = Profile(self.profile.settings, self.profile.reporter)
+        self.profile = Profile(self.profile.settings, self.profile.context)
 
     @rule()
     def drop_the_index(self):
@@ -90,11 +91,11 @@ class Memories(RuleBasedStateMachine):
     def search(self):
         profile, active = self.profile, self.texts.keys() - self.forgotten
         for memory_id in active:
-            assert profile.search(self.codes[memory_id][-1])[0].memory.id == memory_id
+            assert search(profile, self.codes[memory_id][-1])[0].memory.id == memory_id
         profile.catch_up()
         assert set(profile.index.nearest(profile.embedder.embed(["tea"])[0][0], Filters(), 100)) == active
         assert profile.index.is_sound()
-        assert not profile.reporter.warnings
+        assert not profile.context.warnings
 
     @invariant()
     def the_record_agrees(self):

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assistant.agent.calculator import calculate, find_expression
 from assistant.errors import InputError
+from assistant.language.arithmetic import calculate, find_expression
 
 pytestmark = pytest.mark.filterwarnings("error::SyntaxWarning", "error:invalid")
 

@@ -10,10 +10,10 @@ from langchain_core.messages import HumanMessage
 from langchain_core.tracers.langchain import wait_for_all_tracers
 from langsmith.utils import get_env_var
 
-from assistant.agent.model_client import ModelClient
 from assistant.config import load_settings
 from assistant.errors import AssistantError, SettingError, UnavailableError
-from assistant.providers import presets
+from assistant.llm.client import ModelClient
+from assistant.llm.providers import presets
 from tests.servers.openai_compatible import KEY, ModelServer, calls, fails, hangs, says
 
 ASK = [HumanMessage("hello")]
@@ -22,7 +22,7 @@ ASK = [HumanMessage("hello")]
 @pytest.fixture
 def waits(monkeypatch):
     asked = []
-    monkeypatch.setattr("assistant.provider_requests.time.sleep", asked.append)
+    monkeypatch.setattr("assistant.llm.requests.time.sleep", asked.append)
     return asked
 
 

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from langchain_core.messages import AIMessage, AIMessageChunk, HumanMessage, ToolMessage
 
-from assistant.agent.completion import Draft, strict_arguments
 from assistant.errors import SettingError
+from assistant.llm.reply import Draft, strict_arguments
 from tests.servers.openai_compatible import calls, calls_many, fails, says, streams
 
 ASK = [HumanMessage("hello")]

@@ -2,7 +2,7 @@ import pytest
 
 from assistant.config import load_settings
 from assistant.errors import SettingError
-from assistant.providers import chosen_model, endpoint, presets, split_spec
+from assistant.llm.providers import chosen_model, endpoint, presets, split_spec
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,9 @@ import sys
 
 import pytest
 
-from assistant.agent.web_search import WebResult, search_web
 from assistant.config import load_settings
 from assistant.errors import InputError, UnavailableError
+from assistant.llm.web_search import WebResult, search_web
 from tests.servers.searxng import SearXNG, page
 
 
@@ -61,6 +61,7 @@ def test_duckduckgo_names_its_missing_package(monkeypatch):
 
 
 def test_the_sunset_warning_is_silenced():
-    code = "from assistant.community import community_class as c; c('utilities.searx_search', 'SearxResults')"
+    code = "from assistant.llm.community import community_class as c\n"
+    code += "c('utilities.searx_search', 'SearxResults')"
     ended = subprocess.run([sys.executable, "-W", "always", "-c", code], capture_output=True, text=True)
     assert ended.returncode == 0 and "sunset" not in ended.stderr

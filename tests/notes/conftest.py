@@ -1,6 +1,6 @@
 import pytest
 
-from assistant.memory.model import Filters, Kind
+from assistant.memory import Filters, Kind
 from assistant.notes.library import Library
 from tests.notes.web_site import WebSite
 

@@ -136,7 +136,7 @@ def test_an_unplugged_drive_is_reported_and_not_emptied(library, vault, stored, 
 
 def test_a_partly_scanned_pdf_goes_in_with_a_warning(library, vault, profile):
     assert library.add(str(vault.write("lease.pdf", pdf("Cover.", None, None)))).passages_added == 1
-    assert "no text on 2 of its 3 pages" in profile.reporter.warnings[0].say("en")
+    assert "no text on 2 of its 3 pages" in profile.context.warnings[0].say("en")
 
 
 def test_a_file_that_can_no_longer_be_read_keeps_its_passages(library, vault, stored):

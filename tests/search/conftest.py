@@ -3,11 +3,12 @@ from datetime import datetime
 
 import pytest
 
+from assistant.dates import read_schedule
 from assistant.errors import UnavailableError
-from assistant.memory.embedding.embedder import load_embedder
-from assistant.memory.model import Filters
-from assistant.memory.profile import Profile
-from assistant.when import read_schedule
+from assistant.index.embedder import load_embedder
+from assistant.memory import Filters
+from assistant.profile import Profile
+from assistant.search.ranking import search
 
 
 @pytest.fixture(scope="session")
@@ -21,7 +22,7 @@ def one_embedder(embedders, monkeypatch):
 
     def loaded(profile):
         if not embedders:
-            embedders.append(load_embedder(profile.settings, profile.reporter))
+            embedders.append(load_embedder(profile.settings, profile.context))
         return embedders[0]
 
     monkeypatch.setattr(Profile, "embedder", property(loaded))
@@ -54,6 +55,6 @@ def say(profile):
 @pytest.fixture
 def find(profile):
     def texts(query, limit=5, **filters):
-        return [hit.memory.text for hit in profile.search(query, Filters(**filters), limit)]
+        return [hit.memory.text for hit in search(profile, query, Filters(**filters), limit)]
 
     return texts

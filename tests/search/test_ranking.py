@@ -1,8 +1,9 @@
 import pytest
 
 from assistant.catalogue import say as worded
-from assistant.memory.model import Kind, Status
-from assistant.memory.search.signals import WEIGHTS
+from assistant.memory import Kind, Status
+from assistant.search.ranking import search
+from assistant.search.signals import WEIGHTS
 from benchmarks.recall_sets import facts
 
 PEANUTS = "我对花生过敏"
@@ -29,17 +30,17 @@ def test_exact_wording_comes_first(say, find):
 
 def test_fruit_is_not_the_company(say, profile):
     say("我喜欢吃苹果", "苹果公司发布了新手机")
-    fruit, company = profile.search("水果")
+    fruit, company = search(profile, "水果")
     assert fruit.memory.text == "我喜欢吃苹果"
     assert fruit.score > 1.5 * company.score
 
 
 def test_a_score_hardly_depends_on_what_else_is_stored(say, profile):
-    assert profile.search("cat") == []
+    assert search(profile, "cat") == []
     say("I have a cat named Orange")
-    alone, unrelated = (profile.search(query)[0].score for query in ("my cat's name", "tax deadline"))
+    alone, unrelated = (search(profile, query)[0].score for query in ("my cat's name", "tax deadline"))
     say("Rent is 1,350", "My bike is green", "我住在杭州", "Ann likes jazz")
-    assert profile.search("my cat's name")[0].score == pytest.approx(alone, abs=0.02)
+    assert search(profile, "my cat's name")[0].score == pytest.approx(alone, abs=0.02)
     assert alone > 0.8 > 0.2 > unrelated
 
 
@@ -56,7 +57,7 @@ def test_the_newer_comes_first_among_equals_but_age_hides_nothing(say, profile, 
     say("Parked on level 3", on="2026-03-01")
     say("My blood type is AB", on="2006-01-01")
     say("My blood pressure is fine", importance=5, pinned=True)
-    assert profile.search("parked")[0].memory == newer
+    assert search(profile, "parked")[0].memory == newer
     assert find("what is my blood type")[0] == "My blood type is AB"
 
 

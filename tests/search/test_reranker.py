@@ -2,9 +2,11 @@ import socket
 
 import pytest
 
-from assistant.memory.model import Kind
-from assistant.memory.search.reranker import load_reranker
+from assistant.context import Context
+from assistant.index.reranker import load_reranker
+from assistant.memory import Kind
 from assistant.reporting import Reporter
+from assistant.search.ranking import search
 
 
 def test_logits_are_the_original_models():
@@ -19,9 +21,9 @@ def test_logits_are_the_original_models():
 
 def test_it_reorders_english_and_leaves_chinese_and_the_scores_in_place(say, profile):
     say("I need to buy a new phone", "I sold my phone to Jake", "The gate is green", "我把手机卖了")
-    reranked = profile.search("Who bought my phone?")
-    profile.settings.rerank = False
-    plain = profile.search("Who bought my phone?")
+    reranked = search(profile, "Who bought my phone?")
+    profile = profile.within(Context(profile.settings.changed(rerank=False)))
+    plain = search(profile, "Who bought my phone?")
     assert reranked[0].memory.text == "I sold my phone to Jake" != plain[0].memory.text
     assert [hit.score for hit in reranked] == pytest.approx([hit.score for hit in plain])
     assert [hit.memory.id == 4 for hit in reranked] == [hit.memory.id == 4 for hit in plain]

@@ -4,7 +4,8 @@ from datetime import date
 
 import pytest
 
-from assistant.memory.model import Kind
+from assistant.memory import Kind
+from assistant.search.ranking import search
 
 
 @pytest.mark.parametrize(
@@ -50,7 +51,7 @@ def test_a_recurring_item_counts_on_its_days_only(say, profile):
     say("Yoga every Thursday at 7pm", "Choir every Wednesday at 7pm", on="2025-01-01")
     fits = {
         hit.memory.text[:4]: "period" in hit.reasons and hit.reasons["period"] > 0.1
-        for hit in profile.search("tomorrow")
+        for hit in search(profile, "tomorrow")
     }
     assert fits == {"Yoga": False, "Choi": True}
 

@@ -2,8 +2,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from assistant.memory.model import Kind
-from assistant.memory.search import keywords
+from assistant.language.terms import terms
+from assistant.memory import Kind
+from assistant.search.ranking import search
+from assistant.store import keywords
 
 pytestmark = pytest.mark.usefixtures("no_vectors")
 
@@ -34,13 +36,13 @@ pytestmark = pytest.mark.usefixtures("no_vectors")
 def test_keywords_alone_find_it(say, find, profile, query, text):
     say(text, "Garage code 7731", "车位在地下二层", on="2025-06-01")
     assert find(query)[0] == text
-    assert profile.reporter.warnings[0].key == "index.keywords_only"
+    assert profile.context.warnings[0].key == "index.keywords_only"
 
 
 def test_shared_little_words_are_no_match(say, profile, find):
     say("The key is in the shed", "我的车是蓝色的")
     assert find("what is the capital of Peru") == find("我的生日是什么") == []
-    assert profile.search("key")[0].similarity is None
+    assert search(profile, "key")[0].similarity is None
 
 
 def test_tags_are_keywords(say, find):
@@ -50,7 +52,7 @@ def test_tags_are_keywords(say, find):
 
 def test_a_term_that_every_memory_holds_still_counts(say, profile):
     say("bike lock", "bike shop")
-    assert all(hit.reasons["keywords"] > 0.1 for hit in profile.search("bike"))
+    assert all(hit.reasons["keywords"] > 0.1 for hit in search(profile, "bike"))
 
 
 def test_common_terms_narrow_where_they_cannot_rank(say, find, monkeypatch):
@@ -87,6 +89,6 @@ def test_no_query_is_syntax(say, find, profile, noise):
 
 @given(st.text())
 def test_terms_are_what_the_index_cuts_them_into(text):
-    for term in keywords.terms(text):
+    for term in terms(text):
         assert term.split() == [term]
         assert all(character.isalnum() or not character.isascii() for character in term)

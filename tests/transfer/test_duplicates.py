@@ -8,8 +8,8 @@ import time
 import numpy as np
 import pytest
 
-from assistant.memory import duplicates
-from assistant.memory.history import history, undo
+from assistant.store.history import history, undo
+from assistant.upkeep import duplicates
 from tests.conftest import COMMAND
 
 

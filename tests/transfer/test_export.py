@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assistant.memory.model import FIELDS, Kind
+from assistant.memory import FIELDS, Kind
 from assistant.transfer.cells import cell_of, unguarded
 
 AWKWARD = [

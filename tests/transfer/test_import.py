@@ -6,7 +6,7 @@ import time
 import pytest
 
 from assistant.transfer.entries import MAX_LINE, Entry
-from assistant.transfer.importing import Importer
+from assistant.transfer.importer import Importer
 from tests.conftest import COMMAND
 
 

@@ -1,0 +1,1 @@
+"""The planner that a model drives."""

@@ -1,0 +1,184 @@
+"""The plan that a model drives, within limits that each end in a useful answer."""
+
+import time
+from typing import Any
+
+from langchain_core.messages import BaseMessage, HumanMessage, ToolMessage
+
+from assistant.agent.model import prompts
+from assistant.agent.model.guards import CallGuard, answer_in, cited_in, has_run_away
+from assistant.agent.offline import planner as offline
+from assistant.agent.tool import Reach
+from assistant.agent.tools import registry
+from assistant.agent.tools.memories import add_memory, undo
+from assistant.agent.tools.search import search_memory
+from assistant.agent.tools.web import web_search
+from assistant.agent.turn import Turn
+from assistant.catalogue import Phrase
+from assistant.errors import UnavailableError
+from assistant.language.intents import TELLING, Intent
+from assistant.language.overlap import says
+from assistant.llm.client import Completion, ModelClient
+from assistant.resources import prompt_piece
+from assistant.steps import Call, Plan, Result, Steps
+
+MOST_REPEATS = 2
+MOST_CALLS_AT_ONCE = 20
+LAST_CALL_SECONDS = 20
+QUERY_LENGTH = 1000
+RESULT_LENGTH = 8000
+
+
+class ModelPlanner:
+    def __init__(self, turn: Turn, client: ModelClient) -> None:
+        self.turn = turn
+        self.client = client
+        self.settings = turn.profile.settings
+        self.warn = turn.context.warn
+        self.offered = registry(self.settings, Reach.MODEL)
+        self.reads = {name for name, tool in self.offered.items() if tool.level == "read"}
+        self.guard = CallGuard(turn, self.reads, turn.conversation.last_turns(prompts.RECENT_TURNS))
+        self.tokens = 0
+
+    def plan(self) -> Plan:
+        turn = self.turn
+        if [request.intent for request in turn.requests] == [Intent.undo]:
+            return (yield from offline.plan(turn))
+        try:
+            answer = yield from self._loop()
+        except UnavailableError as error:
+            self.warn(Phrase("agent.went_offline", cause=error.phrase))
+            answer = ""
+        if not answer:
+            turn.mode = "offline"
+            return (yield from offline.plan(turn))
+        turn.cited = cited_in(answer, turn)
+        yield from self._make_good(answer)
+        return answer + self._uncited_sources(answer)
+
+    def _loop(self) -> Plan:
+        """The model's answer, or "" if it gave none."""
+        turn = self.turn
+        # Fetched before the first call, so that a plain recall costs one call and not two.
+        query = {"query": turn.message[:QUERY_LENGTH]}
+        [found] = yield [Call(search_memory.name, query, turn.say("agent.prefetch"))]
+        if found.shown:
+            self.guard.note(search_memory.name, query)
+        material = prompts.condensed(turn.material, turn.message, self.client, turn.usage)
+        messages = prompts.opening(turn, found.text if found.shown else "", material)
+        schemas = [prompts.tool_schema(tool) for tool in self.offered.values()]
+        deadline = time.monotonic() + self.settings.time_limit
+        rounds, was_empty = 0, False
+        while not (limit := self._limit_reached(rounds, deadline)):
+            rounds += 1
+            reply = self._complete(messages, schemas, deadline)
+            if reply.calls:
+                results = yield self._calls(reply)
+                messages += [reply.message, *map(_tool_message, (call.id for call in reply.calls), results)]
+            elif reply.cut_off and has_run_away(reply.text, turn):
+                raise UnavailableError("agent.empty_reply")
+            elif answer_in(reply.text, turn):
+                if reply.cut_off:
+                    self._stop(Phrase("agent.cut_off"))
+                return reply.text
+            elif was_empty:
+                raise UnavailableError("agent.empty_reply")
+            else:
+                was_empty = True
+                messages.append(HumanMessage(prompt_piece("empty_reply")))
+        self._stop(limit)
+        if self._has_left_it_unsaved():
+            return ""
+        messages.append(HumanMessage(prompt_piece("wrap_up")))
+        last = self._complete(messages, [], max(deadline, time.monotonic() + LAST_CALL_SECONDS))
+        is_broken = last.calls or (last.cut_off and has_run_away(last.text, turn))
+        return "" if is_broken else answer_in(last.text, turn)
+
+    def _limit_reached(self, rounds: int, deadline: float) -> Phrase | None:
+        if self.guard.repeats >= MOST_REPEATS:
+            return Phrase("agent.looped")
+        if rounds >= self.settings.max_steps:
+            return Phrase("agent.out_of_steps", count=rounds)
+        if time.monotonic() >= deadline:
+            return Phrase("agent.out_of_time", seconds=f"{self.settings.time_limit:g}")
+        if self.tokens >= self.settings.token_budget:
+            return Phrase("agent.out_of_tokens", count=self.settings.token_budget)
+        return None
+
+    def _has_left_it_unsaved(self) -> bool:
+        """A last call has no tools to save with, but the offline planner has."""
+        turn = self.turn
+        is_settled = any(step.result.written or step.result.declined for step in turn.steps)
+        tells = all(request.intent in TELLING for request in turn.requests)
+        return tells and not (is_settled or turn.material or turn.image)
+
+    def _stop(self, why: Phrase) -> None:
+        self.turn.status = "stopped"
+        self.warn(why)
+
+    def _complete(
+        self, messages: list[BaseMessage], schemas: list[dict[str, Any]], deadline: float
+    ) -> Completion:
+        audience = self.turn.context.audience
+        reply = self.client.complete(
+            messages,
+            schemas,
+            on_text=audience.on_text,
+            on_reasoning=audience.on_reasoning,
+            on_retry=audience.on_retry,
+            deadline=deadline,
+        )
+        self.turn.usage.count(reply.input_tokens, reply.output_tokens)
+        # The budget holds for a server that reports no usage too.
+        self.tokens += reply.input_tokens + reply.output_tokens or len(str([*messages, schemas])) // 4
+        return reply
+
+    def _calls(self, reply: Completion) -> list[Call]:
+        calls: list[Call] = []
+        for asked in reply.calls:
+            arguments = None if asked.arguments is None else dict(asked.arguments)
+            thought = str(arguments.pop("thought", None) or "") if arguments else ""
+            if arguments and asked.name == add_memory.name:
+                arguments = self.guard.corrected(arguments)
+            if len(calls) >= MOST_CALLS_AT_ONCE:
+                refusal: str | None = prompt_piece("too_many")
+            elif asked.name == undo.name:
+                refusal = prompt_piece("not_offered")
+            else:
+                refusal = self.guard.refusal(asked.name, arguments)
+            if not calls:
+                thought = "\n".join(filter(None, [reply.reasoning, reply.text, thought]))
+            tokens = (0, 0) if calls else (reply.input_tokens, reply.output_tokens)
+            shown = {"unreadable": asked.raw} if arguments is None else arguments
+            calls.append(Call(asked.name, shown, thought, refusal, tokens))
+        return calls
+
+    def _make_good(self, answer: str) -> Steps[None]:
+        """Makes a claim of "saved" true, or warns that it is not."""
+        turn = self.turn
+        if turn.saved or not says("claims_a_save", answer) or (turn.only_asks and turn.cited):
+            return
+        has_tried = any(step.call.tool not in self.reads for step in turn.steps)
+        told = [request for request in turn.requests if request.intent in TELLING - {Intent.correction}]
+        if told and not (has_tried or turn.material or turn.image):
+            results = yield [add_memory.call(turn.say("agent.claimed"), fact=r.text) for r in told]
+            for result in results:
+                turn.context.inform(Phrase("agent.saved_for_it", result=result.text))
+        if not turn.saved:
+            self.warn(Phrase("agent.nothing_saved"))
+
+    def _uncited_sources(self, answer: str) -> str:
+        steps = (
+            step for step in self.turn.steps if step.call.tool == web_search.name and not step.result.failed
+        )
+        addresses = list(dict.fromkeys(address for step in steps for address in step.result.value or ()))
+        if not addresses or any(address in answer for address in addresses):
+            return ""
+        return "\n\n" + "\n".join([self.turn.say("agent.sources"), *(f"- {url}" for url in addresses[:5])])
+
+
+def _tool_message(call_id: str, result: Result[Any]) -> ToolMessage:
+    text = result.for_a_model
+    if len(text) > RESULT_LENGTH:
+        text = text[:RESULT_LENGTH] + prompt_piece("truncated")
+    return ToolMessage(text, tool_call_id=call_id)

@@ -1,0 +1,113 @@
+"""The plan when there is no model: it quotes memories, invents nothing, and asks when it cannot tell."""
+
+import pkgutil
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+
+from assistant.agent import pending
+from assistant.agent.offline import exact
+from assistant.agent.offline.answers import Answers
+from assistant.agent.offline.changes import Changes
+from assistant.agent.tools.arithmetic import calculate
+from assistant.agent.tools.memories import add_memory, undo
+from assistant.agent.turn import Turn
+from assistant.catalogue import Phrase
+from assistant.knowledge.trips import is_known
+from assistant.language.arithmetic import find_expression
+from assistant.language.intents import ASKING, Intent, Request, premise
+from assistant.language.overlap import says, share_in, without
+from assistant.steps import Call, Plan
+from assistant.weather import asked_place, destination, find_places
+
+Handler = Callable[[Turn, Request], Plan | None]
+"""Gives a plan for a request that it is sure of, and otherwise None."""
+
+
+@cache
+def _handlers() -> list[Handler]:
+    modules = [
+        import_module(f"{exact.__name__}.{found.name}") for found in pkgutil.iter_modules(exact.__path__)
+    ]
+    return [module.handle for module in sorted(modules, key=lambda module: module.ORDER)]
+
+
+def plan(turn: Turn) -> Plan:
+    # A model may have written before it failed. That is reported, and not done again.
+    replies = _writes_so_far(turn)
+    if not replies and (whole := _for_material(turn) or _for_a_city(turn)):
+        return (yield from whole)
+    has_written = bool(replies)
+    for request in turn.requests:
+        if not has_written and (trip := _new_trip_in(turn, request)):
+            replies.append((yield from Changes(turn).save(trip)))
+        if not has_written or request.intent in ASKING:
+            replies.append((yield from exact_plan(turn, request) or _by_intent(turn, request)))
+    return "\n".join(replies)
+
+
+def exact_plan(turn: Turn, request: Request) -> Plan | None:
+    return next(filter(None, (handle(turn, request) for handle in _handlers())), None)
+
+
+def _by_intent(turn: Turn, request: Request) -> Plan:
+    if expression := find_expression(request.text):
+        return _run(turn, calculate.call(turn.say("planner.arithmetic"), expression=expression))
+    match request.intent:
+        case Intent.statement | Intent.todo:
+            return Changes(turn).save(request)
+        case Intent.done | Intent.cancel | Intent.forget:
+            return Changes(turn).settle(request)
+        case Intent.correction:
+            return Changes(turn).correct(request)
+        case Intent.undo:
+            return _run(turn, undo.call(request.reason.say(turn.lang)))
+        case Intent.question | Intent.weather | Intent.agenda | Intent.unclear:
+            return Answers(turn).answer(request)
+    return turn.reply(f"planner.{request.intent}")
+
+
+def _writes_so_far(turn: Turn) -> list[str]:
+    """A save that only merged into one of this turn's is no news."""
+    notices: list[str] = []
+    written: set[int] = set()
+    for step in turn.steps:
+        ids = {memory.id for memory in step.result.written}
+        if ids and not (step.call.tool == add_memory.name and ids <= written):
+            notices.append(step.result.text)
+        written |= ids
+    return notices
+
+
+def _new_trip_in(turn: Turn, request: Request) -> Request | None:
+    """The trip that a question about packing tells of in passing, unless it is known already."""
+    told = premise(request) if request.about_packing else None
+    if told is None or not destination(told.text):
+        return None
+    return None if is_known(turn.profile.store, told.text, turn.context.zone) else told
+
+
+def _for_material(turn: Turn) -> Plan | None:
+    """Piped text can be saved, if the user's own words ask for that. It is never read as a request."""
+    if not (turn.image or turn.material):
+        return None
+    if turn.image or not says("asks_to_keep", turn.message):
+        turn.status = "stopped"
+        return turn.reply("planner.task")
+    return Changes(turn).save(Request(Intent.statement, turn.material, Phrase("planner.keep_input")))
+
+
+def _for_a_city(turn: Turn) -> Plan | None:
+    """The plan for a message that names the home city which the last turn asked for."""
+    asked, text = pending.awaited(turn), turn.requests[0].text
+    if asked is None or asked.options or len(turn.requests) > 1:
+        return None
+    place = asked_place(text) or next(iter(find_places(text)), None)
+    return (
+        Answers(turn).at_home(place) if place and share_in(without("i_am_in", text), place) >= 0.5 else None
+    )
+
+
+def _run(turn: Turn, call: Call) -> Plan:
+    [result] = yield [call]
+    return turn.outcome(result)

@@ -1,0 +1,22 @@
+"""The tool that searches the web."""
+
+from assistant.agent.tool import Arguments, Caller, Reach, tool
+from assistant.errors import UnavailableError
+from assistant.steps import Result
+from assistant.text import shortened
+
+
+class WebSearch(Arguments):
+    query: str
+
+
+@tool(reach=Reach.MODEL, enabled=lambda settings: settings.web_search != "off", is_remote=True)
+def web_search(caller: Caller, given: WebSearch) -> Result[list[str]]:
+    """The value is the pages' addresses."""
+    from assistant.llm.web_search import search_web
+
+    pages = search_web(caller.profile.settings, given.query)
+    if not pages:
+        raise UnavailableError("memory.none_found")
+    lines = (f"{shortened(page.title, 120)} ({page.url}): {shortened(page.snippet, 400)}" for page in pages)
+    return Result("\n".join(lines), [page.url for page in pages])

@@ -1,0 +1,62 @@
+"""The `eval agent` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from assistant.cli.commands.talk import Model, Offline
+from assistant.cli.session import AsJson, session_of
+from assistant.resources import shipped
+from assistant.text import shortened
+
+_CHECKS = {"completed": "completion", "right_tools": "tool_accuracy", "right_facts": "expected_facts"}
+
+
+def agent(
+    context: typer.Context,
+    cases: Annotated[
+        Path | None, typer.Argument(help="Cases, one a line. Default: the built-in ones.")
+    ] = None,
+    model: Model = None,
+    offline: Offline = False,
+    as_json: AsJson = False,
+) -> None:
+    """Score the agent on labelled conversations, in a throwaway profile."""
+    from assistant.agent.evaluation import evaluate, read_cases
+    from assistant.llm.providers import chosen_model
+
+    session = session_of(context)
+    session.flags["model"] = model
+    settings, terminal = session.settings, session.terminal
+    chosen = None if offline else chosen_model(settings)
+    report = evaluate(read_cases(cases or shipped("data/agent_cases.jsonl")), settings, chosen, terminal)
+    if as_json:
+        terminal.json(report)
+        return
+    rows = [
+        (case["name"], ", ".join(missed), shortened(case["turns"][-1]["answer"], 100))
+        for case in report["cases"]
+        if (
+            missed := [
+                terminal.say(f"evaluation.{label}") for check, label in _CHECKS.items() if not case[check]
+            ]
+        )
+    ]
+    if rows:
+        terminal.table(["evaluation.case", "evaluation.missed", "evaluation.answer"], rows)
+        terminal.print("")
+    figures = {
+        "model": chosen or terminal.say("chat.offline"),
+        "cases": len(report["cases"]),
+        **{label: f"{report[label]:.0%}" for label in _CHECKS.values()},
+        "judge_score": report["judge_score"],
+        "tokens": f"{report['input_tokens']:,} + {report['output_tokens']:,}",
+        "median_seconds": f"{report['median_seconds']:.2f}",
+    }
+    session.views.pairs(
+        {terminal.say(f"evaluation.{name}"): value for name, value in figures.items() if value}
+    )
+
+
+COMMANDS = {"eval agent": agent}

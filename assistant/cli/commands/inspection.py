@@ -1,0 +1,139 @@
+"""The commands that read memories."""
+
+from typing import Annotated
+
+import typer
+
+from assistant.catalogue import Phrase
+from assistant.cli.session import AsJson, MemoryId, session_of
+from assistant.memory import Filters, Kind
+
+ROWS_IN_A_TABLE = 30
+
+Tags = Annotated[list[str] | None, typer.Option("--tag", metavar="T", help="Only with this tag.")]
+KindOf = Annotated[Kind | None, typer.Option(case_sensitive=False, help="Only this kind.")]
+Everything = Annotated[bool, typer.Option("--all", help="Include done, replaced and forgotten memories.")]
+
+
+def search(
+    context: typer.Context,
+    query: str,
+    limit: Annotated[int, typer.Option(min=1, max=100_000, metavar="N", help="How many to show.")] = 5,
+    tags: Tags = None,
+    kind: KindOf = None,
+    since: Annotated[str | None, typer.Option(metavar="DATE", help="Happened or said from this day.")] = None,
+    until: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Happened or said up to this day.")
+    ] = None,
+    everything: Everything = False,
+    explain: Annotated[bool, typer.Option("--explain", help="Show what each score is made of.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Rank memories and notes by meaning and by keyword."""
+    from assistant.service import search as service
+
+    session = session_of(context)
+    filters = service.filters_of(session.profile, tags or (), kind, since, until, everything)
+    hits = service.search(session.profile, query, filters, limit)
+    if as_json:
+        session.terminal.json_array(
+            hit.memory.as_json()
+            | {"score": round(hit.score, 4)}
+            | ({"explain": hit.reasons} if explain else {})
+            for hit in hits
+        )
+    elif hits:
+        session.views.hits(hits, explain)
+    else:
+        session.terminal.tell("memory.none_found")
+
+
+def listing(
+    context: typer.Context,
+    limit: Annotated[
+        int | None, typer.Option(min=1, max=10**9, metavar="N", help="How many to show.")
+    ] = None,
+    tags: Tags = None,
+    kind: KindOf = None,
+    everything: Everything = False,
+    as_json: AsJson = False,
+) -> None:
+    """List memories, newest first."""
+    from assistant.service.memories import newest
+
+    session = session_of(context)
+    terminal = session.terminal
+    filters = Filters(tags=tuple(tags or ()), kinds=(kind,) if kind else (), include_inactive=everything)
+    if as_json:
+        terminal.json_array(memory.as_json() for memory in newest(session.profile, filters, limit))
+        return
+    rows = limit or ROWS_IN_A_TABLE
+    memories = list(newest(session.profile, filters, rows + 1))
+    if not memories:
+        terminal.tell("memory.none_found" if tags or kind else "memory.none_yet")
+        return
+    session.views.listing(memories[:rows])
+    if len(memories) > rows and limit is None:
+        terminal.inform(Phrase("memory.more", count=rows))
+
+
+def show(context: typer.Context, memory_id: MemoryId, as_json: AsJson = False) -> None:
+    """Show one memory in full."""
+    from assistant.service import memories
+
+    session = session_of(context)
+    memory = memories.show(session.profile, memory_id)
+    if as_json:
+        session.terminal.json(memory.as_json())
+    else:
+        session.views.details(memory)
+
+
+def history(context: typer.Context, memory_id: MemoryId, as_json: AsJson = False) -> None:
+    """Show a memory's earlier wordings and replacements, oldest first."""
+    from assistant.service import memories
+
+    session = session_of(context)
+    versions = memories.versions(session.profile, memory_id)
+    if as_json:
+        session.terminal.json_array(memory.as_json() for memory in versions)
+    else:
+        session.views.listing(versions)
+
+
+def stats(context: typer.Context, as_json: AsJson = False) -> None:
+    """Count what is stored."""
+    from assistant.upkeep.stats import statistics
+
+    session = session_of(context)
+    found, say = statistics(session.profile), session.terminal.say
+    if as_json:
+        session.terminal.json(found)
+        return
+
+    def counts(name: str, prefix: str = "") -> str:
+        return ", ".join(
+            f"{say(prefix + key) if prefix else key} {n}" for key, n in list(found[name].items())[:12]
+        )
+
+    shown = {
+        "profile": found["profile"],
+        "total": str(found["total"]),
+        "status": counts("statuses", "memory.status_"),
+        "kind": counts("kinds", "memory.kind_"),
+        "tags": counts("tags"),
+        "said_at": found["first_said"] and f"{found['first_said']} – {found['last_said']}",
+        "unembedded": found["unembedded"],
+        "embedder": found["embedder"],
+        "folder": f"{found['folder']} ({found['bytes'] / 1e6:.1f} MB)",
+    }
+    session.views.pairs({say(f"memory.{name}"): value for name, value in shown.items() if value})
+
+
+COMMANDS = {
+    "memory search": search,
+    "memory list": listing,
+    "memory show": show,
+    "memory history": history,
+    "memory stats": stats,
+}

@@ -1,0 +1,167 @@
+"""The commands that write memories, and `undo`."""
+
+from typing import Annotated
+
+import typer
+
+from assistant.catalogue import Phrase
+from assistant.cli.session import AsJson, MemoryId, Session, session_of
+from assistant.errors import InputError
+from assistant.memory import Kind, Memory
+
+Tags = Annotated[list[str] | None, typer.Option("--tag", metavar="T", help="A tag; may be repeated.")]
+KindOf = Annotated[
+    Kind | None, typer.Option(case_sensitive=False, help="Default: event if dated, else fact.")
+]
+When = Annotated[str | None, typer.Option(metavar="TEXT", help="The date, in place of any in the text.")]
+Importance = Annotated[int | None, typer.Option(min=1, max=5, metavar="1-5", help="Breaks ties in search.")]
+Pin = Annotated[bool, typer.Option("--pin", help="Always show it to the model.")]
+Replaces = Annotated[int | None, typer.Option(metavar="ID", help="The memory that this one makes outdated.")]
+
+
+def add(
+    context: typer.Context,
+    text: str,
+    tags: Tags = None,
+    kind: KindOf = None,
+    when: When = None,
+    importance: Importance = None,
+    pin: Pin = False,
+    replaces: Replaces = None,
+    as_json: AsJson = False,
+) -> None:
+    """Save a memory."""
+    from assistant.service import memories
+
+    session = session_of(context)
+    given = memories.Edit(
+        when=when, kind=kind, tags=tags, importance=importance, pinned=pin, replaces=replaces
+    )
+    added = memories.add(session.profile, text, given)
+    _report(session, added.memory, session.wording.added(added), as_json)
+
+
+def edit(
+    context: typer.Context,
+    memory_id: MemoryId,
+    text: Annotated[str | None, typer.Argument(help="The new text.")] = None,
+    tags: Annotated[list[str] | None, typer.Option("--tag", metavar="T", help="Replaces the tags.")] = None,
+    kind: Annotated[Kind | None, typer.Option(case_sensitive=False)] = None,
+    when: When = None,
+    importance: Importance = None,
+    pin: Pin = False,
+    replaces: Replaces = None,
+    no_date: Annotated[bool, typer.Option("--no-date", help="Remove the date.")] = False,
+    unpin: Annotated[bool, typer.Option("--unpin", help="Remove the pin.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Change a memory, keeping the old version. With only an ID, opens $EDITOR."""
+    from assistant.service import memories
+
+    session = session_of(context)
+    if (no_date and when is not None) or (pin and unpin):
+        raise typer.BadParameter(session.terminal.say("memory.contradictory"))
+    given = memories.Edit(
+        text=text,
+        when=when,
+        no_date=no_date,
+        tags=tags,
+        kind=kind,
+        importance=importance,
+        pinned=pin if pin or unpin else None,
+        replaces=replaces,
+    )
+    if given == memories.Edit():
+        given = memories.Edit(text=_from_editor(session, memories.editable_text(session.profile, memory_id)))
+    memory = memories.edit(session.profile, memory_id, given)
+    _report(
+        session, memory, session.terminal.say("memory.edited", memory=session.wording.brief(memory)), as_json
+    )
+
+
+def forget(
+    context: typer.Context,
+    ids: Annotated[list[int], typer.Argument(metavar="ID...")],
+    purge: Annotated[bool, typer.Option("--purge", help="Erase it and every copy, for good.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before purging.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Set memories aside. `restore` and `undo` bring them back, unless purged."""
+    session = session_of(context)
+    if purge:
+        from assistant.cli.commands.upkeep import purge_memories
+
+        purge_memories(session, ids, yes, as_json)
+        return
+    from assistant.service import memories
+
+    forgotten = memories.forget(session.profile, ids)
+    if as_json:
+        session.terminal.json_array(memory.as_json() for memory in forgotten)
+        return
+    for memory in forgotten:
+        session.terminal.tell("memory.forgot", memory=session.wording.brief(memory))
+    session.terminal.inform(Phrase("memory.undo_hint"))
+
+
+def restore(context: typer.Context, memory_id: MemoryId, as_json: AsJson = False) -> None:
+    """Make a forgotten, done or replaced memory active again."""
+    from assistant.service import memories
+
+    session = session_of(context)
+    memory = memories.restore(session.profile, memory_id)
+    _report(
+        session,
+        memory,
+        session.terminal.say("memory.restored", memory=session.wording.brief(memory)),
+        as_json,
+    )
+
+
+def undo(context: typer.Context, as_json: AsJson = False) -> None:
+    """Take back the last change, yours or the agent's."""
+    from assistant.service import memories
+
+    session = session_of(context)
+    undone = memories.undo(session.profile)
+    if as_json:
+        session.terminal.json_array(memory.as_json() for memory in undone.memories)
+    else:
+        session.terminal.print(session.wording.undone(undone))
+
+
+def _report(session: Session, memory: Memory, sentence: str, as_json: bool) -> None:
+    if as_json:
+        session.terminal.json(memory.as_json())
+    else:
+        session.terminal.print(sentence)
+
+
+def _from_editor(session: Session, text: str) -> str:
+    import os
+    import shlex
+    import subprocess
+    import tempfile
+    from pathlib import Path
+
+    from assistant.text import decode
+
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
+    if not editor and not session.terminal.interactive:
+        raise InputError("memory.no_editor")
+    command = shlex.split(editor or ("notepad" if os.name == "nt" else "vi"), posix=os.name != "nt")
+    with tempfile.TemporaryDirectory(dir=session.settings.profile_folder) as folder:
+        path = Path(folder) / "memory.txt"
+        path.write_text(text + "\n", encoding="utf-8")
+        if subprocess.run([*command, str(path)], check=False).returncode:
+            raise InputError("memory.editor_failed")
+        return (decode(path.read_bytes()) or "").replace("\r\n", "\n")
+
+
+COMMANDS = {
+    "undo": undo,
+    "memory add": add,
+    "memory edit": edit,
+    "memory forget": forget,
+    "memory restore": restore,
+}

@@ -1,0 +1,137 @@
+"""The `notes` commands."""
+
+from collections import Counter
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from assistant.catalogue import Phrase
+from assistant.cli.session import AsJson, Session, session_of
+
+if TYPE_CHECKING:
+    from assistant.cli.terminal import Terminal
+    from assistant.notes.document import SkippedError
+    from assistant.notes.library import Holding, Library
+    from assistant.notes.sync import Outcome
+
+# More files than this, of a kind that is never read, are summed up in one line.
+NAMED_AT_MOST = 10
+
+app = typer.Typer(no_args_is_help=True, help="Make your own files and web pages searchable.")
+
+
+@app.command()
+def add(
+    context: typer.Context,
+    path: Annotated[str, typer.Argument(metavar="PATH_OR_URL", help="A folder, a file or a web page.")],
+    as_json: AsJson = False,
+) -> None:
+    """Read Markdown, text, PDF, DOCX and HTML. The files are never changed."""
+    session = session_of(context)
+    _report(session.terminal, _library(session).add(path), as_json)
+
+
+@app.command()
+def sync(context: typer.Context, as_json: AsJson = False) -> None:
+    """Follow edits, renames and deletions in everything that was added."""
+    session = session_of(context)
+    library = _library(session)
+    if as_json or not library.is_empty():
+        _report(session.terminal, library.sync(), as_json)
+    else:
+        session.terminal.tell("notes.none_yet")
+
+
+@app.command("list")
+def listing(context: typer.Context, as_json: AsJson = False) -> None:
+    """List the folders, files and pages that were added."""
+    session = session_of(context)
+    terminal, holdings = session.terminal, _library(session).holdings()
+    if as_json:
+        terminal.json_array(_holding_json(terminal, holding) for holding in holdings)
+    elif not holdings:
+        terminal.tell("notes.none_yet")
+    else:
+        terminal.table(
+            ["notes.source", "notes.files", "notes.passages", "notes.synced_at", "notes.problem"],
+            [
+                (
+                    holding.source.location,
+                    holding.files,
+                    holding.passages,
+                    (holding.source.synced_at or "")[:16].replace("T", " "),
+                    holding.source.problem.phrase.say(terminal.lang) if holding.source.problem else "",
+                )
+                for holding in holdings
+            ],
+        )
+
+
+@app.command()
+def remove(
+    context: typer.Context,
+    path: Annotated[str, typer.Argument(metavar="PATH", help="As `notes list` shows it.")],
+    as_json: AsJson = False,
+) -> None:
+    """Stop following a folder, file or page, and drop its passages. The files stay."""
+    session = session_of(context)
+    terminal, dropped = session.terminal, _library(session).remove(path)
+    if as_json:
+        terminal.json(_holding_json(terminal, dropped))
+    else:
+        terminal.tell("notes.dropped", path=dropped.source.location, count=dropped.passages)
+
+
+def _library(session: Session) -> "Library":
+    from assistant.notes.library import Library
+
+    return Library(session.profile)
+
+
+def _report(terminal: "Terminal", outcome: "Outcome", as_json: bool) -> None:
+    _name_skipped(terminal, outcome)
+    changed = {name: getattr(outcome, name) for name in ("added", "updated", "moved", "removed")}
+    if as_json:
+        skipped = [
+            {"path": path, **_problem_json(terminal, error), "kept": path in outcome.kept}
+            for path, error in sorted(outcome.skipped.items())
+        ]
+        counts = ("unchanged", "passages_added", "passages_removed", "embedded")
+        terminal.json(changed | {"skipped": skipped} | {name: getattr(outcome, name) for name in counts})
+        return
+    files = {name: len(paths) for name, paths in changed.items()}
+    files |= {"unchanged": outcome.unchanged, "skipped": len(outcome.skipped)}
+    parts = [terminal.say(f"notes.{name}", count=count) for name, count in files.items() if count]
+    if parts:
+        terminal.tell(
+            "notes.summary", files=terminal.say("notes.comma").join(parts), count=outcome.passages_added
+        )
+    else:
+        terminal.tell("notes.no_files")
+
+
+def _name_skipped(terminal: "Terminal", outcome: "Outcome") -> None:
+    never_read = {path for path, error in outcome.skipped.items() if error.cause in ("media", "unsupported")}
+    summed_up = never_read - outcome.kept if len(never_read) > NAMED_AT_MOST else set()
+    for path, error in sorted(outcome.skipped.items()):
+        if path not in summed_up:
+            key = "notes.skipped_but_kept" if path in outcome.kept else "notes.skipped_file"
+            terminal.aside(terminal.say(key, path=path, cause=error.phrase), "yellow")
+    if summed_up:
+        suffixes = Counter(PurePath(path).suffix.lower() for path in sorted(summed_up))
+        kinds = ", ".join(f"{count} {suffix}" for suffix, count in suffixes.most_common(NAMED_AT_MOST))
+        terminal.inform(Phrase("notes.other_kinds", count=len(summed_up), kinds=kinds))
+
+
+def _problem_json(terminal: "Terminal", problem: "SkippedError | None") -> dict[str, object]:
+    return {"cause": problem and problem.cause, "reason": problem and problem.phrase.say(terminal.lang)}
+
+
+def _holding_json(terminal: "Terminal", holding: "Holding") -> dict[str, object]:
+    source = holding.source
+    counts = {"files": holding.files, "passages": holding.passages, "synced_at": source.synced_at}
+    return {"path": source.location, **counts, **_problem_json(terminal, source.problem)}
+
+
+COMMANDS = {"notes": app}

@@ -1,0 +1,71 @@
+"""The `ask` and `chat` commands."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from assistant.cli.session import AsJson, session_of
+
+Continue = Annotated[bool, typer.Option("--continue", "-c", help="Continue the latest conversation.")]
+ConversationId = Annotated[
+    int | None, typer.Option("--conversation", metavar="ID", help="Continue this one.")
+]
+Model = Annotated[str | None, typer.Option(metavar="PROVIDER:MODEL", help="The model for this run.")]
+Offline = Annotated[bool, typer.Option("--offline", help="Use no model.")]
+Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Show the whole trace, even into a pipe.")]
+Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Show no trace.")]
+
+
+def ask(
+    context: typer.Context,
+    text: Annotated[list[str], typer.Argument(metavar="TEXT", help="What to save or ask.")],
+    resume: Continue = False,
+    conversation: ConversationId = None,
+    image: Annotated[Path | None, typer.Option(metavar="FILE", help="A picture for a vision model.")] = None,
+    model: Model = None,
+    offline: Offline = False,
+    verbose: Verbose = False,
+    quiet: Quiet = False,
+    as_json: AsJson = False,
+) -> None:
+    """Say one thing and get the answer. Piped input is material to work on."""
+    from assistant.cli.dialogue import Dialogue, Options, piped_material
+
+    dialogue = Dialogue(
+        session_of(context), Options(resume, conversation, model, offline, verbose, quiet, as_json)
+    )
+    block = None
+    if image:
+        from assistant.llm.images import image_block
+
+        block = image_block(image)
+    turn = dialogue.exchange(" ".join(text), piped_material(), block)
+    raise typer.Exit(0 if turn.status == "ok" else 1)
+
+
+def chat(
+    context: typer.Context,
+    resume: Continue = False,
+    conversation: ConversationId = None,
+    model: Model = None,
+    offline: Offline = False,
+    verbose: Verbose = False,
+    quiet: Quiet = False,
+    as_json: AsJson = False,
+) -> None:
+    """Talk with the assistant. Without a terminal, reads one message a line."""
+    from assistant.cli.chat import Chat
+    from assistant.cli.dialogue import Dialogue, Options
+
+    dialogue = Dialogue(
+        session_of(context), Options(resume, conversation, model, offline, verbose, quiet, as_json)
+    )
+    if sys.stdin.isatty():
+        Chat(dialogue).at_the_prompt()
+    elif not Chat(dialogue).from_lines():
+        raise typer.Exit(1)
+
+
+COMMANDS = {"chat": chat, "ask": ask}

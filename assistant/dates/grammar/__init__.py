@@ -1,0 +1,1 @@
+"""Reads dates out of sentences, by the rules in `data/dates*.toml`."""

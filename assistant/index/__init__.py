@@ -1,0 +1,1 @@
+"""The models that turn text into vectors and scores, and the index of those vectors."""

@@ -1,0 +1,134 @@
+"""Turns text into unit vectors, with the built-in model or a provider's."""
+
+import threading
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from assistant.config import Settings
+from assistant.errors import UnavailableError
+from assistant.index.bert import Checkpoint, prepared
+from assistant.reporting import Reporter
+from assistant.store.locks import Rest
+from assistant.text import shortened, simplified
+
+Vectors = NDArray[np.float32]
+Sliceable = TypeVar("Sliceable", str, list[int])
+
+MINILM = Checkpoint(
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    "sentencepiece.bpe.model",
+    470_641_600,
+)
+_loading = threading.Lock()
+
+
+class Embedder(Protocol):
+    @property
+    def name(self) -> str:
+        """Vectors can be compared only if their embedders' names are equal. Raises UnavailableError."""
+
+    def embed(self, texts: Sequence[str]) -> list[Vectors]:
+        """For each text, one row for each window of it. Raises UnavailableError."""
+
+
+def load_embedder(settings: Settings, reporter: Reporter) -> Embedder:
+    if settings.embeddings.lower() == "builtin":
+        return BuiltinEmbedder(settings, reporter)
+    return ProviderEmbedder(settings)
+
+
+def awaits_download(settings: Settings) -> bool:
+    return settings.embeddings.lower() == "builtin" and not (
+        settings.embedder_folder or MINILM.folder.is_dir()
+    )
+
+
+def builtin_model(folder: Path) -> tuple[Any, Any]:
+    """The encoder and its tokenizer. A caller waits for a load that another thread has begun."""
+    with _loading:
+        return _loaded(folder)
+
+
+@cache
+def _loaded(folder: Path) -> tuple[Any, Any]:
+    import ctranslate2
+    import sentencepiece
+
+    try:
+        pieces = (folder / MINILM.tokenizer_file).read_bytes()
+        encoder = ctranslate2.Encoder(str(folder), compute_type="int8")
+        return encoder, sentencepiece.SentencePieceProcessor(model_proto=pieces)
+    except (RuntimeError, ValueError, OSError) as error:
+        cause = shortened(str(error), 100)
+        raise UnavailableError("store.model_damaged", folder=folder, cause=cause) from error
+
+
+class BuiltinEmbedder:
+    name = f"builtin:{MINILM.folder.name}"
+    WINDOW = 126  # The model was trained on 128 tokens, two of which mark the ends.
+    OVERLAP = 24
+
+    def __init__(self, settings: Settings, reporter: Reporter) -> None:
+        self._encoder, self._tokenizer = builtin_model(prepared(MINILM, reporter, settings.embedder_folder))
+
+    def token_ids(self, text: str) -> list[int]:
+        # XLM-R numbers sentencepiece's tokens from one higher, and calls the unknown token 3.
+        return [token + 1 if token else 3 for token in self._tokenizer.encode(text)]
+
+    def embed(self, texts: Sequence[str]) -> list[Vectors]:
+        # The model puts a sentence in traditional characters far from the same in simplified ones.
+        windows = [_windows(self.token_ids(simplified(text)), self.WINDOW, self.OVERLAP) for text in texts]
+        flat = [[0, *window, 2] for text in windows for window in text]
+        means: dict[int, Vectors] = {}
+        # Batches of like length waste nothing on padding.
+        order = sorted(range(len(flat)), key=lambda position: len(flat[position]))
+        for start in range(0, len(order), 16):
+            batch = order[start : start + 16]
+            states = np.asarray(self._encoder.forward_batch([flat[p] for p in batch]).last_hidden_state)
+            for position, state in zip(batch, states, strict=True):
+                means[position] = state[: len(flat[position])].mean(axis=0)
+        return _grouped([means[position] for position in range(len(flat))], [len(text) for text in windows])
+
+
+class ProviderEmbedder:
+    WINDOW = 1000  # Characters. Providers count tokens in their own ways, and all allow this many.
+    OVERLAP = 100
+
+    def __init__(self, settings: Settings) -> None:
+        from assistant.index.remote_embedder import remote_embeddings
+        from assistant.llm.providers import split_spec
+
+        self._client = remote_embeddings(settings)
+        self._model = ":".join(split_spec(settings.embeddings))
+        self._dimensions = 0
+        self._rest = Rest()
+
+    @property
+    def name(self) -> str:
+        """It includes the dimension, since a server may put another model behind an old name."""
+        if not self._dimensions:
+            self.embed(["ready"])
+        return f"{self._model} ({self._dimensions})"
+
+    def embed(self, texts: Sequence[str]) -> list[Vectors]:
+        windows = [_windows(text, self.WINDOW, self.OVERLAP) for text in texts]
+        with self._rest.attempt():
+            rows = self._client.embed_documents([window for text in windows for window in text])
+        self._dimensions = len(rows[0])
+        return _grouped(rows, [len(text) for text in windows])
+
+
+def _windows(items: Sliceable, size: int, overlap: int) -> list[Sliceable]:
+    return [items[start : start + size] for start in range(0, max(len(items) - overlap, 1), size - overlap)]
+
+
+def _grouped(rows: ArrayLike, counts: list[int]) -> list[Vectors]:
+    vectors = np.array(rows, dtype=np.float32)
+    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+    return np.split(vectors, np.cumsum(counts)[:-1])

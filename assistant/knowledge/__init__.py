@@ -1,0 +1,1 @@
+"""Exact operations on memories: the agenda, changes, trips, lists, totals and people."""

@@ -1,0 +1,111 @@
+"""How a memory is put into words, the same for the terminal, the agent and a model."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Self
+from zoneinfo import ZoneInfo
+
+from assistant.catalogue import Language, say
+from assistant.context import Context
+from assistant.dates import describe, describe_day, describe_period
+from assistant.knowledge.agenda import Agenda
+from assistant.language.terms import best_start, terms
+from assistant.memory import Kind, Memory, Status
+from assistant.store.history import Undone
+from assistant.store.memories import Added
+from assistant.text import shortened
+
+MOST_LINES = 200
+
+
+def excerpt(text: str, about: str, length: int) -> str:
+    """The text on one line or, if it is too long, the stretch that shares most with `about`."""
+    line = " ".join(text.split())
+    if len(line) <= length:
+        return line
+    start = best_start(line, length, dict.fromkeys(terms(about), 1))
+    return ("…" if start else "") + shortened(line[start:], length)
+
+
+@dataclass(frozen=True)
+class Wording:
+    lang: Language
+    zone: ZoneInfo
+
+    @classmethod
+    def of(cls, context: Context) -> Self:
+        return cls(context.lang, context.zone)
+
+    def say(self, key: str, /, **values: object) -> str:
+        return say(self.lang, key, **values)
+
+    def when(self, memory: Memory) -> str:
+        return describe(memory.schedule, self.lang, self.zone) if memory.schedule else ""
+
+    def occurrence(self, memory: Memory) -> str:
+        """The date of one entry in an agenda, without the rule behind it."""
+        return self.when(replace(memory, repeats=None))
+
+    def said(self, memory: Memory) -> str:
+        return str(memory.last_said.astimezone(self.zone).date())
+
+    def quote(self, memory: Memory, about: str = "", length: int = 400) -> str:
+        """One line: the id, who said it, the text, its date, and when it was said or where it is from."""
+        details = [self.when(memory)]
+        if memory.kind is Kind.NOTE and memory.source:
+            details.append(self.say("memory.from", source=memory.source))
+        else:
+            details.append(self.say("memory.said_on", day=self.said(memory)))
+        if memory.status is not Status.ACTIVE:
+            details.append(self.say(f"memory.status_{memory.status}"))
+        text = excerpt(memory.text, about, length)
+        if memory.speaker:
+            text = self.say("memory.spoken", speaker=memory.speaker, text=text)
+        joined = self.say("memory.detail_separator").join(filter(None, details))
+        return self.say("memory.quote", id=memory.id, text=text, details=joined)
+
+    def brief(self, memory: Memory) -> str:
+        """The id and the text, with the date as it was read, so that a wrong one is seen at once."""
+        text, when = shortened(memory.text, 200), self.when(memory)
+        return self.say(
+            "memory.brief" if when in text else "memory.brief_dated", id=memory.id, text=text, when=when
+        )
+
+    def added(self, added: Added) -> str:
+        key = "memory.saved_todo" if added.memory.kind is Kind.TODO else "memory.saved"
+        lines = [self.say(key if added.is_new else "memory.known", memory=self.brief(added.memory))]
+        if added.replaced:
+            lines.append(self.say("memory.replaced", memory=self.brief(added.replaced)))
+        return "\n".join(lines)
+
+    def done(self, memory: Memory, occurrence: date | None) -> str:
+        if occurrence is None:
+            return self.say("agenda.done", memory=self.brief(memory))
+        return self.say(
+            "agenda.done_once", memory=self.brief(memory), day=describe_day(occurrence, self.lang)
+        )
+
+    def undone(self, undone: Undone) -> str:
+        lines = [self.say("memory.undone", action=self.say(f"memory.action_{undone.action}"))]
+        for memory in undone.memories[:5]:
+            status = self.say(f"memory.status_{memory.status}")
+            lines.append(self.say("memory.now", status=status, memory=self.brief(memory)))
+        if len(undone.memories) > 5:
+            lines.append(self.say("memory.and_more", count=len(undone.memories) - 5))
+        return "\n".join(lines)
+
+    def agenda(self, agenda: Agenda) -> str:
+        period = describe_period(agenda.period, self.lang)
+        lines = [] if agenda.due else [self.say("agenda.nothing_due", period=period)]
+        for name, memories in agenda.sections():
+            lines.append(self.say("agenda.heading", title=self.say(f"agenda.{name}", period=period)))
+            lines += self.entries(memories, MOST_LINES)
+        return "\n".join(lines)
+
+    def entries(self, memories: list[Memory], most: int) -> list[str]:
+        """A line for each agenda entry, up to `most`, and then how many are left."""
+        lines = [
+            "- " + f"{self.occurrence(memory)}  #{memory.id} {shortened(memory.text, 200)}".lstrip()
+            for memory in memories[:most]
+        ]
+        return lines + ([self.say("memory.and_more", count=len(memories) - most)] if memories[most:] else [])

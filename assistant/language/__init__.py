@@ -1,0 +1,1 @@
+"""Reads Chinese and English without a model: words, templates, and what a message is for."""

@@ -1,0 +1,1 @@
+"""Talks to model providers and web search. It knows nothing of memories."""

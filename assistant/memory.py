@@ -1,0 +1,152 @@
+"""What a memory is, and which memories a request is about."""
+
+import hashlib
+import re
+import unicodedata
+import uuid
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields, replace
+from datetime import date, datetime
+from enum import StrEnum
+from typing import Any, Self
+
+from assistant.dates import Schedule
+from assistant.errors import InputError
+from assistant.text import HAN, well_formed
+
+MAX_TEXT = 100_000
+MAX_TAGS = 100
+MAX_TAG = 200
+
+
+class Kind(StrEnum):
+    FACT = "fact"
+    EVENT = "event"
+    TODO = "todo"
+    NOTE = "note"
+    MESSAGE = "message"
+
+
+OWN_KINDS = (Kind.FACT, Kind.EVENT, Kind.TODO)
+"""What the user said in order to have it kept, as against files and imported conversations."""
+
+
+class Status(StrEnum):
+    ACTIVE = "active"
+    DONE = "done"
+    REPLACED = "replaced"
+    FORGOTTEN = "forgotten"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Memory:
+    """The fields are the JSON that commands print, in order. `id` is 0 until it is stored."""
+
+    id: int = 0
+    uid: str = field(default_factory=lambda: str(uuid.uuid4()))
+    text: str
+    original: str | None = None
+    kind: Kind = Kind.FACT
+    status: Status = Status.ACTIVE
+    tags: tuple[str, ...] = ()
+    importance: int = 3
+    pinned: bool = False
+    said_at: str
+    when: str | None = None
+    until: str | None = None
+    zone: str
+    repeats: str | None = None
+    done_on: tuple[str, ...] = ()
+    replaces: str | None = None
+    speaker: str | None = None
+    thread: str | None = None
+    source: str | None = None
+    ref: str | None = None
+    repeated_at: str | None = None
+
+    @classmethod
+    def from_json(cls, values: dict[str, Any]) -> Self:
+        """The inverse of `as_json`. It trusts its input."""
+        typed: dict[str, Any] = {
+            "kind": Kind(values["kind"]),
+            "status": Status(values["status"]),
+            "tags": tuple(values["tags"]),
+            "done_on": tuple(values["done_on"]),
+            "pinned": bool(values["pinned"]),
+        }
+        return cls(**values | typed)
+
+    def as_json(self) -> dict[str, Any]:
+        values = {name: getattr(self, name) for name in FIELDS}
+        return values | {"tags": list(self.tags), "done_on": list(self.done_on)}
+
+    @property
+    def last_said(self) -> datetime:
+        """Saying a thing again makes it the newest word on its subject."""
+        return datetime.fromisoformat(self.repeated_at or self.said_at)
+
+    @property
+    def schedule(self) -> Schedule | None:
+        return Schedule(self.when, self.until, self.zone, self.repeats) if self.when else None
+
+    def scheduled(self, schedule: Schedule | None) -> Self:
+        if schedule is None:
+            return replace(self, when=None, until=None, repeats=None)
+        return replace(
+            self, when=schedule.when, until=schedule.until, zone=schedule.zone, repeats=schedule.repeats
+        )
+
+
+FIELDS = tuple(entry.name for entry in fields(Memory))
+
+
+def checked_text(text: str) -> str:
+    if len(text) > MAX_TEXT:
+        raise InputError("memory.too_long", length=len(text), limit=MAX_TEXT)
+    if not text.strip():
+        raise InputError("memory.empty")
+    return well_formed(text.strip())
+
+
+def checked_tags(tags: Iterable[str]) -> tuple[str, ...]:
+    """Tags in lower case, without a leading `#` or repeats."""
+    cleaned = (well_formed(tag).strip().removeprefix("#").lower() for tag in tags)
+    kept = tuple(dict.fromkeys(filter(None, cleaned)))
+    if len(kept) > MAX_TAGS or any(len(tag) > MAX_TAG for tag in kept):
+        raise InputError("memory.too_many_tags", count=MAX_TAGS, length=MAX_TAG)
+    return kept
+
+
+def fingerprint(text: str) -> bytes:
+    """Equal for texts that differ only in case, width, spacing or final punctuation."""
+    plain = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    plain = re.sub(f" (?=[{HAN}])|(?<=[{HAN}]) ", "", plain)
+    return hashlib.blake2b((plain.rstrip(".。!?,;~ ") or plain).encode(), digest_size=16).digest()
+
+
+@dataclass(frozen=True)
+class Filters:
+    """A memory must have every tag, and have happened or been said within the days."""
+
+    tags: tuple[str, ...] = ()
+    kinds: tuple[Kind, ...] = ()
+    since: date | None = None
+    until: date | None = None
+    include_done: bool = False
+    include_inactive: bool = False
+
+    def sql(self) -> tuple[str, list[object]]:
+        """A condition on the table `memories`, and its parameters."""
+        statuses = "IN ('active', 'done')" if self.include_done else "= 'active'"
+        conditions = ["1" if self.include_inactive else f"memories.status {statuses}"]
+        parameters: list[object] = []
+        for tag in checked_tags(self.tags):
+            conditions.append("EXISTS (SELECT 1 FROM json_each(memories.tags) WHERE value = ?)")
+            parameters.append(tag)
+        if self.kinds:
+            conditions.append(f"memories.kind IN ({', '.join('?' * len(self.kinds))})")
+            parameters += self.kinds
+        if self.since or self.until:
+            conditions.append("(said_day BETWEEN ? AND ? OR (last_day >= ? AND first_day <= ?))")
+            parameters += [str(self.since or date.min), str(self.until or date.max)] * 2
+        return " AND ".join(conditions), parameters

@@ -1,1 +1,0 @@
-"""Judges what search found: whether it answers a question, or is updated by a statement."""

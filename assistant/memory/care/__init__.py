@@ -1,1 +1,0 @@
-"""Looks after the record: backups, erasure and checks."""

@@ -1,1 +1,0 @@
-"""Turns memories into vectors, and keeps those in the record."""

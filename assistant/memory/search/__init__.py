@@ -1,1 +1,0 @@
-"""Finds and ranks memories for a query."""

@@ -1,0 +1,138 @@
+"""One person's memory, assembled from its parts. The heavy ones load on first use."""
+
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from assistant.catalogue import Phrase
+from assistant.config import Settings
+from assistant.context import Context
+from assistant.errors import StoreError, UnavailableError, explained
+from assistant.store.database import Database
+from assistant.store.locks import LONGEST_REST, Rest
+from assistant.store.memories import Store
+
+if TYPE_CHECKING:
+    from assistant.index.chroma.collection import Index
+    from assistant.index.embedder import Embedder
+
+LARGE_RECORD = 50_000_000  # Bytes. Beyond this, a backup takes long enough to be noticed.
+
+
+def record_path(settings: Settings) -> Path:
+    return settings.profile_folder / "memory.db"
+
+
+@dataclass
+class _Loaded:
+    """What is slow to load, and so is shared by every request on one profile."""
+
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    rest: Rest = field(default_factory=lambda: Rest(at_least=LONGEST_REST))
+    embedder: "Embedder | None" = None
+    index: "Index | None" = None
+
+
+class Profile:
+    """The profile as one request sees it: in that request's language, zone and time."""
+
+    def __init__(self, context: Context, opened: "Profile | None" = None) -> None:
+        self.context = context
+        self.settings = settings = context.settings
+        self._loaded: _Loaded = opened._loaded if opened else _Loaded()
+        self.database: Database = (
+            opened.database
+            if opened
+            else Database(record_path(settings), settings.lock_timeout, reporter=context)
+        )
+        self.store = Store(self.database, context.now)
+        if not opened:
+            self.back_up_if_due()
+
+    def within(self, context: Context) -> "Profile":
+        """The same profile for another request. It costs nothing, and needs no closing."""
+        return Profile(context, self)
+
+    @property
+    def embedder(self) -> "Embedder":
+        """Raises UnavailableError if it cannot be had."""
+        from assistant.index.embedder import load_embedder
+
+        loaded = self._loaded
+        with loaded.lock:
+            if loaded.embedder is None:
+                with loaded.rest.attempt():
+                    loaded.embedder = load_embedder(self.settings, self.context)
+            return loaded.embedder
+
+    @property
+    def index(self) -> "Index":
+        from assistant.index.chroma.hosts import host_of
+
+        if self._loaded.index is None:
+            try:
+                from assistant.index.chroma.collection import Index
+            except ValueError as error:  # Chroma reads `.env` in the current folder as it is imported.
+                raise UnavailableError("store.chroma_settings") from error
+            made = Index(self.database, host_of(self.settings, self.database), lambda: self.embedder.name)
+            self._loaded.index = self._loaded.index or made  # Another thread may have been quicker.
+        return self._loaded.index
+
+    def warm_up(self) -> None:
+        """Starts loading what a search needs, behind whatever the caller does next."""
+        if self._holds_memories():
+            from assistant.index.warm_up import warm_up
+
+            warm_up(self.settings)
+
+    def import_search(self) -> None:
+        """Does a search's imports now, which is best while the models load."""
+        if self._holds_memories():
+            with suppress(UnavailableError):  # The search will say so.
+                _ = self.index
+
+    def catch_up(self) -> None:
+        """Embeds and indexes now what the next search otherwise would."""
+        from assistant.index.vectors import embed_pending
+
+        def index_so_far() -> None:
+            """Spares another process's search from indexing all of a large import."""
+            with suppress(UnavailableError):
+                self.index.catch_up()
+
+        self.warm_up()
+        self.import_search()
+        try:
+            embed_pending(self.database, self.embedder, self.context, index_so_far)
+            self.index.catch_up()
+        except UnavailableError as error:
+            self.context.warn(Phrase("index.keywords_only", cause=error.phrase))
+
+    def back_up_if_due(self) -> None:
+        """Makes the day's automatic backup. A failure is only a warning."""
+        database, backups = self.database, self.database.backups
+        try:
+            if not backups.is_due() or not self._holds_memories():
+                return
+            with database.lock():
+                if not backups.is_due():  # Another process got there first.
+                    return
+                backups.note_attempt()
+                if database.path.stat().st_size > LARGE_RECORD:
+                    self.context.inform(Phrase("store.backing_up"))
+                database.back_up("daily")
+        except (StoreError, OSError) as error:
+            self.context.warn(Phrase("store.backup_failed", cause=explained(error)))
+
+    def close(self) -> None:
+        # The work is done, so Ctrl-C only skips the backup.
+        with suppress(KeyboardInterrupt):
+            self.back_up_if_due()
+        if self._loaded.index:
+            self._loaded.index.close()
+        self.database.close()
+
+    def _holds_memories(self) -> bool:
+        return bool(self.database.value("SELECT 1 FROM memories LIMIT 1"))

@@ -1,0 +1,1 @@
+"""Finds and ranks memories for a query, and judges whether they answer it."""

@@ -1,0 +1,81 @@
+"""Gathers the few hundred memories that are worth scoring for a query, however many there are."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from assistant.catalogue import Phrase
+from assistant.errors import UnavailableError
+from assistant.index import vectors
+from assistant.index.embedder import Vectors
+from assistant.memory import OWN_KINDS, Filters
+from assistant.search import days
+from assistant.search.query import Query
+from assistant.search.signals import WEIGHTS, Candidate, Evidence, candidate
+from assistant.store import keywords, threads
+
+if TYPE_CHECKING:
+    from assistant.profile import Profile
+
+FROM_EACH = 60
+"""How many memories each of keywords, meaning and the period puts forward."""
+OWN = 5
+"""How many of the user's own memories meaning puts forward at least."""
+FOLLOWED = 20
+"""How many of the best bring their neighbours in a thread with them."""
+
+
+@dataclass(frozen=True)
+class Gathered:
+    pool: dict[int, Candidate]
+    around: dict[int, threads.Neighbours]
+
+
+def gather(profile: "Profile", query: Query, filters: Filters, limit: int, now: datetime) -> Gathered:
+    database, count = profile.database, max(FROM_EACH, limit)
+    vector, ids = None, set()
+    try:
+        vector = profile.embedder.embed([query.text])[0][0]
+        vectors.embed_for_a_search(database, profile.embedder, profile.context)
+        ids = _nearest(profile, vector, filters, count)
+    except UnavailableError as error:
+        vector = None
+        profile.context.warn(Phrase("index.keywords_only", cause=error.phrase))
+    ids |= keywords.candidates(database, query.sought, filters, count)
+    if query.days:
+        then = query.days.narrowing(filters)
+        dated = days.within(database, then, count)
+        ids |= (
+            dated if len(dated) < count else dated | keywords.candidates(database, query.sought, then, count)
+        )
+
+    def scored(memory_ids: set[int]) -> dict[int, Candidate]:
+        terms = keywords.indexed(database, memory_ids)
+        cosines = {} if vector is None else vectors.similarities(database, vector, memory_ids)
+        memories = profile.store.many(sorted(memory_ids))
+        return {m.id: candidate(query, m, terms[m.id], cosines.get(m.id)) for m in memories}
+
+    pool = scored(ids)
+    around = threads.neighbours(database, (each.memory for each in pool.values()), filters)
+    best = sorted(pool.values(), key=Evidence(query, pool, now).relevance, reverse=True)[:FOLLOWED]
+    brought = scored({i for each in best if each.memory.thread for i in around[each.memory.id].all} - ids)
+    around |= threads.neighbours(database, (each.memory for each in brought.values()), filters)
+    return Gathered(pool | brought, around)
+
+
+def _nearest(profile: "Profile", vector: Vectors, filters: Filters, count: int) -> set[int]:
+    """The nearest memories and, where notes or messages may have crowded them out, the user's own."""
+    near = profile.index.nearest(vector, filters, count)
+    if len(near) < count or filters.kinds:
+        return set(near)
+    # One that is further off than all of these matters only if its standing can make up the distance.
+    cosines = vectors.similarities(profile.database, vector, [near[OWN - 1], near[-1]]).values()
+    if max(cosines, default=0) - min(cosines, default=0) < -2 * WEIGHTS["second_hand"]:
+        own = replace(filters, kinds=OWN_KINDS)
+        found = sum(memory.kind in own.kinds for memory in profile.store.many(near))
+        condition, parameters = own.sql()
+        if found < OWN and profile.database.value(
+            f"SELECT 1 FROM memories WHERE {condition} LIMIT 1", parameters
+        ):
+            near += profile.index.nearest(vector, own, OWN)
+    return set(near)

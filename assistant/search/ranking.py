@@ -1,0 +1,49 @@
+"""Ranks memories for a query. The command line, the agent and the MCP server all search here."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from assistant.errors import InputError
+from assistant.memory import Filters, Memory
+from assistant.search import second_pass
+from assistant.search.candidates import gather
+from assistant.search.query import read_query
+from assistant.search.signals import Evidence, weighed
+
+if TYPE_CHECKING:
+    from assistant.profile import Profile
+
+
+@dataclass(frozen=True)
+class Hit:
+    memory: Memory
+    score: float
+    reasons: dict[str, float]
+    """What each signal added to the score."""
+    similarity: float | None
+    """The cosine between query and memory, or None without vectors."""
+
+
+def search(profile: "Profile", query: str, filters: Filters | None = None, limit: int = 5) -> list[Hit]:
+    if not query.strip():
+        raise InputError("memory.empty_query")
+    if not profile.database.value("SELECT 1 FROM memories LIMIT 1"):
+        return []
+    profile.import_search()
+    now, filters = profile.context.now(), filters or Filters()
+    sought = read_query(profile.database, query, now)
+    found = gather(profile, sought, filters, limit, now)
+    evidence = Evidence(sought, found.pool, now)
+    reasons = {i: weighed(evidence.signals(each, found.around.get(i))) for i, each in found.pool.items()}
+
+    def ranking() -> dict[int, float]:
+        """Scores by id: the best first, and the newer first among equals."""
+        scores = {i: sum(gains.values()) for i, gains in reasons.items()}
+        order = sorted(scores, key=lambda i: (scores[i], found.pool[i].memory.last_said, i), reverse=True)
+        return {i: scores[i] for i in order}
+
+    if profile.settings.rerank:
+        for memory_id, gain in second_pass.gains(sought, found, ranking(), profile.context).items():
+            reasons[memory_id]["reranker"] = gain
+    best = list(ranking().items())[:limit]
+    return [Hit(found.pool[i].memory, score, reasons[i], found.pool[i].similarity) for i, score in best]

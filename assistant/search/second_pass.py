@@ -1,0 +1,75 @@
+"""Lets the cross-encoder reorder the best English hits."""
+
+import re
+from itertools import islice
+
+from assistant.index.reranker import load_reranker
+from assistant.language.terms import best_start
+from assistant.memory import Memory
+from assistant.reporting import Reporter
+from assistant.search.candidates import Gathered
+from assistant.search.query import Query
+from assistant.text import language_of
+
+DEPTH = 20
+CHARACTERS = 5000
+"""How much it reads in all, which bounds its time when passages are long."""
+PASSAGE = 600
+WEIGHT = 0.08
+"""What one unit of its logit is worth beside the other signals."""
+MARGIN = 0.7
+"""A hit this far behind the best is not worth reading."""
+
+_FIRST_PERSON = {"I'm": "{} is", "I've": "{} has", "I": "{}", "me": "{}", "my": "{}'s", "My": "{}'s"}
+_PRONOUN = re.compile(rf"\b(?:{'|'.join(_FIRST_PERSON)})\b")
+
+
+def gains(query: Query, found: Gathered, ranking: dict[int, float], reporter: Reporter) -> dict[int, float]:
+    """What to add to the scores. The hits that it reads only trade places and scores with each other.
+
+    So a Chinese memory, which it cannot read, keeps its rank, and scores keep their scale.
+    """
+    passages = _passages(query, found, ranking)
+    reranker = load_reranker(reporter) if len(passages) > 1 else None
+    if reranker is None:
+        return {}
+    logits = dict(zip(passages, reranker.logits(query.text, list(passages.values())), strict=True))
+    order = sorted(passages, key=lambda i: ranking[i] + WEIGHT * logits[i], reverse=True)
+    return {i: ranking[place] - ranking[i] for i, place in zip(order, passages, strict=True) if i != place}
+
+
+def _passages(query: Query, found: Gathered, ranking: dict[int, float]) -> dict[int, str]:
+    if query.is_only_days or not _is_english(query.text):
+        return {}
+    passages, room, best = {}, CHARACTERS, max(ranking.values(), default=0.0)
+    for memory_id, score in islice(ranking.items(), DEPTH):
+        if room <= 0 or score < best - MARGIN:
+            break
+        memory = found.pool[memory_id].memory
+        start = best_start(memory.text, PASSAGE, query.weights)
+        if _is_english(excerpt := memory.text[start : start + PASSAGE]):
+            passages[memory_id] = f"{_asked(found, memory)} {_attributed(query, memory, excerpt)}".strip()
+            room -= len(passages[memory_id])
+    return passages
+
+
+def _is_english(text: str) -> bool:
+    return language_of(text) == "en"
+
+
+def _asked(found: Gathered, memory: Memory) -> str:
+    """The questions that the message replies to."""
+    neighbours = found.around.get(memory.id)
+    previous = found.pool.get(neighbours.previous or 0) if neighbours else None
+    sentences = re.split(r"(?<=[.!?])\s", previous.memory.text[-PASSAGE // 2 :]) if previous else []
+    return " ".join([sentence for sentence in sentences if sentence.endswith("?")][-2:])
+
+
+def _attributed(query: Query, memory: Memory, text: str) -> str:
+    """A question about Ann is answered by "Ann moved", which the model cannot tell from "I moved"."""
+    speaker = memory.speaker
+    if not speaker or not query.names:
+        return text
+    return f"{speaker}: " + _PRONOUN.sub(
+        lambda match: _FIRST_PERSON[match[0]].format(speaker), text.replace("’", "'")
+    )

@@ -1,0 +1,278 @@
+"""Scores a memory as the answer to a question, from several signals. The score is in log-odds."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from itertools import pairwise
+from zoneinfo import ZoneInfo
+
+from assistant.dates import Period, occurrences, read_period
+from assistant.language.sentence import Sentence, are_rivals, is_somebody, is_thing, likeness, weight
+from assistant.language.terms import best_start, terms
+from assistant.language.vocabulary import Word, group, lexicon, pattern, rules
+from assistant.memory import Kind, Memory
+from assistant.text import has_han
+
+EXCERPT = 600  # Characters of a long text that are read.
+COVERED = 0.5
+VETO = 1.5
+
+
+class Question:
+    def __init__(self, text: str, now: datetime) -> None:
+        self.text, self.today = text[:EXCERPT], now.date()
+        reading = read_period(self.text, now)
+        self.period = reading.period if reading else None
+        self.date_words = self.text[reading.start : reading.end] if reading else ""
+        self.gist = Sentence(self.text.replace(self.date_words, " , ") if reading else self.text)
+        words = [lexicon().respelled(word) for word in self.gist.words]
+        kinds = rules()["wanted"].keys()
+        asking = [word for word in words if word.senses & kinds and word.role == "content"]
+        self.wanted = [word.senses & kinds for word in asking]
+        if pattern("quantity").search(self.gist.text):
+            self.wanted = [frozenset({"figure"})]
+        self.words = list({word.stem: word for word in words if word not in asking}.values())
+        if not any(word.role == "content" for word in self.words):
+            self.words += [word for word in asking if word.senses & {"name", "number"}]
+        self.has_a_subject = any(word.role == "content" for word in self.words)
+        self.is_about_me = pattern("own").search(self.gist.text) is not None
+
+    def asks_for(self, kind: str) -> bool:
+        return any(kind in kinds for kinds in self.wanted)
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """Cosines by memory id, with the whole question and with each of its words."""
+
+    of_question: dict[int, float]
+    of_words: dict[Word, dict[int, float]]
+    own: frozenset[int] = frozenset()
+    """What the user told, which need stand out only from its own kind."""
+
+    def margin(self, memory_id: int) -> float:
+        """How far it stands out. A small store is taken to hold the usual runner-up as well."""
+        field = self.own if memory_id in self.own else self.of_question
+        others = (self.of_question.get(other, 0) for other in field if other != memory_id)
+        return min(max(self.of_question.get(memory_id, 0) - max([0.3, *others]), -0.15), 0.3)
+
+    def hint(self, word: Word, memory_id: int) -> float:
+        """How far the memory seems to speak of a word that it lacks: tacos, of "food"."""
+        return min(max((self.of_words.get(word, {}).get(memory_id, 0) - 0.15) / 0.4, 0), 1)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    memory: Memory
+    gist: Sentence
+
+    @classmethod
+    def of(cls, memory: Memory, about: str) -> "Candidate":
+        text = memory.text
+        if len(text) > EXCERPT:
+            start = best_start(text, EXCERPT, dict.fromkeys(terms(about), 1))
+            text = text[start : start + EXCERPT]
+        speaker = f"{memory.speaker}'s " if _is_a_third_party(memory) else ""
+        return cls(memory, Sentence(", ".join([speaker + text, *memory.tags])))
+
+    @property
+    def is_the_users_word(self) -> bool:
+        return self.memory.kind is not Kind.NOTE and not self.is_an_assistants
+
+    @property
+    def is_an_assistants(self) -> bool:
+        return (self.memory.speaker or "").lower() in rules()["speakers"]["assistants"]
+
+
+def _is_a_third_party(memory: Memory) -> bool:
+    return (memory.speaker or "user").lower() not in ("user", *rules()["speakers"]["assistants"])
+
+
+def aliases_in(gists: Iterable[Sentence]) -> list[tuple[Word, Word]]:
+    """Pairs of words for one person or pet, both ways round, from "my sister Anna" or 女儿叫朵朵."""
+    pairs = []
+    for gist in gists:
+        words = [word for word in gist.words if "name" not in word.senses and word.role == "content"]
+        for first, second in pairwise(words):
+            between = gist.text[first.end : second.start]
+            for kind, name, link in ((first, second, "names"), (second, first, "is_my")):
+                is_a_being = kind.implies - kind.senses & {"person", "pet"}
+                is_named = name.is_name or pattern("naming").search(between)
+                if is_a_being and is_named and pattern(link).fullmatch(between):
+                    pairs += [(kind, name), (name, kind)]
+    return pairs
+
+
+class Match:
+    """One memory, held against one question."""
+
+    def __init__(self, question: Question, candidate: Candidate, aliases: list[tuple[Word, Word]]) -> None:
+        self.question = question
+        self.candidate = candidate
+        self.memory, self.gist = candidate.memory, candidate.gist
+        self._forms = {
+            word: [word, *(other for one, other in aliases if likeness(word, one) > 0.9)]
+            for word in question.words
+        }
+        self.covered = {word: max(map(self.gist.covers, forms)) for word, forms in self._forms.items()}
+        self.missing = [w for w, share in self.covered.items() if share < COVERED and w.role == "content"]
+
+    @cached_property
+    def objections(self) -> dict[str, float]:
+        """What speaks against it. No likeness outweighs a `VETO`."""
+        return {
+            "kind of answer": self._lacks_the_kind_wanted(),
+            "whose": self._is_anothers(),
+            "which": self._is_about_another_thing(),
+            "subject": self._shares_only_a_person(),
+            "direction": self._is_the_other_way_round(),
+            "period": self._is_at_another_time(),
+            "source": self._is_loose_text(),
+        }
+
+    @property
+    def fit(self) -> float:
+        """What the words alone say, so that two equally good answers fit alike: 1 at best."""
+        return self._share(self.covered) - sum(self.objections.values())
+
+    def signals(self, meaning: Meaning | None) -> dict[str, float]:
+        signals = {
+            "prior": 1.0,
+            "coverage": self._share(self.covered),
+            "objections": sum(self.objections.values()),
+            "person": float(any(is_somebody(w) and w not in self.missing for w in self.covered)),
+        }
+        if meaning is None:
+            return signals
+        return signals | {
+            "similarity": meaning.of_question.get(self.memory.id, 0),
+            "margin": meaning.margin(self.memory.id),
+            "hinted": self._share({word: meaning.hint(word, self.memory.id) for word in self.missing}),
+        }
+
+    def score(self, meaning: Meaning | None) -> float:
+        weights = rules()["weights"]["with_vectors" if meaning else "words_alone"]
+        return float(sum(weights[name] * value for name, value in self.signals(meaning).items()))
+
+    def _share(self, shares: dict[Word, float]) -> float:
+        total = sum(map(weight, self.covered)) or 1
+        return sum(weight(word) * share for word, share in shares.items()) / total
+
+    def _is_asked_about(self, word: Word) -> bool:
+        forms = (form for forms in self._forms.values() for form in forms)
+        in_so_many_words = (
+            not word.senses and word.text in self.question.gist.text and not word.text.isascii()
+        )
+        return in_so_many_words or any(likeness(form, word) for form in forms)
+
+    def _lacks_the_kind_wanted(self) -> float:
+        held = set(self.gist.concepts)
+        if "figure" not in self.gist.shapes:
+            held -= {"figure", "number", "price"}
+        # "When did I…" is answered by the day on which it was said.
+        if self.memory.when or (pattern("past").search(self.question.gist.text) and not self.missing):
+            held.add("time")
+        if any(word.implies & group("spelled") for word in self.question.words):
+            held |= {"figure", "number"}
+        costs = rules()["wanted"]
+        lacking = [min(costs[kind] for kind in kinds) for kinds in self.question.wanted if not kinds & held]
+        lacking += [0.55 for word in self.missing if word.senses & group("exact")]
+        return float(max(lacking, default=0))
+
+    def _is_anothers(self) -> float:
+        question, owner = self.question, self.gist.owner
+        is_other = (
+            bool(owner) and self.memory.kind is not Kind.NOTE and not any(map(self._is_asked_about, owner))
+        )
+        absent = [word for word in self.missing if is_somebody(word)]
+        # A name may be spelled otherwise in the other language.
+        absent = [w for w in absent if not w.is_name or has_han(w.text) == has_han(self.gist.text)]
+        if absent:
+            is_definite = any(word in question.gist.owner or "relative" in word.implies for word in absent)
+            names_another = any(w.is_name and not self._is_asked_about(w) for w in self.gist.people)
+            is_definite = is_definite or (names_another and absent[0].is_name)
+            return VETO if is_other or is_definite else 0.4
+        if not is_other or question.asks_for("person"):
+            return 0
+        if question.gist.people:
+            # "My wife's mother's birthday" is not my wife's.
+            follows = any(self._is_asked_about(w) and w.start < owner[0].start for w in self.gist.people)
+            # Nor is the daughter in a note on a client mine.
+            is_their_kin = (
+                question.is_about_me
+                and not pattern("own").search(self.gist.text)
+                and owner[0].is_name
+                and any("relative" in w.implies and w.start > owner[0].end + 1 for w in self.gist.people)
+            )
+            return VETO if is_their_kin or (follows and "relative" in owner[0].implies) else 0.1
+        return VETO if question.is_about_me else 0.15
+
+    def _is_about_another_thing(self) -> float:
+        """The gym's password for the bank's, or the car's key for the car."""
+        unasked = [
+            word for word in self.gist.words if word.role == "content" and not self._is_asked_about(word)
+        ]
+        cost = 0.3 * any(are_rivals(sought, found) for sought in self.missing for found in unasked)
+        if any(word.implies - word.senses & {"city", "country"} for word in self.missing):
+            cost += 0.45 * any(word.is_name or word.implies & {"city", "country"} for word in unasked)
+        compounds = list(self.gist.compounds())
+        heads = [head for first, head in self.question.gist.compounds() if first in self.missing]
+        has_its_own = any(
+            first in unasked and likeness(head, second) for head in heads for first, second in compounds
+        )
+        things = [w for w in self.covered if is_thing(w) and not w.implies & group("attributes")]
+        shares_only_an_attribute = (
+            things
+            and all(word in self.missing for word in things)
+            and any(word.implies & group("attributes") for word in self.covered if word not in self.missing)
+        )
+        if has_its_own or (shares_only_an_attribute and any(map(is_thing, unasked))):
+            cost += 0.45
+        narrowed = [second for first, second in compounds if first not in unasked and not is_somebody(first)]
+        if any(head in unasked and head.senses for head in narrowed):
+            cost += 0.1
+        return cost
+
+    def _shares_only_a_person(self) -> float:
+        found = [word for word in self.covered if word.role == "content" and word not in self.missing]
+        return 0.35 * bool(
+            found and all(map(is_somebody, found)) and any(word.senses for word in self.missing)
+        )
+
+    def _is_the_other_way_round(self) -> float:
+        """ "Tom owes me" for "What do I owe Tom?"."""
+        asked, told = _turns(self.question.gist), _turns(self.gist)
+        return 1.0 * any((stem, not i_act) in told and (stem, i_act) not in told for stem, i_act in asked)
+
+    def _is_at_another_time(self) -> float:
+        question, memory = self.question, self.memory
+        if (
+            not question.period
+            or question.date_words.lower() in self.gist.text
+            or _falls_in(memory, question.period)
+        ):
+            return 0
+        # People misremember when a plan is, but "yesterday's lunch" is no other day's.
+        return 0.5 if question.period.last < question.today and memory.when else 0.12
+
+    def _is_loose_text(self) -> float:
+        """A long text holds a question's words by chance, and a note is seldom about the user."""
+        cost = 0.05 * math.log2(max(len(self.gist.words) / 12, 1))
+        if self.memory.kind is Kind.NOTE and self.question.is_about_me:
+            cost += 0.45 if self.missing else 0.25
+        return cost
+
+
+def _turns(gist: Sentence) -> set[tuple[str, bool]]:
+    """Each word of owing or giving, and whether the user comes before it."""
+    mine = [word.start for word in gist.all_words if word.role == "me" and word.text not in ("my", "我的")]
+    verbs = [word for word in gist.words if pattern("two_way").fullmatch(word.text)]
+    return {(verb.stem, mine[0] < verb.start) for verb in verbs if mine}
+
+
+def _falls_in(memory: Memory, period: Period) -> bool:
+    if memory.schedule and occurrences(memory.schedule, period, ZoneInfo(memory.zone)):
+        return True
+    return memory.last_said.date() in period

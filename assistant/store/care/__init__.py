@@ -1,0 +1,1 @@
+"""Looks after the record's files: backups, restores and erasure."""

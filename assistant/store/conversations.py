@@ -1,0 +1,195 @@
+"""Stores conversations, their steps and what they cost."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field, fields
+from datetime import date, datetime, timedelta
+from typing import Any, Self
+
+from assistant.config import Price
+from assistant.errors import InputError
+from assistant.steps import Call, Pending, Step
+from assistant.store.database import Database
+from assistant.text import well_formed
+
+
+@dataclass
+class Focus:
+    """What the next message may lean on."""
+
+    topic: str | None = None  # such as question, agenda or weather
+    query: str | None = None
+    place: str | None = None
+    days: tuple[str, str] | None = None
+    list_name: str | None = None
+    people: list[str] = field(default_factory=list)
+    more: Call | None = None
+    pending: Pending | None = None
+
+    @classmethod
+    def from_json(cls, values: dict[str, Any]) -> Self:
+        """A key that is not known, as in turns of format 1, is left out."""
+        known = {entry.name: values[entry.name] for entry in fields(cls) if values.get(entry.name)}
+        if "more" in known:
+            known["more"] = Call(**known["more"])
+        if "pending" in known:
+            known["pending"] = Pending.from_json(known["pending"])
+        return cls(**known)
+
+
+@dataclass(frozen=True)
+class PastTurn:
+    at: datetime
+    message: str = ""
+    answer: str = ""
+    saved: list[int] = field(default_factory=list)
+    cited: list[int] = field(default_factory=list)
+    focus: Focus = field(default_factory=Focus)
+    id: int = 0
+
+
+@dataclass
+class Conversation:
+    """It gets its id when its first turn is recorded."""
+
+    _database: Database
+    id: int | None = None
+
+    @classmethod
+    def known(cls, database: Database, conversation_id: int | None) -> Self:
+        query = "SELECT 1 FROM conversations WHERE id = ?"
+        if conversation_id is not None and not database.value(query, [str(conversation_id)]):  # No overflow.
+            raise InputError("agent.unknown_conversation", id=conversation_id)
+        return cls(database, conversation_id)
+
+    def last_turns(self, count: int) -> list[PastTurn]:
+        """Oldest first."""
+        rows = self._database.rows(
+            "SELECT * FROM turns WHERE conversation_id = ? ORDER BY id DESC LIMIT ?", [self.id, count]
+        )
+        return [
+            PastTurn(
+                datetime.fromisoformat(row["at"]),
+                row["message"],
+                row["answer"],
+                json.loads(row["saved"]),
+                json.loads(row["cited"]),
+                Focus.from_json(json.loads(row["focus"])),
+                row["id"],
+            )
+            for row in reversed(rows)
+        ]
+
+    def summary(self) -> tuple[str, int]:
+        """The summary, and the id of the last turn that it covers."""
+        rows = self._database.rows(
+            "SELECT summary, summarised_up_to FROM conversations WHERE id = ?", [self.id]
+        )
+        return (rows[0][0], rows[0][1]) if rows else ("", 0)
+
+    def set_summary(self, summary: str, up_to: int) -> None:
+        self._database.execute(
+            "UPDATE conversations SET summary = ?, summarised_up_to = ? WHERE id = ?",
+            [summary, up_to, self.id],
+        )
+
+    def record(self, turn: PastTurn, steps: list[Step], seen: list[int], log_days: int) -> None:
+        database, at, today = self._database, turn.at.isoformat(), turn.at.date()
+        with database.transaction():
+            # A purge in another process may have removed the conversation with its last turn.
+            started = database.execute(
+                "INSERT OR IGNORE INTO conversations (id, started_at) VALUES (?, ?)", [self.id, at]
+            )
+            conversation_id = self.id or started.lastrowid
+            turn_id = database.execute(
+                """INSERT INTO turns (conversation_id, at, message, answer, saved, cited, focus)
+                   VALUES (?, ?, ?, ?, ?, ?, ?)""",
+                [
+                    conversation_id,
+                    at,
+                    turn.message,
+                    turn.answer,
+                    *map(_json, (turn.saved, turn.cited, asdict(turn.focus))),
+                ],
+            ).lastrowid
+            database.execute(
+                """INSERT INTO turn_memories
+                   SELECT id, ? FROM memories WHERE id IN (SELECT value FROM json_each(?))""",
+                [turn_id, _json([*turn.cited, *seen])],
+            )
+            for step in steps:
+                call = step.call
+                database.execute(
+                    "INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    [
+                        *(turn_id, str(today), call.thought, call.tool, _json(call.input)),
+                        *(well_formed(step.result.text), step.seconds, *call.tokens),
+                    ],
+                )
+            database.execute(
+                "DELETE FROM steps WHERE day < ?", [str(today - timedelta(min(log_days, 36_500)))]
+            )
+        self.id = conversation_id
+
+
+def _json(value: object) -> str:
+    return well_formed(json.dumps(value, ensure_ascii=False))
+
+
+def latest_id(database: Database) -> int | None:
+    found: int | None = database.value("SELECT conversation_id FROM turns ORDER BY id DESC LIMIT 1")
+    return found
+
+
+def count_usage(
+    database: Database, day: date, model: str, model_calls: int, input_tokens: int, output_tokens: int
+) -> None:
+    database.execute(
+        """INSERT INTO usage VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+           model_calls = model_calls + excluded.model_calls,
+           input_tokens = input_tokens + excluded.input_tokens,
+           output_tokens = output_tokens + excluded.output_tokens""",
+        [str(day), model, model_calls, input_tokens, output_tokens],
+    )
+
+
+def recent_messages(database: Database, count: int) -> list[str]:
+    """What the user typed, newest first."""
+    return [row[0] for row in database.rows("SELECT message FROM turns ORDER BY id DESC LIMIT ?", [count])]
+
+
+def conversations(database: Database, limit: int | None) -> Iterator[dict[str, Any]]:
+    """Most recently used first."""
+    rows = database.stream(
+        """SELECT conversations.id, started_at, last.at AS last_at, counted.turns, first.message AS title
+           FROM (SELECT conversation_id, count(*) AS turns, min(id) AS first_id, max(id) AS last_id
+                 FROM turns GROUP BY conversation_id) AS counted
+           JOIN conversations ON conversations.id = counted.conversation_id
+           JOIN turns AS first ON first.id = first_id JOIN turns AS last ON last.id = last_id
+           ORDER BY last_id DESC LIMIT ?""",
+        [limit or -1],
+    )
+    return map(dict, rows)
+
+
+def logged_steps(database: Database, conversation_id: int | None, limit: int | None) -> list[dict[str, Any]]:
+    """The latest steps, oldest first."""
+    rows = database.rows(
+        """SELECT conversation_id AS conversation, at, thought, tool, input, output,
+                  round(seconds, 3) AS seconds, input_tokens, output_tokens
+           FROM steps JOIN turns ON turns.id = turn_id WHERE conversation_id = coalesce(?, conversation_id)
+           ORDER BY steps.id DESC LIMIT ?""",
+        [conversation_id, limit or -1],
+    )
+    return [dict(row) | {"input": json.loads(row["input"])} for row in reversed(rows)]
+
+
+def usage_by_day(database: Database, prices: dict[str, Price]) -> list[dict[str, Any]]:
+    """A price may be set for `provider:model` or for the model alone. With none, the cost is null."""
+    totals = [dict(row) for row in database.rows("SELECT * FROM usage ORDER BY day, model")]
+    for total in totals:
+        price = prices.get(total["model"]) or prices.get(total["model"].partition(":")[2])
+        total["cost"] = price and round(
+            (total["input_tokens"] * price.input + total["output_tokens"] * price.output) / 1e6, 6
+        )
+    return totals

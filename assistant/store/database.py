@@ -1,0 +1,229 @@
+"""The SQLite file that is a profile's record: connections, transactions and migrations."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from assistant.errors import StoreError
+from assistant.files import private_folder
+from assistant.reporting import Reporter
+from assistant.store.care.backups import Backups, connect, write_copy
+from assistant.store.locks import Wait, locked
+
+# Files that share a number make one format version together.
+MIGRATIONS = Path(__file__).parent / "migrations"
+
+_BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_UNUSABLE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
+# SQLite's own wait is deaf to Ctrl-C and says nothing, so it is kept short and repeated.
+_BUSY_SECONDS = 0.1
+
+
+class DamagedError(StoreError):
+    """The record is damaged or gone, and only a backup can bring it back."""
+
+
+def newest_format(migrations: Path = MIGRATIONS) -> int:
+    return max(int(path.name[:4]) for path in migrations.glob("*.sql"))
+
+
+class Database:
+    """Safe to share between threads, each of which gets its own connection."""
+
+    def __init__(
+        self, path: Path, timeout: float, migrations: Path = MIGRATIONS, reporter: Reporter | None = None
+    ) -> None:
+        self.path = path
+        self.timeout = timeout
+        self.reporter = reporter or Reporter()
+        self.backups = Backups(path.parent / "backups")
+        self._local = threading.local()
+        self._format = newest_format(migrations)
+        self._inspect()
+        self._file = path.stat()
+        try:
+            self._migrate(migrations)
+        except BaseException:
+            self.close()
+            raise
+
+    def execute(self, sql: str, parameters: Sequence[object] = ()) -> sqlite3.Cursor:
+        with self.explained():
+            return self._patiently(self.connection, sql, parameters)
+
+    def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[sqlite3.Row]:
+        with self.explained():
+            return self._patiently(self.connection, sql, parameters).fetchall()
+
+    def stream(self, sql: str, parameters: Sequence[object] = ()) -> Iterator[sqlite3.Row]:
+        """Rows one at a time, from one snapshot, for results of any size."""
+        connection = self.connection
+        if connection.in_transaction:
+            with self.explained():
+                yield from connection.execute(sql, parameters)
+            return
+        # A connection that reads an old snapshot cannot write, so the caller gets another meanwhile.
+        del self._local.connection
+        try:
+            with self.explained(), closing(self._patiently(connection, sql, parameters)) as cursor:
+                yield from cursor
+        finally:
+            if vars(self._local).setdefault("connection", connection) is not connection:
+                connection.close()
+
+    def value(self, sql: str, parameters: Sequence[object] = ()) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.rows(sql, parameters)
+        return rows[0][0] if rows else None
+
+    def meta(self, key: str) -> str | None:
+        value: str | None = self.value("SELECT value FROM meta WHERE key = ?", [key])
+        return value
+
+    def set_meta(self, key: str, value: object) -> None:
+        self.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", [key, str(value)])
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Holds the write lock, and is on disk when it ends. An inner one joins the outer."""
+        connection = self.connection
+        if connection.in_transaction:
+            yield
+            return
+        try:
+            self.execute("BEGIN IMMEDIATE")
+            # A chat may stay open while the file is upgraded, deleted or swapped beneath it.
+            self._version(connection)
+            if not (self.path.exists() and os.path.samestat(self.path.stat(), self._file)):
+                raise StoreError("store.moved", path=self.path)
+            yield
+            self.execute("COMMIT")
+        finally:
+            connection.rollback()
+
+    def lock(self) -> AbstractContextManager[None]:
+        """Held to migrate the record and to change its backups. Reading and saving do not need it."""
+        return locked(self.path.with_suffix(".lock"), self.timeout, self.reporter, self.busy())
+
+    def copy_to(self, target: Path) -> None:
+        """Writes a consistent and checked copy, even while others write."""
+        with self.explained(target):
+            write_copy(self.connection, target)
+
+    def back_up(self, reason: str) -> Path:
+        """Adds an automatic backup, and only then drops an older one. The caller holds `lock`."""
+        target = self.backups.new(reason)
+        self.copy_to(target)
+        self.backups.rotate(reason, target)
+        return target
+
+    def close(self) -> None:
+        """Closes this thread's connection. Further use opens another."""
+        if connection := vars(self._local).pop("connection", None):
+            connection.close()
+
+    @property
+    def connection(self) -> sqlite3.Connection:
+        if not hasattr(self._local, "connection"):
+            with self.explained():
+                opened = connect(self.path, "rw", _BUSY_SECONDS)
+                for pragma in (
+                    "synchronous = FULL",
+                    "fullfsync = ON",
+                    "secure_delete = ON",
+                    "foreign_keys = ON",
+                ):
+                    self._patiently(opened, f"PRAGMA {pragma}")
+            self._local.connection = opened
+        connection: sqlite3.Connection = self._local.connection
+        return connection
+
+    @contextmanager
+    def explained(self, written: Path | None = None) -> Iterator[None]:
+        """Turns SQLite's failures into sentences. Faults in the SQL itself stay exceptions."""
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            if _code(error) in _BUSY:
+                raise self.busy() from error
+            if _code(error) in _DAMAGED:
+                raise self.damaged() from error
+            if _code(error) in _UNUSABLE:
+                raise StoreError("store.cannot_write", path=written or self.path, cause=error) from error
+            raise
+
+    def busy(self) -> StoreError:
+        return StoreError("store.busy", seconds=f"{self.timeout:g}")
+
+    def damaged(self) -> DamagedError:
+        if backup := self.backups.latest():
+            return DamagedError("store.damaged", path=self.path, backup=backup)
+        return DamagedError("store.damaged_without_backup", path=self.path)
+
+    def _patiently(
+        self, connection: sqlite3.Connection, sql: str, parameters: Sequence[object] = ()
+    ) -> sqlite3.Cursor:
+        wait = Wait(self.timeout, self.reporter)
+        while True:
+            try:
+                return connection.execute(sql, parameters)
+            except sqlite3.OperationalError as error:
+                if _code(error) != sqlite3.SQLITE_BUSY or not wait.goes_on():
+                    raise
+
+    def _inspect(self) -> None:
+        """Refuses a file before SQLite can change it, and creates one for a new profile."""
+        has_log = _size(self.path.with_name(f"{self.path.name}-wal")) > 0
+        if not _size(self.path):
+            if backup := self.backups.latest():
+                raise DamagedError("store.missing", path=self.path, backup=backup, folder=self.path.parent)
+            if has_log:  # SQLite would delete it.
+                raise self.damaged()
+            private_folder(self.path.parent)
+            self.path.touch(mode=0o600)
+        elif has_log:
+            # A connection that may write would fold the log into the file as it closed.
+            with self.explained(), closing(connect(self.path, "ro", _BUSY_SECONDS)) as reader:
+                self._version(reader)
+
+    def _migrate(self, migrations: Path) -> None:
+        if self._version(self.connection) == self._format:
+            return
+        with self.lock(), self.explained():
+            version = self._version(self.connection)
+            if version == self._format:
+                return
+            if version:
+                self.back_up("before-upgrade")
+            elif self.value("SELECT count(*) FROM sqlite_master"):  # Some other program's database.
+                raise self.damaged()
+            self.execute("PRAGMA journal_mode = WAL")
+            scripts = (path for path in sorted(migrations.glob("*.sql")) if int(path.name[:4]) > version)
+            pending = "\n".join(path.read_text("utf-8") for path in scripts)
+            with closing(connect(self.path, "rw", self.timeout)) as writer:
+                writer.executescript(
+                    f"BEGIN IMMEDIATE;\n{pending}\nPRAGMA user_version = {self._format}; COMMIT;"
+                )
+
+    def _version(self, connection: sqlite3.Connection) -> int:
+        with self.explained():
+            version: int = self._patiently(connection, "PRAGMA user_version").fetchall()[0][0]
+        if version > self._format:
+            raise StoreError("store.newer", path=self.path)
+        return version
+
+
+def _code(error: sqlite3.Error) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def _size(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except FileNotFoundError:
+        return 0

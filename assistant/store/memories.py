@@ -1,0 +1,253 @@
+"""Reads and changes memories. Every change keeps what it overwrote, for `history` and `undo`."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+from assistant.dates import Schedule, extent, read_schedule
+from assistant.errors import InputError
+from assistant.memory import (
+    FIELDS,
+    Filters,
+    Kind,
+    Memory,
+    Status,
+    checked_tags,
+    checked_text,
+    fingerprint,
+)
+from assistant.store import keywords
+from assistant.store.database import Database
+
+Action = Literal["add", "edit", "replace", "done", "forget", "restore", "merge", "import", "undo"]
+
+_COLUMNS = (*FIELDS, "fingerprint", "said", "said_day", "first_day", "last_day")
+_NAMES = ", ".join(f'"{name}"' for name in _COLUMNS)
+_SLOTS = ", ".join("?" * len(_COLUMNS))
+
+
+@dataclass(frozen=True)
+class Added:
+    memory: Memory
+    is_new: bool
+    replaced: Memory | None = None
+
+
+def memory_of(row: sqlite3.Row) -> Memory:
+    """The memory in a row of the table `memories`."""
+    values = {name: row[name] for name in FIELDS}
+    return Memory.from_json(values | {"tags": json.loads(row["tags"]), "done_on": json.loads(row["done_on"])})
+
+
+class Store:
+    def __init__(self, database: Database, clock: Callable[[], datetime]) -> None:
+        self.database = database
+        self.clock = clock
+
+    def get(self, memory_id: int) -> Memory:
+        found = self.many([memory_id])
+        if not found:
+            raise InputError("memory.unknown_id", id=memory_id)
+        return found[0]
+
+    def many(self, ids: Iterable[int]) -> list[Memory]:
+        """Those of the memories that exist, in the order asked."""
+        wanted = list(ids)
+        found = {m.id: m for m in self.where("id IN (SELECT value FROM json_each(?))", [json.dumps(wanted)])}
+        return [found[memory_id] for memory_id in wanted if memory_id in found]
+
+    def where(self, condition: str, parameters: Sequence[object] = ()) -> Iterator[Memory]:
+        """The memories that meet an SQL condition, which may end in ORDER BY and LIMIT."""
+        return map(memory_of, self.database.stream(f"SELECT * FROM memories WHERE {condition}", parameters))
+
+    def newest(self, filters: Filters, limit: int | None = None) -> Iterator[Memory]:
+        """Newest first. Notes are left out unless the filters ask for them."""
+        condition, parameters = filters.sql()
+        if not filters.kinds:
+            condition += " AND kind != 'note'"
+        return self.where(f"{condition} ORDER BY said DESC, id DESC LIMIT ?", [*parameters, limit or -1])
+
+    def pinned(self, limit: int) -> list[Memory]:
+        return list(
+            self.where("pinned AND status = 'active' ORDER BY importance DESC, id DESC LIMIT ?", [limit])
+        )
+
+    def draft(
+        self,
+        text: str,
+        *,
+        schedule: Schedule | None = None,
+        kind: Kind | None = None,
+        tags: Iterable[str] = (),
+        importance: int | None = None,
+        pinned: bool = False,
+    ) -> Memory:
+        """A memory said now, not yet stored. Without a schedule, its date is read from the text."""
+        now, text = self.clock(), checked_text(text)
+        schedule = schedule or read_schedule(text, now)
+        return Memory(
+            text=text,
+            kind=kind or (Kind.EVENT if schedule else Kind.FACT),
+            tags=checked_tags(tags),
+            importance=importance or 3,
+            pinned=pinned,
+            said_at=now.isoformat(),
+            zone=str(now.tzinfo),
+        ).scheduled(schedule)
+
+    def add(self, draft: Memory, replaces: int | None = None) -> Added:
+        """Stores the draft, unless the same words with the same date are there already."""
+        with self.database.transaction():
+            old = None if replaces is None else self.replaceable(replaces)
+            twin = self.twin_of(draft)
+            if old and twin and old.id == twin.id:
+                old = None
+            change = self.begin_change("replace" if old else "add")
+            if old:
+                self.update(replace(old, status=Status.REPLACED), change)
+                draft = replace(
+                    draft,
+                    replaces=old.uid,
+                    tags=draft.tags or old.tags,
+                    pinned=draft.pinned or old.pinned,
+                    importance=old.importance if draft.importance == 3 else draft.importance,
+                )
+            if twin is None:
+                return Added(self.insert(draft, change), is_new=True, replaced=old)
+            return Added(self.update(_said_again(twin, draft), change), is_new=False, replaced=old)
+
+    def twin_of(self, draft: Memory) -> Memory | None:
+        """The active memory that says exactly the same. Similarity never decides this."""
+        same = self.where(
+            """fingerprint = ? AND +status = 'active' AND +kind != 'note' AND "when" IS ? AND until IS ?
+               AND repeats IS ? AND speaker IS ? AND +thread IS ? AND ref IS ? LIMIT 1""",
+            [
+                fingerprint(draft.text),
+                *(draft.when, draft.until, draft.repeats, draft.speaker, draft.thread, draft.ref),
+            ],
+        )
+        return next(iter(list(same)), None)
+
+    def changeable(self, memory_id: int) -> Memory:
+        memory = self.get(memory_id)
+        if memory.kind is Kind.NOTE and memory.source:
+            raise InputError("memory.note_is_read_only", id=memory_id, source=memory.source)
+        return memory
+
+    def replaceable(self, memory_id: int) -> Memory:
+        memory = self.changeable(memory_id)
+        if memory.status is Status.REPLACED:
+            raise InputError("memory.already_replaced", id=memory_id)
+        return memory
+
+    def edit(self, memory_id: int, edit: Callable[[Memory], Memory], replaces: int | None = None) -> Memory:
+        """Applies `edit` to the memory as it is now, and may make it the successor of another."""
+        with self.database.transaction():
+            change = self.begin_change("edit" if replaces is None else "replace")
+            memory = edit(self.changeable(memory_id))
+            if replaces is not None:
+                if replaces == memory_id:
+                    raise InputError("memory.replaces_itself")
+                old = self.update(replace(self.replaceable(replaces), status=Status.REPLACED), change)
+                memory = replace(memory, replaces=old.uid, pinned=memory.pinned or old.pinned)
+            return self.update(memory, change)
+
+    def forget(self, ids: Iterable[int]) -> list[Memory]:
+        return self._set_status("forget", ids, Status.FORGOTTEN)
+
+    def restore(self, memory_id: int) -> Memory:
+        return self._set_status("restore", [memory_id], Status.ACTIVE)[0]
+
+    def _set_status(self, action: Action, ids: Iterable[int], status: Status) -> list[Memory]:
+        """One change for all of the memories or, if any is unknown, for none."""
+        with self.database.transaction():
+            change = self.begin_change(action)
+            memories = [self.changeable(memory_id) for memory_id in dict.fromkeys(ids)]
+            return [self.update(replace(memory, status=status), change) for memory in memories]
+
+    def reworded(self, memory: Memory, text: str) -> Memory:
+        """The memory with new text. Its date moves only if the words for the date have changed."""
+        text = checked_text(text)
+        if text == memory.text:
+            return memory
+        then = datetime.fromisoformat(memory.said_at).astimezone(self.clock().tzinfo)
+        if read_schedule(text, then) != read_schedule(memory.text, then):
+            memory = memory.scheduled(read_schedule(text, self.clock()) or memory.schedule)
+        return replace(memory, text=text, original=None)
+
+    def begin_change(self, action: Action) -> int:
+        """A number that groups writes, so that `undo` takes them back together."""
+        cursor = self.database.execute(
+            "INSERT INTO changes (action, at) VALUES (?, ?)", [action, self.clock().isoformat()]
+        )
+        return cursor.lastrowid or 0
+
+    def insert(self, memory: Memory, change: int | None, new_id: int | None = None) -> Memory:
+        """Stores a checked memory under a new id. With no change, `undo` passes it by."""
+        with self.database.transaction():
+            cursor = self.database.execute(
+                f"INSERT INTO memories ({_NAMES}) VALUES ({_SLOTS})", [new_id, *_row(memory)[1:]]
+            )
+            stored = replace(memory, id=cursor.lastrowid or 0)
+            keywords.index(self.database, stored)
+            self._keep_version(change, stored.id, None)
+        return stored
+
+    def update(self, memory: Memory, change: int | None) -> Memory:
+        with self.database.transaction():
+            before = self.get(memory.id)
+            if memory != before:
+                self.database.execute(
+                    f"UPDATE memories SET ({_NAMES}) = ({_SLOTS}) WHERE id = ?", [*_row(memory), memory.id]
+                )
+                keywords.index(self.database, memory)
+                self._keep_version(change, memory.id, before)
+        return memory
+
+    def keep_earlier(self, memory: Memory, versions: Sequence[Memory]) -> None:
+        """Adds wordings from before the memory came here, under a change that `undo` passes by."""
+        if versions:
+            change = self.begin_change("edit")
+            self.database.execute("UPDATE changes SET undone = 1 WHERE id = ?", [change])
+            for version in versions:
+                self._keep_version(change, memory.id, replace(version, id=memory.id, uid=memory.uid))
+
+    def _keep_version(self, change: int | None, memory_id: int, before: Memory | None) -> None:
+        if change is not None:
+            self.database.execute(
+                "INSERT INTO versions (change_id, memory_id, before) VALUES (?, ?, ?)",
+                [change, memory_id, before and json.dumps(before.as_json(), ensure_ascii=False)],
+            )
+
+
+def _said_again(stored: Memory, draft: Memory) -> Memory:
+    return replace(
+        stored,
+        kind=Kind.TODO if draft.kind is Kind.TODO else stored.kind,
+        tags=checked_tags(stored.tags + draft.tags),
+        importance=stored.importance if draft.importance == 3 else draft.importance,
+        pinned=stored.pinned or draft.pinned,
+        replaces=draft.replaces or stored.replaces,
+        repeated_at=draft.said_at if draft.last_said > stored.last_said else stored.repeated_at,
+    )
+
+
+def _row(memory: Memory) -> list[object]:
+    values = memory.as_json()
+    for name in ("tags", "done_on"):
+        values[name] = json.dumps(values[name], ensure_ascii=False)
+    days: tuple[date, date] | tuple[None, None] = (None, None)
+    if memory.schedule:
+        period = extent(memory.schedule, ZoneInfo(memory.zone))
+        days = (period.first, period.last)
+    return [
+        *values.values(),
+        fingerprint(memory.text),
+        int(memory.last_said.timestamp()),
+        memory.said_at[:10],
+        *(day and str(day) for day in days),
+    ]

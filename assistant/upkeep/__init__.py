@@ -1,0 +1,1 @@
+"""Checks and tidies a whole profile."""

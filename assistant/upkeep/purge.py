@@ -1,0 +1,140 @@
+"""Erases memories for good, from the record and from every other file of the profile.
+
+The record changes last, so a purge that was killed is finished by running it again.
+"""
+
+import json
+import shutil
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from assistant.catalogue import Phrase
+from assistant.errors import AssistantError, InputError, StoreError, explained
+from assistant.index.chroma.folder import ChromaFolder
+from assistant.memory import Kind, Memory
+from assistant.store.care.backups import connect, write_copy
+from assistant.store.care.erasure import Eraser, Wordings
+from assistant.store.database import Database
+from assistant.store.history import chain
+from assistant.store.locks import Wait
+from assistant.store.memories import Store
+from assistant.text import decode
+
+
+@dataclass
+class Purged:
+    ids: list[int]
+    turns: int = 0
+    backups: int = 0
+    linked: list[int] = field(default_factory=list)
+    """Memories that replaced these or were replaced by them. They stay."""
+    others: list[int] = field(default_factory=list)
+    """Other memories that hold the same words. They stay too."""
+    uncleaned: dict[Path, Phrase] = field(default_factory=dict)
+    """Files that may still hold the words, and why."""
+
+
+def unfinished(database: Database) -> dict[int, str]:
+    """The ids and uids of memories whose purge has begun and not ended."""
+    return dict(json.loads(database.meta("purging") or "[]"))
+
+
+def purgeable(store: Store, ids: Iterable[int]) -> list[Memory]:
+    """Refuses unknown ids and notes. An id that only awaits the end of its purge is left out."""
+    begun = unfinished(store.database)
+    memories = [store.get(i) for i in dict.fromkeys(ids) if i not in begun or store.many([i])]
+    for memory in memories:
+        if memory.kind is Kind.NOTE and memory.source:
+            raise InputError("upkeep.is_a_note", id=memory.id, source=memory.source)
+    return memories
+
+
+def purge(store: Store, ids: Iterable[int]) -> Purged:
+    """Also finishes any purge that was interrupted."""
+    database = store.database
+    with database.lock(), database.explained():
+        with database.transaction():
+            targets = unfinished(database) | {memory.id: memory.uid for memory in purgeable(store, ids)}
+            database.set_meta("purging", json.dumps([*targets.items()]))
+        linked = {other.id for memory in store.many(targets) for other in chain(store, memory.id)}
+        purged, wordings = Purged([*targets], linked=sorted(linked - targets.keys())), Wordings()
+        eraser = Eraser(database.connection, targets.values(), wordings)
+        purged.others = sorted(eraser.others())
+
+        backups = database.backups.all()
+        with database.reporter.progress(Phrase("upkeep.purging"), len(backups) + 1) as advance:
+            _remove_leftovers(database, wordings, purged)
+            for backup in backups:
+                with _noting_failure(purged, backup, "upkeep.delete_it"):
+                    _clean_backup(database, backup, [*targets.values()], wordings)
+                    purged.backups += 1
+                advance(1)
+            with database.transaction():
+                purged.turns = eraser.erase()
+            folder = ChromaFolder(database)
+            with _noting_failure(purged, folder.folder, "upkeep.purge_again"):
+                folder.discard()
+            with _noting_failure(purged, database.path, "upkeep.purge_again"):
+                _scrub(database)
+        if not purged.uncleaned.keys() & {database.path, folder.folder}:
+            database.execute("DELETE FROM meta WHERE key = 'purging'")
+    return purged
+
+
+@contextmanager
+def _noting_failure(purged: Purged, path: Path, advice: str) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        purged.uncleaned[path] = Phrase(advice, path=path, cause=f"SQLite: {error}.")
+    except (AssistantError, OSError) as error:
+        purged.uncleaned[path] = Phrase(advice, path=path, cause=explained(error))
+
+
+def _remove_leftovers(database: Database, wordings: Wordings, purged: Purged) -> None:
+    """Killed processes leave half-made copies and the editor's files; a restore, the damaged record."""
+    folder = database.path.parent
+    with _noting_failure(purged, database.backups.folder, "upkeep.delete_it"):
+        database.backups.sweep()
+    drafts = {
+        path.parent
+        for path in folder.glob("tmp*/*")
+        if path.is_file() and wordings.occur_in(decode(path.read_bytes()))
+    }
+    for leftover in (*folder.glob(".restoring.*.part"), *drafts):
+        with _noting_failure(purged, leftover, "upkeep.delete_it"):
+            shutil.rmtree(leftover)
+    for path in set(database.backups.folder.glob("[!.]*")).difference(database.backups.all()):
+        if path.stat().st_size:
+            purged.uncleaned[path] = Phrase("upkeep.delete_it", path=path, cause=Phrase("upkeep.no_backup"))
+
+
+def _clean_backup(database: Database, backup: Path, uids: list[str], wordings: Wordings) -> None:
+    """Works on a copy, so that the backup is usable at every moment."""
+
+    def clean(copy: sqlite3.Connection) -> None:
+        copy.executescript("PRAGMA foreign_keys = ON; PRAGMA journal_mode = MEMORY; BEGIN")
+        # What only a backup still holds, the user has no way to purge by its id.
+        alike = Eraser(copy, uids, wordings).others().values()
+        orphans = [uid for uid in alike if not database.value("SELECT 1 FROM memories WHERE uid = ?", [uid])]
+        copy.execute(
+            "DELETE FROM memories WHERE uid IN (SELECT value FROM json_each(?))", [json.dumps(orphans)]
+        )
+        Eraser(copy, uids, wordings).erase()
+        copy.commit()
+        copy.execute("VACUUM")
+
+    with closing(connect(backup, "ro")) as source:
+        write_copy(source, backup, clean)
+
+
+def _scrub(database: Database) -> None:
+    """Rewrites the file, whose pages keep scraps of rows that once moved, and empties its log."""
+    database.execute("VACUUM")
+    wait = Wait(database.timeout, database.reporter)
+    while database.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+        if not wait.goes_on():
+            raise StoreError("upkeep.still_read")
