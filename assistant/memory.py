@@ -5,29 +5,32 @@ import re
 import unicodedata
 import uuid
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from datetime import date, datetime
 from enum import StrEnum
 from typing import Any, Self
 
 from assistant.dates import Schedule
 from assistant.errors import InputError
+from assistant.reader.structure import Amount, Claim, Structure
 from assistant.text import HAN, well_formed
 
 MAX_TEXT = 100_000
 MAX_TAGS = 100
 MAX_TAG = 200
+USUAL_IMPORTANCE = 3
 
 
 class Kind(StrEnum):
     FACT = "fact"
     EVENT = "event"
     TODO = "todo"
+    ITEM = "item"
     NOTE = "note"
     MESSAGE = "message"
 
 
-OWN_KINDS = (Kind.FACT, Kind.EVENT, Kind.TODO)
+OWN_KINDS = (Kind.FACT, Kind.EVENT, Kind.TODO, Kind.ITEM)
 """What the user said in order to have it kept, as against files and imported conversations."""
 
 
@@ -49,7 +52,7 @@ class Memory:
     kind: Kind = Kind.FACT
     status: Status = Status.ACTIVE
     tags: tuple[str, ...] = ()
-    importance: int = 3
+    importance: int = USUAL_IMPORTANCE
     pinned: bool = False
     said_at: str
     when: str | None = None
@@ -63,22 +66,43 @@ class Memory:
     source: str | None = None
     ref: str | None = None
     repeated_at: str | None = None
+    repeated_on: tuple[str, ...] = ()
+    """The later days on which it was said again."""
+    skipped: tuple[str, ...] = ()
+    """The days, in its own zone, of occurrences that do not take place."""
+    remind: tuple[int, ...] = ()
+    """Minutes before each occurrence."""
+    list: str | None = None
+    amounts: tuple[Amount, ...] = ()
+    claims: tuple[Claim, ...] = ()
+    about: tuple[str, ...] = ()
+    given: tuple[str, ...] = ()
+    """Which of the four parts above came from a tool, a flag or a file. The others follow the text."""
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> Self:
-        """The inverse of `as_json`. It trusts its input."""
-        typed: dict[str, Any] = {
+        """The inverse of `as_json`, today's or format 1's. It trusts its input."""
+        typed: dict[str, Any] = {name: tuple(values.get(name, ())) for name in ARRAYS}
+        typed |= {
             "kind": Kind(values["kind"]),
             "status": Status(values["status"]),
-            "tags": tuple(values["tags"]),
-            "done_on": tuple(values["done_on"]),
             "pinned": bool(values["pinned"]),
+            "amounts": tuple(map(Amount.from_json, typed["amounts"])),
+            "claims": tuple(Claim(**claim) for claim in typed["claims"]),
         }
         return cls(**values | typed)
 
     def as_json(self) -> dict[str, Any]:
         values = {name: getattr(self, name) for name in FIELDS}
-        return values | {"tags": list(self.tags), "done_on": list(self.done_on)}
+        return (
+            values
+            | {name: [*values[name]] for name in ARRAYS}
+            | {"amounts": [a.as_json() for a in self.amounts], "claims": [asdict(c) for c in self.claims]}
+        )
+
+    def giving(self, **parts: Any) -> Self:
+        """The memory with these parts of its structure set for good, whatever its text seems to say."""
+        return replace(self, **parts, given=tuple(p for p in PARTS if p in parts or p in self.given))
 
     @property
     def last_said(self) -> datetime:
@@ -91,13 +115,15 @@ class Memory:
 
     def scheduled(self, schedule: Schedule | None) -> Self:
         if schedule is None:
-            return replace(self, when=None, until=None, repeats=None)
+            return replace(self, when=None, until=None, repeats=None, skipped=())
         return replace(
             self, when=schedule.when, until=schedule.until, zone=schedule.zone, repeats=schedule.repeats
         )
 
 
 FIELDS = tuple(entry.name for entry in fields(Memory))
+ARRAYS = tuple(entry.name for entry in fields(Memory) if entry.default == ())
+PARTS = tuple(entry.name for entry in fields(Structure))
 
 
 def checked_text(text: str) -> str:
@@ -134,6 +160,8 @@ class Filters:
     until: date | None = None
     include_done: bool = False
     include_inactive: bool = False
+    about: tuple[str, ...] = ()
+    """Names, of which it must be about one."""
 
     def sql(self) -> tuple[str, list[object]]:
         """A condition on the table `memories`, and its parameters."""
@@ -146,7 +174,15 @@ class Filters:
         if self.kinds:
             conditions.append(f"memories.kind IN ({', '.join('?' * len(self.kinds))})")
             parameters += self.kinds
+        if self.about:
+            names = ", ".join("?" * len(self.about))
+            conditions.append(f"memories.id IN (SELECT memory_id FROM names WHERE name IN ({names}))")
+            parameters += self.about
         if self.since or self.until:
-            conditions.append("(said_day BETWEEN ? AND ? OR (last_day >= ? AND first_day <= ?))")
-            parameters += [str(self.since or date.min), str(self.until or date.max)] * 2
+            conditions.append(
+                """(said_day BETWEEN ? AND ? OR (last_day >= ? AND first_day <= ?) OR memories.id IN (
+                    SELECT again.id FROM memories AS again, json_each(again.repeated_on)
+                    WHERE again.repeated_on != '[]' AND value BETWEEN ? AND ?))"""
+            )
+            parameters += [str(self.since or date.min), str(self.until or date.max)] * 3
         return " AND ".join(conditions), parameters

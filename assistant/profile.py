@@ -47,7 +47,7 @@ class Profile:
             if opened
             else Database(record_path(settings), settings.lock_timeout, reporter=context)
         )
-        self.store = Store(self.database, context.now)
+        self.store = Store(self.database, context.now, context.conversation)
         if not opened:
             self.back_up_if_due()
 

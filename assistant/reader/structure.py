@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Literal
+from typing import Any, Literal, Self
 
 Flow = Literal["spent", "earned", "lent", "borrowed", "measured", "counted"]
 """`lent` raises what the other party owes the user, and `borrowed` lowers it: repaying is either."""
@@ -18,6 +18,29 @@ class Amount:
     topic: str | None = None
     party: str | None = None
     flow: Flow = "spent"
+
+    @classmethod
+    def from_json(cls, values: dict[str, Any]) -> Self:
+        named = {name: values[name] for name in ("unit", "topic", "party", "flow") if values.get(name)}
+        return cls(Decimal(str(values.get("exact", values["value"]))), **named)
+
+    def as_json(self) -> dict[str, Any]:
+        """`exact` is there only for a value with more digits than a JSON number is sure to keep."""
+        number = json_number(self.value)
+        values = {
+            "value": number,
+            "unit": self.unit,
+            "topic": self.topic,
+            "party": self.party,
+            "flow": self.flow,
+        }
+        return (
+            values if Decimal(str(float(self.value))) == self.value else values | {"exact": str(self.value)}
+        )
+
+
+def json_number(value: Decimal) -> int | float:
+    return int(value) if value == value.to_integral_value() else float(value)
 
 
 @dataclass(frozen=True, slots=True)

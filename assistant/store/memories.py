@@ -2,16 +2,21 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date, datetime
-from typing import Literal
+from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
+from assistant import reader
 from assistant.dates import Schedule, extent, read_schedule
 from assistant.errors import InputError
 from assistant.memory import (
+    ARRAYS,
     FIELDS,
+    PARTS,
+    USUAL_IMPORTANCE,
     Filters,
     Kind,
     Memory,
@@ -20,14 +25,16 @@ from assistant.memory import (
     checked_text,
     fingerprint,
 )
-from assistant.store import keywords
+from assistant.store import keywords, structure
 from assistant.store.database import Database
 
 Action = Literal["add", "edit", "replace", "done", "forget", "restore", "merge", "import", "undo"]
 
-_COLUMNS = (*FIELDS, "fingerprint", "said", "said_day", "first_day", "last_day")
+_COLUMNS = (*FIELDS, "fingerprint", "said", "said_day", "first_day", "last_day", "read_by")
 _NAMES = ", ".join(f'"{name}"' for name in _COLUMNS)
 _SLOTS = ", ".join("?" * len(_COLUMNS))
+_READ_FROM = ("text", "kind", "source", "given", *PARTS)
+_UNRATED = 0  # The importance of a draft for which none was named.
 
 
 @dataclass(frozen=True)
@@ -40,13 +47,21 @@ class Added:
 def memory_of(row: sqlite3.Row) -> Memory:
     """The memory in a row of the table `memories`."""
     values = {name: row[name] for name in FIELDS}
-    return Memory.from_json(values | {"tags": json.loads(row["tags"]), "done_on": json.loads(row["done_on"])})
+    arrays = {name: () if values[name] == "[]" else json.loads(values[name]) for name in ARRAYS}
+    return Memory.from_json(values | arrays)
 
 
 class Store:
-    def __init__(self, database: Database, clock: Callable[[], datetime]) -> None:
+    """One request's way into the record."""
+
+    def __init__(
+        self, database: Database, clock: Callable[[], datetime], conversation: int | None = None
+    ) -> None:
         self.database = database
         self.clock = clock
+        self.conversation = conversation
+        self._group: int | None = None
+        self._unattributed: list[tuple[int, str]] = []
 
     def get(self, memory_id: int) -> Memory:
         found = self.many([memory_id])
@@ -85,25 +100,33 @@ class Store:
         tags: Iterable[str] = (),
         importance: int | None = None,
         pinned: bool = False,
+        **given: Any,
     ) -> Memory:
-        """A memory said now, not yet stored. Without a schedule, its date is read from the text."""
+        """A memory said now, not yet stored. Its date and structure are read from the text unless given."""
         now, text = self.clock(), checked_text(text)
-        schedule = schedule or read_schedule(text, now)
-        return Memory(
+        if kind is not Kind.ITEM:  # "Friday Night Lights" is a book.
+            schedule = schedule or read_schedule(text, now)
+        memory = Memory(
             text=text,
             kind=kind or (Kind.EVENT if schedule else Kind.FACT),
             tags=checked_tags(tags),
-            importance=importance or 3,
+            importance=importance or _UNRATED,
             pinned=pinned,
             said_at=now.isoformat(),
             zone=str(now.tzinfo),
-        ).scheduled(schedule)
+        )
+        given = {part: value for part, value in given.items() if value}
+        return structure.structured(memory.scheduled(schedule).giving(**given))
 
-    def add(self, draft: Memory, replaces: int | None = None) -> Added:
-        """Stores the draft, unless the same words with the same date are there already."""
+    def add(self, draft: Memory, replaces: int | None = None, just_saved: Collection[int] = ()) -> Added:
+        """Stores the draft, unless the same words with the same date are there already.
+
+        The same expense twice is two expenses, unless the first is among those `just_saved`.
+        """
+        draft = structure.structured(draft)
         with self.database.transaction():
             old = None if replaces is None else self.replaceable(replaces)
-            twin = self.twin_of(draft)
+            twin = self.twin_of(draft, [*just_saved, old.id] if old else just_saved)
             if old and twin and old.id == twin.id:
                 old = None
             change = self.begin_change("replace" if old else "add")
@@ -114,23 +137,25 @@ class Store:
                     replaces=old.uid,
                     tags=draft.tags or old.tags,
                     pinned=draft.pinned or old.pinned,
-                    importance=old.importance if draft.importance == 3 else draft.importance,
+                    importance=draft.importance or old.importance,
+                    remind=draft.remind or old.remind,
                 )
             if twin is None:
                 return Added(self.insert(draft, change), is_new=True, replaced=old)
             return Added(self.update(_said_again(twin, draft), change), is_new=False, replaced=old)
 
-    def twin_of(self, draft: Memory) -> Memory | None:
+    def twin_of(self, draft: Memory, just_saved: Collection[int] = ()) -> Memory | None:
         """The active memory that says exactly the same. Similarity never decides this."""
         same = self.where(
             """fingerprint = ? AND +status = 'active' AND +kind != 'note' AND "when" IS ? AND until IS ?
-               AND repeats IS ? AND speaker IS ? AND +thread IS ? AND ref IS ? LIMIT 1""",
+               AND repeats IS ? AND speaker IS ? AND +thread IS ? AND ref IS ? AND +list IS ?""",
             [
                 fingerprint(draft.text),
                 *(draft.when, draft.until, draft.repeats, draft.speaker, draft.thread, draft.ref),
+                draft.list,
             ],
         )
-        return next(iter(list(same)), None)
+        return next((m for m in list(same) if m.id in just_saved or _is_repeated_by(m, draft)), None)
 
     def changeable(self, memory_id: int) -> Memory:
         memory = self.get(memory_id)
@@ -175,35 +200,71 @@ class Store:
         if text == memory.text:
             return memory
         then = datetime.fromisoformat(memory.said_at).astimezone(self.clock().tzinfo)
-        if read_schedule(text, then) != read_schedule(memory.text, then):
+        if memory.kind is not Kind.ITEM and read_schedule(text, then) != read_schedule(memory.text, then):
             memory = memory.scheduled(read_schedule(text, self.clock()) or memory.schedule)
-        return replace(memory, text=text, original=None)
+        return replace(structure.with_text(memory, text), original=None)
+
+    @contextmanager
+    def one_change(self, action: Action) -> Iterator[int]:
+        """The writes inside are made all or none, and one `undo` takes them back."""
+        with self.database.transaction():
+            outer, self._group = self._group, self.begin_change(action)
+            try:
+                yield self._group
+            finally:
+                self._group = outer
 
     def begin_change(self, action: Action) -> int:
         """A number that groups writes, so that `undo` takes them back together."""
+        return self._group or self._new_change(action)
+
+    def attribute_changes(self, conversation: int) -> None:
+        """Gives the changes made so far to a conversation that had no id when they were made."""
+        for change, at in self._unattributed:  # The time too, as a change that was rolled back frees its id.
+            self.database.execute(
+                "UPDATE changes SET conversation_id = ? WHERE id = ? AND at = ? AND conversation_id IS NULL",
+                [conversation, change, at],
+            )
+        self._unattributed.clear()
+
+    def _new_change(self, action: Action, undone: bool = False) -> int:
+        at = self.clock().isoformat()
         cursor = self.database.execute(
-            "INSERT INTO changes (action, at) VALUES (?, ?)", [action, self.clock().isoformat()]
+            """INSERT INTO changes (action, at, undone, conversation_id)
+               VALUES (?, ?, ?, (SELECT id FROM conversations WHERE id = ?))""",
+            [action, at, undone, self.conversation],
         )
-        return cursor.lastrowid or 0
+        change = cursor.lastrowid or 0
+        if self.conversation is None:
+            self._unattributed.append((change, at))
+        return change
 
     def insert(self, memory: Memory, change: int | None, new_id: int | None = None) -> Memory:
         """Stores a checked memory under a new id. With no change, `undo` passes it by."""
+        memory = structure.structured(replace(memory, importance=memory.importance or USUAL_IMPORTANCE))
         with self.database.transaction():
             cursor = self.database.execute(
                 f"INSERT INTO memories ({_NAMES}) VALUES ({_SLOTS})", [new_id, *_row(memory)[1:]]
             )
             stored = replace(memory, id=cursor.lastrowid or 0)
             keywords.index(self.database, stored)
+            structure.index(self.database, stored)
             self._keep_version(change, stored.id, None)
         return stored
 
     def update(self, memory: Memory, change: int | None) -> Memory:
         with self.database.transaction():
             before = self.get(memory.id)
+            memory = replace(memory, importance=memory.importance or before.importance)
+            if any(getattr(memory, name) != getattr(before, name) for name in _READ_FROM):
+                memory = structure.structured(memory, reworded=memory.text != before.text)
             if memory != before:
+                # The last column, the reader's version, stays: an old memory may still await its reading.
                 self.database.execute(
-                    f"UPDATE memories SET ({_NAMES}) = ({_SLOTS}) WHERE id = ?", [*_row(memory), memory.id]
+                    f"UPDATE memories SET ({_NAMES}) = ({_SLOTS[:-1]}read_by) WHERE id = ?",
+                    [*_row(memory)[:-1], memory.id],
                 )
+                structure.index(self.database, memory, before)
                 keywords.index(self.database, memory)
                 self._keep_version(change, memory.id, before)
         return memory
@@ -211,8 +272,7 @@ class Store:
     def keep_earlier(self, memory: Memory, versions: Sequence[Memory]) -> None:
         """Adds wordings from before the memory came here, under a change that `undo` passes by."""
         if versions:
-            change = self.begin_change("edit")
-            self.database.execute("UPDATE changes SET undone = 1 WHERE id = ?", [change])
+            change = self._new_change("edit", undone=True)
             for version in versions:
                 self._keep_version(change, memory.id, replace(version, id=memory.id, uid=memory.uid))
 
@@ -224,12 +284,24 @@ class Store:
             )
 
 
+def _is_repeated_by(stored: Memory, draft: Memory) -> bool:
+    """Whether the same words tell of the same thing: not of another payment, weighing or "she"."""
+    if "about" in stored.given + draft.given and stored.about != draft.about:
+        return False
+    flows = {amount.flow for amount in draft.amounts}
+    return not flows or (flows == {"measured"} and structure.day_of(stored) == structure.day_of(draft))
+
+
 def _said_again(stored: Memory, draft: Memory) -> Memory:
+    days = {*stored.repeated_on, draft.said_at[:10]} - {stored.said_at[:10]}
+    current = tuple(replace(claim, retired=False) for claim in stored.claims)
     return replace(
-        stored,
+        replace(stored, claims=current).giving(**{part: getattr(draft, part) for part in draft.given}),
+        repeated_on=tuple(sorted(days)),
+        remind=draft.remind or stored.remind,
         kind=Kind.TODO if draft.kind is Kind.TODO else stored.kind,
         tags=checked_tags(stored.tags + draft.tags),
-        importance=stored.importance if draft.importance == 3 else draft.importance,
+        importance=draft.importance or stored.importance,
         pinned=stored.pinned or draft.pinned,
         replaces=draft.replaces or stored.replaces,
         repeated_at=draft.said_at if draft.last_said > stored.last_said else stored.repeated_at,
@@ -238,8 +310,8 @@ def _said_again(stored: Memory, draft: Memory) -> Memory:
 
 def _row(memory: Memory) -> list[object]:
     values = memory.as_json()
-    for name in ("tags", "done_on"):
-        values[name] = json.dumps(values[name], ensure_ascii=False)
+    for name in ARRAYS:
+        values[name] = json.dumps(values[name], ensure_ascii=False) if values[name] else "[]"
     days: tuple[date, date] | tuple[None, None] = (None, None)
     if memory.schedule:
         period = extent(memory.schedule, ZoneInfo(memory.zone))
@@ -250,4 +322,5 @@ def _row(memory: Memory) -> list[object]:
         int(memory.last_said.timestamp()),
         memory.said_at[:10],
         *(day and str(day) for day in days),
+        reader.VERSION,
     ]

@@ -1,0 +1,14 @@
+"""Reads the structure out of a sentence. Its parts load on first use, since most commands only look."""
+
+from functools import lru_cache
+
+from assistant.reader.structure import Structure
+
+VERSION = 1
+"""Raise it when a release reads differently, and every stored memory is read again."""
+
+
+@lru_cache(maxsize=8)  # A memory is read as a draft, and again as it is stored.
+def read(text: str, kind: str, about: tuple[str, ...] = ()) -> Structure:
+    """`about` says whom the sentence's pronouns mean."""
+    return Structure(about=about)

@@ -1,0 +1,75 @@
+"""Keeps a memory's structure true to its sentence, and the tables that index it true to the memory."""
+
+import re
+from dataclasses import replace
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from assistant import reader
+from assistant.dates import extent
+from assistant.memory import OWN_KINDS, PARTS, Kind, Memory
+from assistant.reader.structure import Claim, Structure
+from assistant.store.database import Database
+
+_DIARY = re.compile(r"(?:^|[/\\])\d{4}[-_.年]?\d\d?[-_.月]?\d\d?(?!\d)[^/\\#]*(?:#|$)")
+
+
+def structured(memory: Memory, reworded: bool = False) -> Memory:
+    """The memory with every part that was not given read from its text."""
+    found = _reading(memory)
+    parts: dict[str, Any] = {part: getattr(found, part) for part in PARTS if part not in memory.given}
+    if "claims" in parts:
+        parts["claims"] = tuple(_marked(claim, memory.claims, reworded) for claim in found.claims)
+    return replace(memory, **parts)
+
+
+def with_text(memory: Memory, text: str) -> Memory:
+    """Given amounts and claims yield to the new text only if the words for them have changed."""
+    new = replace(memory, text=text)
+    was, now = _reading(memory), _reading(new)
+    outdated = {
+        "amounts": was.amounts != now.amounts or re.findall(r"\d+", memory.text) != re.findall(r"\d+", text),
+        "claims": was.claims != now.claims,
+    }
+    given = tuple(part for part in memory.given if not outdated.get(part))
+    return structured(replace(new, given=given), reworded=True)
+
+
+def day_of(memory: Memory) -> str:
+    """The day on which its amounts count."""
+    if memory.schedule:
+        return str(extent(memory.schedule, ZoneInfo(memory.zone)).first)
+    return memory.said_at[:10]
+
+
+def index(database: Database, memory: Memory, before: Memory | None = None) -> None:
+    old = _rows(before) if before else {}
+    for table, rows in _rows(memory).items():
+        if rows != old.get(table, []):
+            database.execute(f"DELETE FROM {table} WHERE memory_id = ?", [memory.id])
+            for row in rows:
+                database.execute(f"INSERT INTO {table} VALUES (?{', ?' * len(row)})", [memory.id, *row])
+
+
+def _rows(memory: Memory) -> dict[str, list[tuple[object, ...]]]:
+    return {
+        "amounts": [(str(a.value), a.unit, a.topic, a.party, a.flow, day_of(memory)) for a in memory.amounts],
+        "claims": [(c.subject, c.relation, c.value, c.retired) for c in memory.claims],
+        "names": [(name,) for name in memory.about],
+    }
+
+
+def _reading(memory: Memory) -> Structure:
+    """Only users' own words about their lives are read: a recipe or a chat holds nobody's spending."""
+    is_diary = memory.kind is Kind.NOTE and (not memory.source or _DIARY.search(memory.source))
+    if memory.kind not in OWN_KINDS and not is_diary:
+        return Structure()
+    return reader.read(memory.text, memory.kind, memory.about if "about" in memory.given else ())
+
+
+def _marked(claim: Claim, earlier: tuple[Claim, ...], reworded: bool) -> Claim:
+    """Retired if it was before. In the same sentence, a newer reader may spell its value differently."""
+    alike = [old for old in earlier if (old.subject, old.relation) == (claim.subject, claim.relation)]
+    same = [old for old in alike if old.value.casefold() == claim.value.casefold()]
+    matched = same if same or reworded else alike
+    return replace(claim, retired=True) if matched and all(old.retired for old in matched) else claim
