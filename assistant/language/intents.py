@@ -53,14 +53,15 @@ class Request:
     follows_up: bool = False  # it leans on what was said before
     about_packing: bool = False  # it asks what to bring or wear, or about the weather for a trip
     ids: tuple[int, ...] = ()  # the memories that it names
+    said: str = ""  # this piece of the message as it was typed, framing included
 
 
 def understand(message: str, now: datetime) -> list[Request]:
     """What the message wants: one request, or several if it holds separate things. Never none."""
     message = message.strip()
     if _is_pasted(message):
-        return [_read_note(message)]
-    return [_read(piece) for piece in _pieces(" ".join(message.split()), now)]
+        return [replace(_read_note(message), said=message)]
+    return [replace(_read(piece), said=piece) for piece in _pieces(" ".join(message.split()), now)]
 
 
 def premise(request: Request) -> Request | None:
