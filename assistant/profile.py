@@ -10,7 +10,8 @@ from assistant.catalogue import Phrase
 from assistant.config import Settings
 from assistant.context import Context
 from assistant.errors import StoreError, UnavailableError, explained
-from assistant.store.database import Database
+from assistant.store.care import checks, rereading
+from assistant.store.database import DamagedError, Database
 from assistant.store.locks import LONGEST_REST, Rest
 from assistant.store.memories import Store
 
@@ -50,6 +51,7 @@ class Profile:
         self.store = Store(self.database, context.now, context.conversation)
         if not opened:
             self.back_up_if_due()
+            self._reread()
 
     def within(self, context: Context) -> "Profile":
         """The same profile for another request. It costs nothing, and needs no closing."""
@@ -71,6 +73,8 @@ class Profile:
     def index(self) -> "Index":
         from assistant.index.chroma.hosts import host_of
 
+        if self.database.unwritable:
+            raise UnavailableError("store.no_index")
         if self._loaded.index is None:
             try:
                 from assistant.index.chroma.collection import Index
@@ -114,7 +118,7 @@ class Profile:
         """Makes the day's automatic backup. A failure is only a warning."""
         database, backups = self.database, self.database.backups
         try:
-            if not backups.is_due() or not self._holds_memories():
+            if database.unwritable or not backups.is_due() or not self._holds_memories():
                 return
             with database.lock():
                 if not backups.is_due():  # Another process got there first.
@@ -134,5 +138,13 @@ class Profile:
             self._loaded.index.close()
         self.database.close()
 
+    def _reread(self) -> None:
+        try:
+            rereading.catch_up(self.store, self.context)
+        except DamagedError:
+            raise
+        except StoreError as error:
+            self.context.warn(Phrase("store.rereading_postponed", cause=error.phrase))
+
     def _holds_memories(self) -> bool:
-        return bool(self.database.value("SELECT 1 FROM memories LIMIT 1"))
+        return not checks.is_empty(self.database)

@@ -4,13 +4,14 @@ import re
 import shlex
 import sys
 import threading
-from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from assistant.agent.assistant import MAX_MESSAGE
 from assistant.agent.turn import Turn
 from assistant.catalogue import Phrase
 from assistant.cli.dialogue import Dialogue
+from assistant.cli.streams import lines
 from assistant.errors import AssistantError, InputError, explained
 from assistant.service import agenda, weather
 from assistant.service.conversations import recent_messages
@@ -39,7 +40,7 @@ class Chat:
     def from_lines(self) -> bool:
         """Returns whether every message was answered."""
         all_ok = True
-        for line in _lines():
+        for line in lines(MAX_MESSAGE):
             if line.strip() in ("/quit", "/exit"):
                 break
             if line.strip():
@@ -132,6 +133,7 @@ class Chat:
             arguments = [rest] if is_words else _split(rest)
             as_json = ["--json"] if self.dialogue.options.as_json else []
             self.session.renew()
+            self.session.context = replace(self.session.context, conversation=self.dialogue.conversation)
             return run([*_COMMANDS[name], *arguments, *as_json], self.session) == 0
         else:
             raise InputError("chat.unknown_command", command=f"/{name}")
@@ -142,12 +144,3 @@ def _split(text: str) -> list[str]:
     lexer = shlex.shlex(text, posix=True)
     lexer.whitespace_split, lexer.commenters, lexer.quotes = True, "", '"'
     return [re.sub(r"^#(?=\d+$)", "", word) for word in lexer]
-
-
-def _lines() -> Iterator[str]:
-    """Lines of input. Of one past the limit, only enough is kept to be refused."""
-    while line := sys.stdin.readline(MAX_MESSAGE + 2):
-        rest = line
-        while len(rest) > MAX_MESSAGE + 1 and not rest.endswith("\n"):
-            rest = sys.stdin.readline(MAX_MESSAGE + 2)
-        yield line.removeprefix("\ufeff")

@@ -8,7 +8,10 @@ import typer
 
 from assistant.agent.assistant import MAX_MATERIAL, MAX_MESSAGE, Assistant, language_for
 from assistant.agent.turn import Turn
+from assistant.catalogue import Phrase
 from assistant.cli.session import Session
+from assistant.cli.streams import piped
+from assistant.cli.terminal import Terminal
 from assistant.cli.trace import Detail, Trace
 from assistant.errors import InputError
 from assistant.llm.providers import chosen_model
@@ -65,11 +68,11 @@ class Dialogue:
         return self.session.profile.within(context)
 
 
-def piped_material() -> str:
+def piped_material(terminal: Terminal) -> str:
     if sys.stdin.isatty():
         return ""
     most = 4 * MAX_MATERIAL
-    data = sys.stdin.buffer.read(most + 1)
+    data = piped(most, lambda: terminal.inform(Phrase("store.waiting_for_input")))
     if len(data) > most:
         raise InputError("agent.too_long", message=MAX_MESSAGE, material=MAX_MATERIAL)
     text = decode(data) if data else ""

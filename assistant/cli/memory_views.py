@@ -1,6 +1,7 @@
 """Draws memories as tables."""
 
 from collections.abc import Iterable
+from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from rich.table import Table
@@ -9,6 +10,7 @@ from rich.text import Text
 from assistant.cli.terminal import Terminal, literal
 from assistant.knowledge.quotes import Wording
 from assistant.memory import Kind, Memory, Status
+from assistant.reader.structure import Amount
 from assistant.text import shortened
 
 if TYPE_CHECKING:
@@ -48,6 +50,8 @@ class MemoryViews:
         marks = [f"#{tag}" for tag in memory.tags]
         if memory.kind is Kind.TODO:
             marks.append(self.terminal.say("memory.kind_todo"))
+        if memory.list:
+            marks.append(f"{self.terminal.say('store.field_list')} {memory.list}")
         if memory.pinned:
             marks.append(self.terminal.say("memory.pinned"))
         if memory.status is not Status.ACTIVE:
@@ -65,9 +69,33 @@ class MemoryViews:
             "done_on": ", ".join(memory.done_on),
             "pinned": memory.pinned and say("memory.yes"),
             "when": self.wording.when(memory),
-            **dict.fromkeys(["until", "zone", "repeats"]),
+            **dict.fromkeys(["until", "zone", "repeats", "given"]),
         }
-        self.pairs({say(f"memory.{name}"): value for name, value in values.items() if value})
+        structure = {
+            "repeated_on": ", ".join(memory.repeated_on),
+            "skipped": ", ".join(memory.skipped),
+            "remind": ", ".join(map(str, memory.remind)),
+            "list": memory.list,
+            "amounts": "\n".join(map(self._amount, memory.amounts)),
+            "claims": "\n".join(
+                say("store.retired_claim" if claim.retired else "store.claim", **asdict(claim))
+                for claim in memory.claims
+            ),
+            "about": ", ".join(memory.about),
+        }
+        self.pairs(
+            {
+                say(f"memory.{name}"): value
+                for name, value in values.items()
+                if value and name not in structure
+            }
+            | {say(f"store.field_{name}"): value for name, value in structure.items() if value}
+        )
+
+    def _amount(self, amount: Amount) -> str:
+        flow = self.terminal.say(f"store.flow_{amount.flow}")
+        figure = f"{amount.value:f} {amount.unit or ''}".strip()
+        return " · ".join(filter(None, [f"{flow} {figure}", amount.topic, amount.party]))
 
     def pairs(self, values: dict[str, object]) -> None:
         grid = Table.grid(padding=(0, 2))

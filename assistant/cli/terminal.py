@@ -14,11 +14,13 @@ from rich.table import Table
 from rich.text import Text
 
 from assistant.catalogue import Language, Phrase, say
+from assistant.cli.streams import silence
 from assistant.context import Audience
 from assistant.text import has_han, printable
 
 # JSON may hold these raw, but a terminal would obey them or a line reader split at them.
 _RAW_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_YES = "yｙ是好对對要行可嗯确確"  # The first character of each way to say it.
 
 
 def literal(text: object, style: str = "") -> Text:
@@ -73,7 +75,10 @@ class Terminal(Audience):
         self.print(self.say(key, **values))
 
     def aside(self, text: str, style: str = "dim") -> None:
-        _print(self.err, text, style)
+        try:
+            _print(self.err, text, style)
+        except OSError:  # Nobody reads the remarks, which is no reason to stop the work.
+            silence(sys.stderr)
 
     def json(self, value: object) -> None:
         print(json_line(value), flush=True)
@@ -107,7 +112,7 @@ class Terminal(Audience):
 
     def confirm(self, question: str) -> bool:
         """One key answers. With nobody to ask, the answer is no."""
-        return self.choose(f"{question} [y/N]", "y") == "y"
+        return self.choose(f"{question} [y/N]", _YES) is not None
 
     def choose(self, question: str, keys: str) -> str | None:
         """Waits for one key, and returns it if it is among `keys`."""

@@ -1,5 +1,6 @@
 """The SQLite file that is a profile's record: connections, transactions and migrations."""
 
+import errno
 import os
 import sqlite3
 import threading
@@ -8,10 +9,12 @@ from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from assistant.catalogue import Phrase
 from assistant.errors import StoreError
 from assistant.files import private_folder
 from assistant.reporting import Reporter
 from assistant.store.care.backups import Backups, connect, write_copy
+from assistant.store.care.snapshot import Snapshot
 from assistant.store.locks import Wait, locked
 
 # Files that share a number make one format version together.
@@ -20,16 +23,32 @@ MIGRATIONS = Path(__file__).parent / "migrations"
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _UNUSABLE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
+_NO_WRITING = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES, errno.EPERM)
 # SQLite's own wait is deaf to Ctrl-C and says nothing, so it is kept short and repeated.
 _BUSY_SECONDS = 0.1
+_PRAGMAS = ("synchronous = FULL", "fullfsync = ON", "secure_delete = ON", "foreign_keys = ON")
 
 
 class DamagedError(StoreError):
     """The record is damaged or gone, and only a backup can bring it back."""
 
 
+class UnwritableError(StoreError):
+    """The disk is full or read-only."""
+
+
 def newest_format(migrations: Path = MIGRATIONS) -> int:
     return max(int(path.name[:4]) for path in migrations.glob("*.sql"))
+
+
+def upgrade(connection: sqlite3.Connection, migrations: Path = MIGRATIONS) -> None:
+    """Brings a record to the newest format, in one transaction."""
+    version = connection.execute("PRAGMA user_version").fetchall()[0][0]
+    scripts = (path for path in sorted(migrations.glob("*.sql")) if int(path.name[:4]) > version)
+    pending = "\n".join(path.read_text("utf-8") for path in scripts)
+    connection.executescript(
+        f"BEGIN IMMEDIATE;\n{pending}\nPRAGMA user_version = {newest_format(migrations)}; COMMIT;"
+    )
 
 
 class Database:
@@ -44,13 +63,15 @@ class Database:
         self.backups = Backups(path.parent / "backups")
         self._local = threading.local()
         self._format = newest_format(migrations)
-        self._inspect()
-        self._file = path.stat()
+        self._snapshot: Snapshot | None = None
+        self.unwritable: UnwritableError | None = None
+        """Why nothing can be saved, if that was so from the start."""
         try:
-            self._migrate(migrations)
+            self._open(migrations)
         except BaseException:
             self.close()
             raise
+        self._file = path.stat()
 
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> sqlite3.Cursor:
         with self.explained():
@@ -106,8 +127,19 @@ class Database:
         finally:
             connection.rollback()
 
+    @contextmanager
+    def preparing(self) -> Iterator[None]:
+        """Lets what can be worked out again be written, even to a snapshot that nothing is saved from."""
+        self.execute("PRAGMA query_only = OFF")
+        try:
+            yield
+        finally:
+            self.execute(f"PRAGMA query_only = {self._snapshot is not None}")
+
     def lock(self) -> AbstractContextManager[None]:
         """Held to migrate the record and to change its backups. Reading and saving do not need it."""
+        if self.unwritable:
+            raise self.unwritable
         return locked(self.path.with_suffix(".lock"), self.timeout, self.reporter, self.busy())
 
     def copy_to(self, target: Path) -> None:
@@ -131,14 +163,15 @@ class Database:
     def connection(self) -> sqlite3.Connection:
         if not hasattr(self._local, "connection"):
             with self.explained():
-                opened = connect(self.path, "rw", _BUSY_SECONDS)
-                for pragma in (
-                    "synchronous = FULL",
-                    "fullfsync = ON",
-                    "secure_delete = ON",
-                    "foreign_keys = ON",
-                ):
-                    self._patiently(opened, f"PRAGMA {pragma}")
+                opened = (
+                    self._snapshot.reader() if self._snapshot else connect(self.path, "rw", _BUSY_SECONDS)
+                )
+                try:
+                    for pragma in _PRAGMAS:
+                        self._patiently(opened, f"PRAGMA {pragma}")
+                except BaseException:
+                    opened.close()
+                    raise
             self._local.connection = opened
         connection: sqlite3.Connection = self._local.connection
         return connection
@@ -154,7 +187,8 @@ class Database:
             if _code(error) in _DAMAGED:
                 raise self.damaged() from error
             if _code(error) in _UNUSABLE:
-                raise StoreError("store.cannot_write", path=written or self.path, cause=error) from error
+                refusal = UnwritableError("store.cannot_write", path=written or self.path, cause=error)
+                raise (refusal if written else self.unwritable or refusal) from error
             raise
 
     def busy(self) -> StoreError:
@@ -176,9 +210,35 @@ class Database:
                 if _code(error) != sqlite3.SQLITE_BUSY or not wait.goes_on():
                     raise
 
+    def _open(self, migrations: Path) -> None:
+        try:
+            self._inspect()
+            self._migrate(migrations)
+        except UnwritableError as error:
+            self._open_to_read(migrations, error.phrase.values["cause"])
+        except OSError as error:
+            if error.errno not in _NO_WRITING:
+                raise
+            self._open_to_read(migrations, error.strerror)
+
+    def _open_to_read(self, migrations: Path, cause: object) -> None:
+        self.close()
+        self.unwritable = UnwritableError("store.cannot_write", path=self.path, cause=cause)
+        if not _size(self.path):
+            raise self.unwritable
+        with self.explained():
+            self._snapshot = Snapshot(self.path, self._has_log())
+            if not self._version(self._snapshot.writer):
+                raise self.unwritable
+            upgrade(self._snapshot.writer, migrations)
+        self.reporter.warn(Phrase("store.only_reading", path=self.path, cause=cause))
+
+    def _has_log(self) -> bool:
+        return _size(self.path.with_name(f"{self.path.name}-wal")) > 0
+
     def _inspect(self) -> None:
         """Refuses a file before SQLite can change it, and creates one for a new profile."""
-        has_log = _size(self.path.with_name(f"{self.path.name}-wal")) > 0
+        has_log = self._has_log()
         if not _size(self.path):
             if backup := self.backups.latest():
                 raise DamagedError("store.missing", path=self.path, backup=backup, folder=self.path.parent)
@@ -203,12 +263,8 @@ class Database:
             elif self.value("SELECT count(*) FROM sqlite_master"):  # Some other program's database.
                 raise self.damaged()
             self.execute("PRAGMA journal_mode = WAL")
-            scripts = (path for path in sorted(migrations.glob("*.sql")) if int(path.name[:4]) > version)
-            pending = "\n".join(path.read_text("utf-8") for path in scripts)
             with closing(connect(self.path, "rw", self.timeout)) as writer:
-                writer.executescript(
-                    f"BEGIN IMMEDIATE;\n{pending}\nPRAGMA user_version = {self._format}; COMMIT;"
-                )
+                upgrade(writer, migrations)
 
     def _version(self, connection: sqlite3.Connection) -> int:
         with self.explained():

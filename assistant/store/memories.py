@@ -15,6 +15,7 @@ from assistant.errors import InputError
 from assistant.memory import (
     ARRAYS,
     FIELDS,
+    OWN_KINDS,
     PARTS,
     USUAL_IMPORTANCE,
     Filters,
@@ -90,6 +91,11 @@ class Store:
         return list(
             self.where("pinned AND status = 'active' ORDER BY importance DESC, id DESC LIMIT ?", [limit])
         )
+
+    def mergeable(self) -> Iterator[Memory]:
+        """The user's own active memories, oldest first, but for amounts: two alike are two entries."""
+        own, parameters = Filters(kinds=OWN_KINDS).sql()
+        return self.where(f"{own} AND amounts = '[]' ORDER BY said, id", parameters)
 
     def draft(
         self,
@@ -308,16 +314,20 @@ def _said_again(stored: Memory, draft: Memory) -> Memory:
     )
 
 
-def _row(memory: Memory) -> list[object]:
+def cells_of(memory: Memory) -> dict[str, object]:
     values = memory.as_json()
     for name in ARRAYS:
         values[name] = json.dumps(values[name], ensure_ascii=False) if values[name] else "[]"
+    return values
+
+
+def _row(memory: Memory) -> list[object]:
     days: tuple[date, date] | tuple[None, None] = (None, None)
     if memory.schedule:
         period = extent(memory.schedule, ZoneInfo(memory.zone))
         days = (period.first, period.last)
     return [
-        *values.values(),
+        *cells_of(memory).values(),
         fingerprint(memory.text),
         int(memory.last_said.timestamp()),
         memory.said_at[:10],

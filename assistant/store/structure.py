@@ -11,6 +11,7 @@ from assistant.memory import OWN_KINDS, PARTS, Kind, Memory
 from assistant.reader.structure import Claim, Structure
 from assistant.store.database import Database
 
+TABLES = ("amounts", "claims", "names")
 _DIARY = re.compile(r"(?:^|[/\\])\d{4}[-_.年]?\d\d?[-_.月]?\d\d?(?!\d)[^/\\#]*(?:#|$)")
 
 
@@ -36,22 +37,21 @@ def with_text(memory: Memory, text: str) -> Memory:
 
 
 def day_of(memory: Memory) -> str:
-    """The day on which its amounts count."""
-    if memory.schedule:
-        return str(extent(memory.schedule, ZoneInfo(memory.zone)).first)
-    return memory.said_at[:10]
+    """The day on which its amounts count. "Paid 80 for Friday's tickets" was paid by the time it was said."""
+    said = memory.said_at[:10]
+    return min(said, str(extent(memory.schedule, ZoneInfo(memory.zone)).first)) if memory.schedule else said
 
 
 def index(database: Database, memory: Memory, before: Memory | None = None) -> None:
-    old = _rows(before) if before else {}
-    for table, rows in _rows(memory).items():
+    old = rows_of(before) if before else {}
+    for table, rows in rows_of(memory).items():
         if rows != old.get(table, []):
             database.execute(f"DELETE FROM {table} WHERE memory_id = ?", [memory.id])
             for row in rows:
                 database.execute(f"INSERT INTO {table} VALUES (?{', ?' * len(row)})", [memory.id, *row])
 
 
-def _rows(memory: Memory) -> dict[str, list[tuple[object, ...]]]:
+def rows_of(memory: Memory) -> dict[str, list[tuple[object, ...]]]:
     return {
         "amounts": [(str(a.value), a.unit, a.topic, a.party, a.flow, day_of(memory)) for a in memory.amounts],
         "claims": [(c.subject, c.relation, c.value, c.retired) for c in memory.claims],

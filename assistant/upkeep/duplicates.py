@@ -14,6 +14,7 @@ from assistant.index.vectors import embed_pending
 from assistant.language.terms import terms
 from assistant.memory import Kind, Memory, Status, checked_tags
 from assistant.profile import Profile
+from assistant.store.care import checks
 from assistant.store.database import Database
 from assistant.store.history import chain
 from assistant.store.memories import Store
@@ -41,10 +42,8 @@ def look_alikes(profile: Profile) -> list[Pair]:
     """Likest first. Only the user's own active memories, and only those with the same date or none."""
     by_meaning = _embedded(profile)
     groups: defaultdict[object, list[Memory]] = defaultdict(list)
-    for memory in profile.store.where(
-        "status = 'active' AND kind IN ('fact', 'event', 'todo') ORDER BY said, id"
-    ):
-        groups[memory.when, memory.until, memory.repeats, memory.speaker].append(memory)
+    for memory in profile.store.mergeable():
+        groups[memory.when, memory.until, memory.repeats, memory.speaker, memory.list].append(memory)
     crowded = [group for group in groups.values() if len(group) > 1]
     pairs = []
     with profile.context.progress(Phrase("duplicates.comparing"), sum(map(len, crowded))) as advance:
@@ -70,6 +69,8 @@ def merge(store: Store, kept_id: int, other_id: int) -> Memory:
             tags=checked_tags(kept.tags + other.tags),
             pinned=kept.pinned or other.pinned,
             importance=max(kept.importance, other.importance),
+            repeated_on=tuple(sorted({*kept.repeated_on, *other.repeated_on})),
+            remind=kept.remind or other.remind,
             done_on=tuple(sorted({*kept.done_on, *other.done_on})),
         )
         store.update(merged, change)
@@ -101,7 +102,7 @@ def _apart_key(pair: Pair) -> str:
 
 def _embedded(profile: Profile) -> bool:
     try:
-        if profile.database.value("SELECT 1 FROM unembedded LIMIT 1"):
+        if checks.count(profile.database, "unembedded"):
             embed_pending(profile.database, profile.embedder, profile.context)
     except UnavailableError as error:
         profile.context.warn(Phrase("duplicates.words_only", cause=error.phrase))

@@ -1,18 +1,23 @@
-"""Checks the record, the embedder and the index, and mends what can be made again from the record."""
+"""Checks the record, the index and the services, and mends what can be made again from the record."""
 
 import os
 import stat
+import time
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from assistant.catalogue import Phrase
+from assistant.config import Settings
+from assistant.context import Context
 from assistant.errors import AssistantError, StoreError, UnavailableError, explained
 from assistant.profile import Profile
-from assistant.store import keywords
-from assistant.store.care.backups import verify
-from assistant.store.database import DamagedError
+from assistant.store.care import checks
+from assistant.store.memories import Store
 from assistant.upkeep.purge import purge, unfinished
+
+TRIAL_PLACE = "London"
 
 
 @dataclass(frozen=True)
@@ -31,7 +36,19 @@ def examined(part: str, check: Callable[[], Phrase]) -> Finding:
         return Finding(part, False, explained(error))
 
 
-class Health:
+def findings(context: Context, fix: bool) -> Iterator[Finding]:
+    try:
+        profile = Profile(context)
+    except (AssistantError, OSError) as error:
+        yield Finding("record", False, explained(error))
+    else:
+        with closing(profile):
+            yield from _Health(profile, fix).findings()
+    yield examined("model", lambda: _model(context.settings))
+    yield examined("weather", lambda: _weather(context.settings))
+
+
+class _Health:
     def __init__(self, profile: Profile, fix: bool) -> None:
         self._profile = profile
         self._database = profile.database
@@ -42,41 +59,35 @@ class Health:
         yield record
         if not record.ok:  # Nothing more is written to it.
             return
-        yield examined("keywords", self._keywords)
+        yield examined(
+            "keywords", lambda: self._derived("keywords", checks.are_keywords_sound, checks.rebuild_keywords)
+        )
+        yield examined(
+            "structure",
+            lambda: self._derived("structure", checks.is_structure_sound, checks.rebuild_structure),
+        )
         yield examined("erasure", self._erasure)
         yield examined("backups", self._backups)
         yield examined("permissions", self._permissions)
         yield examined("embedder", self._embedder)
         yield examined("index", self._index)
 
-    def _count(self, table: str) -> int:
-        count: int = self._database.value(f"SELECT count(*) FROM {table}")
-        return count
-
     def _record(self) -> Phrase:
-        with self._database.explained():
-            verify(self._database.connection)
-        return Phrase("doctor.record_ok", count=self._count("memories"), path=self._database.path)
-
-    def _keywords(self) -> Phrase:
-        if self._are_keywords_sound():
-            return Phrase("doctor.keywords_ok")
-        if not self._fix:
-            raise StoreError("doctor.keywords_bad")
         database = self._database
-        with database.transaction():
-            database.execute("INSERT INTO keywords (keywords) VALUES ('rebuild')")
-            database.execute("DELETE FROM keywords")
-            for memory in self._profile.store.where("1"):
-                keywords.index(database, memory)
-        return Phrase("doctor.rebuilt")
+        checks.check_pages(database)
+        if database.unwritable:
+            raise StoreError("store.only_reading", **database.unwritable.phrase.values)
+        return Phrase("doctor.record_ok", count=checks.count(database, "memories"), path=database.path)
 
-    def _are_keywords_sound(self) -> bool:
-        try:
-            self._database.execute("INSERT INTO keywords (keywords) VALUES ('integrity-check')")
-        except DamagedError:
-            return False
-        return not self._count("memories WHERE id NOT IN (SELECT rowid FROM keywords)")
+    def _derived(
+        self, part: str, is_sound: Callable[[Store], bool], rebuild: Callable[[Store], None]
+    ) -> Phrase:
+        if is_sound(self._profile.store):
+            return Phrase(f"doctor.{part}_ok")
+        if not self._fix:
+            raise StoreError(f"doctor.{part}_bad")
+        rebuild(self._profile.store)
+        return Phrase("doctor.rebuilt")
 
     def _erasure(self) -> Phrase:
         if ids := unfinished(self._database):
@@ -88,7 +99,7 @@ class Health:
 
     def _backups(self) -> Phrase:
         database = self._database
-        if not self._count("memories"):
+        if checks.is_empty(database):
             return Phrase("doctor.nothing_to_back_up")
         if database.backups.is_stale():
             if not self._fix:
@@ -121,7 +132,7 @@ class Health:
                 raise UnavailableError("index.some_unembedded", count=refused)
         elif (previous := self._database.meta("embedder")) not in (None, embedder.name):
             return Phrase("doctor.embedder_changed", name=embedder.name, old=previous)
-        elif waiting := self._count("unembedded"):
+        elif waiting := checks.count(self._database, "unembedded"):
             return Phrase("doctor.embedder_behind", name=embedder.name, count=waiting)
         return Phrase("doctor.embedder_ok", name=embedder.name)
 
@@ -132,8 +143,42 @@ class Health:
         if not index.is_sound():
             raise UnavailableError("doctor.index_bad")
         return Phrase(
-            "doctor.index_rebuilt" if self._fix else "doctor.index_ok", count=self._count("vectors")
+            "doctor.index_rebuilt" if self._fix else "doctor.index_ok",
+            count=checks.count(self._database, "vectors"),
         )
+
+
+def _model(settings: Settings) -> Phrase:
+    from assistant.llm.providers import chosen_model
+
+    spec = chosen_model(settings)
+    if spec is None:
+        return Phrase("doctor.offline")
+    from langchain_core.messages import HumanMessage
+
+    from assistant.llm.client import ModelClient
+    from assistant.resources import prompt
+
+    client = ModelClient(settings, spec)
+    try:
+        client.complete(
+            [HumanMessage(prompt("doctor_check"))], [], deadline=time.monotonic() + settings.timeout
+        )
+    except UnavailableError as error:
+        raise UnavailableError("doctor.model_bad", cause=error.phrase) from error
+    return Phrase("doctor.model_ok", model=spec, host=client.endpoint.host)
+
+
+def _weather(settings: Settings) -> Phrase:
+    from assistant.weather import Weather
+    from assistant.weather.service import service_for
+
+    service_for.cache_clear()  # A forecast from minutes ago says nothing of the service now.
+    try:
+        Weather(settings).report(settings.city or TRIAL_PLACE)
+    except UnavailableError as error:
+        raise UnavailableError("doctor.weather_bad", cause=error.phrase) from error
+    return Phrase("doctor.weather_ok", place=settings.city or TRIAL_PLACE)
 
 
 def _is_exposed(path: Path) -> bool:

@@ -7,19 +7,17 @@ import json
 import shutil
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from assistant.catalogue import Phrase
-from assistant.errors import AssistantError, InputError, StoreError, explained
+from assistant.errors import AssistantError, InputError, explained
 from assistant.index.chroma.folder import ChromaFolder
 from assistant.memory import Kind, Memory
-from assistant.store.care.backups import connect, write_copy
-from assistant.store.care.erasure import Eraser, Wordings
+from assistant.store.care.erasure import Eraser, Wordings, clean_backup, scrub
 from assistant.store.database import Database
 from assistant.store.history import chain
-from assistant.store.locks import Wait
 from assistant.store.memories import Store
 from assistant.text import decode
 
@@ -69,7 +67,7 @@ def purge(store: Store, ids: Iterable[int]) -> Purged:
             _remove_leftovers(database, wordings, purged)
             for backup in backups:
                 with _noting_failure(purged, backup, "upkeep.delete_it"):
-                    _clean_backup(database, backup, [*targets.values()], wordings)
+                    clean_backup(database, backup, [*targets.values()], wordings)
                     purged.backups += 1
                 advance(1)
             with database.transaction():
@@ -78,9 +76,9 @@ def purge(store: Store, ids: Iterable[int]) -> Purged:
             with _noting_failure(purged, folder.folder, "upkeep.purge_again"):
                 folder.discard()
             with _noting_failure(purged, database.path, "upkeep.purge_again"):
-                _scrub(database)
+                scrub(database)
         if not purged.uncleaned.keys() & {database.path, folder.folder}:
-            database.execute("DELETE FROM meta WHERE key = 'purging'")
+            database.set_meta("purging", "[]")
     return purged
 
 
@@ -110,31 +108,3 @@ def _remove_leftovers(database: Database, wordings: Wordings, purged: Purged) ->
     for path in set(database.backups.folder.glob("[!.]*")).difference(database.backups.all()):
         if path.stat().st_size:
             purged.uncleaned[path] = Phrase("upkeep.delete_it", path=path, cause=Phrase("upkeep.no_backup"))
-
-
-def _clean_backup(database: Database, backup: Path, uids: list[str], wordings: Wordings) -> None:
-    """Works on a copy, so that the backup is usable at every moment."""
-
-    def clean(copy: sqlite3.Connection) -> None:
-        copy.executescript("PRAGMA foreign_keys = ON; PRAGMA journal_mode = MEMORY; BEGIN")
-        # What only a backup still holds, the user has no way to purge by its id.
-        alike = Eraser(copy, uids, wordings).others().values()
-        orphans = [uid for uid in alike if not database.value("SELECT 1 FROM memories WHERE uid = ?", [uid])]
-        copy.execute(
-            "DELETE FROM memories WHERE uid IN (SELECT value FROM json_each(?))", [json.dumps(orphans)]
-        )
-        Eraser(copy, uids, wordings).erase()
-        copy.commit()
-        copy.execute("VACUUM")
-
-    with closing(connect(backup, "ro")) as source:
-        write_copy(source, backup, clean)
-
-
-def _scrub(database: Database) -> None:
-    """Rewrites the file, whose pages keep scraps of rows that once moved, and empties its log."""
-    database.execute("VACUUM")
-    wait = Wait(database.timeout, database.reporter)
-    while database.value("PRAGMA wal_checkpoint(TRUNCATE)"):
-        if not wait.goes_on():
-            raise StoreError("upkeep.still_read")

@@ -8,9 +8,9 @@ from contextlib import closing, contextmanager, redirect_stderr, redirect_stdout
 
 from assistant.cli.main import run
 from assistant.config import load_settings
+from assistant.context import Audience, Context
 from assistant.memory import Filters
 from assistant.profile import Profile
-from assistant.reporting import Reporter
 
 # Children are forked from a process that has done the imports and nothing else.
 FORKS = multiprocessing.get_context("forkserver")
@@ -25,7 +25,7 @@ FORKS.set_forkserver_preload(
 PATIENCE = 120
 
 
-class Listener(Reporter):
+class Listener(Audience):
     def __init__(self):
         super().__init__()
         self.notices = []
@@ -35,7 +35,7 @@ class Listener(Reporter):
 
 
 def opened(**settings):
-    return closing(Profile(load_settings(**settings), Listener()))
+    return closing(Profile(Context(load_settings(**settings), Listener())))
 
 
 def add(profile, *texts):

@@ -147,3 +147,49 @@ def test_a_backup_that_fails_does_not_fail_the_command(cli, folder):
     result = cli("memory", "add", "I like tea")
     assert (result.code, "backup failed" in result.err) == (0, True)
     assert texts(cli) == ["I like tea"]
+
+
+def test_a_backup_of_another_store_is_not_overwritten(cli, tmp_path, monkeypatch):
+    cli("memory", "add", "Ten years of my life")
+    cli("backup", mine := tmp_path / "mine.db")
+    before = mine.read_bytes()
+    monkeypatch.setenv("ASSISTANT_HOME", str(tmp_path / "new"))
+    for _ in ("empty", "in use"):
+        result = cli("backup", mine)
+        assert (result.code, "--restore" in result.err, mine.read_bytes()) == (1, True, before)
+        cli("memory", "add", "I like tea")
+
+
+def test_a_backup_is_overwritten_only_by_a_store_that_grew_out_of_it(cli, tmp_path):
+    old, new = tmp_path / "old.db", tmp_path / "new.db"
+    cli("memory", "add", "I like tea")
+    cli("backup", old)
+    cli("memory", "add", "zebra-7741")
+    cli("backup", new)
+    cli("backup", "--restore", old)
+    cli("memory", "add", "I like jazz")
+    assert "changes that this profile lacks" in cli("backup", new).err
+    cli("backup", "--restore", new)
+    cli("memory", "forget", 2, "--purge", "--yes")
+    assert cli("backup", new).code == 0
+    assert b"zebra" not in new.read_bytes()
+
+
+def test_restoring_again_and_again_keeps_the_only_copy_of_a_memory(cli, folder, tmp_path):
+    cli("memory", "add", "I like tea")
+    cli("backup", tmp_path / "copy.db")
+    cli("memory", "add", "zebra-7741")
+    for _ in range(KEPT + 3):
+        assert cli("backup", "--restore", tmp_path / "copy.db").code == 0
+        pass_a_day(folder)
+    displaced = sorted(folder.glob("backups/*-before-restore.db"))
+    assert [b"zebra" in path.read_bytes() for path in displaced] == [True] + [False] * KEPT
+
+
+def test_rotation_spares_a_file_that_the_user_put_there(cli, folder):
+    cli("memory", "add", "I like tea")
+    mine = shutil.copy(next(folder.glob("backups/*.db")), folder / "backups" / "1999 my daily.db")
+    with opened() as profile:
+        for _ in range(KEPT + 1):
+            profile.database.back_up("daily")
+    assert (mine.exists(), len(list(folder.glob("backups/*.db")))) == (True, KEPT + 1)

@@ -20,7 +20,7 @@ def test_a_sound_profile_passes(cli, embeddings, monkeypatch, lang, says_so):
     cli("memory", "add", "green tea")
     result = cli("doctor")
     assert result.code == 0
-    assert [line.startswith(says_so) for line in result.out.splitlines()] == [True] * 9
+    assert [line.startswith(says_so) for line in result.out.splitlines()] == [True] * 10
 
 
 def test_doctor_downloads_nothing_unasked(cli, tmp_path, monkeypatch):

@@ -81,7 +81,7 @@ class Memories(RuleBasedStateMachine):
     @rule()
     def reopen(self):
         self.profile.close()
-        self.profile = Profile(self.profile.settings, self.profile.context)
+        self.profile = Profile(self.profile.context)
 
     @rule()
     def drop_the_index(self):

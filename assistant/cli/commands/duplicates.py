@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 def duplicates(context: typer.Context, as_json: AsJson = False) -> None:
     """Review memories that look alike, and merge those that are one. Without a terminal, only lists them."""
-    from assistant.upkeep.duplicates import look_alikes
+    from assistant.service.upkeep import look_alikes
 
     session = session_of(context)
     terminal = session.terminal
@@ -34,23 +34,20 @@ def duplicates(context: typer.Context, as_json: AsJson = False) -> None:
 
 
 def _review(session: Session, pairs: "list[Pair]") -> None:
-    from assistant.upkeep.duplicates import is_undecided, keep_apart, merge
+    from assistant.service.upkeep import decide, is_undecided
 
-    store, terminal = session.profile.store, session.terminal
-    pairs = [pair for pair in pairs if is_undecided(store, pair)]
+    profile, terminal = session.profile, session.terminal
+    pairs = [pair for pair in pairs if is_undecided(profile, pair)]
     merged = 0
     for number, pair in enumerate(pairs, 1):
-        if not is_undecided(store, pair):
+        if not is_undecided(profile, pair):
             continue
         _show(session, pair, number, len(pairs))
         key = terminal.choose(terminal.say("duplicates.question"), "nobq")
         if key == "q":
             break
-        if key == "b":
-            keep_apart(store, pair)
-        elif key:
-            kept, other = (pair.newer, pair.older) if key == "n" else (pair.older, pair.newer)
-            terminal.tell("duplicates.kept", memory=session.wording.brief(merge(store, kept.id, other.id)))
+        if key and (kept := decide(profile, pair, {"n": pair.newer, "o": pair.older}.get(key))):
+            terminal.tell("duplicates.kept", memory=session.wording.brief(kept))
             merged += 1
     if pairs:
         terminal.tell("duplicates.merged" if merged else "duplicates.nothing_merged", count=merged)

@@ -41,7 +41,7 @@ def ask(
         from assistant.llm.images import image_block
 
         block = image_block(image)
-    turn = dialogue.exchange(" ".join(text), piped_material(), block)
+    turn = dialogue.exchange(" ".join(text), piped_material(dialogue.terminal), block)
     raise typer.Exit(0 if turn.status == "ok" else 1)
 
 

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from assistant.catalogue import Phrase
 from assistant.cli.session import AsJson, Session, session_of
 from assistant.errors import InputError
+
+if TYPE_CHECKING:
+    from assistant.memory import Memory
 
 
 def backup(
@@ -20,36 +23,28 @@ def backup(
     as_json: AsJson = False,
 ) -> None:
     """Copy the whole profile to one file, even while it is in use."""
-    from assistant.upkeep.restore import back_up
-    from assistant.upkeep.restore import restore as restore_from
+    from assistant.service import upkeep
 
     session = session_of(context)
-    terminal, kept = session.terminal, None
-    if restore:
-        kept = restore_from(session.settings, file, terminal)
-    else:
-        file = back_up(session.profile, file)
-    count = session.profile.database.value("SELECT count(*) FROM memories")
+    terminal = session.terminal
+    copied = upkeep.restore(session.context, file) if restore else upkeep.back_up(session.profile, file)
     if as_json:
-        terminal.json({"file": str(file), "memories": count, "displaced": kept and str(kept)})
+        displaced = copied.displaced and str(copied.displaced)
+        terminal.json({"file": str(copied.file), "memories": copied.memories, "displaced": displaced})
         return
-    terminal.tell("upkeep.restored" if restore else "upkeep.backed_up", path=file, count=count)
-    if kept:
-        terminal.tell("upkeep.displaced", path=kept)
+    terminal.tell(
+        "upkeep.restored" if restore else "upkeep.backed_up", path=copied.file, count=copied.memories
+    )
+    if copied.displaced:
+        terminal.tell("upkeep.displaced", path=copied.displaced)
 
 
 def profiles(context: typer.Context, as_json: AsJson = False) -> None:
     """List the profiles. A new one is made by using its name with --profile."""
+    from assistant.service import upkeep
+
     session = session_of(context)
-    settings, terminal = session.settings, session.terminal
-    folders = {
-        settings.model_copy(update={"profile": name}).profile_folder: name
-        for name in sorted({*settings.profile_names(), settings.profile})
-    }
-    found = [
-        {"name": name, "current": folder == settings.profile_folder, "folder": str(folder)}
-        for folder, name in folders.items()
-    ]
+    terminal, found = session.terminal, upkeep.profiles(session.settings)
     if as_json:
         terminal.json_array(found)
         return
@@ -60,18 +55,20 @@ def profiles(context: typer.Context, as_json: AsJson = False) -> None:
 
 
 def purge_memories(session: Session, ids: list[int], yes: bool, as_json: bool) -> None:
-    from assistant.upkeep.purge import purge, purgeable
+    from assistant.service.upkeep import purge
 
-    store, terminal = session.profile.store, session.terminal
-    memories = purgeable(store, ids)
-    if memories and not yes:
+    terminal = session.terminal
+
+    def agrees(memories: "list[Memory]") -> bool:
+        if yes:
+            return True
         if not terminal.interactive:
             raise InputError("upkeep.needs_yes")
         for memory in memories:
             terminal.aside(session.wording.brief(memory), "")
-        if not terminal.confirm(terminal.say("upkeep.sure", count=len(memories))):
-            raise InputError("upkeep.not_erased")
-    purged = purge(store, ids)
+        return terminal.confirm(terminal.say("upkeep.sure", count=len(memories)))
+
+    purged = purge(session.profile, ids, agrees)
     if as_json:
         terminal.json(vars(purged) | {"uncleaned": [str(path) for path in purged.uncleaned]})
     else:

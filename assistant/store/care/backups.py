@@ -1,5 +1,6 @@
 """Copies of the record, and the folder in which the automatic ones rotate."""
 
+import re
 import sqlite3
 import time
 from collections.abc import Callable
@@ -12,11 +13,15 @@ from assistant.files import private_folder, replacing
 KEPT = 3  # For each reason.
 DAY = 24 * 3600
 STAMP = "%Y-%m-%d-%H%M%S"
+_HEADER = b"SQLite format 3\0"
 
 
 def connect(path: Path, mode: str, timeout: float = 0) -> sqlite3.Connection:
     """Opens a file that exists, as `ro` or `rw`."""
-    address = f"{path.absolute().as_uri()}?mode={mode}"
+    return connect_to(f"{path.absolute().as_uri()}?mode={mode}", timeout)
+
+
+def connect_to(address: str, timeout: float = 0) -> sqlite3.Connection:
     connection = sqlite3.connect(address, timeout, isolation_level=None, check_same_thread=False, uri=True)
     connection.row_factory = sqlite3.Row
     return connection
@@ -39,6 +44,55 @@ def write_copy(
         source.backup(copy)
         copy.execute("PRAGMA journal_mode = DELETE")
         finish(copy)
+
+
+def is_a_record(connection: sqlite3.Connection) -> bool:
+    names = {row[0] for row in connection.execute("SELECT name FROM sqlite_master")}
+    return {"meta", "memories", "versions"} <= names
+
+
+def obstacle_to_replacing(path: Path, record: sqlite3.Connection) -> str | None:
+    """Why a copy of the record cannot take this file's place without loss, as the name of a message."""
+    if not path.is_file():
+        return "not_ours_to_replace"
+    with path.open("rb") as file:
+        header = file.read(20)
+    # The two bytes after the page size are 2 in a live record, which has a write-ahead log.
+    if not header.startswith(_HEADER) or header[18:] != b"\1\1":
+        return "not_ours_to_replace" if header else None
+    try:
+        with closing(connect(path, "ro")) as backup:
+            return _lacking(record, backup) if is_a_record(backup) else "not_ours_to_replace"
+    except sqlite3.DatabaseError:
+        return "not_ours_to_replace"
+
+
+def _lacking(record: sqlite3.Connection, backup: sqlite3.Connection) -> str | None:
+    """Nothing, if the record grew out of the backup. A purge keeps the rows of `changes`, so it counts."""
+
+    def first(connection: sqlite3.Connection, sql: str, *parameters: object) -> tuple[object, ...]:
+        return tuple(connection.execute(sql, parameters).fetchone() or ())
+
+    newest = first(backup, "SELECT id, uid FROM memories ORDER BY id DESC LIMIT 1")
+    if not newest:
+        return None
+    identity = "SELECT value FROM meta WHERE key = 'store'"
+    if first(record, identity) != first(backup, identity):
+        return "another_store"
+    last = first(backup, "SELECT id, action, at FROM changes ORDER BY id DESC LIMIT 1")
+    if last and not first(record, "SELECT 1 FROM changes WHERE (id, action, at) = (?, ?, ?)", *last):
+        return "holds_more"
+    return (
+        "holds_more" if first(record, "SELECT 1 FROM memories WHERE id = ? AND uid != ?", *newest) else None
+    )
+
+
+def _covers(later: Path, earlier: Path) -> bool:
+    try:
+        with closing(connect(later, "ro")) as connection:
+            return obstacle_to_replacing(earlier, connection) is None
+    except sqlite3.DatabaseError:
+        return False
 
 
 class Backups:
@@ -64,10 +118,15 @@ class Backups:
         return private_folder(self.folder) / f"{moment:{STAMP}}-{reason}.db"
 
     def rotate(self, reason: str, fresh: Path) -> None:
-        """The fresh one stays whatever its name, as the clock may once have been wrong."""
-        older = [path for path in self.all() if path.stem.endswith(reason) and path != fresh]
+        """Drops only what another backup covers, so the memories that a restore displaced stay.
+
+        The fresh one stays whatever its name, as the clock may once have been wrong.
+        """
+        ours = re.compile(rf"\d{{4}}-\d\d-\d\d-\d{{6}}-{reason}")
+        older = [path for path in self.all() if ours.fullmatch(path.stem) and path != fresh]
         for path in older[: 1 - KEPT]:
-            path.unlink()
+            if any(_covers(other, path) for other in reversed(self.all()) if other != path):
+                path.unlink()
 
     def sweep(self) -> None:
         """Deletes the unfinished copies that killed processes left. The caller holds the record's lock."""

@@ -5,7 +5,15 @@ import re
 import sqlite3
 import unicodedata
 from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import dataclass, field
+from pathlib import Path
+
+from assistant.errors import StoreError
+from assistant.store.care.backups import connect, write_copy
+from assistant.store.care.erased_names import erase_names
+from assistant.store.database import Database
+from assistant.store.locks import Wait
 
 _SUBSTRING = 8  # From this many characters on, a wording is a copy even inside a longer word.
 _TELLING = 4  # Under this many bytes, a wording occurs by chance, and only a whole text is a copy of it.
@@ -52,7 +60,7 @@ class Wordings:
 
 
 class Eraser:
-    """Its SQL must suit every format that a backup may have."""
+    """Its SQL must suit every format that a backup may have. Other tables follow by their foreign keys."""
 
     def __init__(self, connection: sqlite3.Connection, uids: Iterable[str], wordings: Wordings) -> None:
         """Adds to `wordings` whatever the memories say, or once said, in this file."""
@@ -97,7 +105,8 @@ class Eraser:
 
     def erase(self) -> int:
         """Returns how many turns of conversation went too. The caller holds a transaction."""
-        run, turns, messages = self._connection.execute, self.turns(), json.dumps(self._messages)
+        run, messages = self._connection.execute, json.dumps(self._messages)
+        turns = [*{*self.turns(), *erase_names(self._connection, self._ids)}]
         touched = json.dumps(
             self._column(f"SELECT DISTINCT conversation_id FROM turns WHERE id {_AMONG}", json.dumps(turns))
         )
@@ -121,3 +130,31 @@ class Eraser:
 
     def _column(self, sql: str, *parameters: object) -> list[object]:
         return [row[0] for row in self._connection.execute(sql, parameters)]
+
+
+def clean_backup(database: Database, backup: Path, uids: list[str], wordings: Wordings) -> None:
+    """Works on a copy, so that the backup is usable at every moment."""
+
+    def clean(copy: sqlite3.Connection) -> None:
+        copy.executescript("PRAGMA foreign_keys = ON; PRAGMA journal_mode = MEMORY; BEGIN")
+        # What only a backup still holds, the user has no way to purge by its id.
+        alike = Eraser(copy, uids, wordings).others().values()
+        orphans = [uid for uid in alike if not database.value("SELECT 1 FROM memories WHERE uid = ?", [uid])]
+        copy.execute(
+            "DELETE FROM memories WHERE uid IN (SELECT value FROM json_each(?))", [json.dumps(orphans)]
+        )
+        Eraser(copy, uids, wordings).erase()
+        copy.commit()
+        copy.execute("VACUUM")
+
+    with closing(connect(backup, "ro")) as source:
+        write_copy(source, backup, clean)
+
+
+def scrub(database: Database) -> None:
+    """Rewrites the file, whose pages keep scraps of rows that once moved, and empties its log."""
+    database.execute("VACUUM")
+    wait = Wait(database.timeout, database.reporter)
+    while database.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+        if not wait.goes_on():
+            raise StoreError("upkeep.still_read")

@@ -1,64 +1,20 @@
-"""The user's own backups, and bringing any backup back."""
+"""Puts a backup in the place of a record, which is kept."""
 
 import sqlite3
 import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from assistant.config import Settings
 from assistant.errors import InputError, StoreError
 from assistant.files import flush_to_disk, private_folder
-from assistant.profile import Profile, record_path
 from assistant.reporting import Reporter
-from assistant.store.care.backups import STAMP, Backups, connect, verify, write_copy
-from assistant.store.database import DamagedError, Database, newest_format
+from assistant.store.care.backups import Backups, connect, is_a_record, verify, write_copy
+from assistant.store.database import DamagedError, Database, newest_format, upgrade
 from assistant.store.locks import Wait
 
-_HEADER = b"SQLite format 3\0"
 
-
-def back_up(profile: Profile, target: Path) -> Path:
-    """Writes a backup to the file, or into the folder, and returns where it is."""
-    settings = profile.settings
-    target = target.expanduser().resolve()
-    if target.is_dir():
-        target /= f"assistant-{settings.profile_folder.name}-{settings.clock():{STAMP}}.db"
-    if target.is_relative_to((settings.home / "profiles").resolve()) or (
-        target.exists() and target.samefile(profile.database.path)
-    ):
-        raise InputError("upkeep.inside_the_profiles", path=target)
-    if not target.parent.is_dir():
-        raise InputError("upkeep.no_folder", folder=target.parent)
-    if target.exists() and not _is_replaceable(target):
-        raise InputError("upkeep.not_ours_to_replace", path=target)
-    profile.database.copy_to(target)
-    return target
-
-
-def _is_replaceable(path: Path) -> bool:
-    """Only an empty file or an earlier backup is."""
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        header = file.read(20)
-    # The two bytes after the page size are 2 in a live record, which has a write-ahead log.
-    if not header.startswith(_HEADER) or header[18:] != b"\1\1":
-        return not header
-    try:
-        with closing(connect(path, "ro")) as connection:
-            return _is_a_record(connection)
-    except sqlite3.DatabaseError:
-        return False
-
-
-def _is_a_record(connection: sqlite3.Connection) -> bool:
-    names = {row[0] for row in connection.execute("SELECT name FROM sqlite_master")}
-    return {"meta", "memories", "versions"} <= names
-
-
-def restore(settings: Settings, source: Path, reporter: Reporter) -> Path | None:
-    """Makes the backup the profile's record, and returns where the record that it displaced is kept."""
-    path, source = record_path(settings), source.expanduser()
+def restore(path: Path, source: Path, timeout: float, reporter: Reporter) -> Path | None:
+    """Returns where the record that the backup displaced is kept."""
     if not source.is_file():
         raise InputError("upkeep.no_such_backup", path=source)
     if path.exists() and source.samefile(path):
@@ -68,7 +24,7 @@ def restore(settings: Settings, source: Path, reporter: Reporter) -> Path | None
         _stage(source, staged)
         if path.exists():
             try:
-                with closing(Database(path, settings.lock_timeout, reporter=reporter)) as database:
+                with closing(Database(path, timeout, reporter=reporter)) as database:
                     return _overwrite(database, staged)
             except DamagedError:
                 pass
@@ -86,11 +42,17 @@ def _stage(source: Path, staged: Path) -> None:
         with closing(connect(source, "ro")) as backup:
             if backup.execute("PRAGMA user_version").fetchone()[0] > newest_format():
                 raise StoreError("store.newer", path=source)
-            if not _is_a_record(backup):
+            if not is_a_record(backup):
                 raise InputError("upkeep.not_a_backup", path=source)
-            write_copy(backup, staged, verify)
+            write_copy(backup, staged, _verify_and_upgrade)
     except sqlite3.DatabaseError as error:
         raise InputError("upkeep.unusable_backup", path=source, cause=error) from error
+
+
+def _verify_and_upgrade(copy: sqlite3.Connection) -> None:
+    """A chat that is open would not find today's tables in an older format."""
+    verify(copy)
+    upgrade(copy)
 
 
 def _overwrite(database: Database, staged: Path) -> Path:
