@@ -13,8 +13,7 @@ from assistant.errors import StoreError
 from assistant.store import locks
 from assistant.store.database import MIGRATIONS, Database, newest_format
 from assistant.store.memories import Store
-from tests.durability.first_format import load_dump
-from tests.durability.support import add, exit_code, holders, opened, signalled_command, texts
+from tests.durability.support import add, exit_code, opened, signalled_command, texts
 
 
 def with_migration(tmp_path, script):
@@ -26,30 +25,6 @@ def with_migration(tmp_path, script):
 def version_of(path):
     with closing(sqlite3.connect(path)) as connection:
         return connection.execute("PRAGMA user_version").fetchone()[0]
-
-
-def test_a_store_of_the_first_format_works(cli, home, folder, embeddings):
-    load_dump(folder / "memory.db")
-    assert cli("memory", "search", "护照", "--json").json[0]["tags"] == ["证件"]
-    assert [m["when"][:10] for m in cli("memory", "history", 2, "--json").json] == [
-        "2026-04-15",
-        "2026-04-16",
-    ]
-    assert cli("undo", "--json").json[0]["text"] == "I like tea"
-    assert cli("memory", "add", "I like jazz", "--json").json["id"] == 5
-    assert len(cli("conversations", "--json").json) == 1
-    assert cli("memory", "forget", 3, "--purge", "--yes").code == 0
-    assert holders(home, "zebra") == []
-
-
-def test_the_first_format_migrates_to_the_schema_of_a_new_store(tmp_path):
-    """It fails if a released migration is edited, where a new one should have been added."""
-    load_dump(tmp_path / "old" / "memory.db")
-    schemas = []
-    for name in ("old", "new"):
-        with closing(Database(tmp_path / name / "memory.db", 1)) as database:
-            schemas.append({row[0] for row in database.rows("SELECT sql FROM sqlite_master")})
-    assert schemas[0] == schemas[1]
 
 
 def test_a_migration_runs_after_a_backup(cli, folder, tmp_path):

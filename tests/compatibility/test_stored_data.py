@@ -1,0 +1,87 @@
+"""What users stored with the first release opens whole."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from assistant.store.database import Database
+from tests.compatibility import first_release
+from tests.compatibility.first_release import RECORDED, VIEWS, answers, recorded, unpack, unpack_store
+from tests.durability.support import holders, opened
+
+
+def cut_to(old, new):
+    """The new value without the keys that were added since."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {key: cut_to(old[key], new[key]) for key in old if key in new}
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return [cut_to(*pair) for pair in zip(old, new, strict=True)]
+    return new
+
+
+@pytest.fixture(params=["store", "backup"])
+def inherited(request, cli, home, tmp_path):
+    if request.param == "store":
+        unpack_store(home)
+    else:
+        cli("memory", "add", "Something newer")
+        (home / "config.toml").write_text(first_release.CONFIG)
+        assert cli("backup", "--restore", unpack("backup", tmp_path / "backup.db")).code == 0
+
+
+def test_it_shows_what_the_first_release_showed(inherited):
+    assert cut_to(recorded("contents"), answers(VIEWS)) == recorded("contents")
+
+
+def test_no_row_is_changed_or_lost(inherited, home, tmp_path):
+    with opened() as profile, closing(sqlite3.connect(unpack("backup", tmp_path / "old.db"))) as old:
+        for table in ("memories", "changes", "versions", "vectors", "note_files", "note_sources", "turns"):
+            rows = old.execute(f"SELECT * FROM {table} ORDER BY 1")
+            columns = ", ".join(f'"{name}"' for name, *_ in rows.description)
+            now = profile.database.rows(f"SELECT {columns} FROM {table} ORDER BY 1")
+            assert [tuple(row) for row in now] == rows.fetchall() != []
+
+
+def test_it_can_be_searched_changed_and_erased(inherited, cli, home):
+    assert cli("memory", "search", "护照", "--json").json[0]["tags"] == ["证件"]
+    for day in ("2026-03-03", "2026-03-10"):
+        assert cli("memory", "search", "护照", "--since", day, "--until", day, "--json").json[0]["id"] == 1
+    assert [(m["text"], m["status"]) for m in cli("undo", "--json").json] == [("I like tea", "active")]
+    assert cli("memory", "add", "I like jazz", "--json").json["id"] == 20
+    assert cli("ask", "what is my locker code", "--continue", "--json").json["cited"] == [3]
+    assert cli("memory", "forget", 3, "--purge", "--yes").code == 0
+    assert holders(home, "zebra") == []
+
+
+def test_old_memories_gain_their_structure(inherited, cli):
+    lentils, lunch, brother = (cli("memory", "show", number, "--json").json for number in (8, 11, 12))
+    assert (lentils["kind"], lentils["list"]) == ("todo", "shopping")
+    assert [(amount["value"], amount["unit"]) for amount in lunch["amounts"]] == [(12.5, "GBP")]
+    assert "Ivo" in brother["about"]
+
+
+def test_the_upgrade_follows_a_backup_in_the_old_format(cli, home):
+    path = unpack_store(home)
+    assert cli("memory", "list").code == 0
+    (backup,) = path.parent.glob("backups/*-before-upgrade.db")
+    with closing(sqlite3.connect(backup)) as kept:
+        assert kept.execute(
+            "SELECT user_version, count(*) FROM pragma_user_version, memories"
+        ).fetchone() == (1, 18)
+
+
+def test_an_old_export_is_imported_whole(cli):
+    assert cli("memory", "import", RECORDED / "export.jsonl", "--no-index").code == 0
+    views = ["memory list --all", "memory history 2", "memory history 5"]
+    expected = {view: recorded("contents")[view] for view in views}
+    assert cut_to(expected, answers(views)) == expected
+
+
+def test_the_first_format_migrates_to_the_schema_of_a_new_store(home, tmp_path):
+    """It fails if a released migration is edited, where a new one should have been added."""
+    schemas = []
+    for path in (unpack_store(home), tmp_path / "new" / "memory.db"):
+        with closing(Database(path, 1)) as database:
+            schemas.append({row[0] for row in database.rows("SELECT sql FROM sqlite_master")})
+    assert schemas[0] == schemas[1]
