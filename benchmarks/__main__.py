@@ -6,7 +6,17 @@ import sys
 from pathlib import Path
 
 WITH_DATA = ("recall", "dates")
-NAMES = (*WITH_DATA, "answers", "intents", "speed", "scale", "notes_sync", "large_export", "durability")
+NAMES = (
+    *WITH_DATA,
+    "answers",
+    "lives",
+    "intents",
+    "speed",
+    "scale",
+    "notes_sync",
+    "large_export",
+    "durability",
+)
 
 # Each has a process of its own, so that none measures what another left in memory or the environment.
 _RUN = """

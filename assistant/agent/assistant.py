@@ -1,5 +1,6 @@
 """Answers messages: chooses the planner, runs it, and records the turn."""
 
+from contextlib import suppress
 from dataclasses import asdict, replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -108,7 +109,8 @@ class Assistant:
         told, endpoint = f"told_of:{client.endpoint.host}", client.endpoint
         if not endpoint.is_local and not database.meta(told):
             turn.context.warn(Phrase("agent.first_use", host=endpoint.host, model=endpoint.model))
-            database.set_meta(told, "yes")
+            with suppress(StoreError):  # Asking must work on a full disk.
+                database.set_meta(told, "yes")
         return ModelPlanner(turn, client).plan()
 
     def _client(self, profile: Profile, spec: str) -> "ModelClient":
@@ -120,8 +122,10 @@ class Assistant:
 
     def _record(self, turn: Turn) -> None:
         try:
-            seen = [memory.id for memory in turn.seen]
+            is_new, seen = turn.conversation.id is None, [memory.id for memory in turn.seen]
             turn.conversation.record(turn.as_past(), turn.steps, seen, turn.profile.settings.log_days)
+            if is_new and turn.conversation.id:
+                turn.profile.store.attribute_changes(turn.conversation.id)
             if self.model in self._clients:
                 _count(turn, self._clients[self.model], turn.usage)
         except StoreError as error:  # The answer still stands.

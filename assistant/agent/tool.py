@@ -75,6 +75,8 @@ class Tool(Generic[A, T]):
     level: Level = "read"
     guard: Callable[[Caller, A], Phrase] | None = None
     """The question to ask before it runs, when that needs a yes. Every tool that writes has one."""
+    only_reads: Callable[[A], bool] = lambda given: False
+    """Whether a tool that may write does not, with these arguments."""
     command: Callable[[A], str] = lambda given: "assistant memory"
     """What does the same where nobody can give that yes."""
     reach: Reach = Reach.MCP
@@ -105,6 +107,8 @@ class Tool(Generic[A, T]):
         context, writes = caller.profile.context, caller.profile.settings.writes
         try:
             given = self.arguments.model_validate(call.input)
+            if self.only_reads(given):
+                return self.function(caller, given)
             if self.level != "read" and writes == "deny":
                 raise InputError("agent.writes_denied")
             needs_a_yes = self.level == "destructive" or writes == "ask" or is_doubtful

@@ -1,12 +1,10 @@
 """The entry point, and the one place where errors become a sentence and an exit code."""
 
 import gc
-import io
 import os
 import pkgutil
 import sys
 import threading
-from contextlib import suppress
 from importlib import import_module
 from typing import Annotated, NoReturn
 
@@ -14,7 +12,7 @@ import typer
 
 from assistant import __version__
 from assistant.catalogue import Phrase
-from assistant.cli import commands
+from assistant.cli import commands, streams
 from assistant.cli.session import Session, session_of
 from assistant.errors import explained
 
@@ -56,21 +54,16 @@ def options(
 
 def main() -> None:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())  # A scheduler may close it.
-    for stream in (sys.stdin, sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    streams.prepare()
     gc.set_threshold(50_000)  # Imports make half a million objects and no garbage.
     _leave(run(sys.argv[1:]))
 
 
 def _leave(code: int) -> NoReturn:
     """Ends the process, whose work is on disk, without a slow sweep of its memory."""
+    code = code if streams.flush() else code or 1
     if any(thread.daemon for thread in threading.enumerate()):
         # A model may still be loading, and Python's shutdown would crash its native code.
-        for stream in filter(None, (sys.stdout, sys.stderr)):
-            with suppress(OSError, ValueError):
-                stream.flush()
         os._exit(code)
     gc.freeze()
     sys.exit(code)

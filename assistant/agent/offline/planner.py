@@ -43,7 +43,7 @@ def plan(turn: Turn) -> Plan:
             replies.append((yield from Changes(turn).save(trip)))
         if not has_written or request.intent in ASKING:
             replies.append((yield from exact_plan(turn, request) or _by_intent(turn, request)))
-    return "\n".join(replies)
+    return "\n".join(filter(None, replies))
 
 
 def exact_plan(turn: Turn, request: Request) -> Plan | None:
