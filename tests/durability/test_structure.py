@@ -1,6 +1,7 @@
 """Structure beside the sentence: given, read, indexed, taken back and erased."""
 
 import os
+import random
 import signal
 from contextlib import nullcontext
 from dataclasses import replace
@@ -195,3 +196,37 @@ def test_doctor_rebuilds_the_index_of_the_structure(cli, profile, embeddings, ha
     assert cli("doctor", "--fix").code == 0
     assert [memory.id for memory in profile.store.newest(Filters(about=("lena",)))] == [1]
     assert profile.database.value("SELECT value FROM amounts") == "12.5"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_undo_retraces_any_changes_and_the_index_follows(profile, seed):
+    chance, store = random.Random(seed), profile.store
+    sentences = [
+        "Spent £4 on tea",
+        "我表妹是医生",
+        "Ivo lives in Hull",
+        "add rice to my shopping list",
+        "rain",
+    ]
+    given = [
+        {"amounts": (LUNCH,)},
+        {"amounts": ()},
+        {"about": ("Lena",)},
+        {"claims": (COELIAC,)},
+        {"list": "a"},
+    ]
+    edits = [
+        lambda memory: store.reworded(memory, chance.choice(sentences)),
+        lambda memory: memory.giving(**chance.choice(given)),
+        lambda memory: replace(memory, kind=chance.choice([Kind.FACT, Kind.TODO, Kind.MESSAGE])),
+        lambda memory: replace(memory, claims=tuple(replace(c, retired=True) for c in memory.claims)),
+    ]
+    ids = add(profile, *sentences)
+    states = [store.many(ids)]
+    for _ in range(40):
+        store.edit(chance.choice(ids), chance.choice(edits))
+        if store.many(ids) != states[-1]:
+            states.append(store.many(ids))
+    for state in reversed(states):
+        assert (store.many(ids), checks.is_structure_sound(store)) == (state, True)
+        history.undo(store)

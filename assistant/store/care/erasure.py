@@ -20,6 +20,8 @@ _TELLING = 4  # Under this many bytes, a wording occurs by chance, and only a wh
 _WORD = re.compile(r"[a-z0-9]+(?:[-_.@][a-z0-9]+)*")
 _DATE = re.compile(r"[0-9]{4}[-.][0-9]{1,2}(?![0-9])|[0-9]{1,2}[-.][0-9]{1,2}[-.][0-9]{4}$")
 _AMONG = "IN (SELECT value FROM json_each(?))"
+_QUOTING = {"lessons": "message"}
+"""Tables whose rows hold a user's message, and may have no memory to be deleted with."""
 
 
 def _plain(text: str) -> str:
@@ -110,6 +112,15 @@ class Eraser:
         touched = json.dumps(
             self._column(f"SELECT DISTINCT conversation_id FROM turns WHERE id {_AMONG}", json.dumps(turns))
         )
+        for table in self._column(
+            f"SELECT name FROM sqlite_master WHERE name {_AMONG}", json.dumps([*_QUOTING])
+        ):
+            column = _QUOTING[str(table)]
+            run(
+                f"""DELETE FROM {table} WHERE holds({column}) OR {column} {_AMONG}
+                    OR {column} IN (SELECT message FROM turns WHERE id {_AMONG})""",
+                [messages, json.dumps(turns)],
+            )
         run(f"DELETE FROM turns WHERE id {_AMONG}", [json.dumps(turns)])
         run(
             f"""UPDATE conversations SET summary = '', summarised_up_to = 0
