@@ -110,7 +110,7 @@ class Store:
     ) -> Memory:
         """A memory said now, not yet stored. Its date and structure are read from the text unless given."""
         now, text = self.clock(), checked_text(text)
-        if kind is not Kind.ITEM:  # "Friday Night Lights" is a book.
+        if kind != Kind.ITEM:  # "Friday Night Lights" is a book.
             schedule = schedule or read_schedule(text, now)
         memory = Memory(
             text=text,

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from assistant import reader
 from assistant.dates import extent
 from assistant.memory import OWN_KINDS, PARTS, Kind, Memory
-from assistant.reader.structure import Claim, Structure
+from assistant.reader.structure import Amount, Claim, Structure
 from assistant.store.database import Database
 
 TABLES = ("amounts", "claims", "names")
@@ -53,10 +53,15 @@ def index(database: Database, memory: Memory, before: Memory | None = None) -> N
 
 def rows_of(memory: Memory) -> dict[str, list[tuple[object, ...]]]:
     return {
-        "amounts": [(str(a.value), a.unit, a.topic, a.party, a.flow, day_of(memory)) for a in memory.amounts],
+        "amounts": [(_digits(a), a.unit, a.topic, a.party, a.flow, day_of(memory)) for a in memory.amounts],
         "claims": [(c.subject, c.relation, c.value, c.retired) for c in memory.claims],
         "names": [(name,) for name in memory.about],
     }
+
+
+def _digits(amount: Amount) -> str:
+    """As the record will give it back, so that 12.50 and 12.5 are one row."""
+    return f"{Amount.from_json(amount.as_json()).value:f}"
 
 
 def _reading(memory: Memory) -> Structure:
