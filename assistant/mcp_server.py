@@ -1,42 +1,45 @@
-"""Serves the memory and weather tools to other programs, over MCP on stdio."""
+"""Serves the memory and weather tools to other programs, over MCP."""
 
 from dataclasses import replace
 from typing import Any
 
 import anyio
 import anyio.to_thread
-from mcp import types
+from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from assistant import __version__
 from assistant.agent.tool import Caller, Reach, Tool
 from assistant.agent.tools import registry
+from assistant.context import Context
 from assistant.errors import AssistantError
 from assistant.profile import Profile
-from assistant.resources import prompt, prompt_piece
+from assistant.resources import prompt
 from assistant.steps import Call, Result
 
 _NO_FIELDS: dict[str, Any] = {"type": "object", "properties": {}}
 
 
 class MemoryServer:
+    """`server` speaks the protocol, over any transport."""
+
     def __init__(self, profile: Profile, read_only: bool) -> None:
         self._profile = profile
         offered = registry(profile.settings, Reach.MCP).values()
         self._tools = {tool.name: tool for tool in offered if tool.level == "read" or not read_only}
-
-    async def serve(self) -> None:
-        server: Server[Any] = Server(
+        self.server: Server[Any] = Server(
             "assistant",
             version=__version__,
             instructions=prompt("mcp"),
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
         )
+
+    async def serve_stdio(self) -> None:
         async with stdio_server() as (reading, writing):
             self._profile.warm_up()
-            await server.run(reading, writing, server.create_initialization_options())
+            await self.server.run(reading, writing, self.server.create_initialization_options())
 
     async def _list_tools(self, context: object, parameters: object) -> types.ListToolsResult:
         listed = [
@@ -46,7 +49,7 @@ class MemoryServer:
                 input_schema=tool.schema(),
                 annotations=types.ToolAnnotations(
                     read_only_hint=tool.level == "read",
-                    destructive_hint=tool.level == "destructive",
+                    destructive_hint=tool.level in ("overwrite", "destructive"),
                     open_world_hint=tool.is_remote,
                 ),
             )
@@ -59,10 +62,12 @@ class MemoryServer:
     ) -> types.CallToolResult | types.InputRequiredResult:
         tool, say = self._tools.get(call.name), self._profile.context.say
         if tool is None:
-            return _result(prompt_piece("not_offered"), failed=True)
-        result = await anyio.to_thread.run_sync(self._run, tool, Call(call.name, call.arguments or {}))
+            raise MCPError(types.INVALID_PARAMS, f"Unknown tool: {call.name}")
+        result = await self._perform(tool, Call(call.name, call.arguments or {}))
         pending, capabilities = result.pending, context.session.client_capabilities
-        if pending and pending.options and capabilities and capabilities.elicitation:
+        modes = capabilities.elicitation if capabilities else None
+        # A client that names no mode predates them, and has forms.
+        if pending and pending.options and modes and (modes.form or not modes.url):
             reply = (call.input_responses or {}).get("confirm")
             # Older protocols let a server ask in mid-call; the newer has the client call again.
             if context.session.can_send_request:
@@ -72,11 +77,21 @@ class MemoryServer:
                 return types.InputRequiredResult(input_requests={"confirm": types.ElicitRequest(params=form)})
             if reply.action != "accept":
                 return _result(say("agent.declined"), failed=True)
-            result = await anyio.to_thread.run_sync(self._run, tool, pending.options[0].calls[0])
+            result = await self._perform(tool, pending.options[0].calls[0])
         return _result(result.for_a_model, result.failed)
 
-    def _run(self, tool: Tool[Any, Any], call: Call) -> Result[Any]:
-        profile = self._profile.within(self._profile.context.anew())
+    async def _perform(self, tool: Tool[Any, Any], call: Call) -> Result[Any]:
+        request = self._profile.context.anew()
+        try:
+            # A write is always seen through, but a long read ends when the client gives up on it.
+            reads = tool.level == "read"
+            return await anyio.to_thread.run_sync(self._run, request, tool, call, abandon_on_cancel=reads)
+        except anyio.get_cancelled_exc_class():
+            request.cancelled.set()
+            raise
+
+    def _run(self, request: Context, tool: Tool[Any, Any], call: Call) -> Result[Any]:
+        profile = self._profile.within(request)
         profile.back_up_if_due()  # A server stays up for days.
         try:
             result = tool.run(Caller(profile), call)

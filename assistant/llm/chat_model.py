@@ -1,16 +1,19 @@
 """Makes the LangChain chat model for an endpoint."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from langchain_core.language_models import BaseChatModel, LanguageModelInput
-from langchain_core.outputs import ChatGenerationChunk
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import BaseMessage
 from langchain_openai import ChatOpenAI
 
 from assistant.config import Settings
+from assistant.llm.pieces import REASONING_FIELDS, Piece, from_event, from_message
 from assistant.llm.providers import Endpoint
+from assistant.llm.reply import CALL_EXTRAS
 from assistant.llm.requests import connecting, connection_options
 
-REASONING_FIELDS = ("reasoning_content", "reasoning")
+_SENT_BACK = (*REASONING_FIELDS, "reasoning_details")
 
 
 class CompatibleChat(ChatOpenAI):
@@ -32,26 +35,29 @@ class CompatibleChat(ChatOpenAI):
             return False
         return True
 
-    def _convert_chunk_to_generation_chunk(
-        self, chunk: dict[str, Any], default_chunk_class: type, base_generation_info: dict[str, Any] | None
-    ) -> ChatGenerationChunk | None:
-        result = super()._convert_chunk_to_generation_chunk(chunk, default_chunk_class, base_generation_info)
-        if result and chunk.get("choices"):
-            delta = chunk["choices"][0]["delta"]
-            # Some servers send the same words in both fields.
-            if field := next((name for name in REASONING_FIELDS if delta.get(name)), None):
-                result.message.additional_kwargs[field] = delta[field]
-        return result
-
-    def _get_request_payload(
-        self, input_: LanguageModelInput, *, stop: list[str] | None = None, **kwargs: Any
-    ) -> dict[str, Any]:
-        payload = super()._get_request_payload(input_, stop=stop, **kwargs)
-        for message, sent in zip(self._convert_input(input_).to_messages(), payload["messages"], strict=True):
-            sent.update({k: v for k, v in message.additional_kwargs.items() if k in REASONING_FIELDS})
+    def pieces(self, messages: list[BaseMessage], tools: list[dict[str, Any]]) -> Iterator[Piece]:
+        """Reads the events itself: `stream` drops reasoning, signatures and calls that have no index."""
+        options: dict[str, Any] = {"tools": tools} if tools else {}
+        if self.stream_usage:
+            options["stream_options"] = {"include_usage": True}
+        payload = self._get_request_payload(messages, stream=True, **options)
+        for message, sent in zip(messages, payload["messages"], strict=True):
+            kept = message.additional_kwargs
+            sent.update({name: kept[name] for name in _SENT_BACK if name in kept})
+            for call in sent.get("tool_calls") or ():
+                if extra := kept.get(CALL_EXTRAS, {}).get(call["id"]):
+                    call["extra_content"] = extra
             if self.fills_reasoning and sent["role"] == "assistant":
                 sent.setdefault("reasoning_content", " ")
-        return payload
+        with self.client.create(**payload) as events:
+            for event in events:
+                yield from_event(event.to_dict(warnings=False))
+
+
+def pieces(model: BaseChatModel, messages: list[BaseMessage], tools: list[dict[str, Any]]) -> Iterator[Piece]:
+    if isinstance(model, CompatibleChat):
+        return model.pieces(messages, tools)
+    return map(from_message, (model.bind_tools(tools) if tools else model).stream(messages))
 
 
 def chat_model(settings: Settings, endpoint: Endpoint) -> BaseChatModel:

@@ -1,10 +1,10 @@
 """Turns a `provider:model` name into the address and the key that belong to it."""
 
 import ipaddress
-import os
 import re
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from pydantic import SecretStr
@@ -27,6 +27,10 @@ class Preset:
     model: str | None = None
     embedding_batch: int = 10
     aliases: tuple[str, ...] = ()
+    no_credit: tuple[str, ...] = ()
+    bad_key: tuple[str, ...] = ()
+    context: int | None = None
+    context_variable: str | None = None
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class Endpoint:
     """Where a model is served. Without a `base_url`, the provider's own LangChain package knows."""
 
     provider: str
-    title: str
+    preset: Preset
     model: str
     base_url: str | None
     key: SecretStr | None
@@ -43,21 +47,26 @@ class Endpoint:
     key_setting: str
     url_setting: str
     model_setting: str
+    environment: Mapping[str, str] = field(repr=False)
 
     @property
     def host(self) -> str:
         """Who receives the requests, in a form that is safe to show."""
-        return urlsplit(self.base_url).netloc.rpartition("@")[2] if self.base_url else self.title
+        return urlsplit(self.base_url).netloc.rpartition("@")[2] if self.base_url else self.preset.title
 
     @property
     def is_local(self) -> bool:
         """Whether requests stay on this machine."""
-        name = urlsplit(self.base_url or "").hostname or ""
-        try:
-            address = ipaddress.ip_address(name)
-        except ValueError:
-            return name == "localhost"
-        return address.is_loopback or address.is_unspecified
+        return is_local(self.base_url or "")
+
+
+def is_local(url: str) -> bool:
+    name = urlsplit(url).hostname or ""
+    try:
+        address = ipaddress.ip_address(name)
+    except ValueError:
+        return name == "localhost"
+    return address.is_loopback or address.is_unspecified
 
 
 def presets() -> dict[str, Preset]:
@@ -70,19 +79,19 @@ def preset_of(provider: str) -> Preset:
     return presets().get(provider, usual)
 
 
-def variable(name: str | None) -> str | None:
+def variable(settings: Settings, name: str | None) -> str | None:
     """An environment variable's value, or None if it is unset or blank."""
-    return os.environ.get(name or "", "").strip() or None
+    return settings.environment.get(name or "", "").strip() or None
 
 
 def chosen_model(settings: Settings) -> str | None:
     """The model that answers, or None for offline mode."""
     if settings.model:
         return settings.model
-    if _redirected():
+    if _redirected(settings):
         raise SettingError("models.url_without_model")
     openai = presets()["openai"]
-    return f"openai:{openai.model}" if variable(openai.key_variable) else None
+    return f"openai:{openai.model}" if variable(settings, openai.key_variable) else None
 
 
 def split_spec(spec: str) -> tuple[str, str]:
@@ -111,7 +120,7 @@ def endpoint(settings: Settings, spec: str) -> Endpoint:
     base_url = next(filter(None, map(settings.base_urls.get, names)), preset.base_url)
     url_setting = f"base_urls.{provider}"
     saved_key = next((settings.keys[name] for name in names if name in settings.keys), None)
-    if provider == "openai" and (elsewhere := _redirected()):
+    if provider == "openai" and (elsewhere := _redirected(settings)):
         # The saved key belongs to the saved address, not to whatever the environment points at.
         saved_key = saved_key if elsewhere == _root(base_url or "") else None
         base_url, url_setting = elsewhere, URL_VARIABLE
@@ -120,12 +129,12 @@ def endpoint(settings: Settings, spec: str) -> Endpoint:
     elif provider in presets():
         raise SettingError("models.no_address", setting=url_setting)
 
-    key, key_setting = _key(provider, preset, saved_key)
+    key, key_setting = _key(settings, provider, preset, saved_key)
     if key is None and preset.needs_key and base_url == preset.base_url:
         raise SettingError("models.no_key", provider=preset.title, setting=key_setting)
     return Endpoint(
         provider=provider,
-        title=preset.title,
+        preset=preset,
         model=model,
         base_url=base_url,
         key=key,
@@ -133,6 +142,7 @@ def endpoint(settings: Settings, spec: str) -> Endpoint:
         key_setting=key_setting,
         url_setting=url_setting,
         model_setting=model_setting,
+        environment=settings.environment,
     )
 
 
@@ -141,9 +151,9 @@ def _root(url: str) -> str:
     return url.rstrip("/").removesuffix("/chat/completions")
 
 
-def _redirected() -> str | None:
+def _redirected(settings: Settings) -> str | None:
     """`OPENAI_BASE_URL`, if it names some other server than OpenAI's."""
-    url = _root(variable(URL_VARIABLE) or "")
+    url = _root(variable(settings, URL_VARIABLE) or "")
     return url if url and url != presets()["openai"].base_url else None
 
 
@@ -158,8 +168,10 @@ def _checked_address(url: str, setting: str) -> str:
     return _root(url)
 
 
-def _key(provider: str, preset: Preset, saved: SecretStr | None) -> tuple[SecretStr | None, str]:
-    key, setting = variable(preset.key_variable), preset.key_variable or f"keys.{provider}"
+def _key(
+    settings: Settings, provider: str, preset: Preset, saved: SecretStr | None
+) -> tuple[SecretStr | None, str]:
+    key, setting = variable(settings, preset.key_variable), preset.key_variable or f"keys.{provider}"
     if key is None and saved:
         key, setting = saved.get_secret_value().strip(), f"keys.{provider}"
     # An HTTP library would refuse such a header with an error that quotes it.

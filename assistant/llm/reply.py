@@ -7,16 +7,18 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from langchain_core.messages import AIMessage, AIMessageChunk, ToolCallChunk
+from langchain_core.messages import AIMessage, AIMessageChunk
 from langchain_core.messages.ai import add_ai_message_chunks
 
-from assistant.llm.chat_model import REASONING_FIELDS
+from assistant.catalogue import Phrase
+from assistant.llm.pieces import CallPiece, Function, Piece
+from assistant.llm.reasoning_tags import Channel, Listener, TagReader
+from assistant.resources import table
 from assistant.text import well_formed
 
-Listener = Callable[[str], None]
-_OPEN, _CLOSE = "<think>", "</think>"
-_FINISH_FIELDS = ("finish_reason", "stop_reason", "stopReason", "done_reason")
-_CUT_OFF = {"length", "max_tokens", "content_filter"}
+CALL_EXTRAS = "call_extras"
+"""The key in a message's `additional_kwargs` for each call's `extra_content`, by id."""
+_STREAMED_DETAILS = {"reasoning.text": "text", "reasoning.summary": "summary"}
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class Completion:
     input_tokens: int
     output_tokens: int
     cut_off: bool
+    warnings: list[Phrase] = field(default_factory=list)
 
 
 def strict_arguments(raw: str) -> dict[str, Any] | None:
@@ -58,134 +61,136 @@ def _finite(number: str) -> float:
     return value
 
 
-class _Channel:
-    """Collects the answer or the reasoning, and passes it on from its first visible character."""
-
-    def __init__(self, listener: Listener | None) -> None:
-        self._listener = listener
-        self._pieces: list[str] = []
-
-    def add(self, piece: str) -> None:
-        if piece := well_formed(piece if self._pieces else piece.lstrip()):
-            self._pieces.append(piece)
-            if self._listener:
-                self._listener(piece)
-
-    def __str__(self) -> str:
-        return "".join(self._pieces).rstrip()
-
-
-class _ThinkTags:
-    """Sends a leading `<think>…</think>` to the reasoning, wherever the stream splits the tags."""
-
-    def __init__(self, text: _Channel, reasoning: _Channel) -> None:
-        self._text, self._reasoning = text, reasoning
-        self._channel: _Channel | None = None
-        self._held = ""
-
-    def add(self, piece: str) -> None:
-        self._held += piece
-        if self._channel is None:
-            self._held = self._held.lstrip()
-            if _OPEN.startswith(self._held):
-                return
-            self._channel = self._reasoning if self._held.startswith(_OPEN) else self._text
-            self._held = self._held.removeprefix(_OPEN)
-        if self._channel is self._reasoning:
-            thought, closed, rest = self._held.partition(_CLOSE)
-            if not closed:
-                self._reasoning.add(thought[: -len(_CLOSE)])
-                self._held = thought[-len(_CLOSE) :]
-                return
-            self._reasoning.add(thought)
-            self._channel, self._held = self._text, rest
-        self.flush()
-
-    def flush(self) -> None:
-        (self._channel or self._text).add(self._held)
-        self._held = ""
-
-
 @dataclass
 class _PartialCall:
-    index: int | None
     id: str | None = None
     name: str = ""
     pieces: list[str] = field(default_factory=list)
+    extra: dict[str, Any] | None = None
 
-    def is_followed_by(self, piece: ToolCallChunk) -> bool:
+    def is_followed_by(self, call_id: str | None, function: Function) -> bool:
         """Whether the piece opens another call. Some servers give all calls one index, or none."""
-        if not (piece["name"] and self.name):
+        if not (function.name and self.name):
             return False
-        raw = "".join(self.pieces)
-        other_id = bool(piece["id"]) and piece["id"] != self.id
-        whole = bool(raw and piece["args"]) and strict_arguments(raw) is not None
-        return other_id or whole or piece["name"] != self.name
+        if function.name != self.name or (call_id and call_id != self.id):
+            return True
+        # Other servers repeat the name with every piece, so the cheap tests come first.
+        meet = self.pieces and self.pieces[-1].rstrip()[-1:] + (function.arguments or "").lstrip()[:1] == "}{"
+        return bool(meet) and strict_arguments("".join(self.pieces)) is not None
 
 
 class Draft:
-    """A reply while it arrives."""
+    """A reply while it arrives. `on_void` and `quoted` are `TagReader`'s."""
 
-    def __init__(self, on_text: Listener | None, on_reasoning: Listener | None) -> None:
-        self._text, self._reasoning = _Channel(on_text), _Channel(on_reasoning)
-        self._content = _ThinkTags(self._text, self._reasoning)
-        self._chunks: list[AIMessageChunk] = []
+    def __init__(
+        self,
+        on_text: Listener | None = None,
+        on_reasoning: Listener | None = None,
+        on_void: Callable[[], None] = lambda: None,
+        quoted: bool = False,
+    ) -> None:
+        self._text, self._reasoning = Channel(on_text), Channel(on_reasoning)
+        self._content = TagReader(self._text, self._reasoning, on_void, quoted)
+        self._pieces: list[Piece] = []
         self._calls: list[_PartialCall] = []
+        self._latest: dict[int | None, _PartialCall] = {}
         self.finish_reason: str | None = None
 
-    @property
-    def is_plain_answer(self) -> bool:
-        return bool(str(self._text)) and not self._calls
+    def ended(self, kind: str) -> bool:
+        """Whether the finish reason is of this kind in `data/model_replies.toml`."""
+        return (self.finish_reason or "").lower() in table("data/model_replies.toml")["finish"][kind]
 
-    def add(self, chunk: AIMessageChunk) -> None:
-        self._chunks.append(chunk)
-        self._reasoning.add(_reasoning_in(chunk))
-        self._content.add(chunk.text)
-        for piece in chunk.tool_call_chunks:
-            self._add_to_call(piece)
-        for name in _FINISH_FIELDS:
-            self.finish_reason = chunk.response_metadata.get(name) or self.finish_reason
+    def add(self, piece: Piece) -> None:
+        self._pieces.append(piece)
+        self._reasoning.add(piece.reasoning)
+        self._content.add(piece.text)
+        for call in piece.calls:
+            self._add_to_call(call)
+        # A gateway may close with "stop" after passing on the provider's own reason.
+        if piece.finish_reason and (self.finish_reason is None or self.ended("whole")):
+            self.finish_reason = piece.finish_reason
 
-    def _add_to_call(self, piece: ToolCallChunk) -> None:
-        call = next((call for call in reversed(self._calls) if call.index == piece["index"]), None)
-        if call is None or call.is_followed_by(piece):
-            call = _PartialCall(piece["index"])
+    def _add_to_call(self, piece: CallPiece) -> None:
+        call, function = self._latest.get(piece.index), piece.function or Function()
+        if call is None and not (function.name or function.arguments) and self._calls:
+            call = self._calls[-1]  # A signature may come alone, and without an index.
+        elif call is None or call.is_followed_by(piece.id, function):
+            call = self._latest[piece.index] = _PartialCall()
             self._calls.append(call)
-        call.id, call.name = call.id or piece["id"], call.name or piece["name"] or ""
-        call.pieces.append(piece["args"] or "")
+        call.id, call.name = call.id or piece.id, call.name or function.name or ""
+        call.extra = call.extra or piece.extra_content
+        if function.arguments:
+            call.pieces.append(function.arguments)
 
     def finish(self, used_ids: set[str]) -> Completion:
         """`used_ids` are those of the calls already in the conversation."""
         self._content.flush()
+        is_whole, taken = self.ended("whole"), set(used_ids)
         calls: list[Call] = []
         for partial in self._calls:
-            call_id, raw = partial.id, "".join(partial.pieces)
-            if not call_id or call_id in used_ids or any(call.id == call_id for call in calls):
+            call_id, raw = well_formed(partial.id or ""), "".join(partial.pieces)
+            if not call_id or call_id in taken:
                 call_id = f"call_{uuid.uuid4().hex[:24]}"
-            calls.append(Call(call_id, partial.name or "unnamed", strict_arguments(raw), well_formed(raw)))
-        whole = add_ai_message_chunks(*self._chunks)
-        # A list holds the provider's own blocks, such as signed reasoning, which it wants back.
-        blocks = [block for block in whole.content if block] if isinstance(whole.content, list) else []
-        message = AIMessage(
-            content=blocks or str(self._text),
-            additional_kwargs=whole.additional_kwargs,
-            tool_calls=[{"id": call.id, "name": call.name, "args": call.arguments or {}} for call in calls],
-        )
-        # Servers report usage once, or as running totals, or input first and output last.
-        usage = [chunk.usage_metadata for chunk in self._chunks if chunk.usage_metadata]
+            taken.add(call_id)
+            # In a reply that was stopped, no arguments may mean that they had yet to come.
+            arguments = strict_arguments(raw) if is_whole or raw.strip() else None
+            calls.append(Call(call_id, well_formed(partial.name) or "unnamed", arguments, well_formed(raw)))
+        natives = [piece.native for piece in self._pieces if piece.native]
+        blocks, extras = _native_parts(natives) if natives else ([], self._extras(calls))
+        # LangChain's packages report increments. Servers report usage once, or as running totals.
+        total = sum if natives else max
         return Completion(
-            message=message,
+            message=AIMessage(
+                content=blocks or str(self._text),
+                additional_kwargs=extras,
+                tool_calls=[
+                    {"id": call.id, "name": call.name, "args": call.arguments or {}} for call in calls
+                ],
+            ),
             text=str(self._text),
             reasoning=str(self._reasoning),
             calls=calls,
-            input_tokens=max((part["input_tokens"] for part in usage), default=0),
-            output_tokens=max((part["output_tokens"] for part in usage), default=0),
-            cut_off=self.finish_reason is None or self.finish_reason.lower() in _CUT_OFF,
+            input_tokens=total([0, *(piece.tokens[0] for piece in self._pieces)]),
+            output_tokens=total([0, *(piece.tokens[1] for piece in self._pieces)]),
+            cut_off=not is_whole,
         )
 
+    def _extras(self, calls: list[Call]) -> dict[str, Any]:
+        """What the server wants back with the message."""
+        reasoned = [piece for piece in self._pieces if piece.reasoning_field]
+        extras = {
+            **{
+                first.reasoning_field: "".join(piece.reasoning for piece in reasoned)
+                for first in reasoned[:1]
+            },
+            "reasoning_details": _joined([detail for piece in self._pieces for detail in piece.details]),
+            CALL_EXTRAS: {c.id: part.extra for c, part in zip(calls, self._calls, strict=True) if part.extra},
+        }
+        sendable = well_formed(json.dumps(extras, ensure_ascii=False))
+        return {name: value for name, value in json.loads(sendable, parse_constant=str).items() if value}
 
-def _reasoning_in(chunk: AIMessageChunk) -> str:
-    if isinstance(chunk.content, list):
-        return "".join(b.get("reasoning", "") for b in chunk.content_blocks if b["type"] == "reasoning")
-    values = (chunk.additional_kwargs.get(name) for name in REASONING_FIELDS)
-    return next((value for value in values if isinstance(value, str)), "")
+
+def _native_parts(chunks: list[AIMessageChunk]) -> tuple[list[Any], dict[str, Any]]:
+    """A list holds the provider's own blocks, such as signed reasoning, which it wants back."""
+    whole = add_ai_message_chunks(*chunks)
+    return list(filter(None, whole.content)) if isinstance(
+        whole.content, list
+    ) else [], whole.additional_kwargs
+
+
+def _joined(fragments: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """A signature covers a whole block's text, so the block's fragments must go back as one."""
+    blocks: list[tuple[dict[str, Any], list[str]]] = []
+    for fragment in fragments:
+        name = _STREAMED_DETAILS.get(str(fragment.get("type")))
+        last = blocks[-1][0] if blocks else {}
+        is_same = all(last.get(key) == fragment.get(key) for key in ("type", "index"))
+        if not (name and is_same) or last.get("signature"):
+            blocks.append((dict(fragment), []))
+        blocks[-1][0].update({key: value for key, value in fragment.items() if value})
+        if name:
+            blocks[-1][1].append(str(fragment.get(name) or ""))
+    return [
+        block | {_STREAMED_DETAILS[block["type"]]: "".join(texts)} if texts else block
+        for block, texts in blocks
+    ]

@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from langchain_core.messages import AIMessage, AIMessageChunk, HumanMessage, ToolMessage
 
-from assistant.errors import SettingError
+from assistant.errors import SettingError, UnavailableError
+from assistant.llm.pieces import Piece, from_message
 from assistant.llm.reply import Draft, strict_arguments
 from tests.servers.openai_compatible import calls, calls_many, fails, says, streams
 
@@ -121,7 +122,7 @@ def test_reasoning_is_read_once_from_either_field(model_server, connect, delta):
     assert (reply.reasoning, reply.text) == ("hm", "yes")
 
 
-@settings(derandomize=True, max_examples=100)
+@settings(derandomize=True, max_examples=200)
 @given(
     st.sampled_from(
         [
@@ -130,16 +131,21 @@ def test_reasoning_is_read_once_from_either_field(model_server, connect, delta):
             ("<think>never closed", "never closed", ""),
             ("<this> is text", "", "<this> is text"),
             ("<", "", "<"),
+            ("So, the safe.\n</think>\n\nIn the safe.", "So, the safe.", "In the safe."),
+            ("</think>yes", "", "yes"),
+            ("[THINK]hm[/THINK]yes [1]", "hm", "yes [1]"),
+            ("Wrap it in <think> and </think>.", "", "Wrap it in <think> and </think>."),
+            ("End it with `</think>` there.", "", "End it with `</think>` there."),
         ]
     ),
     st.sets(st.integers(0, 50)),
 )
-def test_leading_think_tags_are_reasoning_wherever_the_stream_splits(case, cuts):
+def test_think_tags_mark_reasoning_wherever_the_stream_splits(case, cuts):
     content, reasoning, text = case
     shown = []
-    draft = Draft(shown.append, None)
+    draft = Draft(shown.append, None, shown.clear)
     for start, end in zip([0, *sorted(cuts)], [*sorted(cuts), None], strict=True):
-        draft.add(AIMessageChunk(content[start:end]))
+        draft.add(Piece(content[start:end]))
     reply = draft.finish(set())
     assert (reply.reasoning, reply.text, "".join(shown)) == (reasoning, text, text)
 
@@ -179,6 +185,95 @@ def test_a_providers_own_blocks_are_kept_without_empty_ones():
     text = {"type": "text", "text": "Yes.", "index": 1}
     draft = Draft(None, None)
     for content in ("", [thinking], [text]):
-        draft.add(AIMessageChunk(content))
+        draft.add(from_message(AIMessageChunk(content)))
     reply = draft.finish(set())
     assert (reply.message.content, reply.reasoning, reply.text) == ([thinking, text], "hm", "Yes.")
+
+
+def test_a_closing_tag_that_the_prompt_holds_is_a_quotation(model_server, connect):
+    model_server.script(says("You noted that </think> ends it."))
+    assert connect().complete([HumanMessage("#3 </think> ends it")], []).text.startswith("You noted")
+
+
+@pytest.mark.parametrize("reason", ["sensitive", "SAFETY", "refusal", "content_filter", "never_heard_of"])
+def test_a_reply_is_whole_only_if_it_says_so(model_server, connect, reason):
+    stopped = says("", finish_reason=reason), calls("add", {"fact": "x"}, finish_reason=reason)
+    model_server.script(says("It is", finish_reason=reason), *stopped)
+    client = connect()
+    reply = client.complete(ASK, [])
+    assert reply.cut_off and reason in reply.warnings[0].say("en")
+    for _ in stopped:
+        with pytest.raises(UnavailableError, match=reason):
+            client.complete(ASK, TOOLS)
+
+
+def test_a_refusal_is_shown_but_not_as_a_whole_answer(model_server, connect):
+    model_server.script(streams({"refusal": "I can't"}, {"refusal": " help."}))
+    reply = connect().complete(ASK, [])
+    assert (reply.text, reply.cut_off) == ("I can't help.", True)
+
+
+def test_a_call_cut_off_before_its_arguments_has_none(model_server, connect):
+    model_server.script(calls("add", "", finish_reason="length"))
+    assert connect().complete(ASK, TOOLS).calls[0].arguments is None
+
+
+SIGNED = {"google": {"thought_signature": "c2ln"}}
+
+
+@pytest.mark.parametrize(
+    "deltas",
+    [
+        [piece("{}", "add", id="a", extra_content=SIGNED)],
+        [piece("{}", "add", id="a", index=0), {"tool_calls": [{"extra_content": SIGNED}]}],
+    ],
+)
+def test_geminis_signature_goes_back_with_its_call(model_server, connect, deltas):
+    model_server.script(streams(*deltas, piece("{}", "agenda", id="b")), says("done"))
+    client = connect("gemini", base_urls={"gemini": model_server.url})
+    client.complete(answered(client.complete(ASK, TOOLS)), TOOLS)
+    sent = model_server.requests[1]["messages"][1]
+    assert [call.get("extra_content") for call in sent["tool_calls"]] == [SIGNED, None]
+    assert sent.keys() == {"role", "content", "tool_calls"}
+
+
+def test_openrouters_signed_reasoning_goes_back_in_whole_blocks(model_server, connect):
+    block = {"type": "reasoning.text", "format": "anthropic-claude-v1", "index": 0}
+    sealed = [{"type": "reasoning.encrypted", "data": data, "index": 0} for data in "xy"]
+    parts = [block | {"text": "Let", "signature": ""}, block | {"text": " me"}, block | {"signature": "s"}]
+    deltas = [{"reasoning_details": [part]} for part in parts + sealed]
+    model_server.script(streams(*deltas, piece("{}", "add")), says("done"))
+    client = connect()
+    client.complete(answered(client.complete(ASK, TOOLS)), TOOLS)
+    whole = block | {"text": "Let me", "signature": "s"}
+    assert model_server.requests[1]["messages"][1]["reasoning_details"] == [whole, *sealed]
+
+
+def test_content_in_blocks_is_parted_into_reasoning_and_text(model_server, connect):
+    thinking = {"type": "thinking", "thinking": [{"type": "text", "text": "hm"}]}
+    model_server.script(streams({"content": [thinking]}, {"content": [{"type": "text", "text": "yes"}]}))
+    reply = connect().complete(ASK, [])
+    assert (reply.reasoning, reply.text) == ("hm", "yes")
+
+
+def test_usage_in_increments_is_summed_and_running_totals_are_not():
+    native, totals = Draft(), Draft()
+    for given_, written in ((90, 4), (0, 6)):
+        usage = {"input_tokens": given_, "output_tokens": written, "total_tokens": given_ + written}
+        native.add(from_message(AIMessageChunk("a", usage_metadata=usage)))
+    for tokens in ((90, 4), (90, 10)):
+        totals.add(Piece("a", tokens=tokens))
+    for reply in (native.finish(set()), totals.finish(set())):
+        assert (reply.input_tokens, reply.output_tokens) == (90, 10)
+
+
+@pytest.mark.parametrize(
+    ("words", "context", "warns"),
+    [(500, 4096, False), (5000, 4096, True), (5000, 16384, False), (9000, 8192, True)],
+)
+def test_a_prompt_that_ollama_cuts_names_the_variable(model_server, connect, words, context, warns):
+    model_server.context = context
+    model_server.script(says("hi"))
+    client = connect("ollama", base_urls={"ollama": model_server.url})
+    reply = client.complete([HumanMessage("word " * words)], [])
+    assert ["OLLAMA_CONTEXT_LENGTH" in warning.say("en") for warning in reply.warnings] == [True] * warns

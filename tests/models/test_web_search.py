@@ -3,6 +3,8 @@ import sys
 
 import pytest
 
+from assistant.agent.tool import Caller
+from assistant.agent.tools.web import web_search
 from assistant.config import load_settings
 from assistant.errors import InputError, UnavailableError
 from assistant.llm.web_search import WebResult, search_web
@@ -24,8 +26,19 @@ def test_the_first_results_come_back_with_their_sources(searxng):
     assert searxng.queries == [{"q": "上海 & 外滩", "format": "json", "language": "all"}]
 
 
-def test_no_results_are_an_empty_list(searxng):
-    assert search_web(load_settings(), "nothing") == []
+def test_no_results_are_told_from_engines_that_did_not_answer(searxng, profile):
+    result = web_search.run(Caller(profile), web_search.call("", query="qzx"))
+    assert (result.text, result.failed) == ("The web search found no pages for “qzx”.", False)
+    searxng.unresponsive = [["google", "CAPTCHA"]]
+    with pytest.raises(UnavailableError, match="google: CAPTCHA"):
+        search_web(load_settings(), "qzx")
+
+
+@pytest.mark.parametrize(("status", "words"), [(429, "limiting requests"), (502, "no answer")])
+def test_a_busy_server_is_not_blamed_on_its_settings(searxng, status, words):
+    searxng.status = status
+    with pytest.raises(UnavailableError, match=words):
+        search_web(load_settings(), "a")
 
 
 def test_a_pages_words_are_short_and_harmless(searxng):

@@ -32,6 +32,7 @@ class Failure:
     message: str
     retry_after: object = None
     code: str | None = None
+    body: object = None
 
 
 @dataclass(frozen=True)
@@ -60,8 +61,9 @@ def streams(*deltas, finish_reason="stop"):
     return Reply(finish_reason=finish_reason, deltas=deltas)
 
 
-def fails(status, retry_after=None, message="The request failed.", code=None):
-    return Failure(status, message, retry_after, code)
+def fails(status, retry_after=None, message="The request failed.", code=None, body=None):
+    """`body` is sent in place of OpenAI's form of an error."""
+    return Failure(status, message, retry_after, code, body)
 
 
 def hangs(after=None):
@@ -89,6 +91,7 @@ class ModelServer(LoopbackServer):
         self.fail_on = fail_on  # A batch is refused if one of its texts holds this word.
         self.embedding_failure = None  # A `fails(...)` that answers every request to embed.
         self.demands_reasoning = demands_reasoning
+        self.context = None  # Tokens beyond which a prompt is cut to half of it, as Ollama does.
         self.requests = []
         self.headers = []  # Of every request, with names in lower case.
         self.embedded = []
@@ -166,8 +169,9 @@ def _tokens(value):
     return len(json.dumps(value, ensure_ascii=False).encode(errors="replace")) // 4 + 1
 
 
-def _usage(body, reply):
+def _usage(body, reply, context=None):
     given = _tokens([body["messages"], body.get("tools")])
+    given = context // 2 if context and given > context else given
     written = _tokens([reply.text, reply.reasoning, reply.calls])
     return {"prompt_tokens": given, "completion_tokens": written, "total_tokens": given + written}
 
@@ -198,7 +202,7 @@ class _Handler(BaseHTTPRequestHandler):
                 self._send(200, reply)
             case Failure():
                 error = {"message": reply.message, "type": "request_error", "param": None, "code": reply.code}
-                self._send(reply.status, {"error": error}, reply.retry_after)
+                self._send(reply.status, reply.body or {"error": error}, reply.retry_after)
             case Hang(after=None):
                 self.owner.closing.wait()
             case Hang():
@@ -261,5 +265,5 @@ class _Handler(BaseHTTPRequestHandler):
             return
         send(choices=[{"index": 0, "delta": {}, "finish_reason": reply.finish_reason}])
         if body.get("stream_options", {}).get("include_usage"):
-            send(choices=[], usage=_usage(body, reply))
+            send(choices=[], usage=_usage(body, reply, self.owner.context))
         self.wfile.write(b"data: [DONE]\n\n")

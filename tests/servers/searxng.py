@@ -19,6 +19,8 @@ class SearXNG(LoopbackServer):
         self.pages = list(pages)
         self.formats = ["html", "json"]
         self.hangs = False
+        self.status = 200
+        self.unresponsive = []  # Pairs of an engine and its trouble.
         self.queries = []
 
     @property
@@ -36,6 +38,8 @@ class _Handler(BaseHTTPRequestHandler):
         owner.queries.append(query)
         if owner.hangs:
             owner.closing.wait()
+        elif owner.status != 200:
+            self.send_error(owner.status)
         elif address.path not in ("/", "/search"):
             self.send_error(404)
         elif query.get("format", "html") not in owner.formats:
@@ -44,6 +48,5 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_response(200)
             self.send_header("Content-Type", "application/json")
             self.end_headers()
-            self.wfile.write(
-                json.dumps({"query": query["q"], "results": owner.pages, "answers": []}).encode()
-            )
+            answer = {"query": query["q"], "results": owner.pages, "unresponsive_engines": owner.unresponsive}
+            self.wfile.write(json.dumps(answer).encode())

@@ -1,7 +1,6 @@
 """The tool that searches the web."""
 
 from assistant.agent.tool import Arguments, Caller, Reach, tool
-from assistant.errors import UnavailableError
 from assistant.steps import Result
 from assistant.text import shortened
 
@@ -17,6 +16,6 @@ def web_search(caller: Caller, given: WebSearch) -> Result[list[str]]:
 
     pages = search_web(caller.profile.settings, given.query)
     if not pages:
-        raise UnavailableError("memory.none_found")
+        return Result(caller.profile.context.say("models.search_empty", query=given.query), [])
     lines = (f"{shortened(page.title, 120)} ({page.url}): {shortened(page.snippet, 400)}" for page in pages)
     return Result("\n".join(lines), [page.url for page in pages])

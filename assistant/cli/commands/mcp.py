@@ -18,7 +18,7 @@ def mcp(
 
     from assistant.mcp_server import MemoryServer
 
-    anyio.run(MemoryServer(session_of(context).profile, read_only).serve)
+    anyio.run(MemoryServer(session_of(context).profile, read_only).serve_stdio)
 
 
 COMMANDS = {"mcp": mcp}

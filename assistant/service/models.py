@@ -1,0 +1,80 @@
+"""Connecting a model."""
+
+import time
+from functools import partial
+
+from pydantic import SecretStr
+
+from assistant.catalogue import Phrase
+from assistant.config import Settings, save_settings
+from assistant.context import Context
+from assistant.errors import AssistantError, SettingError
+from assistant.llm.providers import URL_VARIABLE, endpoint, preset_of
+from assistant.resources import prompt
+
+_CHECK_PARAMETERS = {"type": "object", "properties": {"word": {"type": "string"}}, "required": ["word"]}
+_CHECK_TOOL = {"type": "function", "function": {"name": "confirm", "parameters": _CHECK_PARAMETERS}}
+
+
+def has_saved_key(settings: Settings, provider: str, base_url: str | None) -> bool:
+    """A key saved for one address is never tried on another."""
+    return provider in settings.keys and not _is_new(settings, provider, base_url)
+
+
+def connect(context: Context, provider: str, name: str, base_url: str | None, key: str) -> str:
+    """Tries a tool call, and saves the settings only if it works. Returns the model's full name."""
+    settings, spec = context.settings, f"{provider}:{name or preset_of(provider).model or ''}"
+    changes: dict[str, dict[str, str]] = {}
+    if base_url and _is_new(settings, provider, base_url):
+        changes["base_urls"] = {provider: base_url}
+    if key or (provider in settings.keys and changes):
+        changes["keys"] = {provider: key}
+    _try_tool_call(context, _candidate(settings, spec, changes), spec)
+    save_settings(settings, model=spec, **changes)
+    if settings.origin("model") == "environment" and settings.model != spec:
+        context.warn(Phrase("setup.overridden", variable="ASSISTANT_MODEL"))
+    return spec
+
+
+def _is_new(settings: Settings, provider: str, base_url: str | None) -> bool:
+    return bool(base_url) and base_url != settings.base_urls.get(provider, preset_of(provider).base_url)
+
+
+def _candidate(settings: Settings, spec: str, changes: dict[str, dict[str, str]]) -> Settings:
+    """The settings as they will be once saved, provided that the environment lets them take effect."""
+    keys = {provider: SecretStr(key) for provider, key in changes.get("keys", {}).items()}
+    base_urls = settings.base_urls | changes.get("base_urls", {})
+    candidate = settings.changed(keys=settings.keys | keys, base_urls=base_urls)
+    target = endpoint(candidate, spec)
+    if changes and target.url_setting == URL_VARIABLE:
+        raise SettingError("setup.overridden", variable=URL_VARIABLE)
+    if any(key and key != target.key for key in keys.values()):
+        raise SettingError("setup.overridden", variable=target.key_setting)
+    return candidate
+
+
+def _try_tool_call(context: Context, settings: Settings, spec: str) -> None:
+    from langchain_core.messages import HumanMessage, ToolMessage
+
+    from assistant.llm.client import ModelClient
+
+    try:
+        client = ModelClient(settings, spec)
+        context.inform(Phrase("setup.trying", model=spec, host=client.endpoint.host))
+        request, deadline = HumanMessage(prompt("setup_check")), time.monotonic() + settings.time_limit
+        complete = partial(
+            client.complete, on_retry=context.inform, deadline=deadline, cancelled=context.cancelled
+        )
+        reply = complete([request], [_CHECK_TOOL])
+        if not any(call.name == "confirm" and call.arguments for call in reply.calls):
+            raise SettingError("setup.no_tool_call", model=spec)
+        # Some servers make a call well, and then refuse its result.
+        results = [ToolMessage(call.raw, tool_call_id=call.id) for call in reply.calls]
+        complete([request, reply.message, *results], [_CHECK_TOOL])
+    except AssistantError as error:
+        cause = error.phrase
+        if cause.key in ("models.key_refused", "models.not_found"):  # These name settings not yet saved.
+            cause = Phrase(cause.key.replace("models", "setup"), **cause.values)
+        raise SettingError("setup.not_saved", cause=cause) from None
+    where = "setup.stays_here" if client.endpoint.is_local else "setup.leaves"
+    context.inform(Phrase(where, host=client.endpoint.host))
