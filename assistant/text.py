@@ -1,5 +1,6 @@
 """Small facts about text that every layer needs."""
 
+import codecs
 import re
 import unicodedata
 from functools import cache
@@ -7,7 +8,8 @@ from typing import Any, Literal
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 _HAN = re.compile(f"[{HAN}]")
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252")
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "gb18030", "big5", "cp1252")
+_COLOUR_CODE = r"\x1b\[[0-9;?]*+[A-Za-z]"
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -59,14 +61,27 @@ def shortened(text: str, length: int) -> str:
     return line if len(line) <= length else line[: length - 1] + "…"
 
 
+def without_colours(text: str) -> str:
+    """The text without the codes that a terminal's output leaves in a file."""
+    return re.sub(_COLOUR_CODE, "", text)
+
+
 def encoding_of(data: bytes) -> str | None:
     """The encoding of a text file's bytes, or None if they are binary."""
     import chardet
 
+    data = re.sub(_COLOUR_CODE.encode(), b"", data)
     return chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) or 1)["encoding"]
+
+
+def unusual(encoding: str) -> str | None:
+    """The encoding's name, unless it is UTF-8. Raises LookupError if it is no text encoding."""
+    "".encode(encoding)
+    name = codecs.lookup(encoding).name
+    return None if name in ("ascii", "utf-8", "utf-8-sig") else name.removesuffix("hkscs")
 
 
 def decode(data: bytes) -> str | None:
     """A file's bytes as text, or None if they are binary."""
     encoding = encoding_of(data)
-    return data.decode(encoding, errors="replace") if encoding else None
+    return without_colours(data.decode(encoding, errors="replace")) if encoding else None

@@ -1,23 +1,9 @@
-"""What every reader makes of a file, and how it says that it cannot."""
+"""What every reader makes of a file."""
 
+import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
-
-from assistant.catalogue import Phrase
-
-
-class SkippedError(Exception):
-    """A file, folder or page cannot be read. The cause names a `cause_` entry of the catalogue."""
-
-    def __init__(self, cause: str, detail: object = "") -> None:
-        super().__init__(cause)
-        self.cause = cause
-        self.detail = str(detail)
-
-    @property
-    def phrase(self) -> Phrase:
-        return Phrase(f"notes.cause_{self.cause}", detail=self.detail)
 
 
 @dataclass(frozen=True)
@@ -40,6 +26,23 @@ class Document:
     title: str = ""
     tags: tuple[str, ...] = ()
     written: datetime | None = None
+    aliases: tuple[str, ...] = ()
+    encoding: str | None = field(default=None, compare=False)
+    """That of its file, unless it is UTF-8."""
+
+    @property
+    def text(self) -> str:
+        """All that is below the title, with headings marked as in Markdown."""
+        parts = []
+        for section in self.sections:
+            parts += [f"#{'#' * len(section.headings)} {name}" for name in section.headings[-1:]]
+            parts.append(section.text.strip("\n"))
+        lines = (line.rstrip() for line in "\n\n".join(parts).splitlines())
+        return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
+
+
+def tick_box(is_ticked: bool) -> str:
+    return "[x]" if is_ticked else "[ ]"
 
 
 def outlined(blocks: Iterable[Heading | str], title: str = "") -> Document:

@@ -1,11 +1,14 @@
 """Which files are read, up to what size, and by which reader. Each reader is imported when needed."""
 
 import re
+from dataclasses import replace
 from enum import Enum
 from pathlib import PurePath
 
-from assistant.notes.document import Document, Section, SkippedError
-from assistant.text import decode, shortened
+from assistant.errors import InputError
+from assistant.notes.document import Document, Section
+from assistant.store.sources.skipped import SkippedError
+from assistant.text import encoding_of, shortened, unusual, without_colours
 
 MAX_CHARACTERS = 5_000_000
 
@@ -37,12 +40,20 @@ def is_media(name: str) -> bool:
     return _MEDIA.fullmatch(PurePath(name).suffix.lower()) is not None
 
 
-def read(data: bytes, kind: Format) -> Document:
+def checked_encoding(name: str | None) -> str | None:
+    try:
+        unusual(name or "utf-8")
+    except (LookupError, ValueError):
+        raise InputError("notes.bad_encoding", name=name) from None
+    return name
+
+
+def read(data: bytes, kind: Format, encoding: str | None = None) -> Document:
     """Raises SkippedError with the cause."""
     if not data:
         raise SkippedError("empty")
     try:
-        document = _parsed(data, kind)
+        document = _parsed(data, kind, encoding)
     except (SkippedError, ImportError):
         raise
     except Exception as error:  # Parsers fail in many ways on a damaged file, and none may stop the rest.
@@ -52,30 +63,30 @@ def read(data: bytes, kind: Format) -> Document:
     return document
 
 
-def _parsed(data: bytes, kind: Format) -> Document:
+def _parsed(data: bytes, kind: Format, encoding: str | None) -> Document:
     match kind:
         case Format.PDF:
-            from assistant.notes.pdf import read_pdf
+            from assistant.notes.readers.pdf import read_pdf
 
             return read_pdf(data)
         case Format.DOCX:
-            from assistant.notes.docx import read_docx
+            from assistant.notes.readers.docx import read_docx
 
             return read_docx(data)
-        case Format.HTML:
-            from assistant.notes.hypertext import parsed, read_html
-
-            return read_html(parsed(_text(data)))
-        case Format.MARKDOWN:
-            from assistant.notes.markdown import read_markdown
-
-            return read_markdown(_text(data))
-        case Format.TEXT:
-            return Document([Section(_text(data))])
-
-
-def _text(data: bytes) -> str:
-    text = decode(data)
-    if text is None:
+    if (encoding := encoding or encoding_of(data)) is None:
         raise SkippedError("binary")
-    return "\n".join(text.replace("\0", "").splitlines())
+    text = without_colours(data.decode(encoding, errors="replace")).lstrip("\ufeff").replace("\0", "")
+    return replace(read_text("\n".join(text.splitlines()), kind), encoding=unusual(encoding))
+
+
+def read_text(text: str, kind: Format) -> Document:
+    match kind:
+        case Format.HTML:
+            from assistant.notes.readers.hypertext import parsed, read_html
+
+            return read_html(parsed(text))
+        case Format.MARKDOWN:
+            from assistant.notes.readers.markdown import read_markdown
+
+            return read_markdown(text)
+    return Document([Section(text)])

@@ -3,16 +3,17 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from filelock import FileLock, Timeout
 
 from assistant.catalogue import Phrase
 from assistant.errors import InputError
-from assistant.notes.ledger import File, Ledger, Source
+from assistant.notes.formats import checked_encoding
 from assistant.notes.locations import covers, is_address, location_of, reaches
 from assistant.notes.sync import Outcome, Sync
 from assistant.profile import Profile
+from assistant.store.sources.notes import File, Ledger, Source
 
 
 @dataclass(frozen=True)
@@ -29,13 +30,17 @@ class Library:
         self._profile = profile
         self._ledger = Ledger(profile.store)
 
-    def add(self, given: str) -> Outcome:
+    def add(self, given: str, encoding: str | None = None) -> Outcome:
         """Follows a folder, file or web page from now on, and reads it."""
-        location = self._checked(given)
+        location, encoding = self._checked(given), checked_encoding(encoding)
         with self._turn():
-            is_new = all(source.location != location for source in self._ledger.sources())
-            if is_new:  # Saved first, so that `sync` finishes an interrupted `add`.
-                self._ledger.save_source(Source(location))
+            known = next((source for source in self._ledger.sources() if source.location == location), None)
+            is_new = known is None
+            # Saved first, so that `sync` finishes an interrupted `add`.
+            self._ledger.save_source(replace(known or Source(location), encoding=encoding))
+            if encoding != (known and known.encoding):
+                files = (file.location for file in self._ledger.files())
+                self._ledger.read_again(file for file in files if covers(location, file))
             within = [source for source in self._ledger.sources() if covers(location, source.location)]
             outcome = Sync(self._profile, within).run()
             if is_new and location in outcome.skipped:

@@ -4,11 +4,11 @@ import os
 import re
 import stat
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePath
 from urllib.parse import unquote
 
-from assistant.notes.document import SkippedError
 from assistant.notes.formats import format_of, is_media
+from assistant.store.sources.skipped import SkippedError
 from assistant.text import well_formed
 
 # Beside hidden names: Word's lock files, and what systems and tools leave in folders.
@@ -16,6 +16,8 @@ _PASSED_OVER = re.compile(
     r"\..*|~\$.*|node_modules|__pycache__|__MACOSX|\$RECYCLE\.BIN|lost\+found|Thumbs\.db|desktop\.ini",
     re.DOTALL,
 )
+_OUTLINER_COPIES = re.compile(r"(?:^|[/\\])logseq[/\\](?:bak|version-files|\w+\.(?:edn|css|js))(?:[/\\]|$)")
+_TEMPLATES = re.compile(r"[\W\d_]*(?:templates?|templater|模板|模版)", re.IGNORECASE)
 _JUNCTION = 0xA0000003  # Windows' other kind of link to a folder.
 
 
@@ -47,8 +49,21 @@ def reaches(source: str, location: str) -> bool:
     """Whether a scan of the source would read that file."""
     if location == source or not covers(source, location):
         return location == source
-    parts = Path(location).relative_to(source).parts
-    return format_of(location) is not None and not any(map(_PASSED_OVER.fullmatch, parts))
+    inside = Path(location).relative_to(source)
+    return format_of(location) is not None and not is_passed_over(inside) and not is_among_templates(inside)
+
+
+def is_passed_over(path: PurePath) -> bool:
+    """Whether a system or an editor keeps it for itself."""
+    return any(map(_PASSED_OVER.fullmatch, path.parts)) or _OUTLINER_COPIES.search(str(path)) is not None
+
+
+def is_among_templates(path: PurePath) -> bool:
+    return any(map(_TEMPLATES.fullmatch, path.parts[:-1]))
+
+
+def is_template(location: str) -> bool:
+    return re.search(r"\btemplate\b|模[板版]$", name_of(location), re.IGNORECASE) is not None
 
 
 @dataclass
@@ -68,9 +83,11 @@ class Scan:
                         raise SkippedError("link")
                 elif not stat.S_ISDIR(found.st_mode):
                     self._add_file(location, found, named=location == source)
+                elif location != source and _TEMPLATES.fullmatch(Path(location).name):
+                    raise SkippedError("templates")
                 elif location != data_folder:
                     with os.scandir(location) as entries:
-                        pending += [entry.path for entry in entries if not _PASSED_OVER.fullmatch(entry.name)]
+                        pending += [entry.path for entry in entries if not _is_kept_aside(entry)]
             except SkippedError as error:
                 self.skipped[location] = error
             except FileNotFoundError:
@@ -84,6 +101,10 @@ class Scan:
         if format_of(location) is None and (is_media(location) or not named):
             raise SkippedError("media" if is_media(location) else "unsupported")
         self.files[location] = found
+
+
+def _is_kept_aside(entry: os.DirEntry[str]) -> bool:
+    return bool(_PASSED_OVER.fullmatch(entry.name) or _OUTLINER_COPIES.search(entry.path))
 
 
 def identity_of(source: str, before: str | None) -> str:

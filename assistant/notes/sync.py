@@ -11,11 +11,13 @@ from pathlib import Path
 
 from assistant.catalogue import Phrase
 from assistant.memory import Memory
-from assistant.notes.document import Document, SkippedError
+from assistant.notes.document import Document
 from assistant.notes.formats import Format, format_of, read
-from assistant.notes.ledger import File, Ledger, Source
 from assistant.notes.locations import Scan, covers, identity_of, is_address
 from assistant.profile import Profile
+from assistant.store.sources.notes import File, Ledger, Source
+from assistant.store.sources.skipped import SkippedError
+from assistant.text import well_formed
 
 # Some file systems keep times this coarsely, so a newer file could change again under the same stamp.
 CLOCK_TICK_SECONDS = 2
@@ -34,6 +36,8 @@ class Outcome:
     passages_added: int = 0
     passages_removed: int = 0
     embedded: int = 0
+    encodings: dict[str, str] = field(default_factory=dict)
+    """Of the files that were read as other than UTF-8."""
 
 
 class Sync:
@@ -43,7 +47,7 @@ class Sync:
         self._profile = profile
         self._sources = list(sources)
         self._ledger = Ledger(profile.store)
-        self._now = profile.settings.clock()
+        self._now = profile.context.now()
         self._outcome = Outcome()
         self._known = {
             file.location: file
@@ -115,13 +119,13 @@ class Sync:
             self._skip(replace(file, stamp=None, problem=error))
             return
         stamp, digest = _stamp(status) if status and is_settled else None, hashlib.blake2b(data).digest()[:16]
-        if digest == file.digest and not file.problem:
+        if digest == file.digest and file.has_text and not file.problem:
             self._ledger.save_file(replace(file, stamp=stamp))
             self._note_unchanged(file)
             return
         file = replace(file, stamp=stamp, digest=digest, problem=None)
         try:
-            self._store(file, read(data, kind), status)
+            self._store(file, read(data, kind, self._encoding(file.location)), status)
         except SkippedError as error:
             with self._profile.database.transaction():
                 # The user emptied a file, but a page may only have failed to show its text.
@@ -130,15 +134,29 @@ class Sync:
                     file = replace(file, passages=0)
                 self._skip(replace(file, problem=error))
 
+    def _encoding(self, location: str) -> str | None:
+        """The one that the user named for the nearest source that holds the file."""
+        named = [source for source in self._sources if source.encoding and covers(source.location, location)]
+        return max(named, key=lambda source: len(source.location)).encoding if named else None
+
     def _store(self, file: File, document: Document, status: os.stat_result | None) -> None:
         """Makes the document's passages the file's. One whose text is stored already keeps its vectors."""
-        from assistant.notes.drafts import date_of, drafts_of
+        from assistant.notes.drafts import date_of, day_of, drafts_of
+        from assistant.notes.tasks import tasks_of
 
         store, outcome = self._profile.store, self._outcome
         written = date_of(document, file.location, self._now)
         drafts = drafts_of(document, file.location, written or self._modified(status))
+        tasks = tasks_of(document, day_of(file.location), self._now)
+        text = "\n\n".join(filter(None, [document.title and f"# {document.title}", document.text]))
+        if document.encoding:
+            outcome.encodings[file.location] = document.encoding
         with store.database.transaction():
             self._ledger.save_file(file)
+            self._ledger.keep_text(file.location, [document.title, *document.aliases], well_formed(text))
+            self._ledger.keep_tasks(
+                file.location, (replace(t, source=well_formed(file.location)) for t in tasks)
+            )
             before = self._ledger.passages(file.location)
             own, after = _by_text(before), set()
             for draft in drafts:
@@ -146,7 +164,8 @@ class Sync:
                     old = same.pop()
                     said_at = draft.said_at if written else old.said_at
                     memory = store.update(
-                        replace(old, source=draft.source, tags=draft.tags, said_at=said_at), None
+                        replace(old, source=draft.source, tags=draft.tags, said_at=said_at, when=draft.when),
+                        None,
                     )
                 else:
                     memory = store.insert(draft, None)

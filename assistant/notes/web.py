@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 import httpx
 
 from assistant import __version__
-from assistant.notes.document import SkippedError
 from assistant.notes.formats import Format, format_of
+from assistant.store.sources.skipped import SkippedError
 from assistant.text import shortened
 
 SILENCE_SECONDS = 20.0

@@ -4,7 +4,14 @@ import io
 import zipfile
 
 from pypdf import PdfWriter
-from pypdf.generic import DictionaryObject, NameObject, NumberObject, StreamObject
+from pypdf.generic import (
+    ArrayObject,
+    DictionaryObject,
+    NameObject,
+    NumberObject,
+    StreamObject,
+    TextStringObject,
+)
 
 _WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
 
@@ -39,6 +46,20 @@ def pdf(*pages, password=None):
         page.update(_entries(Resources=DictionaryObject(resources), Contents=contents))
     if password is not None:
         writer.encrypt(password, "owner", algorithm="AES-128")
+    data = io.BytesIO()
+    writer.write(data)
+    return data.getvalue()
+
+
+def form(text, *fields):
+    """A page with a field beside each of its first lines. A field is a dictionary of PDF keys."""
+    writer = PdfWriter(clone_from=io.BytesIO(pdf(text)))
+    for line, field in enumerate(fields):
+        corners = ArrayObject(map(NumberObject, [200, 697 - 14 * line, 400, 709 - 14 * line]))
+        values = {key: value if value[0] == "/" else TextStringObject(value) for key, value in field.items()}
+        widget = DictionaryObject(_entries(Subtype="/Widget", Rect=corners))
+        widget.update({NameObject(f"/{k}"): NameObject(v) if v[0] == "/" else v for k, v in values.items()})
+        writer.add_annotation(0, widget)
     data = io.BytesIO()
     writer.write(data)
     return data.getvalue()

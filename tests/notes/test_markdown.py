@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assistant.notes.formats import Format, read
-from assistant.notes.front_matter import date_in
-from assistant.notes.markdown import read_markdown
 from assistant.notes.passages import passages_of
+from assistant.notes.readers.front_matter import date_in
+from assistant.notes.readers.markdown import read_markdown
 
 
 def texts(markdown, name="Note"):

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assistant.notes.document import Document, Section
-from assistant.notes.markdown import read_markdown
 from assistant.notes.passages import PASSAGE, estimated_tokens, passages_of
+from assistant.notes.readers.markdown import read_markdown
 from assistant.resources import table
 
 DIARY = "\n".join(f"On day {n} we walked {n % 17} miles along the river and talked." for n in range(300))

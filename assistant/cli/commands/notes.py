@@ -1,19 +1,20 @@
 """The `notes` commands."""
 
 from collections import Counter
+from itertools import islice
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from assistant.catalogue import Phrase
-from assistant.cli.session import AsJson, Session, session_of
+from assistant.cli.session import AsJson, session_of
 
 if TYPE_CHECKING:
     from assistant.cli.terminal import Terminal
-    from assistant.notes.document import SkippedError
-    from assistant.notes.library import Holding, Library
+    from assistant.notes.library import Holding
     from assistant.notes.sync import Outcome
+    from assistant.store.sources.skipped import SkippedError
 
 # More files than this, of a kind that is never read, are summed up in one line.
 NAMED_AT_MOST = 10
@@ -25,20 +26,27 @@ app = typer.Typer(no_args_is_help=True, help="Make your own files and web pages 
 def add(
     context: typer.Context,
     path: Annotated[str, typer.Argument(metavar="PATH_OR_URL", help="A folder, a file or a web page.")],
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Of its text files, such as big5. Default: detected.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Read Markdown, text, PDF, DOCX and HTML. The files are never changed."""
+    from assistant.service import notes
+
     session = session_of(context)
-    _report(session.terminal, _library(session).add(path), as_json)
+    _report(session.terminal, notes.add(session.profile, path, encoding), as_json)
 
 
 @app.command()
 def sync(context: typer.Context, as_json: AsJson = False) -> None:
     """Follow edits, renames and deletions in everything that was added."""
+    from assistant.notes.sync import Outcome
+    from assistant.service import notes
+
     session = session_of(context)
-    library = _library(session)
-    if as_json or not library.is_empty():
-        _report(session.terminal, library.sync(), as_json)
+    if (outcome := notes.sync(session.profile)) or as_json:
+        _report(session.terminal, outcome or Outcome(), as_json)
     else:
         session.terminal.tell("notes.none_yet")
 
@@ -46,8 +54,10 @@ def sync(context: typer.Context, as_json: AsJson = False) -> None:
 @app.command("list")
 def listing(context: typer.Context, as_json: AsJson = False) -> None:
     """List the folders, files and pages that were added."""
+    from assistant.service import notes
+
     session = session_of(context)
-    terminal, holdings = session.terminal, _library(session).holdings()
+    terminal, holdings = session.terminal, notes.holdings(session.profile)
     if as_json:
         terminal.json_array(_holding_json(terminal, holding) for holding in holdings)
     elif not holdings:
@@ -75,29 +85,45 @@ def remove(
     as_json: AsJson = False,
 ) -> None:
     """Stop following a folder, file or page, and drop its passages. The files stay."""
+    from assistant.service import notes
+
     session = session_of(context)
-    terminal, dropped = session.terminal, _library(session).remove(path)
+    terminal, dropped = session.terminal, notes.remove(session.profile, path)
     if as_json:
         terminal.json(_holding_json(terminal, dropped))
     else:
         terminal.tell("notes.dropped", path=dropped.source.location, count=dropped.passages)
 
 
-def _library(session: Session) -> "Library":
-    from assistant.notes.library import Library
+@app.command()
+def show(
+    context: typer.Context,
+    words: Annotated[list[str], typer.Argument(metavar="NOTE", help="Its name, its path or a passage's id.")],
+    as_json: AsJson = False,
+) -> None:
+    """Print a note whole."""
+    from assistant.service import notes
 
-    return Library(session.profile)
+    session = session_of(context)
+    note = notes.show(session.profile, " ".join(words))
+    if as_json:
+        ids = [memory.id for memory in note.memories]
+        session.terminal.json({"name": note.name, "path": note.location, "text": note.text, "ids": ids})
+    else:
+        session.terminal.print(note.text)
 
 
 def _report(terminal: "Terminal", outcome: "Outcome", as_json: bool) -> None:
     _name_skipped(terminal, outcome)
+    for path, encoding in islice(outcome.encodings.items(), NAMED_AT_MOST):
+        terminal.inform(Phrase("notes.encoding", name=path, encoding=encoding))
     changed = {name: getattr(outcome, name) for name in ("added", "updated", "moved", "removed")}
     if as_json:
         skipped = [
             {"path": path, **_problem_json(terminal, error), "kept": path in outcome.kept}
             for path, error in sorted(outcome.skipped.items())
         ]
-        counts = ("unchanged", "passages_added", "passages_removed", "embedded")
+        counts = ("unchanged", "passages_added", "passages_removed", "embedded", "encodings")
         terminal.json(changed | {"skipped": skipped} | {name: getattr(outcome, name) for name in counts})
         return
     files = {name: len(paths) for name, paths in changed.items()}

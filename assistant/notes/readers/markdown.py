@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from assistant.notes.document import Document, Heading, Section, outlined
-from assistant.notes.front_matter import split_front_matter
+from assistant.notes.readers.front_matter import split_front_matter
 
 _QUERIES = {"dataview", "dataviewjs", "query", "base", "tasks", "compressed-json"}
 _CODE_SPAN = r"``[^\n]{1,500}?``|`[^`\n]+`"
@@ -30,6 +30,9 @@ _INLINE = re.compile(
     | (?<![\w=])==(?P<marked>[^=\s][^=\n]*+)==
     | </?(?P<tag>{_HTML_TAGS})(?:\s[^<>]*+)?/?>
     | (?P<entity>&\#?\w{{2,8}};)
+    | ~~(?P<struck>[^~\s][^~\n]*+)~~
+    | <(?P<striking>s|del|strike)>(?P<deleted>[^<\n]++)</(?P=striking)>
+    | \(\([0-9a-f-]{{36}}\)\)
     | [ ]\^[a-z0-9]{{6}}$""",
     re.VERBOSE | re.MULTILINE,
 )
@@ -37,6 +40,11 @@ _ATTACHMENT = re.compile(r"\.(?:png|jpe?g|gif|webp|svg|bmp|mp[34]|m4a|mov|base|c
 _QUOTE_OR_CALLOUT = re.compile(r"^[ \t]*+(?:>[ \t]*+)++(?:\[![\w-]+\][+-]?)?", re.MULTILINE)
 _RULE = re.compile(r"^(?=.*[-*_]{3})[-*_|: \t]++(?:\n|\Z)", re.MULTILINE)
 _TABLE_ROW = re.compile(r"^[ \t]*+\|(.*)", re.MULTILINE)
+_OUTLINER_RECORDS = re.compile(
+    r"^[ \t]*+(?:- )?(?:(?:id|collapsed|heading|background-color|logseq\.[\w.-]++|card-[\w-]++):: .*"
+    r"|:LOGBOOK:|CLOCK: \[.*|\* State \".*|:END:)\n?",
+    re.MULTILINE,
+)
 _TAG = re.compile(r"(?<![^\s，。；、])#(?!\d+\b)([\w/-]+)")
 
 
@@ -51,13 +59,17 @@ def read_markdown(text: str) -> Document:
             blocks.append(Heading(block.level, " ".join(_plain(block.text).split())))
             tags += _tags_in(block.text)
         else:
-            text = _plain(_RULE.sub("", _QUOTE_OR_CALLOUT.sub("", block)))
+            text = _plain(_RULE.sub("", _QUOTE_OR_CALLOUT.sub("", _OUTLINER_RECORDS.sub("", block))))
             blocks.append(_TABLE_ROW.sub(_cells, text))
             tags += _tags_in(block)
     document = outlined(blocks, _plain(properties.title))
     opening = Section(f"{_plain(properties.text)}\n\n{document.sections[0].text}")
     return replace(
-        document, sections=[opening, *document.sections[1:]], tags=tuple(tags), written=properties.written
+        document,
+        sections=[opening, *document.sections[1:]],
+        tags=tuple(tags),
+        written=properties.written,
+        aliases=properties.aliases,
     )
 
 
@@ -129,6 +141,9 @@ def _unmarked(mark: re.Match[str]) -> str:
             return _link_text(text)
         case "label" | "bold" | "marked":
             return _plain(text)
+        case "struck" | "deleted":
+            # What follows is often the correction, and must not run into it.
+            return f"~~{_plain(text)}~~{' ' if mark.string[mark.end() : mark.end() + 1].strip() else ''}"
         case "tag":
             return {"br": "\n", "p": "\n", "div": "\n", "li": "\n", "tr": "\n", "td": " ", "th": " "}.get(
                 text, ""

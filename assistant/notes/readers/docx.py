@@ -6,8 +6,9 @@ import zipfile
 import mammoth
 from bs4 import BeautifulSoup
 
-from assistant.notes.document import Document, SkippedError
-from assistant.notes.hypertext import parsed, read_html
+from assistant.notes.document import Document
+from assistant.notes.readers.hypertext import parsed, read_html
+from assistant.store.sources.skipped import SkippedError
 
 MAX_UNPACKED_MB = 30
 _STYLES = "comment-reference => sup\np[style-name='Title'] => h1:fresh"
@@ -21,12 +22,22 @@ def read_docx(data: bytes) -> Document:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(part.file_size for part in archive.infolist() if _may_be_xml(part)) > MAX_UNPACKED_MB * 10**6:
             raise SkippedError("unpacks_too_large", MAX_UNPACKED_MB)
+        plainer = _with_single_strikes(archive)
     converted = mammoth.convert_to_html(
-        io.BytesIO(data), style_map=_STYLES, include_embedded_style_map=False, convert_image=lambda image: []
+        plainer, style_map=_STYLES, include_embedded_style_map=False, convert_image=lambda image: []
     )
     page = parsed(converted.value)
     _inline_notes(page)
     return read_html(page)
+
+
+def _with_single_strikes(archive: zipfile.ZipFile) -> io.BytesIO:
+    """The document without its pictures, and with double strike-through as single, which mammoth knows."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as copy:
+        for part in filter(_may_be_xml, archive.infolist()):
+            copy.writestr(part.filename, archive.read(part).replace(b"w:dstrike", b"w:strike"))
+    return packed
 
 
 def _may_be_xml(part: zipfile.ZipInfo) -> bool:
@@ -45,4 +56,4 @@ def _inline_notes(page: BeautifulSoup) -> None:
             words = " ".join(part.get_text() for part in text.contents).strip(" ↑")
             link.replace_with(f" ({words})")
             text.clear()
-            note.clear()
+            note.extract()

@@ -11,6 +11,7 @@ import yaml
 from dateutil import parser as dates
 
 _BLOCK = re.compile(r"\s*+---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
+_PAGE_PROPERTIES = re.compile(r"(?:[\w-]++:: .*+\n?)++")  # Logseq's.
 _ENTRY = re.compile(r"""["']?(\w[^:：\n"']{0,60})["']?(?::(?!//)|：)(.*)""", re.DOTALL)
 _ENTRY_START = re.compile(r"\n(?=[^\s\-\]}])")
 _PLACEHOLDER = re.compile(r"\{\{[^{}\n]*\}\}|<%[^%\n]*%>")
@@ -21,7 +22,7 @@ _TAGS = ("tags", "tag", "标签")
 _WRITTEN = ("date", "日期", "created", "datecreated", "createdat", "creationdate", "创建时间", "创建日期")
 # What editors and their plugins keep for themselves.
 _HOUSEKEEPING = re.compile(
-    r"(date)?(modified|updated)(at)?|lastmod|uid|uuid|cssclass(es)?|layout|permalink|publish|draft"
+    r"(date)?(modified|updated)(at)?|lastmod|id|uid|uuid|collapsed|cssclass(es)?|layout|permalink|publish|draft"
     r"|dg(publish|home)|sr(due|interval|ease)|\w+plugin|修改时间|更新时间"
 )
 
@@ -32,10 +33,13 @@ class Properties:
     tags: tuple[str, ...] = ()
     written: datetime | None = None
     text: str = ""
+    aliases: tuple[str, ...] = ()
 
 
 def split_front_matter(text: str) -> tuple[Properties, str]:
     """The properties, and the note below them."""
+    if page := _PAGE_PROPERTIES.match(text):
+        text = f"---\n{page[0].replace('::', ':').rstrip()}\n---\n{text[page.end() :]}"
     block = _BLOCK.match(text)
     entries = list(_entries(block[1])) if block else []
     if not block or (entries and not entries[0][0]):  # Prose between two rules is no front matter.
@@ -54,6 +58,7 @@ def split_front_matter(text: str) -> tuple[Properties, str]:
         tags=tuple(tag.strip("[]") for tag in tags),
         written=next(filter(None, written), None),
         text="\n".join(lines),
+        aliases=(*named.get("aliases", ()), *named.get("alias", ())),
     )
     return properties, text[block.end() :]
 

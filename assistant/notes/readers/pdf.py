@@ -8,7 +8,9 @@ import pypdf
 from langchain_core.documents.base import Blob
 
 from assistant.llm.community import community_class
-from assistant.notes.document import Document, Section, SkippedError
+from assistant.notes.document import Document, Section
+from assistant.notes.readers.pdf_forms import filled_in
+from assistant.store.sources.skipped import SkippedError
 from assistant.text import HAN
 
 MAX_PAGES = 3000
@@ -22,14 +24,16 @@ def read_pdf(data: bytes) -> Document:
     parser = community_class("document_loaders.parsers.pdf", "PyPDFParser")(mode="page")
     sections: list[Section] = []
     try:
+        pages = pypdf.PdfReader(io.BytesIO(data)).pages
         for page in parser.lazy_parse(Blob.from_data(data)):
             if page.metadata["total_pages"] > MAX_PAGES:
                 raise SkippedError("too_many_pages", MAX_PAGES)
             text = _WRAP_IN_WORD.sub("", page.page_content.translate(_LIGATURES))
+            text = "\n".join([text, *filled_in(pages[len(sections)])]).strip()
             sections.append(Section(text, page=len(sections) + 1))
     except pypdf.errors.FileNotDecryptedError as error:
         raise SkippedError("encrypted") from error
     if not any(section.text for section in sections):
-        has_pictures = any(page.images.keys() for page in pypdf.PdfReader(io.BytesIO(data)).pages)
+        has_pictures = any(page.images.keys() for page in pages)
         raise SkippedError("scanned" if has_pictures else "empty")
     return Document(sections)

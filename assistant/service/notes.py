@@ -1,0 +1,35 @@
+"""Following files and web pages, and showing a note whole."""
+
+from assistant.notes import shelf
+from assistant.notes.library import Holding, Library
+from assistant.notes.shelf import Note
+from assistant.notes.sync import Outcome
+from assistant.profile import Profile
+
+
+def add(profile: Profile, place: str, encoding: str | None = None) -> Outcome:
+    return Library(profile).add(place, encoding)
+
+
+def sync(profile: Profile) -> Outcome | None:
+    """None if nothing is followed."""
+    library = Library(profile)
+    return None if library.is_empty() else library.sync()
+
+
+def holdings(profile: Profile) -> list[Holding]:
+    return Library(profile).holdings()
+
+
+def remove(profile: Profile, place: str) -> Holding:
+    return Library(profile).remove(place)
+
+
+def show(profile: Profile, ref: str) -> Note:
+    """The note with that name or path, or with the passage `#ID`."""
+    return shelf.note_meant(profile.store, ref)
+
+
+def named(profile: Profile, words: str, loosely: bool) -> list[int]:
+    """An id in each of the notes whose names fit the words best."""
+    return list(shelf.notes_named(profile.store, words, loosely))
