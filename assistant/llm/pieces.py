@@ -64,8 +64,8 @@ class _Choice(BaseModel):
 
 
 class _Usage(BaseModel):
-    prompt_tokens: int | None = Field(None, ge=0, lt=2**40)
-    completion_tokens: int | None = Field(None, ge=0, lt=2**40)
+    prompt_tokens: int | None = Field(default=None, ge=0, lt=2**40)
+    completion_tokens: int | None = Field(default=None, ge=0, lt=2**40)
 
 
 class _Event(BaseModel):

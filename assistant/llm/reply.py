@@ -67,6 +67,7 @@ class _PartialCall:
     name: str = ""
     pieces: list[str] = field(default_factory=list)
     extra: dict[str, Any] | None = None
+    parsed: int = 0
 
     def is_followed_by(self, call_id: str | None, function: Function) -> bool:
         """Whether the piece opens another call. Some servers give all calls one index, or none."""
@@ -74,9 +75,12 @@ class _PartialCall:
             return False
         if function.name != self.name or (call_id and call_id != self.id):
             return True
-        # Other servers repeat the name with every piece, so the cheap tests come first.
+        # Other servers repeat the name with every piece. Parsing again only as the text doubles is linear.
         meet = self.pieces and self.pieces[-1].rstrip()[-1:] + (function.arguments or "").lstrip()[:1] == "}{"
-        return bool(meet) and strict_arguments("".join(self.pieces)) is not None
+        if not meet or len(self.pieces) < 2 * self.parsed:
+            return False
+        self.parsed = len(self.pieces)
+        return strict_arguments("".join(self.pieces)) is not None
 
 
 class Draft:
