@@ -1,36 +1,42 @@
-"""Downloads a small BERT model once and converts it for CTranslate2, which needs no torch."""
+"""The small models that search runs: downloaded once, converted, and loaded once for a process."""
 
-import json
 import os
 import shutil
+import threading
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 from filelock import FileLock, Timeout
+from numpy.typing import NDArray
 
 from assistant.catalogue import Phrase
 from assistant.config import cache_folder
 from assistant.errors import UnavailableError
 from assistant.files import flush_to_disk
+from assistant.index.conversion import HEAD, WEIGHTS, convert
 from assistant.reporting import Reporter
-from assistant.text import shortened
+from assistant.text import shortened, simplified
 
-HUB_SECONDS = 8
-_WEIGHTS = "model.safetensors"
-HEAD = "head.npz"
-"""The last two layers of a model that classifies, which CTranslate2's encoder leaves out."""
+TOKENIZER = "sentencepiece.bpe.model"
+START, END = 0, 2
+AT_ONCE = 2
+"""Batches that run side by side, so that a query does not queue behind an import."""
 
 
 @dataclass(frozen=True)
 class Checkpoint:
     repository: str
     revision: str
-    tokenizer_file: str
     weight_bytes: int
+    threads_for_a_batch: int = 0
+    """0 leaves the number to CTranslate2."""
 
     @property
     def folder(self) -> Path:
@@ -56,8 +62,12 @@ def prepared(checkpoint: Checkpoint, reporter: Reporter, local_copy: Path | None
                 source = local_copy or _download(checkpoint, downloads, reporter)
                 shutil.rmtree(part, ignore_errors=True)
                 part.mkdir()
-                _convert(source, part)
-                shutil.copyfile(source / checkpoint.tokenizer_file, part / checkpoint.tokenizer_file)
+                try:
+                    convert(source, part)
+                except Exception:  # Such as a Wi-Fi login page. Going on from it would never help.
+                    shutil.rmtree(downloads, ignore_errors=True)
+                    raise
+                shutil.copyfile(source / TOKENIZER, part / TOKENIZER)
                 for path in part.iterdir():
                     flush_to_disk(path)
                 part.rename(folder)
@@ -71,109 +81,90 @@ def prepared(checkpoint: Checkpoint, reporter: Reporter, local_copy: Path | None
 
 
 def _download(checkpoint: Checkpoint, target: Path, reporter: Reporter) -> Path:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    """The hub client's own download starts again after a break, and its Xet transfer ignores HF_ENDPOINT."""
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+    from huggingface_hub import hf_hub_url
 
-    # One short try first, because the download itself retries an unreachable hub for minutes.
-    address = hf_hub_url(checkpoint.repository, "config.json", revision=checkpoint.revision)
-    get_hf_file_metadata(address, timeout=HUB_SECONDS)
+    target.mkdir(exist_ok=True)
+    address = partial(hf_hub_url, checkpoint.repository, revision=checkpoint.revision)
+    for name in ("config.json", TOKENIZER):
+        _fetch(address(name), target / name, lambda amount: None)
     label = Phrase("index.downloading", megabytes=checkpoint.weight_bytes // 10**6)
     with reporter.progress(label, checkpoint.weight_bytes) as advance:
-        for name in ("config.json", checkpoint.tokenizer_file, _WEIGHTS):
-            hf_hub_download(
-                checkpoint.repository,
-                name,
-                revision=checkpoint.revision,
-                local_dir=target,
-                tqdm_class=_bar_that_calls(advance if name == _WEIGHTS else lambda amount: None),
-            )
+        _fetch(address(WEIGHTS), target / WEIGHTS, advance)
     return target
 
 
-def _bar_that_calls(advance: Callable[[int], None]) -> Any:
-    from tqdm import tqdm
+def _fetch(address: str, path: Path, advance: Callable[[int], None]) -> None:
+    """Goes on from what the file holds already. A revision's files never change."""
+    from huggingface_hub import constants, get_session
 
-    class Bar(tqdm):  # type: ignore[misc]
-        def __init__(self, *args: object, initial: int = 0, **options: object) -> None:
-            super().__init__(disable=True)
-            advance(initial)
+    with path.open("ab") as file:
+        advance(file.tell())
+        while True:
+            start = file.tell()
+            headers = {"Range": f"bytes={start}-", "Accept-Encoding": "identity"}
+            try:
+                with get_session().stream(
+                    "GET", address, headers=headers, timeout=constants.HF_HUB_DOWNLOAD_TIMEOUT
+                ) as reply:
+                    if reply.status_code == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:  # Nothing is left.
+                        return
+                    reply.raise_for_status()
+                    if reply.status_code != HTTPStatus.PARTIAL_CONTENT:  # This server sends only whole files.
+                        advance(-start)
+                        file.seek(file.truncate(0))
+                    for piece in reply.iter_bytes():
+                        advance(file.write(piece))
+                    return
+            except Exception:  # The hub client chooses the HTTP library, and so the errors.
+                if file.tell() <= start:
+                    raise
 
-        def update(self, amount: int = 1) -> None:
-            advance(amount)
 
-    return Bar
+class Model:
+    """A converted model, with XLM-R's tokenizer. Any number of threads may use it."""
 
+    def __init__(self, folder: Path, threads_for_a_batch: int) -> None:
+        import ctranslate2
 
-def _convert(source: Path, target: Path) -> None:
-    from ctranslate2.specs import common_spec, transformer_spec
-    from safetensors import safe_open
-
-    config = json.loads((source / "config.json").read_text("utf-8"))
-
-    def opened() -> Any:
-        """Pages of a mapped file count as memory until it is closed, so each read opens it anew."""
-        return safe_open(source / _WEIGHTS, "numpy")
-
-    names = {name.removeprefix("bert."): name for name in opened().keys()}  # noqa: SIM118
-
-    def tensor(name: str, rows: slice = slice(None)) -> Any:
-        return opened().get_slice(names[name])[rows]
-
-    def linear(spec: Any, *parts: str) -> None:
-        spec.weight = np.concatenate([tensor(f"{part}.weight") for part in parts])
-        spec.bias = np.concatenate([tensor(f"{part}.bias") for part in parts])
-
-    def norm(spec: Any, name: str) -> None:
-        spec.gamma, spec.beta = tensor(f"{name}.LayerNorm.weight"), tensor(f"{name}.LayerNorm.bias")
-
-    encoder = transformer_spec.TransformerEncoderSpec(
-        config["num_hidden_layers"],
-        config["num_attention_heads"],
-        pre_norm=False,
-        activation=common_spec.Activation.GELU,
-        num_source_embeddings=2,
-        embeddings_merge=common_spec.EmbeddingsMerge.ADD,
-        layernorm_embedding=True,
-    )
-    encoder.scale_embeddings = False
-    words, token_types = encoder.embeddings
-    words.weight, words.weight_scale = _int8(
-        partial(tensor, "embeddings.word_embeddings.weight"), config["vocab_size"]
-    )
-    token_types.weight = tensor("embeddings.token_type_embeddings.weight")
-    encoder.position_encodings.encodings = tensor("embeddings.position_embeddings.weight")
-    norm(encoder.layernorm_embedding, "embeddings")
-    for number, layer in enumerate(encoder.layer):
-        at = f"encoder.layer.{number}"
-        linear(
-            layer.self_attention.linear[0], *(f"{at}.attention.self.{p}" for p in ("query", "key", "value"))
+        self._tokenizer = _tokenizer((folder / TOKENIZER).read_bytes())
+        self._encoder = ctranslate2.Encoder(
+            str(folder), compute_type="int8", inter_threads=AT_ONCE, intra_threads=threads_for_a_batch
         )
-        linear(layer.self_attention.linear[1], f"{at}.attention.output.dense")
-        norm(layer.self_attention.layer_norm, f"{at}.attention.output")
-        linear(layer.ffn.linear_0, f"{at}.intermediate.dense")
-        linear(layer.ffn.linear_1, f"{at}.output.dense")
-        norm(layer.ffn.layer_norm, f"{at}.output")
+        self.head: dict[str, NDArray[np.float32]] = {}
+        if (folder / HEAD).exists():
+            with np.load(folder / HEAD) as head:
+                self.head = dict(head)
 
-    model = transformer_spec.TransformerEncoderModelSpec(encoder)
-    model.config.layer_norm_epsilon = config["layer_norm_eps"]
-    model.register_vocabulary([str(token) for token in range(config["vocab_size"])])
-    model.validate()
-    model.optimize(quantization="int8")
-    model.save(str(target))
-    # The encoder is given ids, and reading their names would double its time to load.
-    (target / "vocabulary.json").write_text("[]", "utf-8")
-    if "classifier.weight" in names:
-        head = [name for name in names if name.startswith(("pooler.", "classifier."))]
-        np.savez(target / HEAD, **{name: tensor(name) for name in head})
+    def token_ids(self, text: str) -> list[int]:
+        # The models put a sentence in traditional characters far from the same in simplified ones.
+        # XLM-R numbers sentencepiece's tokens from one higher, and calls the unknown token 3.
+        return [token + 1 if token else 3 for token in self._tokenizer.encode(simplified(text))]
+
+    def states(self, batch: list[list[int]]) -> NDArray[np.float32]:
+        """The last layer's vector for each token, padded to the longest."""
+        return np.asarray(self._encoder.forward_batch(batch).last_hidden_state)
 
 
-def _int8(read: Callable[[slice], Any], count: int) -> tuple[Any, Any]:
-    """Quantises a block at a time: the word table in one piece would need over a gigabyte."""
-    rows, scales = [], []
-    for start in range(0, count, 8192):
-        block = read(slice(start, min(start + 8192, count)))
-        scale = 127 / np.maximum(np.abs(block).max(axis=1), 1e-12)
-        rows.append(np.rint(block * scale[:, None]).astype(np.int8))
-        scales.append(scale.astype(np.float32))
-    return np.concatenate(rows), np.concatenate(scales)
+def loaded(checkpoint: Checkpoint) -> Model:
+    """A model that is on disk, once for the process. A caller waits for a load that another has begun."""
+    folder = checkpoint.folder
+    try:
+        with _loading[folder]:
+            return _model(folder, checkpoint.threads_for_a_batch)
+    except (RuntimeError, ValueError, OSError, BadZipFile) as error:
+        cause = shortened(str(error), 100)
+        raise UnavailableError("store.model_damaged", folder=folder, cause=cause) from error
+
+
+_loading: defaultdict[Path, threading.Lock] = defaultdict(threading.Lock)
+_model = cache(Model)
+
+
+@cache
+def _tokenizer(pieces: bytes) -> Any:
+    """Both models have the same one."""
+    import sentencepiece
+
+    return sentencepiece.SentencePieceProcessor(model_proto=pieces)

@@ -1,20 +1,15 @@
 """Turns text into unit vectors, with the built-in model or a provider's."""
 
-import threading
 from collections.abc import Sequence
-from functools import cache
-from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from assistant.config import Settings
-from assistant.errors import UnavailableError
-from assistant.index.bert import Checkpoint, prepared
+from assistant.index.bert import END, START, Checkpoint, loaded, prepared
 from assistant.reporting import Reporter
 from assistant.store.locks import Rest
-from assistant.text import shortened, simplified
 
 Vectors = NDArray[np.float32]
 Sliceable = TypeVar("Sliceable", str, list[int])
@@ -22,10 +17,8 @@ Sliceable = TypeVar("Sliceable", str, list[int])
 MINILM = Checkpoint(
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
-    "sentencepiece.bpe.model",
     470_641_600,
 )
-_loading = threading.Lock()
 
 
 class Embedder(Protocol):
@@ -49,48 +42,25 @@ def awaits_download(settings: Settings) -> bool:
     )
 
 
-def builtin_model(folder: Path) -> tuple[Any, Any]:
-    """The encoder and its tokenizer. A caller waits for a load that another thread has begun."""
-    with _loading:
-        return _loaded(folder)
-
-
-@cache
-def _loaded(folder: Path) -> tuple[Any, Any]:
-    import ctranslate2
-    import sentencepiece
-
-    try:
-        pieces = (folder / MINILM.tokenizer_file).read_bytes()
-        encoder = ctranslate2.Encoder(str(folder), compute_type="int8")
-        return encoder, sentencepiece.SentencePieceProcessor(model_proto=pieces)
-    except (RuntimeError, ValueError, OSError) as error:
-        cause = shortened(str(error), 100)
-        raise UnavailableError("store.model_damaged", folder=folder, cause=cause) from error
-
-
 class BuiltinEmbedder:
     name = f"builtin:{MINILM.folder.name}"
     WINDOW = 126  # The model was trained on 128 tokens, two of which mark the ends.
     OVERLAP = 24
 
     def __init__(self, settings: Settings, reporter: Reporter) -> None:
-        self._encoder, self._tokenizer = builtin_model(prepared(MINILM, reporter, settings.embedder_folder))
-
-    def token_ids(self, text: str) -> list[int]:
-        # XLM-R numbers sentencepiece's tokens from one higher, and calls the unknown token 3.
-        return [token + 1 if token else 3 for token in self._tokenizer.encode(text)]
+        prepared(MINILM, reporter, settings.embedder_folder)
+        self._model = loaded(MINILM)
+        self.token_ids = self._model.token_ids
 
     def embed(self, texts: Sequence[str]) -> list[Vectors]:
-        # The model puts a sentence in traditional characters far from the same in simplified ones.
-        windows = [_windows(self.token_ids(simplified(text)), self.WINDOW, self.OVERLAP) for text in texts]
-        flat = [[0, *window, 2] for text in windows for window in text]
+        windows = [_windows(self.token_ids(text), self.WINDOW, self.OVERLAP) for text in texts]
+        flat = [[START, *window, END] for text in windows for window in text]
         means: dict[int, Vectors] = {}
         # Batches of like length waste nothing on padding.
         order = sorted(range(len(flat)), key=lambda position: len(flat[position]))
         for start in range(0, len(order), 16):
             batch = order[start : start + 16]
-            states = np.asarray(self._encoder.forward_batch([flat[p] for p in batch]).last_hidden_state)
+            states = self._model.states([flat[p] for p in batch])
             for position, state in zip(batch, states, strict=True):
                 means[position] = state[: len(flat[position])].mean(axis=0)
         return _grouped([means[position] for position in range(len(flat))], [len(text) for text in windows])

@@ -1,7 +1,5 @@
 """Keeps each memory's vectors in the record, so that the index can always be rebuilt."""
 
-import json
-import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 
@@ -12,15 +10,13 @@ from assistant.catalogue import Phrase
 from assistant.errors import StoreError, UnavailableError
 from assistant.index.embedder import Embedder, Vectors
 from assistant.reporting import Reporter
+from assistant.store import vectors as stored
 from assistant.store.database import DamagedError, Database
 
 BATCH = 128
 LONG_QUEUE = 2000
 NEWEST = 32
 """How many of a long queue a search embeds beside an import: enough for what the user has just said."""
-
-_NEWEST_BELOW = """SELECT ticket, memory_id, text FROM unembedded JOIN memories ON memories.id = memory_id
-                   WHERE ticket < ? ORDER BY ticket DESC LIMIT ?"""
 
 
 @contextmanager
@@ -49,14 +45,18 @@ def import_under_way(database: Database) -> Iterator[bool]:
 
 @postponable()
 def embed_pending(
-    database: Database, embedder: Embedder, reporter: Reporter, on_the_way: Callable[[], None] = lambda: None
+    database: Database,
+    embedder: Embedder,
+    reporter: Reporter,
+    on_the_way: Callable[[], None] = lambda: None,
+    after_batch: Callable[[], None] = lambda: None,
 ) -> int:
     """Embeds what lacks vectors, and returns how many were refused. Each batch is committed.
 
     `on_the_way` is called after every few thousand.
     """
     _adopt(database, embedder, reporter)
-    total, last = database.rows("SELECT count(*), max(ticket) FROM unembedded")[0]
+    total, last = stored.queue(database)
     if not total:
         return 0
     failed, done, below = 0, 0, last + 1
@@ -64,10 +64,11 @@ def embed_pending(
         import_under_way(database) if total > LONG_QUEUE else nullcontext(),
         reporter.progress(Phrase("index.embedding"), total) as advance,
     ):
-        while batch := database.rows(_NEWEST_BELOW, [below, BATCH]):
-            below = batch[-1]["ticket"]
+        while batch := stored.queued(database, below, BATCH):
+            below = batch[-1].ticket
             failed += _embed(database, embedder, batch)
             advance(len(batch))
+            after_batch()
             if (done := done + len(batch)) >= LONG_QUEUE:
                 on_the_way()
                 done = 0
@@ -77,15 +78,17 @@ def embed_pending(
 
 
 @postponable()
-def embed_for_a_search(database: Database, embedder: Embedder, reporter: Reporter) -> None:
+def embed_for_a_search(
+    database: Database, embedder: Embedder, reporter: Reporter, after_batch: Callable[[], None] = lambda: None
+) -> None:
     """Like `embed_pending`, but of a long queue that another process is working on, only the newest."""
-    total, last = database.rows("SELECT count(*), max(ticket) FROM unembedded")[0]
+    total, last = stored.queue(database)
     with import_under_way(database) if total > LONG_QUEUE else nullcontext(True) as is_ours:
         if is_ours:
-            embed_pending(database, embedder, reporter)
+            embed_pending(database, embedder, reporter, after_batch=after_batch)
             return
     _adopt(database, embedder, reporter)
-    if newest := database.rows(_NEWEST_BELOW, [last + 1, NEWEST]):
+    if newest := stored.queued(database, last + 1, NEWEST):
         _embed(database, embedder, newest)
     reporter.warn(Phrase("index.import_under_way", count=f"{total - len(newest):,}"))
 
@@ -93,11 +96,7 @@ def embed_for_a_search(database: Database, embedder: Embedder, reporter: Reporte
 def similarities(database: Database, query: Vectors, memory_ids: Iterable[int]) -> dict[int, float]:
     """The cosine of each memory's nearest window, for those that have vectors."""
     best: dict[int, float] = {}
-    for memory_id, vector in database.stream(
-        """SELECT memory_id, vector FROM vectors
-           WHERE memory_id IN (SELECT value FROM json_each(?)) AND length(vector) = ?""",
-        [json.dumps(list(memory_ids)), query.nbytes],
-    ):
+    for memory_id, vector in stored.of_memories(database, memory_ids, query.nbytes):
         cosine = float(np.frombuffer(vector, np.float32) @ query)
         best[memory_id] = max(cosine, best.get(memory_id, -1.0))
     return best
@@ -118,15 +117,14 @@ def _adopt(database: Database, embedder: Embedder, reporter: Reporter) -> None:
         previous = database.meta("embedder")
         if previous not in (None, embedder.name):
             reporter.inform(Phrase("index.embedder_changed", old=previous, new=embedder.name))
-            database.execute("DELETE FROM vectors")
-            database.execute("INSERT OR IGNORE INTO unembedded (memory_id) SELECT id FROM memories")
+            stored.queue_all(database)
         database.set_meta("embedder", embedder.name)
 
 
-def _embed(database: Database, embedder: Embedder, batch: list[sqlite3.Row]) -> int:
+def _embed(database: Database, embedder: Embedder, batch: list[stored.Queued]) -> int:
     """Returns how many the embedder refused. They stay queued."""
     try:
-        embedded = embedder.embed([row["text"] for row in batch])
+        embedded = embedder.embed([entry.text for entry in batch])
     except UnavailableError:
         embedder.embed(["ready"])  # Raises if the fault is the service's and not a text's.
         if len(batch) == 1:
@@ -135,11 +133,6 @@ def _embed(database: Database, embedder: Embedder, batch: list[sqlite3.Row]) -> 
         return _embed(database, embedder, batch[:half]) + _embed(database, embedder, batch[half:])
     with database.transaction():
         ensure_adopted(database, embedder.name)
-        for row, vectors in zip(batch, embedded, strict=True):
-            if database.execute("DELETE FROM unembedded WHERE ticket = ?", [row["ticket"]]).rowcount:
-                for vector in vectors:
-                    database.execute(
-                        "INSERT INTO vectors (memory_id, vector) VALUES (?, ?)",
-                        [row["memory_id"], vector.tobytes()],
-                    )
+        for entry, vectors in zip(batch, embedded, strict=True):
+            stored.keep(database, entry, (vector.tobytes() for vector in vectors))
     return 0

@@ -1,10 +1,11 @@
 """What a short text says: its words, the concepts it holds, and whom it is about."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from functools import cache, cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from assistant.language.vocabulary import Word, group, lexicon, pattern, plain, rules
 from assistant.text import has_han
@@ -98,6 +99,10 @@ class Sentence:
         return sum(1 if at in paired else lone * (text[at] in self.text) for at in range(len(text))) / len(
             text
         )
+
+    def clauses(self) -> list[list[Word]]:
+        ends = [found.start() for found in pattern("clause_break").finditer(self.text)]
+        return [list(words) for _, words in groupby(self.all_words, lambda word: bisect(ends, word.start))]
 
     def compounds(self) -> Iterator[tuple[Word, Word]]:
         """Each word that narrows the next, and that next: "gym password", 手机壳."""

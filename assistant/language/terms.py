@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
 from itertools import pairwise
-from typing import Any
+from typing import Any, Literal
 
 from assistant.resources import table
 from assistant.text import HAN, folded
@@ -45,6 +45,12 @@ def terms_of(word: str) -> tuple[str, ...]:
     if len(parts) > 1:
         return word, *map(_stem, parts)
     return (_stem(word),)
+
+
+@cache
+def speakers(side: Literal["user", "assistants"]) -> frozenset[str]:
+    """What imported conversations call that side, in lower case."""
+    return frozenset(table(WORDS)["speakers"][side])
 
 
 def best_start(text: str, length: int, weights: Mapping[str, float]) -> int:

@@ -9,10 +9,11 @@ from assistant.errors import UnavailableError
 from assistant.index import vectors
 from assistant.index.embedder import Vectors
 from assistant.memory import OWN_KINDS, Filters
-from assistant.search import days
+from assistant.search import listing
 from assistant.search.query import Query
 from assistant.search.signals import WEIGHTS, Candidate, Evidence, candidate
-from assistant.store import keywords, threads
+from assistant.search.worker import worker_of
+from assistant.store import keywords, lookups, threads
 
 if TYPE_CHECKING:
     from assistant.profile import Profile
@@ -35,16 +36,19 @@ def gather(profile: "Profile", query: Query, filters: Filters, limit: int, now: 
     database, count = profile.database, max(FROM_EACH, limit)
     vector, ids = None, set()
     try:
+        if worker := worker_of(profile):
+            worker.before_a_search(profile.context)
         vector = profile.embedder.embed([query.text])[0][0]
-        vectors.embed_for_a_search(database, profile.embedder, profile.context)
+        if not worker:
+            vectors.embed_for_a_search(database, profile.embedder, profile.context)
         ids = _nearest(profile, vector, filters, count)
     except UnavailableError as error:
         vector = None
         profile.context.warn(Phrase("index.keywords_only", cause=error.phrase))
     ids |= keywords.candidates(database, query.sought, filters, count)
     if query.days:
-        then = query.days.narrowing(filters)
-        dated = days.within(database, then, count)
+        then = listing.narrowed(filters, query.days.period)
+        dated = lookups.newest_ids(database, then, count)
         ids |= (
             dated if len(dated) < count else dated | keywords.candidates(database, query.sought, then, count)
         )
@@ -52,7 +56,7 @@ def gather(profile: "Profile", query: Query, filters: Filters, limit: int, now: 
     def scored(memory_ids: set[int]) -> dict[int, Candidate]:
         terms = keywords.indexed(database, memory_ids)
         cosines = {} if vector is None else vectors.similarities(database, vector, memory_ids)
-        memories = profile.store.many(sorted(memory_ids))
+        memories = [m for m in profile.store.many(sorted(memory_ids)) if listing.passes(m, filters)]
         return {m.id: candidate(query, m, terms[m.id], cosines.get(m.id)) for m in memories}
 
     pool = scored(ids)
@@ -73,9 +77,6 @@ def _nearest(profile: "Profile", vector: Vectors, filters: Filters, count: int) 
     if max(cosines, default=0) - min(cosines, default=0) < -2 * WEIGHTS["second_hand"]:
         own = replace(filters, kinds=OWN_KINDS)
         found = sum(memory.kind in own.kinds for memory in profile.store.many(near))
-        condition, parameters = own.sql()
-        if found < OWN and profile.database.value(
-            f"SELECT 1 FROM memories WHERE {condition} LIMIT 1", parameters
-        ):
+        if found < OWN and lookups.holds_any(profile.database, own):
             near += profile.index.nearest(vector, own, OWN)
     return set(near)

@@ -1,12 +1,11 @@
 """How the days that a query names bear on a memory."""
 
-from dataclasses import dataclass, replace
-from datetime import date
+from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
-from assistant.dates import Period, extent, next_occurrence, precision
-from assistant.memory import Filters, Memory
-from assistant.store.database import Database
+from assistant.dates import Period, extent, precision
+from assistant.memory import Memory
+from assistant.search.listing import day_due, days_said
 
 NEAR = 0.7
 """The fit of a memory just outside the period. People misremember dates, and tell of things days later."""
@@ -24,24 +23,15 @@ class Days:
 
     def fit(self, memory: Memory) -> float:
         """From 0 to 1, for a memory that happened or was said within the period."""
-        said = {date.fromisoformat(moment[:10]) for moment in (memory.said_at, memory.repeated_at) if moment}
-        fits = [self._fit(Period(day, day)) for day in said]
+        fits = [self._fit(Period(day, day)) for day in days_said(memory)]
         if schedule := memory.schedule:
             zone = ZoneInfo(schedule.zone)
             if schedule.repeats:
-                due = next_occurrence(schedule, self.period.first, zone)
-                fits.append(bool(due and extent(replace(due, repeats=None), zone).overlaps(self.period)))
+                fits.append(day_due(memory, self.period) is not None)
             else:
                 is_vague = precision(schedule) == "year" and (self.period.last - self.period.first).days < 364
                 fits.append(self._fit(extent(schedule, zone)) * (VAGUE if is_vague else 1))
         return float(max(fits))
-
-    def narrowing(self, filters: Filters) -> Filters:
-        return replace(
-            filters,
-            since=max(self.period.first, filters.since or date.min),
-            until=min(self.period.last, filters.until or date.max),
-        )
 
     def _fit(self, days: Period) -> float:
         fit = self._fit_shifted(days, 0)
@@ -54,13 +44,3 @@ class Days:
         shift = round(years * 365.25)
         gap = max((days.first - self.period.last).days - shift, (self.period.first - days.last).days + shift)
         return 1.0 if gap <= 0 else NEAR * 0.5 ** (gap / HALVING_DAYS)
-
-
-def within(database: Database, filters: Filters, limit: int) -> set[int]:
-    """The newest memories that pass the filters, the user's own before notes and messages."""
-    condition, parameters = filters.sql()
-    rows = database.rows(
-        f"SELECT id FROM memories WHERE {condition} ORDER BY kind IN ('note', 'message'), said DESC LIMIT ?",
-        [*parameters, limit],
-    )
-    return {row[0] for row in rows}

@@ -11,6 +11,7 @@ from assistant.catalogue import Phrase
 from assistant.errors import InputError
 from assistant.memory import Memory
 from assistant.search.ranking import search
+from assistant.store import lookups
 from assistant.text import decode, shortened, well_formed
 
 if TYPE_CHECKING:
@@ -89,7 +90,7 @@ def _named(profile: "Profile", names: set[str]) -> dict[str, set[int]]:
     """The memories that each name stands for. It is an id only if it is nobody's ref."""
     by_ref: dict[str, set[int]] = {name: set() for name in names}
     by_id: dict[str, set[int]] = {}
-    for memory_id, ref in profile.database.stream("SELECT id, ref FROM memories"):
+    for memory_id, ref in lookups.refs(profile.database):
         if ref in names:
             by_ref[ref].add(memory_id)
         if str(memory_id) in names:

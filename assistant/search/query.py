@@ -10,7 +10,7 @@ from assistant.dates import read_period
 from assistant.language import terms
 from assistant.resources import table
 from assistant.search.days import Days
-from assistant.store import keywords
+from assistant.store import keywords, lookups
 from assistant.store.database import Database
 from assistant.text import HAN, folded, has_han, well_formed
 
@@ -55,6 +55,8 @@ class Query:
     """The terms that name a speaker."""
     exact: tuple[str, ...]
     """Identifiers and quoted phrases, as `spelled` gives them."""
+    subject: frozenset[str]
+    """The terms of its telling words, apart from those for days."""
     days: Days | None
     is_only_days: bool
     """Whether it asks for nothing but a period, as "what did I note last week?" does."""
@@ -76,7 +78,7 @@ def read_query(database: Database, text: str, now: datetime) -> Query:
 
     held = keywords.holders(database, [*telling, *(term for _, others in akin for term in others)])
     marks = keywords.holders(database, map(keywords.spoken_by, telling))
-    total = database.value("SELECT count(*) FROM memories")
+    total = lookups.count(database)
     # A speaker's name belongs to all that they say, so it is no rarer than that.
     rarity = {term: _rarity(held[term] + marks.get(keywords.spoken_by(term), 0), total) for term in held}
     weights = {term: FAINT * _share(term) for term in every[:MOST_TERMS]}
@@ -96,6 +98,7 @@ def read_query(database: Database, text: str, now: datetime) -> Query:
         sought=held | {mark: count for mark, count in marks.items() if count},
         names=frozenset(term for term in telling if marks[keywords.spoken_by(term)]),
         exact=_exact(folded(text), rest),
+        subject=frozenset(subject[:MOST_TERMS]),
         days=days,
         # "Christmas" or "2019" on its own is a keyword first.
         is_only_days=bool(days and not subject and (not dates or spelled(rest).strip())),

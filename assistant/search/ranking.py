@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 
 from assistant.errors import InputError
 from assistant.memory import Filters, Memory
-from assistant.search import second_pass
+from assistant.search import listing, second_pass
 from assistant.search.candidates import gather
 from assistant.search.query import read_query
 from assistant.search.signals import Evidence, weighed
+from assistant.store import keywords, lookups
 
 if TYPE_CHECKING:
     from assistant.profile import Profile
@@ -27,7 +28,7 @@ class Hit:
 def search(profile: "Profile", query: str, filters: Filters | None = None, limit: int = 5) -> list[Hit]:
     if not query.strip():
         raise InputError("memory.empty_query")
-    if not profile.database.value("SELECT 1 FROM memories LIMIT 1"):
+    if not lookups.holds_any(profile.database, Filters(include_inactive=True)):
         return []
     profile.import_search()
     now, filters = profile.context.now(), filters or Filters()
@@ -43,7 +44,14 @@ def search(profile: "Profile", query: str, filters: Filters | None = None, limit
         return {i: scores[i] for i in order}
 
     if profile.settings.rerank:
-        for memory_id, gain in second_pass.gains(sought, found, ranking(), profile.context).items():
+        for memory_id, gain in second_pass.gains(sought, found, ranking(), profile).items():
             reasons[memory_id]["reranker"] = gain
     best = list(ranking().items())[:limit]
     return [Hit(found.pool[i].memory, score, reasons[i], found.pool[i].similarity) for i, score in best]
+
+
+def count(profile: "Profile", query: str, filters: Filters) -> int:
+    """How many pass the filters and hold every telling word. Meaning finds more, but has no edge."""
+    subject = read_query(profile.database, query, profile.context.now()).subject
+    ids = keywords.holding_each(profile.database, ({term} for term in subject), filters, -1)
+    return len({*ids} & {*listing.listed(profile.store, filters)}) if listing.days_of(filters) else len(ids)

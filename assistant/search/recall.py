@@ -1,18 +1,19 @@
-"""Decides whether what a search found answers a question. No one similarity can tell."""
+"""Decides what answers a question: one memory, a whole set, the closest, or nothing."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import TYPE_CHECKING, Literal
-from zoneinfo import ZoneInfo
+from typing import TYPE_CHECKING, Literal, Self
 
-from assistant.dates import Period, occurrences
+from assistant.catalogue import Phrase
+from assistant.dates import Period
 from assistant.language.terms import terms
 from assistant.language.vocabulary import Word, lexicon, pattern
 from assistant.memory import OWN_KINDS, Filters, Kind, Memory, Status
+from assistant.search import listing
 from assistant.search.ranking import search
 from assistant.search.updates import Statement, updating
-from assistant.search.verdict import Candidate, Match, Meaning, Question, aliases_in
-from assistant.store import keywords
+from assistant.search.verdict import COVERED, Candidate, Match, Meaning, Question, aliases_in
+from assistant.store import keywords, lookups
 from assistant.store.history import chain
 
 if TYPE_CHECKING:
@@ -24,34 +25,88 @@ CLOSEST = -1.8
 AS_GOOD = 0.1
 """An answer whose fit is this near the best one's is offered beside it."""
 WHOLE = 0.93
-FAR_BEHIND = 4.5
-"""An answer with a `WHOLE` fit may score this much below the best, since only one can stand out."""
+BEHIND, FAR_BEHIND = 0.7, 4.5
+"""How far below the best an answer may score, and one with a `WHOLE` fit, since only one can stand out."""
+DOUBT = 0.45
+"""A memory with this much against it is not one of a set."""
 CANDIDATES = 20
-LONGEST_LIST = 20
+SEVERAL = 3
+"""With this many equal answers there may be any number, so all are sought."""
+MOST_READ = 2000
+NEAREST, ANSWERS, SET = 5, 10, 20
+"""How many make a page, unless the caller says."""
 
 
 @dataclass(frozen=True)
 class Recall:
     verdict: Literal["answer", "closest", "nothing"]
     offered: list[Memory]
-    """What to quote: the answers, newest first, or the closest, or none."""
+    """What to quote: a page of the answers, or the closest, or none."""
     ranked: list[Memory]
     """The search's best, in its order, for a model to judge."""
+    is_a_set: bool = False
+    """Then the answers are in date order, and otherwise newest first."""
+    confirms: bool = False
+    """The first answer says yes to the question."""
+    before: int = 0
+    after: int = 0
+    """How many answers are on other pages."""
+
+    @property
+    def total(self) -> int:
+        return self.before + len(self.offered) + self.after
+
+    def page(self, limit: int | None, offset: int) -> Self:
+        """Of a result that holds all its answers. What is only near to an answer follows the last."""
+        page = self.offered[offset:][: limit or (SET if self.is_a_set else ANSWERS)]
+        before = min(offset, self.total)
+        earlier = {*self.offered[:offset]}
+        ranked = [memory for memory in self.ranked if memory not in earlier][offset - before :]
+        return replace(
+            self, offered=page, ranked=ranked, before=before, after=self.total - before - len(page)
+        )
 
 
-def recall(profile: "Profile", question: str, filters: Filters, limit: int = 5) -> Recall:
-    hits = search(profile, question, filters, max(limit, CANDIDATES))
-    ranked = [hit.memory for hit in hits[:limit]]
-    asked = Question(question, profile.store.clock())
-    if not asked.has_a_subject and (listed := _overview(profile, asked, filters, limit)) is not None:
-        return Recall("answer" if listed else "nothing", listed, ranked)
-    matches = _matches(profile, asked, filters, [hit.memory for hit in hits])
+def recall(
+    profile: "Profile", question: str, filters: Filters, limit: int | None = None, offset: int = 0
+) -> Recall:
+    """With no question, it lists what passes the filters."""
+    if not question.strip():
+        return _listing(profile, listing.listed(profile.store, filters), limit or SET, offset, is_a_set=True)
+    asked = Question(question, profile.context.now())
+    if not asked.has_a_subject and asked.period:
+        listed = _of_the_days(profile, asked, asked.period, filters)
+        return Recall("answer" if listed else "nothing", listed, [], is_a_set=True).page(limit, offset)
+    if not asked.has_a_subject and asked.is_about_the_telling and not listing.days_of(filters):
+        ids = lookups.pinned_then_newest(profile.database, replace(filters, kinds=filters.kinds or OWN_KINDS))
+        return _listing(profile, ids, limit or ANSWERS, offset, is_a_set=False)
+    return _whole(profile, asked, filters, offset + (limit or NEAREST)).page(limit, offset)
+
+
+def _listing(profile: "Profile", ids: list[int], limit: int, offset: int, is_a_set: bool) -> Recall:
+    """Only the page is read, however many there are."""
+    page, before = profile.store.many(ids[offset:][:limit]), min(offset, len(ids))
+    after = len(ids) - before - len(page)
+    return Recall("answer" if ids else "nothing", page, [], is_a_set, before=before, after=after)
+
+
+def _whole(profile: "Profile", asked: Question, filters: Filters, nearest: int) -> Recall:
+    hits = search(profile, asked.whole_text, filters, max(nearest, CANDIDATES))
+    ranked = [hit.memory for hit in hits[:nearest]]
+    matches = _matches(profile, asked, filters, [hit.memory for hit in hits[:CANDIDATES]])
     has_vectors = any(hit.similarity is not None for hit in hits)
     meaning = _meaning(profile, asked, matches) if has_vectors else None
     scores = {match: match.score(meaning) for match in matches}
     matches.sort(key=lambda match: -scores[match])
+    if asked.is_for_a_set and (members := _members(profile, filters, scores)):
+        listed = listing.in_order((memory, asked.day_of(memory)) for memory in _current(members))
+        return Recall(
+            "answer" if listed else "nothing", listed, [] if asked.period else ranked, is_a_set=True
+        )
     if any(_answers(match, scores[match]) for match in matches):
-        return Recall("answer", _offered(scores, limit), ranked)
+        offered = _offered(profile, asked, filters, scores)
+        confirms = any(match.memory == offered[0] and match.confirms for match in matches)
+        return Recall("answer", offered, ranked, confirms=confirms)
     if matches and scores[matches[0]] >= CLOSEST:
         return Recall("closest", [matches[0].memory], ranked)
     return Recall("nothing", [], ranked)
@@ -63,38 +118,62 @@ def _answers(match: Match, score: float) -> bool:
     return score >= (0 if is_whole else ANSWER) and not match.candidate.is_an_assistants
 
 
-def _overview(profile: "Profile", asked: Question, filters: Filters, limit: int) -> list[Memory] | None:
-    """The answer to a question about a time alone or about everything. None if it is neither."""
-    store = profile.store
-    if asked.period:
-        since = max(asked.period.first, filters.since or asked.period.first)
-        until = min(asked.period.last, filters.until or asked.period.last)
-        within = replace(filters, since=since, until=until)
-        told = store.newest(replace(within, kinds=filters.kinds or OWN_KINDS), 10 * LONGEST_LIST)
-        asks_what_was_said = pattern("everything").search(asked.gist.text)
-        listed = [
-            memory
-            for memory in told
-            if memory.last_said.date() in asked.period
-            or (not asks_what_was_said and is_due_in(memory, asked.period))
-        ]
-        if not listed and not filters.kinds:
-            return list(store.newest(replace(within, kinds=(Kind.MESSAGE,)), limit))
-        return listed[: max(limit, LONGEST_LIST)]
-    if not pattern("everything").search(asked.gist.text):
-        return None
-    pinned = store.pinned(limit) if filters == Filters() else []
-    newest = store.newest(replace(filters, kinds=filters.kinds or OWN_KINDS), 2 * limit)
-    return list(dict.fromkeys([*pinned, *newest]))[: 2 * limit]
+def _of_the_days(profile: "Profile", asked: Question, period: Period, filters: Filters) -> list[Memory]:
+    """The answer to a question about a time alone: what the user told or, failing that, their messages."""
+    store, day_of = profile.store, listing.day_said if asked.is_about_the_telling else listing.day_of
+
+    def within(*kinds: Kind) -> list[Memory]:
+        return store.many(listing.listed(store, listing.narrowed(replace(filters, kinds=kinds), period)))
+
+    days = [(memory, day_of(memory, period)) for memory in within(*filters.kinds or OWN_KINDS)]
+    if filters.kinds:
+        return listing.in_order(days)
+    # A note is of the day that it is dated, and not of the day on which its file was read.
+    days += [(note, listing.day_of(note, period)) for note in within(Kind.NOTE) if note.when]
+    return listing.in_order(days) or listing.in_order(
+        (m, listing.day_said(m, period)) for m in within(Kind.MESSAGE)
+    )
 
 
 def _matches(profile: "Profile", asked: Question, filters: Filters, hits: list[Memory]) -> list[Match]:
     """The search's hits, and the memories that say the same in other words."""
     former = _former(profile, asked, filters) if pattern("formerly").search(asked.gist.text) else []
     memories = dict.fromkeys([*hits, *worded_like(profile, asked.words, filters), *former])
-    candidates = [Candidate.of(memory, asked.text) for memory in memories]
+    candidates = [Candidate.of(memory, asked.text) for memory in memories if listing.passes(memory, filters)]
     aliases = aliases_in(candidate.gist for candidate in candidates if candidate.memory.kind in OWN_KINDS)
     return [Match(asked, candidate, aliases) for candidate in candidates]
+
+
+def _members(profile: "Profile", filters: Filters, scores: dict[Match, float]) -> list[Memory]:
+    """All that the user told which holds as much of the question as an answer does."""
+    told = [match for match in scores if match.memory.kind in OWN_KINDS and match.doubt < DOUBT]
+    answers = [m for m in told if m.question.has_a_subject and (m.coverage >= WHOLE or scores[m] >= 0)]
+    if not answers:
+        return []
+    best = max(answers, key=lambda match: match.coverage)
+    least = max(best.coverage - AS_GOOD, COVERED)
+    every = [*told, *_others_like(profile, best, filters, told)]
+    return [m.memory for m in every if m in answers or (m.coverage >= least and m.doubt < DOUBT)]
+
+
+def _others_like(profile: "Profile", best: Match, filters: Filters, known: list[Match]) -> list[Match]:
+    """The rest of the memories that hold those of the question's words which this one holds."""
+    groups = [
+        {term for form in forms for term in (*terms(form.text), *lexicon().terms_like(form))}
+        for word, forms in best.forms.items()
+        if word.role == "content" and word not in best.missing
+    ]
+    own = replace(filters, kinds=filters.kinds or OWN_KINDS)
+    ids = keywords.holding_each(profile.database, groups, own, MOST_READ + 1)
+    if len(ids) > MOST_READ:
+        profile.context.warn(Phrase("search.newest_only", count=f"{MOST_READ:,}"))
+    memories = profile.store.many(set(ids[:MOST_READ]) - {match.memory.id for match in known})
+    return [best.of_another(memory) for memory in memories if listing.passes(memory, filters)]
+
+
+def _current(memories: list[Memory]) -> list[Memory]:
+    """Where part of a memory has been overtaken, it answers only if no whole one does."""
+    return [m for m in memories if not any(claim.retired for claim in m.claims)] or memories
 
 
 def _former(profile: "Profile", asked: Question, filters: Filters) -> list[Memory]:
@@ -131,19 +210,25 @@ def worded_like(profile: "Profile", words: list[Word], filters: Filters) -> list
     return profile.store.many(sorted(set().union(*found), reverse=True))
 
 
-def _offered(scores: dict[Match, float], limit: int) -> list[Memory]:
+def _offered(
+    profile: "Profile", asked: Question, filters: Filters, scores: dict[Match, float]
+) -> list[Memory]:
     """The best answer, those as good, and whatever has since updated it. Passages come last."""
     ranking = sorted((m for m in scores if not m.candidate.is_an_assistants), key=lambda m: -scores[m])
     told = (m for m in ranking if m.memory.kind is not Kind.NOTE and scores[m] >= 0)
     best = next(told, ranking[0])
+    least_fit = min(best.fit, 1) - AS_GOOD
     equals = [
         match.memory
         for match in ranking
-        if match.fit >= min(best.fit, 1) - AS_GOOD
-        and scores[match] >= scores[best] - (FAR_BEHIND if match.fit >= WHOLE else 0.7)
+        if match.fit >= least_fit
+        and scores[match] >= scores[best] - (FAR_BEHIND if match.fit >= WHOLE else BEHIND)
     ]
-    memories = [memory for memory in equals if memory.kind is not Kind.NOTE][:limit]
+    memories = [memory for memory in equals if memory.kind is not Kind.NOTE]
     if best.memory.kind in OWN_KINDS:
+        if len(memories) >= SEVERAL and best.fit >= WHOLE - AS_GOOD:
+            every = [*ranking, *_others_like(profile, best, filters, ranking)]
+            memories += [m.memory for m in every if m.fit >= least_fit and m.memory.kind in OWN_KINDS]
         old = Statement(best.memory)
         rest = [m.memory for m in ranking[:10] if m.memory not in memories]
         newer = [memory for memory in rest if memory.kind in OWN_KINDS and age(memory) > age(best.memory)]
@@ -151,8 +236,12 @@ def _offered(scores: dict[Match, float], limit: int) -> list[Memory]:
     # What has been replaced is a candidate only if the question asks what used to be.
     former = (m.memory for m in ranking if m.memory.status is Status.REPLACED and scores[m] >= CLOSEST)
     memories += [memory for memory in former if memory not in memories][:1]
+    if not pattern("formerly").search(asked.gist.text):
+        memories = _current(memories)
+    if asked.period:  # People misremember dates, so the days exclude only where something falls in them.
+        memories = [memory for memory in memories if asked.day_of(memory)] or memories
     passages = [memory for memory in equals if memory.kind is Kind.NOTE][:2]
-    return [*sorted(memories, key=age, reverse=True), *passages][:limit]
+    return [*sorted(set(memories), key=age, reverse=True), *passages]
 
 
 def age(memory: Memory) -> tuple[datetime, int]:
@@ -160,4 +249,4 @@ def age(memory: Memory) -> tuple[datetime, int]:
 
 
 def is_due_in(memory: Memory, period: Period) -> bool:
-    return bool(memory.schedule and occurrences(memory.schedule, period, ZoneInfo(memory.zone)))
+    return listing.day_due(memory, period) is not None

@@ -1,21 +1,21 @@
-"""Lets the cross-encoder reorder the best English hits."""
+"""Lets the cross-encoder reorder the best hits."""
 
 import re
 from itertools import islice
 
-from assistant.index.reranker import load_reranker
+from assistant.index.reranker import MMARCO, load_reranker
 from assistant.language.terms import best_start
 from assistant.memory import Memory
-from assistant.reporting import Reporter
+from assistant.profile import Profile
 from assistant.search.candidates import Gathered
 from assistant.search.query import Query
-from assistant.text import language_of
+from assistant.search.worker import worker_of
 
 DEPTH = 20
 CHARACTERS = 5000
 """How much it reads in all, which bounds its time when passages are long."""
 PASSAGE = 600
-WEIGHT = 0.08
+WEIGHT = 0.05
 """What one unit of its logit is worth beside the other signals."""
 MARGIN = 0.7
 """A hit this far behind the best is not worth reading."""
@@ -24,13 +24,14 @@ _FIRST_PERSON = {"I'm": "{} is", "I've": "{} has", "I": "{}", "me": "{}", "my": 
 _PRONOUN = re.compile(rf"\b(?:{'|'.join(_FIRST_PERSON)})\b")
 
 
-def gains(query: Query, found: Gathered, ranking: dict[int, float], reporter: Reporter) -> dict[int, float]:
+def gains(query: Query, found: Gathered, ranking: dict[int, float], profile: Profile) -> dict[int, float]:
     """What to add to the scores. The hits that it reads only trade places and scores with each other.
 
-    So a Chinese memory, which it cannot read, keeps its rank, and scores keep their scale.
+    So scores keep their scale.
     """
     passages = _passages(query, found, ranking)
-    reranker = load_reranker(reporter) if len(passages) > 1 else None
+    is_on_its_way = worker_of(profile) and not MMARCO.folder.is_dir()
+    reranker = load_reranker(profile.context) if len(passages) > 1 and not is_on_its_way else None
     if reranker is None:
         return {}
     logits = dict(zip(passages, reranker.logits(query.text, list(passages.values())), strict=True))
@@ -39,7 +40,7 @@ def gains(query: Query, found: Gathered, ranking: dict[int, float], reporter: Re
 
 
 def _passages(query: Query, found: Gathered, ranking: dict[int, float]) -> dict[int, str]:
-    if query.is_only_days or not _is_english(query.text):
+    if query.is_only_days:
         return {}
     passages, room, best = {}, CHARACTERS, max(ranking.values(), default=0.0)
     for memory_id, score in islice(ranking.items(), DEPTH):
@@ -47,14 +48,10 @@ def _passages(query: Query, found: Gathered, ranking: dict[int, float]) -> dict[
             break
         memory = found.pool[memory_id].memory
         start = best_start(memory.text, PASSAGE, query.weights)
-        if _is_english(excerpt := memory.text[start : start + PASSAGE]):
-            passages[memory_id] = f"{_asked(found, memory)} {_attributed(query, memory, excerpt)}".strip()
-            room -= len(passages[memory_id])
+        excerpt = memory.text[start : start + PASSAGE]
+        passages[memory_id] = f"{_asked(found, memory)} {_attributed(query, memory, excerpt)}".strip()
+        room -= len(passages[memory_id])
     return passages
-
-
-def _is_english(text: str) -> bool:
-    return language_of(text) == "en"
 
 
 def _asked(found: Gathered, memory: Memory) -> str:

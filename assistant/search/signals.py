@@ -10,9 +10,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from assistant.language.terms import WORDS
+from assistant.language.terms import speakers
 from assistant.memory import OWN_KINDS, Memory
-from assistant.resources import table
 from assistant.search.query import Query, holds_amount, spelled
 from assistant.store import keywords
 from assistant.store.threads import Neighbours
@@ -139,7 +138,7 @@ class Evidence:
 
     def _standing(self, memory: Memory) -> Signals:
         years = max((self._now - memory.last_said) / timedelta(days=365), 0)
-        is_assistants = (memory.speaker or "").casefold() in table(WORDS)["speakers"]["assistants"]
+        is_assistants = (memory.speaker or "").casefold() in speakers("assistants")
         return {
             "second_hand": (memory.kind not in OWN_KINDS) + is_assistants,
             "importance": memory.importance - 3,

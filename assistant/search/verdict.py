@@ -3,17 +3,18 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from functools import cached_property
 from itertools import pairwise
-from zoneinfo import ZoneInfo
 
-from assistant.dates import Period, occurrences, read_period
+from assistant.dates import Period, read_period
+from assistant.language import templates
 from assistant.language.sentence import Sentence, are_rivals, is_somebody, is_thing, likeness, weight
-from assistant.language.terms import best_start, terms
-from assistant.language.vocabulary import Word, group, lexicon, pattern, rules
+from assistant.language.terms import best_start, speakers, terms
+from assistant.language.vocabulary import Word, group, lexicon, pattern, plain, rules
 from assistant.memory import Kind, Memory
-from assistant.text import has_han
+from assistant.search import listing
+from assistant.text import folded, has_han
 
 EXCERPT = 600  # Characters of a long text that are read.
 COVERED = 0.5
@@ -22,11 +23,18 @@ VETO = 1.5
 
 class Question:
     def __init__(self, text: str, now: datetime) -> None:
-        self.text, self.today = text[:EXCERPT], now.date()
+        self.whole_text, self.text, self.today = text, text[:EXCERPT], now.date()
         reading = read_period(self.text, now)
         self.period = reading.period if reading else None
         self.date_words = self.text[reading.start : reading.end] if reading else ""
-        self.gist = Sentence(self.text.replace(self.date_words, " , ") if reading else self.text)
+        rest = self.text.replace(self.date_words, " , ") if reading else self.text
+        cues = templates.find_all("search.whole_set", rest)
+        is_for_some = reading and templates.find("search.which_ones", rest)
+        self.is_for_a_set = bool(cues or is_for_some or templates.find("search.which_plural", rest))
+        self.is_about_the_telling = bool(pattern("everything").search(plain(rest).lower()))
+        for cue in (*cues, *templates.find_all("search.telling", rest)):
+            rest = rest[: cue.start] + " " * len(cue.text) + rest[cue.end :]
+        self.gist = Sentence(rest)
         words = [lexicon().respelled(word) for word in self.gist.words]
         kinds = rules()["wanted"].keys()
         asking = [word for word in words if word.senses & kinds and word.role == "content"]
@@ -37,10 +45,19 @@ class Question:
         if not any(word.role == "content" for word in self.words):
             self.words += [word for word in asking if word.senses & {"name", "number"}]
         self.has_a_subject = any(word.role == "content" for word in self.words)
+        self.is_yearly = any(word.senses & group("yearly") for word in self.words)
         self.is_about_me = pattern("own").search(self.gist.text) is not None
 
     def asks_for(self, kind: str) -> bool:
         return any(kind in kinds for kinds in self.wanted)
+
+    def day_of(self, memory: Memory) -> date | None:
+        """Where the memory stands in an answer in date order. None if it is not of the days asked about."""
+        if self.period:
+            return (listing.anniversary if self.is_yearly else listing.day_of)(memory, self.period)
+        coming = Period(self.today, date.max)
+        day = listing.anniversary(memory, coming) if self.is_yearly or memory.repeats else None
+        return day or listing.day_of(memory, Period(date.min, date.max))
 
 
 @dataclass(frozen=True)
@@ -75,7 +92,10 @@ class Candidate:
             start = best_start(text, EXCERPT, dict.fromkeys(terms(about), 1))
             text = text[start : start + EXCERPT]
         speaker = f"{memory.speaker}'s " if _is_a_third_party(memory) else ""
-        return cls(memory, Sentence(", ".join([speaker + text, *memory.tags])))
+        # "She's coeliac" is about Lena, and "milk" is on the shopping list.
+        unnamed = [name for name in memory.about if folded(name) not in folded(text)]
+        whose = speaker or "".join(f"{name}的" if has_han(name) else f"{name}'s " for name in unnamed[:1])
+        return cls(memory, Sentence(", ".join(filter(None, [whose + text, *memory.tags, memory.list]))))
 
     @property
     def is_the_users_word(self) -> bool:
@@ -83,11 +103,11 @@ class Candidate:
 
     @property
     def is_an_assistants(self) -> bool:
-        return (self.memory.speaker or "").lower() in rules()["speakers"]["assistants"]
+        return (self.memory.speaker or "").lower() in speakers("assistants")
 
 
 def _is_a_third_party(memory: Memory) -> bool:
-    return (memory.speaker or "user").lower() not in ("user", *rules()["speakers"]["assistants"])
+    return (memory.speaker or "user").lower() not in speakers("user") | speakers("assistants")
 
 
 def aliases_in(gists: Iterable[Sentence]) -> list[tuple[Word, Word]]:
@@ -111,13 +131,49 @@ class Match:
     def __init__(self, question: Question, candidate: Candidate, aliases: list[tuple[Word, Word]]) -> None:
         self.question = question
         self.candidate = candidate
+        self._aliases = aliases
         self.memory, self.gist = candidate.memory, candidate.gist
-        self._forms = {
+        self.forms = {
             word: [word, *(other for one, other in aliases if likeness(word, one) > 0.9)]
             for word in question.words
         }
-        self.covered = {word: max(map(self.gist.covers, forms)) for word, forms in self._forms.items()}
+        self.covered = {word: max(map(self.gist.covers, forms)) for word, forms in self.forms.items()}
         self.missing = [w for w, share in self.covered.items() if share < COVERED and w.role == "content"]
+
+    def of_another(self, memory: Memory) -> "Match":
+        return Match(self.question, Candidate.of(memory, self.question.text), self._aliases)
+
+    @cached_property
+    def coverage(self) -> float:
+        return self._share(self.covered)
+
+    @property
+    def doubt(self) -> float:
+        """What speaks against it as one of a set, whose days are tested exactly."""
+        is_no_date = self.question.is_yearly and self.objections["which"]  # "Birthday present: a kite".
+        return sum(self.objections.values()) - self.objections["period"] + bool(is_no_date)
+
+    @property
+    def confirms(self) -> bool:
+        """Whether one plain clause holds the very words of a yes-or-no question, in their order."""
+        question, memory = self.question, self.memory
+        if (
+            memory.kind not in (Kind.FACT, Kind.EVENT)
+            or any(claim.retired for claim in memory.claims)
+            or (question.period and not question.day_of(memory))
+            or self.objections["whose"] >= VETO
+            or not templates.says("search.yes_or_no", question.text)
+            or templates.find("search.qualified", question.gist.text.replace("是不是", "是"))
+            or templates.find("search.qualified", self.gist.text)
+        ):
+            return False
+        sought = [word.stem for word in question.gist.all_words if word.role != "stop"]
+        for clause in self.gist.clauses():
+            told = iter(word.stem for word in clause)
+            others = [word for word in clause if is_somebody(word) and not self._is_asked_about(word)]
+            if sought and not others and all(stem in told for stem in sought):
+                return True
+        return False
 
     @cached_property
     def objections(self) -> dict[str, float]:
@@ -135,12 +191,12 @@ class Match:
     @property
     def fit(self) -> float:
         """What the words alone say, so that two equally good answers fit alike: 1 at best."""
-        return self._share(self.covered) - sum(self.objections.values())
+        return self.coverage - sum(self.objections.values())
 
     def signals(self, meaning: Meaning | None) -> dict[str, float]:
         signals = {
             "prior": 1.0,
-            "coverage": self._share(self.covered),
+            "coverage": self.coverage,
             "objections": sum(self.objections.values()),
             "person": float(any(is_somebody(w) and w not in self.missing for w in self.covered)),
         }
@@ -161,7 +217,7 @@ class Match:
         return sum(weight(word) * share for word, share in shares.items()) / total
 
     def _is_asked_about(self, word: Word) -> bool:
-        forms = (form for forms in self._forms.values() for form in forms)
+        forms = (form for forms in self.forms.values() for form in forms)
         in_so_many_words = (
             not word.senses and word.text in self.question.gist.text and not word.text.isascii()
         )
@@ -182,7 +238,8 @@ class Match:
         return float(max(lacking, default=0))
 
     def _is_anothers(self) -> float:
-        question, owner = self.question, self.gist.owner
+        question = self.question
+        owner = [] if pattern("addressed").search(self.gist.text) else self.gist.owner
         is_other = (
             bool(owner) and self.memory.kind is not Kind.NOTE and not any(map(self._is_asked_about, owner))
         )
@@ -251,7 +308,8 @@ class Match:
         if (
             not question.period
             or question.date_words.lower() in self.gist.text
-            or _falls_in(memory, question.period)
+            or question.day_of(memory)
+            or listing.day_said(memory, question.period)
         ):
             return 0
         # People misremember when a plan is, but "yesterday's lunch" is no other day's.
@@ -270,9 +328,3 @@ def _turns(gist: Sentence) -> set[tuple[str, bool]]:
     mine = [word.start for word in gist.all_words if word.role == "me" and word.text not in ("my", "我的")]
     verbs = [word for word in gist.words if pattern("two_way").fullmatch(word.text)]
     return {(verb.stem, mine[0] < verb.start) for verb in verbs if mine}
-
-
-def _falls_in(memory: Memory, period: Period) -> bool:
-    if memory.schedule and occurrences(memory.schedule, period, ZoneInfo(memory.zone)):
-        return True
-    return memory.last_said.date() in period

@@ -1,14 +1,18 @@
 """Finding memories."""
 
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from assistant.dates import parse_period
-from assistant.memory import Filters, Kind
+from assistant.memory import Filters, Kind, Memory
 from assistant.profile import Profile
+from assistant.store import lookups
 
 if TYPE_CHECKING:
     from assistant.search.ranking import Hit
+    from assistant.search.recall import Recall
 
 
 def filters_of(
@@ -30,8 +34,63 @@ def filters_of(
     )
 
 
-def search(profile: Profile, query: str, filters: Filters, limit: int) -> "list[Hit]":
-    profile.warm_up()  # The models load while the search is imported.
-    from assistant.search import ranking
+@dataclass(frozen=True)
+class Found:
+    hits: "list[Hit]"
+    total: int
+    """How many pass the filters and hold every word of the query, or at least as many as have been shown."""
 
-    return ranking.search(profile, query, filters, limit)
+
+def search(
+    profile: Profile, query: str, filters: Filters, limit: int, offset: int = 0, about: str | None = None
+) -> Found:
+    """The best first or, with filters and no query, all that pass them in date order."""
+    if query.strip():
+        profile.warm_up()  # The models load while the search is imported.
+    from assistant.search import listing, ranking
+
+    if about:
+        filters = replace(filters, about=(about,))
+    if not query.strip() and filters != Filters():
+        ids = listing.listed(profile.store, filters)
+        return Found(
+            [ranking.Hit(m, 0, {}, None) for m in profile.store.many(ids[offset:][:limit])], len(ids)
+        )
+    hits = ranking.search(profile, query, filters, offset + limit)
+    return Found(hits[offset:], max(len(hits), ranking.count(profile, query, filters)))
+
+
+def answers(
+    profile: Profile,
+    question: str,
+    filters: Filters,
+    about: str | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+) -> "Recall":
+    """A page of what answers the question, or with none, of what passes the filters."""
+    from assistant.search.recall import recall
+
+    found = recall(profile, f"{about or ''} {question}".strip(), filters, limit, offset)
+    if found.is_a_set or found.after:  # The next page starts at the count of this one.
+        return found
+    return replace(found, offered=_with_replies(profile, found.offered))
+
+
+def _with_replies(profile: Profile, memories: list[Memory]) -> list[Memory]:
+    """An imported question matches a question well, but what answers it is the next message."""
+    from assistant.language.intents import TELLING, understand
+
+    quoted = []
+    for memory in memories:
+        quoted.append(memory)
+        if memory.thread and understand(memory.text, profile.context.now())[-1].intent not in TELLING:
+            quoted += profile.store.many(lookups.thread(profile.database, memory.thread, memory.id, limit=1))
+    return list(dict.fromkeys(quoted))
+
+
+def embedding_behind(profile: Profile) -> AbstractContextManager[None]:
+    """For a server: within it, a thread downloads, embeds and indexes, and searches only read."""
+    from assistant.search import worker
+
+    return worker.embedding_behind(profile)

@@ -5,9 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import accumulate
 
-from assistant.language.terms import WORDS, terms
+from assistant.language.terms import speakers, terms
 from assistant.memory import OWN_KINDS, Filters, Memory
-from assistant.resources import table
 from assistant.store.database import Database
 
 RANKED_ROWS = 2000
@@ -16,6 +15,8 @@ RANKED_ROWS = 2000
 # Marks are indexed beside a memory's terms. No text yields a term with this sign.
 _MARK = "§"
 _OWN = _MARK * 2
+# Taking the newest lets the index stop at the limit, however many rows match.
+_NEWEST = "keywords.rowid DESC"
 
 
 def spoken_by(term: str) -> str:
@@ -25,9 +26,13 @@ def spoken_by(term: str) -> str:
 
 def index(database: Database, memory: Memory) -> None:
     found = terms(" ".join([memory.text, *memory.tags]))
+    found += sorted(
+        set(terms(" ".join([*(memory.about if "about" in memory.given else ()), memory.list or ""])))
+        - set(found)
+    )
     if memory.kind in OWN_KINDS:
         found.append(_OWN)
-    if memory.speaker and memory.speaker not in table(WORDS)["speakers"]["user"]:
+    if memory.speaker and memory.speaker not in speakers("user"):
         found += [spoken_by(term) for term in terms(memory.speaker) if len(term) > 1]
     database.execute(
         "INSERT OR REPLACE INTO keywords (rowid, terms) VALUES (?, ?)", [memory.id, " ".join(found)]
@@ -50,6 +55,26 @@ def holders(database: Database, terms: Iterable[str]) -> dict[str, int]:
     }
 
 
+def holding_each(database: Database, groups: Iterable[set[str]], filters: Filters, limit: int) -> list[int]:
+    """The memories that hold a term of every group, newest first."""
+    either = [" OR ".join(f'"{term}"' for term in group) for group in groups if group]
+    return (
+        _matching(database, " AND ".join(f"({each})" for each in either), filters, _NEWEST, limit)
+        if either
+        else []
+    )
+
+
+def _matching(database: Database, expression: str, filters: Filters, order: str, limit: int) -> list[int]:
+    condition, parameters = filters.sql()
+    rows = database.rows(
+        f"""SELECT memories.id FROM keywords CROSS JOIN memories ON memories.id = keywords.rowid
+            WHERE keywords MATCH ? AND {condition} ORDER BY {order} LIMIT ?""",
+        [expression, *parameters, limit],
+    )
+    return [row[0] for row in rows]
+
+
 def candidates(database: Database, counts: dict[str, int], filters: Filters, limit: int) -> set[int]:
     """Memories worth scoring for terms with these numbers of holders.
 
@@ -58,23 +83,15 @@ def candidates(database: Database, counts: dict[str, int], filters: Filters, lim
     rarest_first = sorted(filter(counts.get, counts), key=counts.__getitem__)
     affordable = sum(rows <= RANKED_ROWS for rows in accumulate(counts[term] for term in rarest_first))
     rare, common = rarest_first[:affordable], rarest_first[affordable:]
-    condition, parameters = filters.sql()
 
     def matching(joint: str, sought: list[str], order: str) -> set[int]:
         found: set[int] = set()
         expression = joint.join(f'"{term}"' for term in sought)
         for each in (expression, f'"{_OWN}" AND ({expression})') if sought else ():
-            rows = database.rows(
-                f"""SELECT memories.id FROM keywords CROSS JOIN memories ON memories.id = keywords.rowid
-                    WHERE keywords MATCH ? AND {condition} ORDER BY {order} LIMIT ?""",
-                [each, *parameters, limit],
-            )
-            found.update(row[0] for row in rows)
+            found.update(rows := _matching(database, each, filters, order, limit))
             if len(rows) < limit:
                 break
         return found
 
-    # Taking the newest lets the index stop at the limit, however many rows match.
-    newest = "keywords.rowid DESC"
-    found = matching(" OR ", rare, "keywords.rank") | matching(" AND ", common[:3], newest)
-    return found if len(found) >= limit else found | matching(" OR ", common, newest)
+    found = matching(" OR ", rare, "keywords.rank") | matching(" AND ", common[:3], _NEWEST)
+    return found if len(found) >= limit else found | matching(" OR ", common, _NEWEST)

@@ -57,7 +57,7 @@ def test_only_what_answers_is_offered_newest_first(profile, monkeypatch, has_vec
 def test_a_question_about_a_time_lists_that_period(profile):
     week = [add(profile, f"Idea {day}", said_at=f"2026-03-0{day}T10:00:00+08:00") for day in range(2, 9)]
     today = add(profile, "The shed needs a new lock")
-    assert offered(profile, "What did I note last week?") == week[::-1]
+    assert offered(profile, "What did I note last week?") == week
     assert offered(profile, "what did I tell you today") == [today]
     assert recall(profile, "我昨天干了什么", Filters()).verdict == "nothing"
 

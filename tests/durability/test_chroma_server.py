@@ -13,6 +13,7 @@ import httpx
 import pytest
 
 from assistant.index.chroma import server as chroma_server
+from assistant.search.ranking import search
 from assistant.store import locks
 from tests.durability.support import PATIENCE, add, by_vector, free_port, opened, process, warnings_of
 from tests.servers.loopback import LoopbackServer
@@ -129,7 +130,7 @@ def test_a_server_that_was_down_or_wiped_catches_up(cli, embeddings, tmp_path, m
             add(chat, "green tea")
             chat.catch_up()
         assert cli("memory", "add", "red wine").code == 0
-        assert chat.search("wine")[0].memory.text == "red wine"
+        assert search(chat, "wine")[0].memory.text == "red wine"
         assert "keyword only" in warnings_of(chat) and f"127.0.0.1:{port} does not answer" in warnings_of(
             chat
         )
@@ -150,7 +151,7 @@ def test_a_server_that_hangs_is_given_up_on(server, monkeypatch, connected_befor
             with monkeypatch.context() as patch:
                 patch.setattr(chroma_server, "ANSWER_SECONDS", 0.3)
                 patch.setattr(locks, "QUIET_SECONDS", 0.2)
-                assert chat.search("tea")[0].memory.text == "green tea"
+                assert search(chat, "tea")[0].memory.text == "green tea"
         finally:
             server.send_signal(signal.SIGCONT)
         assert "does not answer" in warnings_of(chat)

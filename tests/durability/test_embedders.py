@@ -1,7 +1,9 @@
-import hashlib
 import json
+import math
 import shutil
 import signal
+import threading
+import time
 from contextlib import nullcontext
 from http.server import BaseHTTPRequestHandler
 
@@ -11,12 +13,14 @@ from safetensors.numpy import save_file
 
 from assistant.errors import UnavailableError
 from assistant.index import embedder, vectors
-from assistant.index.bert import prepared
+from assistant.index.bert import TOKENIZER, prepared
 from assistant.memory import Filters
 from assistant.reporting import Reporter
 from assistant.search.ranking import search
+from assistant.search.worker import embedding_behind
 from assistant.store import locks
 from tests.durability.support import (
+    PATIENCE,
     add,
     by_vector,
     exit_code,
@@ -66,7 +70,7 @@ def test_another_embedder_is_noticed_and_reindexed(embeddings, folder, model, di
     embeddings.dimensions = dimensions
     with opened(embeddings=f"compatible:{model}") as profile:
         assert [by_vector(profile, fact) for fact in FACTS] == FACTS
-        assert "index.embedder_changed" in profile.context.notices
+        assert "index.embedder_changed" in profile.context.audience.notices
         assert are_all_from(profile, model, dimensions)
         assert profile.index.is_sound()
     assert len(list(folder.glob("index/*/header.bin"))) == 1
@@ -127,7 +131,7 @@ def test_a_provider_that_hangs_is_waited_for_once(embeddings, monkeypatch):
     embeddings.embedding_failure = hangs()
     with opened(timeout=0.3, retries=0) as chat:
         add(chat, *FACTS)
-        assert [chat.search(word)[0].memory.text for word in ("tea", "coffee", "wine")] == FACTS
+        assert [search(chat, word)[0].memory.text for word in ("tea", "coffee", "wine")] == FACTS
     assert len(embeddings.headers) == 1
 
 
@@ -145,7 +149,7 @@ def test_a_failed_download_is_not_tried_at_each_search(tmp_path, monkeypatch):
     with Hub(tmp_path) as hub, opened() as chat:
         use_hub(monkeypatch, hub)
         add(chat, *FACTS)
-        assert [chat.search(word)[0].memory.text for word in ("tea", "coffee", "wine")] == FACTS
+        assert [search(chat, word)[0].memory.text for word in ("tea", "coffee", "wine")] == FACTS
     assert len(hub.requests) == 1
 
 
@@ -155,25 +159,28 @@ class Hub(LoopbackServer):
     def __init__(self, folder):
         super().__init__(_HubHandler)
         self.folder, self.requests = folder, []
+        self.allowance, self.sent, self.has_ranges = math.inf, 0, True
+        self.is_up = threading.Event()
+        self.is_up.set()
 
 
 class _HubHandler(BaseHTTPRequestHandler):
     def log_message(self, *arguments):
         pass
 
-    def do_HEAD(self):
-        hub, (revision, name) = self.server.owner, self.path.split("/")[-2:]
-        hub.requests.append(name)
-        data = (hub.folder / name).read_bytes() if (hub.folder / name).exists() else b""
-        self.send_response(200 if data else 503)
-        self.send_header("X-Repo-Commit", revision)
-        self.send_header("ETag", f'"{hashlib.sha256(data).hexdigest()}"')
-        self.send_header("Content-Length", len(data))
-        self.end_headers()
-        return data
-
     def do_GET(self):
-        self.wfile.write(self.do_HEAD())
+        """After `allowance` bytes in all, every reply breaks off."""
+        hub, name = self.server.owner, self.path.split("/")[-1]
+        hub.requests.append(name)
+        hub.is_up.wait(60)
+        whole = (hub.folder / name).read_bytes()
+        start = int(self.headers["Range"].removeprefix("bytes=").rstrip("-")) * hub.has_ranges
+        self.send_response(416 if start >= len(whole) else 206 if hub.has_ranges else 200)
+        self.send_header("Content-Length", len(whole) - start)
+        self.end_headers()
+        data = whole[start : min(len(whole), start + hub.allowance - hub.sent)]
+        hub.sent += len(data)
+        self.wfile.write(data)
 
 
 def use_hub(monkeypatch, hub):
@@ -187,7 +194,7 @@ def use_hub(monkeypatch, hub):
 @pytest.fixture
 def small_model(tmp_path, monkeypatch):
     """The built-in model's files with small random weights, and a cache that is empty."""
-    folder, name, width, words = tmp_path / "model", embedder.MINILM.tokenizer_file, 16, 250_037
+    folder, name, width, words = tmp_path / "model", TOKENIZER, 16, 250_037
     folder.mkdir()
     shutil.copy(prepared(embedder.MINILM, Reporter()) / name, folder)
     tables = {"word": words, "token_type": 2, "position": 512}
@@ -219,6 +226,34 @@ def test_a_download_reports_its_progress_and_prints_nothing(small_model, monkeyp
     assert sum(amounts) == (small_model / "model.safetensors").stat().st_size
     assert len([amount for amount in amounts if amount]) > 1
     assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("has_ranges", [True, False])
+def test_an_interrupted_download_goes_on_where_it_stopped(small_model, monkeypatch, has_ranges):
+    size = sum(path.stat().st_size for path in small_model.iterdir())
+    with Hub(small_model) as hub:
+        use_hub(monkeypatch, hub)
+        hub.allowance, hub.has_ranges = size // 2, has_ranges
+        with pytest.raises(UnavailableError):
+            prepared(embedder.MINILM, Reporter())
+        hub.allowance = math.inf
+        assert (prepared(embedder.MINILM, Reporter()) / "model.bin").exists()
+    assert hub.sent == size + (0 if has_ranges else size // 2)
+
+
+def test_behind_a_server_the_first_search_goes_by_keyword_and_the_model_follows(small_model, monkeypatch):
+    with Hub(small_model) as hub, opened(rerank=False) as profile, embedding_behind(profile):
+        use_hub(monkeypatch, hub)
+        hub.is_up.clear()
+        add(profile, *FACTS)
+        [hit] = search(profile, "wine")
+        assert (hit.memory.text, hit.similarity) == ("red wine", None)
+        assert "downloaded in the background" in warnings_of(profile)
+        hub.is_up.set()
+        deadline = time.monotonic() + PATIENCE
+        while search(profile, "wine")[0].similarity is None:
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
 
 
 def test_a_local_copy_takes_the_place_of_the_download(small_model, tmp_path, monkeypatch):

@@ -71,8 +71,8 @@ def test_processes_that_write_by_turns_lose_no_vector(profile):
         assert exit_code(index_elsewhere, *theirs) == 0
         texts += [*ours, *theirs]
     queries = [rows[0] for rows in profile.embedder.embed(texts)]
-    with profile.index._current() as chroma:
-        assert np.max(chroma._collection.query(queries, n_results=1)["distances"]) < 1e-5
+    with profile.index._current() as index:
+        assert np.max(index.collection.query(queries, n_results=1)["distances"]) < 1e-5
 
 
 def test_two_profiles_in_one_process_share_an_index_that_is_discarded(profile):

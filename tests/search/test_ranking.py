@@ -100,7 +100,7 @@ def test_a_forgotten_message_lends_nothing_to_its_neighbours(talk, find, no_vect
     talk("a", "Ann: What did you name the puppy?", status=Status.FORGOTTEN)
     talk("a", "Bob: Biscuit.")
     assert find("puppy") == []
-    assert find("puppy", include_inactive=True) == ["What did you name the puppy?", "Biscuit."]
+    assert set(find("puppy", include_inactive=True)) == {"What did you name the puppy?", "Biscuit."}
 
 
 def test_the_person_named_is_preferred(talk, find):

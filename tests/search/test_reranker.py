@@ -3,38 +3,47 @@ import socket
 import pytest
 
 from assistant.context import Context
-from assistant.index.reranker import load_reranker
+from assistant.index.reranker import Reranker, load_reranker
 from assistant.memory import Kind
 from assistant.reporting import Reporter
 from assistant.search.ranking import search
 
 
-def test_logits_are_the_original_models():
-    """The example and its figures are from the model's card."""
+@pytest.mark.parametrize("question", ["How many people live in Berlin?", "柏林有多少人口"])
+def test_an_answer_scores_far_above_a_mention_in_either_language(question):
     passages = [
-        "Berlin had a population of 3,520,031 registered inhabitants in an area of 891.82 square kilometers.",
-        "Berlin is well known for its museums.",
+        "Berlin has 3,520,031 inhabitants.",
+        "柏林有三百五十万居民",
+        "Berlin has museums.",
+        "柏林有很多博物馆",
     ]
-    logits = load_reranker(Reporter()).logits("How many people live in Berlin?", passages)
-    assert logits == pytest.approx([8.607, -4.320], abs=0.2)
+    logits = load_reranker(Reporter()).logits(question, passages)
+    assert min(logits[:2]) > max(logits[2:]) + 3
 
 
-def test_it_reorders_english_and_leaves_chinese_and_the_scores_in_place(say, profile):
-    say("I need to buy a new phone", "I sold my phone to Jake", "The gate is green", "我把手机卖了")
-    reranked = search(profile, "Who bought my phone?")
-    profile = profile.within(Context(profile.settings.changed(rerank=False)))
-    plain = search(profile, "Who bought my phone?")
+@pytest.mark.parametrize("query", ["Who has my old phone now?", "我的手机卖给谁了", "谁买了我的phone"])
+def test_it_only_makes_hits_trade_places(say, profile, query):
+    say(
+        "I need to buy a new phone",
+        "I sold my phone to Jake",
+        "The gate is green",
+        "我的手机坏了",
+        "我想买个手机",
+    )
+    reranked = search(profile, query)
+    plain = search(profile.within(Context(profile.settings.changed(rerank=False))), query)
     assert reranked[0].memory.text == "I sold my phone to Jake" != plain[0].memory.text
     assert [hit.score for hit in reranked] == pytest.approx([hit.score for hit in plain])
-    assert [hit.memory.id == 4 for hit in reranked] == [hit.memory.id == 4 for hit in plain]
     assert not any("reranker" in hit.reasons for hit in plain)
 
 
-def test_it_reads_the_part_of_a_long_text_that_matters(say, find):
-    filler = "The committee met and went through the minutes. " * 40
+def test_it_reads_the_part_of_a_long_text_that_matters(say, find, monkeypatch):
+    filler, read, logits = "The committee met and went through the minutes. " * 40, [], Reranker.logits
+    monkeypatch.setattr(Reranker, "logits", lambda *given: read.extend(given[2]) or logits(*given))
     say(f"{filler}The spare key to the hall is kept by Mrs Okafor. {filler}", kind=Kind.NOTE)
-    say(f"A spare hall is key, we kept saying. {filler}{filler}", kind=Kind.NOTE)
+    say(f"The hall needs a spare key cut. {filler}{filler}", kind=Kind.NOTE)
     assert "Okafor" in find("Who keeps the spare key to the hall?")[0]
+    assert any("Okafor" in passage for passage in read)
 
 
 def test_search_goes_on_when_it_cannot_be_downloaded(say, command, tmp_path):

@@ -3,20 +3,29 @@
 from dataclasses import replace
 from datetime import date
 
+from assistant.agent import pending
 from assistant.agent.tools.agenda import list_agenda
 from assistant.agent.tools.memories import add_memory
 from assistant.agent.tools.search import search_memory
-from assistant.agent.tools.weather import get_weather
+from assistant.agent.tools.weather import get_weather, keep_home_city
 from assistant.agent.turn import Turn
 from assistant.dates import Period, describe_period, read_period
 from assistant.errors import InputError
-from assistant.knowledge.trips import Trip, coming_trip, is_anothers, own_trips, trips_in
+from assistant.knowledge.trips import (
+    Trip,
+    city_lived_in,
+    coming_trip,
+    is_anothers,
+    own_trips,
+    told_with,
+    trips_in,
+)
 from assistant.language.intents import Intent, Request
 from assistant.language.overlap import about_another, about_the_same, says, says_more_than, share_in, words
 from assistant.language.sentence import Sentence
 from assistant.memory import Memory
 from assistant.search.recall import Recall
-from assistant.service.weather import keep_home_city
+from assistant.service import weather
 from assistant.steps import Option, Pending, Plan, Steps
 from assistant.store.conversations import Focus
 from assistant.weather import asked_place, find_places
@@ -53,7 +62,7 @@ class Answers:
         """Answers the last weather question, now that the user has named their city."""
         focus = self.previous.focus
         try:
-            keep_home_city(self.turn.context, place)
+            weather.keep_home_city(self.turn.context, place)
         except InputError as error:
             return error.phrase.say(self.turn.lang)
         return (yield from self._forecast(place, _period_of(focus), focus.query or "", "planner.confirmed"))
@@ -77,8 +86,8 @@ class Answers:
         if request.about_packing and _names_nothing(request):
             kept = [memory for memory in found.offered if says("packing_words", memory.text)]
             found = replace(found, offered=kept) if kept else _NOTHING
-        lines = self._quoted(found)
-        if trip and trip.is_in_reach(turn.now.date()):
+        lines = quoted(self.turn, found)
+        if trip and trip.is_in_reach(turn.now.date()) and not trip.is_a_ticket:
             lines.append((yield from self._forecast(trip.place, trip.days, "", "planner.trip_is_near", trip)))
         elif request.about_packing and (place := self._place_to_dress_for(request, period)) is not None:
             lines = [
@@ -117,8 +126,31 @@ class Answers:
                 return (yield from self._packing(request, trip, found, period))
         if not place and not self.turn.profile.settings.city:
             place, period = focus.place, period or _period_of(focus)
+        if (
+            not place
+            and not self.turn.profile.settings.city
+            and (reply := (yield from self._offer_home(request, period)))
+        ):
+            return reply
         reason = request.reason.say(self.turn.lang)
         return (yield from self._forecast(place or "", period, request.text, "planner.plain", reason=reason))
+
+    def _offer_home(self, request: Request, period: Period | None) -> Plan:
+        """Offers the city of the latest address. "" if there is none, or the user says no."""
+        turn = self.turn
+        if not (lived_in := city_lived_in(turn.profile)):
+            return ""
+        city, memory = lived_in
+        turn.also_seen.append(memory)
+        turn.focus = Focus("weather", request.text, None, _days_of(period))
+        question = turn.say("search.city_offer", city=city, id=memory.id)
+        calls = [
+            keep_home_city.call("", city=city),
+            get_weather.call("", city=city, **_days_argument(period, 31)),
+        ]
+        return (
+            yield from pending.offer(turn, question, calls, turn.say("search.yes_or_city", question=question))
+        )
 
     def _recall(self, request: Request) -> Steps[Recall]:
         turn, earlier, text = self.turn, self.previous.focus.query, request.text[:QUERY_LENGTH]
@@ -137,16 +169,10 @@ class Answers:
             result = yield from search_memory.step(thought, query=query)
             found = result.value or _NOTHING
             if found.verdict == "answer" or not best.offered:
-                best, turn.focus = found, Focus("question", query)
+                best, turn.focus = found, Focus("question", query, more=result.more)
             if found.verdict == "answer":
                 break
         return best
-
-    def _quoted(self, found: Recall) -> list[str]:
-        turn = self.turn
-        turn.cited += [memory.id for memory in found.offered]
-        quotes = [f"- {self.turn.wording.quote(memory, about=turn.message)}" for memory in found.offered]
-        return [turn.say(f"planner.{found.verdict}", count=len(quotes)), *quotes]
 
     def _trip(self, request: Request, found: Recall, period: Period | None) -> Trip | None:
         """The coming trip that the question is about, if any."""
@@ -188,8 +214,24 @@ class Answers:
             for memory in (found.offered if found.verdict == "answer" else [])
             if memory.id != trip.memory.id and not trip.excludes(memory)
         ]
-        memories = sorted([trip.memory, *others], key=lambda memory: memory.last_said, reverse=True)
-        lines = self._quoted(Recall("answer", memories, memories))
+        memories = sorted(
+            dict.fromkeys([*told_with(self.turn.profile.store, trip.memory), *others]),
+            key=lambda memory: memory.last_said,
+            reverse=True,
+        )
+        lines = quoted(self.turn, Recall("answer", memories, memories))
+        legs = [
+            leg
+            for leg in trip.legs(self.turn.wording.zone)
+            if leg.days and leg.days.last >= self.turn.now.date()
+        ]
+        if len(legs) > 1:
+            named = [leg for leg in legs if any(map(leg.goes_to, find_places(request.text)))]
+            for leg in named or legs:
+                lines.append(
+                    (yield from self._forecast(leg.place, leg.days, request.text, "planner.trip", leg))
+                )
+            return "\n".join(lines)
         short = period if period and _length(period) <= LONGEST_FORECAST else None
         days = (short or trip.days) if request.intent is Intent.weather or not trip.is_dated else trip.days
         if days is None or not (trip.is_dated or short):
@@ -225,7 +267,8 @@ class Answers:
             "weather",
             turn.focus.query or question,
             place,
-            (str(period.first), str(period.last)) if period else None,
+            _days_of(period),
+            more=turn.focus.more,
         )
         if result.pending:
             turn.focus.pending = result.pending
@@ -233,6 +276,24 @@ class Answers:
         if result.value is None:
             return turn.say("planner.no_forecast", cause=result.text) if turn.cited else turn.outcome(result)
         return "\n".join(filter(None, [result.value.verdict(question, turn.lang), result.text]))
+
+
+def quoted(turn: Turn, found: Recall) -> list[str]:
+    """The lines of an answer from memories. One that is cut says so."""
+    turn.cited += [memory.id for memory in found.offered]
+    quotes = [f"- {turn.wording.quote(memory, about=turn.message)}" for memory in found.offered]
+    if quotes and (found.before or found.after):
+        first, last = found.before + 1, found.before + len(quotes)
+        heading = turn.say("search.part", first=first, last=last, total=found.total)
+    elif found.before:
+        heading = turn.say("search.no_more")
+    else:
+        is_in_order = found.is_a_set and len(quotes) > 1
+        heading = turn.say(
+            "search.in_order" if is_in_order else f"planner.{found.verdict}", count=len(quotes)
+        )
+    yes = [turn.say("search.confirmed")] if found.confirms and not found.before else []
+    return [*yes, heading, *quotes, *([turn.say("search.left", count=found.after)] if found.after else [])]
 
 
 def _may_name_a_place(question: str) -> bool:
@@ -251,6 +312,10 @@ def _length(period: Period) -> int:
 
 def _days_argument(period: Period | None, most: int = 3660) -> dict[str, object]:
     return {"date": str(period.first), "days": min(_length(period), most)} if period else {}
+
+
+def _days_of(period: Period | None) -> tuple[str, str] | None:
+    return (str(period.first), str(period.last)) if period else None
 
 
 def _period_of(focus: Focus) -> Period | None:

@@ -3,52 +3,78 @@
 from dataclasses import replace
 from typing import Literal
 
+from pydantic import Field
+
 from assistant.agent.tool import Arguments, Caller, tool
-from assistant.language.intents import TELLING, understand
 from assistant.language.overlap import says
-from assistant.memory import Filters, Kind, Memory
-from assistant.resources import prompt_piece
-from assistant.search.recall import Recall, recall
-from assistant.service.search import filters_of
+from assistant.memory import Filters, Kind
+from assistant.resources import table
+from assistant.search.recall import NEAREST, Recall
+from assistant.service import reading, search
 from assistant.steps import Result
+
+LINE, SHORT_LINE = 400, 160
+"""Characters quoted of a memory, and of one in a page of many. `read` gives the whole."""
+_WORDS = table("prompts/tools/search.toml")["results"]
 
 
 class SearchMemory(Arguments):
-    query: str
+    query: str = ""
     tag: str | None = None
     kind: Literal["fact", "event", "todo", "note", "message"] | None = None
     since: str | None = None
     until: str | None = None
+    about: str | None = None
+    limit: int | None = Field(None, ge=1, le=100)
+    offset: int = Field(0, ge=0)
 
 
 @tool()
 def search_memory(caller: Caller, given: SearchMemory) -> Result[Recall]:
     tags, kind = [given.tag] if given.tag else [], given.kind and Kind(given.kind)
-    filters = filters_of(caller.profile, tags, kind, given.since, given.until)
-    filters = replace(filters, include_done=says("about_the_past", given.query))
-    found, unfiltered = _search(caller, given.query, filters), Filters(include_done=filters.include_done)
-    if found.shown or filters == unfiltered:
+    filters = search.filters_of(caller.profile, tags, kind, given.since, given.until)
+    looks_back = says("about_the_past", given.query) if given.query else bool(given.since or given.until)
+    found = _search(caller, given, filters := replace(filters, include_done=looks_back))
+    if found.shown or not (given.query and (tags or kind)) or given.offset:
         return found
-    # Models make up tags and dates, and would then tell the user that nothing is known.
-    wider = _search(caller, given.query, unfiltered)
-    hint = prompt_piece("unfiltered", memories=wider.text) if wider.shown else ""
+    # Models make up tags and kinds, and would then tell the user that nothing is known.
+    wider = _search(caller, given, replace(filters, tags=(), kinds=()))
+    hint = _WORDS["unfiltered"].format(memories=wider.text) if wider.shown else ""
     return replace(found, shown=wider.shown, hint=hint)
 
 
-def _search(caller: Caller, query: str, filters: Filters) -> Result[Recall]:
-    found = recall(caller.profile, query, filters)
-    found = replace(found, offered=_with_replies(caller, found.offered))
-    shown = list({memory.id: memory for memory in (*found.offered, *found.ranked)}.values())
-    lines = [caller.wording.quote(memory, about=query) for memory in shown]
-    return Result("\n".join(lines) or caller.wording.say("memory.none_found"), found, shown=shown)
+def _search(caller: Caller, given: SearchMemory, filters: Filters) -> Result[Recall]:
+    found = search.answers(caller.profile, given.query, filters, given.about, given.limit, given.offset)
+    answers, say = found.offered if found.verdict == "answer" else [], caller.wording.say
+    # After the answers come the search's best, since a model may see an answer that the words miss.
+    others = [m for m in dict.fromkeys([*found.offered, *found.ranked]) if m not in answers]
+    room = 0 if found.after else given.limit - len(answers) if given.limit else NEAREST + 1
+    others = others[: max(room, 0)]
+    length = LINE if len(answers) <= NEAREST else SHORT_LINE
+    lines = [say("search.count", shown=len(answers), total=found.total)] if found.verdict == "answer" else []
+    lines += [caller.wording.quote(memory, about=given.query, length=length) for memory in answers]
+    lines += [say("search.nearest", count=len(others))] * bool(others)
+    lines += [caller.wording.quote(memory, about=given.query, length=LINE) for memory in others]
+    result = Result("\n".join(lines) or say("memory.none_found"), found, shown=[*answers, *others])
+    if not found.after:
+        return result
+    offset = found.total - found.after
+    more = search_memory.call("", **given.model_dump(exclude_defaults=True) | {"offset": offset})
+    return replace(result, more=more, hint=_WORDS["next"].format(argument=f"offset={offset}"))
 
 
-def _with_replies(caller: Caller, memories: list[Memory]) -> list[Memory]:
-    """An imported question matches a question well, but what answers it is the next message."""
-    store, quoted = caller.profile.store, []
-    for memory in memories:
-        quoted.append(memory)
-        if memory.thread and understand(memory.text, store.clock())[-1].intent not in TELLING:
-            following = "thread = ? AND id > ? AND status = 'active' ORDER BY id LIMIT 1"
-            quoted += store.where(following, [memory.thread, memory.id])
-    return list(dict.fromkeys(quoted))
+class Read(Arguments):
+    ref: str
+    page: int = Field(1, ge=1)
+
+
+@tool()
+def read(caller: Caller, given: Read) -> Result[reading.Page]:
+    page = reading.page(caller.profile, given.ref, given.page)
+    if page.pages == 1:
+        return Result(page.text, page, shown=page.memories)
+    text = f"{caller.wording.say('search.page', page=given.page, pages=page.pages)}\n{page.text}"
+    if given.page == page.pages:
+        return Result(text, page, shown=page.memories)
+    more, hint = read.call("", ref=given.ref, page=given.page + 1), f"page={given.page + 1}"
+    return Result(text, page, shown=page.memories, more=more, hint=_WORDS["next"].format(argument=hint))

@@ -2,7 +2,8 @@
 
 from pydantic import Field
 
-from assistant.agent.tool import Arguments, Caller, tool
+from assistant.agent.tool import Arguments, Caller, Reach, tool
+from assistant.catalogue import Phrase
 from assistant.service import weather
 from assistant.steps import Pending, Result
 from assistant.weather import Report
@@ -23,3 +24,13 @@ def get_weather(caller: Caller, given: GetWeather) -> Result[Report]:
         return Result(context.say("agent.no_city"), failed=True, pending=pending)
     report = weather.forecast(context, place, given.date, given.days)
     return Result(report.text(context.lang), report)
+
+
+class KeepHomeCity(Arguments):
+    city: str
+
+
+@tool("write", guard=lambda caller, given: Phrase("search.keep_city", city=given.city), reach=Reach.USER)
+def keep_home_city(caller: Caller, given: KeepHomeCity) -> Result[None]:
+    weather.keep_home_city(caller.profile.context, given.city)
+    return Result(caller.wording.say("search.city_kept", city=given.city))

@@ -17,8 +17,10 @@ Everything = Annotated[bool, typer.Option("--all", help="Include done, replaced 
 
 def search(
     context: typer.Context,
-    query: str,
+    query: Annotated[str, typer.Argument(help="Leave it out to list by the filters, in date order.")] = "",
     limit: Annotated[int, typer.Option(min=1, max=100_000, metavar="N", help="How many to show.")] = 5,
+    offset: Annotated[int, typer.Option(min=0, max=10**9, metavar="N", help="How many to pass over.")] = 0,
+    about: Annotated[str | None, typer.Option(metavar="PERSON", help="Only about this person.")] = None,
     tags: Tags = None,
     kind: KindOf = None,
     since: Annotated[str | None, typer.Option(metavar="DATE", help="Happened or said from this day.")] = None,
@@ -34,7 +36,8 @@ def search(
 
     session = session_of(context)
     filters = service.filters_of(session.profile, tags or (), kind, since, until, everything)
-    hits = service.search(session.profile, query, filters, limit)
+    found = service.search(session.profile, query, filters, limit, offset, about)
+    hits, end = found.hits, offset + len(found.hits)
     if as_json:
         session.terminal.json_array(
             hit.memory.as_json()
@@ -42,10 +45,14 @@ def search(
             | ({"explain": hit.reasons} if explain else {})
             for hit in hits
         )
-    elif hits:
+    elif not hits:
+        session.terminal.tell("memory.none_found")
+    elif query.strip():
         session.views.hits(hits, explain)
     else:
-        session.terminal.tell("memory.none_found")
+        session.views.listing(hit.memory for hit in hits)
+    if found.total > end:
+        session.terminal.inform(Phrase("search.next_offset", shown=len(hits), total=found.total, offset=end))
 
 
 def listing(
@@ -103,7 +110,7 @@ def history(context: typer.Context, memory_id: MemoryId, as_json: AsJson = False
 
 def stats(context: typer.Context, as_json: AsJson = False) -> None:
     """Count what is stored."""
-    from assistant.upkeep.stats import statistics
+    from assistant.service.upkeep import statistics
 
     session = session_of(context)
     found, say = statistics(session.profile), session.terminal.say

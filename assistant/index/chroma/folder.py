@@ -1,12 +1,12 @@
 """The embedded Chroma index, made safe for many processes and for kills.
 
 Chroma's files are silently damaged by a second writer or an interrupted write, and opening a
-damaged index can fill the disk. So each use holds a lock and ends by sealing the folder, and an index
-that does not match its seal is deleted unopened.
+damaged index can fill the disk. So opening or writing holds a lock and ends by sealing the folder, and an
+index that does not match its seal is deleted unopened.
 
 Opening a large index is slow, so the client is kept for the next use. It would miss another process's
 writes, so the seal names its maker, and any other name makes this process open the index anew.
-An idle client writes nothing, and neither does closing it.
+An idle client writes nothing, and neither does searching it again or closing it.
 """
 
 import json
@@ -61,15 +61,16 @@ class ChromaFolder:
             finally:
                 # Windows would let no other process delete files that this one holds open.
                 if not is_whole or os.name == "nt":
-                    _close(client)
-                else:
-                    _kept[self.folder] = client
+                    self.close()
                 if is_whole:
                     self._reseal()
 
+    def is_open(self, client: "ClientAPI") -> bool:
+        return _kept.get(self.folder) is client
+
     def close(self) -> None:
         if client := _kept.pop(self.folder, None):
-            _close(client)
+            client.close()  # type: ignore[attr-defined]
 
     def discard(self) -> None:
         """Deletes the index, and with it the traces that Chroma keeps of deleted vectors."""
@@ -86,14 +87,14 @@ class ChromaFolder:
         sealer, _, description = (self._seal.read_bytes() if self._seal.exists() else b"").partition(b"\n")
         is_intact = description == self._description()
         self._unseal()  # Even opening writes to Chroma's files.
-        if is_intact and sealer == _signature() and (client := _kept.pop(self.folder, None)):
+        if is_intact and sealer == _signature() and (client := _kept.get(self.folder)):
             return client
         self.close()
         if not is_intact:
             self._delete()
         # Chroma would take what is not given from the environment, and from any `.env` nearby.
         settings = Settings(anonymized_telemetry=False, chroma_api_impl="chromadb.api.rust.RustBindingsAPI")
-        return PersistentClient(private_folder(self.folder), settings)
+        return _kept.setdefault(self.folder, PersistentClient(private_folder(self.folder), settings))
 
     def _unseal(self) -> None:
         self._seal.unlink(missing_ok=True)
@@ -117,10 +118,6 @@ class ChromaFolder:
         stats = {path.relative_to(self.folder).as_posix(): path.stat() for path in files}
         state = [self._database.meta(key) for key in ("embedder", "index_of", f"stamps {self.name}")]
         return json.dumps([state, {name: [s.st_size, s.st_mtime_ns] for name, s in stats.items()}]).encode()
-
-
-def _close(client: "ClientAPI") -> None:
-    client.close()  # type: ignore[attr-defined]
 
 
 def _signature() -> bytes:

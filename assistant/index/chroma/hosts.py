@@ -17,6 +17,9 @@ class Host(Protocol):
     def client(self) -> AbstractContextManager["ClientAPI"]:
         """Chroma, while no other process on this profile has it. Raises UnavailableError."""
 
+    def is_open(self, client: "ClientAPI") -> bool:
+        """Whether a client of an earlier use may still be read from, with no lock."""
+
     def close(self) -> None:
         """Lets go of what is kept between uses. Further use opens it again."""
 
