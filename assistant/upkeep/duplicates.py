@@ -14,6 +14,7 @@ from assistant.index.vectors import embed_pending
 from assistant.language.terms import terms
 from assistant.memory import Kind, Memory, Status, checked_tags
 from assistant.profile import Profile
+from assistant.store import vectors
 from assistant.store.care import checks
 from assistant.store.database import Database
 from assistant.store.history import chain
@@ -112,11 +113,11 @@ def _embedded(profile: Profile) -> bool:
 
 def _meanings(database: Database, memories: list[Memory]) -> Matrix:
     """A row for each memory: the mean of its windows, or zeros if it has no vector."""
-    width = (database.value("SELECT length(vector) FROM vectors LIMIT 1") or 0) // 4
-    matrix = np.zeros((len(memories), width), np.float16)
+    size = max(map(len, vectors.after(database, 0, 1).values()), default=0)
+    matrix = np.zeros((len(memories), size // 4), np.float16)
     for row, memory in zip(matrix, memories, strict=True):
-        if stored := database.rows("SELECT vector FROM vectors WHERE memory_id = ?", [memory.id]):
-            total = np.sum([np.frombuffer(vector, np.float32) for (vector,) in stored], axis=0)
+        if stored := list(vectors.of_memories(database, [memory.id], size)):
+            total = np.sum([np.frombuffer(vector, np.float32) for _, vector in stored], axis=0)
             row[:] = total / np.linalg.norm(total)
     return matrix
 

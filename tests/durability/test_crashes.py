@@ -88,9 +88,9 @@ def test_a_chat_is_open_while_four_processes_add_fifty_and_one_is_killed(cli, ho
     assert set(saved) <= set(texts(cli))
     with opened() as restarted:
         restarted.catch_up()
-        with restarted.index._current() as chroma:
+        with restarted.index._current() as index:
             queries = [rows[0].tolist() for rows in restarted.embedder.embed(saved)]
-            distances = chroma._collection.query(queries, n_results=1)["distances"]
+            distances = index.collection.query(queries, n_results=1)["distances"]
         assert max(distance for (distance,) in distances) < 1e-5
 
 

@@ -164,8 +164,8 @@ def killed_after_a_batch():
     run(["memory", "list"])
 
 
-@pytest.mark.parametrize("name", ["Marta", "周明远"])
-def test_a_purged_name_leaves_the_structure_of_other_memories(cli, home, profile, name):
+@pytest.mark.parametrize(("name", "keyword"), [("Marta", "marta"), ("周明远", "明远")])
+def test_a_purged_name_leaves_the_structure_of_other_memories(cli, home, profile, name, keyword):
     save(profile, f"Ivo's wife is {name}", about=("Ivo", name))
     save(profile, "Ivo is a chef", about=("Ivo",))
     save(profile, "She can't have gluten", about=(name, "Ivo"), claims=(Claim(name, "health", "coeliac"),))
@@ -173,7 +173,7 @@ def test_a_purged_name_leaves_the_structure_of_other_memories(cli, home, profile
     cli("memory", "edit", 3, "--pin")
     profile.database.back_up("daily")
     assert cli("memory", "forget", 1, "--purge", "--yes").code == 0
-    assert holders(home, name) == holders(home, name.lower()) == []
+    assert holders(home, name) == holders(home, keyword) == []
     assert cli("undo", "--json").json[0]["about"] == ["Ivo"]
     assert profile.store.get(4).amounts == (Amount(Decimal(10), flow="lent"),)
     assert checks.is_structure_sound(profile.store)

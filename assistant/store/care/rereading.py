@@ -10,7 +10,7 @@ from assistant import reader
 from assistant.catalogue import Phrase
 from assistant.memory import PARTS, Memory
 from assistant.reporting import Reporter
-from assistant.store import structure
+from assistant.store import keywords, structure
 from assistant.store.memories import Store, cells_of
 
 BATCH = 500
@@ -50,3 +50,5 @@ def _write(store: Store, memory: Memory, before: Memory) -> None:
             [*(cells[part] for part in PARTS), memory.id],
         )
         structure.index(store.database, memory, before)
+        if memory.list != before.list:
+            keywords.index(store.database, memory)
