@@ -1,11 +1,11 @@
 """Writes schedules as an iCalendar file, so that a phone can do the ringing."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from icalendar import Alarm, Calendar, Event, vRecur
+from icalendar import Alarm, Calendar, Event, vRecur, vText
 
 from assistant.dates.recurrence import moved, next_occurrence, occurrences
 from assistant.dates.rule import Rule
@@ -15,40 +15,52 @@ from assistant.dates.schedule import (
     Schedule,
     days_of,
     moment_in,
+    named_zone,
     precision,
     precision_of,
 )
+from assistant.dates.zones import definition
 from assistant.text import printable
 
 _YEARS_AHEAD = 30
-_NOTICE = timedelta(minutes=15)
-_MORNING = timedelta(hours=9)
+_ESCAPES = str.maketrans({"\\": r"\\", ";": r"\;", ",": r"\,", "\n": r"\n"})
 
 
 @dataclass
 class CalendarEntry:
-    """`done_on` holds the days, in the schedule's own zone, on which its done occurrences begin."""
-
     uid: str
     title: str
     schedule: Schedule
     said_at: datetime
-    done_on: list[str]
-    description: str = ""
+    left_out: Sequence[str] = ()
+    """The days, in the schedule's own zone, on which its done and skipped occurrences begin."""
+    alarms: Sequence[timedelta] = ()
+    """Counted from the start."""
+    revision: int = 0
+    changed_at: datetime | None = None
+    record: str = ""
+    """What the event cannot say, so that importing it gives the same memory."""
+
+
+class _Text(vText):
+    """The library would take the backslash and N in a Windows path for a line break."""
+
+    def to_ical(self) -> bytes:
+        return str(self).replace("\r\n", "\n").translate(_ESCAPES).encode()
 
 
 def calendar(entries: Iterable[CalendarEntry], now: datetime) -> bytes:
     book = Calendar()
     book.add("prodid", "-//personal-knowledge-assistant//EN")
     book.add("version", "2.0")
-    first_year = now.year
-    for entry in entries:
-        for event in _events(entry, now):
-            book.add_component(event)
-            first_year = min(first_year, event.start.year)
-    book.add_missing_timezones(date(first_year - 1, 1, 1), date(now.year + _YEARS_AHEAD, 1, 1))
-    # Some readers want a zone defined before it is used.
-    book.subcomponents.sort(key=lambda component: component.name != "VTIMEZONE")
+    events = [event for entry in entries for event in _events(entry, now)]
+    starts = [event.start for event in events if isinstance(event.start, datetime)]
+    years = [now.year, *(start.year for start in starts)]
+    # A calendar must hold something, so one with no events has the reader's zone.
+    zones = {str(start.tzinfo) for start in starts} - {"UTC"} if events else {named_zone(now).key}
+    for name in sorted(zones):
+        book.add_component(definition(ZoneInfo(name), min(years) - 1, now.year + _YEARS_AHEAD))
+    book.subcomponents += events
     return bytes(book.to_ical())
 
 
@@ -57,7 +69,7 @@ def _events(entry: CalendarEntry, now: datetime) -> Iterator[Event]:
     if schedule.repeats is None:
         yield _event(entry, now)
         return
-    done = [moved(schedule, date.fromisoformat(day)) for day in sorted(set(entry.done_on))]
+    done = [moved(schedule, date.fromisoformat(day)) for day in sorted(set(entry.left_out))]
     rule = Rule.parse(schedule.repeats)
     if rule.is_lunar:
         # Phones ignore RSCALE, and some ignore RDATE, so each occurrence is an event of its own.
@@ -88,19 +100,22 @@ def _event(entry: CalendarEntry, now: datetime) -> Event:
     event.add("uid", entry.uid)
     event.add("dtstamp", now.astimezone(UTC))
     event.add("created", entry.said_at.astimezone(UTC))
-    event.add("summary", title)
+    event.add("last-modified", (entry.changed_at or entry.said_at).astimezone(UTC))
+    event.add("sequence", entry.revision)
+    event.add("summary", _Text(title))
+    if entry.record:
+        event.add("x-assistant-memory", _Text(entry.record))
     event.add("dtstart", start)
     if end is not None:
         event.add("dtend", end)
-    if entry.description:
-        event.add("description", printable(entry.description))
     if not isinstance(start, datetime):
         event.add("transp", "TRANSPARENT")
-    alarm = Alarm()
-    alarm.add("action", "DISPLAY")
-    alarm.add("description", title)
-    alarm.add("trigger", -_NOTICE if isinstance(start, datetime) else _MORNING)
-    event.add_component(alarm)
+    for offset in entry.alarms:
+        alarm = Alarm()
+        alarm.add("action", "DISPLAY")
+        alarm.add("description", _Text(title))
+        alarm.add("trigger", offset)
+        event.add_component(alarm)
     return event
 
 

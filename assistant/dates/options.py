@@ -29,7 +29,7 @@ _NOW = ("now", "right now", "现在")
 def parse_schedule(text: str, now: datetime) -> Schedule:
     """An ISO date or span, or any phrase. Raises InputError if that is no date."""
     passage = Passage(text)
-    if schedule := _literal(passage, text, now):
+    if schedule := literal(passage, text, now):
         return schedule
     pieces = dates(passage, trusted(passage))
     if schedule := best_schedule(passage, pieces, now, lean=1 if _repeats(pieces) else 0):
@@ -40,7 +40,7 @@ def parse_schedule(text: str, now: datetime) -> Schedule:
 def parse_period(text: str, now: datetime, past: bool = False) -> Period:
     """The days of an ISO date or span, or of a phrase. With `past`, "Monday" is the last, not the next."""
     passage = Passage(text)
-    if schedule := _literal(passage, text, now):
+    if schedule := literal(passage, text, now):
         return days_touched(schedule, named_zone(now))
     pieces = [piece for piece in trusted(passage) if is_date(piece)]
     if reading := period_among(passage, pieces, now, lean=-1 if past else 0):
@@ -48,9 +48,9 @@ def parse_period(text: str, now: datetime, past: bool = False) -> Period:
     raise _refusal(text, pieces)
 
 
-def _literal(passage: Passage, text: str, now: datetime) -> Schedule | None:
+def literal(passage: Passage, text: str, now: datetime) -> Schedule | None:
     zone, plain = named_zone(now), passage.text.strip()
-    if plain in _NOW:
+    if means_now(plain):
         return Schedule(written_time(now.astimezone(zone)), None, zone.key, None)
     plain = re.sub(r"^(\d{4})[-/.](\d\d?)$", lambda found: f"{found[1]}-{found[2]:0>2}", plain)
     values = [value.upper() for value in re.split(r" ?(?:/|\.\.|~|到|至) ?| to | - ", plain, maxsplit=1)]
@@ -68,6 +68,10 @@ def _literal(passage: Passage, text: str, now: datetime) -> Schedule | None:
 
     until = local(checked.until) if checked.until and checked.until != checked.when else None
     return replace(checked, when=local(checked.when), until=until)
+
+
+def means_now(text: str) -> bool:
+    return text.strip().lower() in _NOW
 
 
 def trusted(passage: Passage) -> list[Piece]:

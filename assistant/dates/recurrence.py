@@ -38,12 +38,12 @@ def extent(schedule: Schedule, zone: ZoneInfo) -> Period:
 
 def occurrences(schedule: Schedule, period: Period, zone: ZoneInfo) -> list[Schedule]:
     """Each occurrence that touches the period, in order."""
-    return list(_touching(schedule, period, zone))
+    return list(touching(schedule, period, zone))
 
 
 def next_occurrence(schedule: Schedule, day: date, zone: ZoneInfo) -> Schedule | None:
     """The first occurrence that touches `day` or a later one."""
-    return next(_touching(schedule, Period(day, date.max), zone), None)
+    return next(touching(schedule, Period(day, date.max), zone), None)
 
 
 def moved(schedule: Schedule, day: date) -> Schedule:
@@ -63,7 +63,18 @@ def moved(schedule: Schedule, day: date) -> Schedule:
     return replace(schedule, when=shifted(schedule.when), until=schedule.until and shifted(schedule.until))
 
 
-def _touching(schedule: Schedule, period: Period, zone: ZoneInfo) -> Iterator[Schedule]:
+def ended(schedule: Schedule, last: date) -> Schedule | None:
+    """The repeating schedule with no occurrence after that day, or None if that leaves none."""
+    rule = replace(Rule.parse(schedule.repeats or ""), count=None)
+    home = ZoneInfo(schedule.zone) if precision_of(schedule.when) == "time" else None
+    if last < days_of(schedule.when, ZoneInfo(schedule.zone)).first:
+        return None
+    result = replace(schedule, repeats=str(rule.ending(last, home)))
+    return result if any(_days(result, Period(date.min, last))) else None
+
+
+def touching(schedule: Schedule, period: Period, zone: ZoneInfo) -> Iterator[Schedule]:
+    """Each occurrence that touches the period, found only when it is asked for."""
     once = days_touched(schedule, zone)
     candidates = iter([schedule])
     if schedule.repeats is not None:

@@ -114,6 +114,12 @@ def starts_at(schedule: Schedule, zone: ZoneInfo) -> datetime:
     return moment_in(schedule.when, zone)
 
 
+def is_over(schedule: Schedule, now: datetime) -> bool:
+    """Whether its first occurrence has ended. A whole day lasts until the reader's midnight."""
+    end, zone = schedule.until or schedule.when, named_zone(now)
+    return moment_in(end, zone) < now if precision_of(end) == "time" else days_of(end, zone).last < now.date()
+
+
 def named_zone(moment: datetime) -> ZoneInfo:
     """The moment's own zone or, if it has only an offset, a zone with that offset."""
     if isinstance(moment.tzinfo, ZoneInfo) and moment.tzinfo.key:

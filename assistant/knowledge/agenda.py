@@ -1,5 +1,6 @@
 """What is due, and marking it done."""
 
+import json
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -8,20 +9,33 @@ from assistant.dates import (
     Period,
     Schedule,
     extent,
-    next_occurrence,
-    occurrences,
     parse_period,
     precision,
     starts_at,
+    touching,
 )
 from assistant.errors import InputError
+from assistant.knowledge import recurring
 from assistant.memory import Memory, Status
+from assistant.store.agenda import open_todos, revisions, scheduled_in
 from assistant.store.memories import Store
 
 DEFAULT_DAYS = 7
 MAX_DAYS = 3660
-# Dates inside notes and other people's messages are not the user's appointments.
-_OWN = "status = 'active' AND kind IN ('fact', 'event', 'todo')"
+_CARRIED = (
+    "uid",
+    "kind",
+    "tags",
+    "importance",
+    "when",
+    "until",
+    "zone",
+    "repeats",
+    "done_on",
+    "skipped",
+    "remind",
+)
+_LONGEST_NOTICE = timedelta(days=366)
 
 
 @dataclass(frozen=True)
@@ -60,7 +74,7 @@ def agenda(store: Store, period: Period) -> Agenda:
         for memory in scheduled_in(store, period)
         for occurrence in _open_occurrences(memory, period, zone)
     ]
-    todos = list(store.where("kind = 'todo' AND status = 'active' ORDER BY first_day, importance DESC, id"))
+    todos = open_todos(store)
     cutoff = min(now.date(), period.first)
     return Agenda(
         period,
@@ -70,23 +84,12 @@ def agenda(store: Store, period: Period) -> Agenda:
     )
 
 
-def scheduled_in(store: Store, period: Period) -> list[Memory]:
-    """The memories that may occur in the period. The margin allows for other time zones."""
-    return list(
-        store.where(
-            f"{_OWN} AND last_day >= date(?, '-2 days') AND date(first_day, '-2 days') <= ? ORDER BY id",
-            [str(period.first), str(period.last)],
-        )
-    )
-
-
 def _open_occurrences(memory: Memory, period: Period, zone: ZoneInfo) -> list[Schedule]:
     assert memory.schedule
     # Something for "this year" would otherwise crowd every week of it.
     if precision(memory.schedule) == "year" and extent(memory.schedule, zone).last not in period:
         return []
-    found = occurrences(memory.schedule, period, zone)
-    return [entry for entry in found if not (memory.repeats and entry.when[:10] in memory.done_on)]
+    return list(recurring.still_open(memory, period, zone))
 
 
 def as_calendar(store: Store, period: Period) -> bytes:
@@ -95,43 +98,51 @@ def as_calendar(store: Store, period: Period) -> bytes:
 
     now = store.clock()
     zone = ZoneInfo(str(now.tzinfo))
+    memories = scheduled_in(store, period)
+    changed = revisions(store, (memory.id for memory in memories))
     entries = [
-        CalendarEntry(m.uid, m.text, m.schedule, datetime.fromisoformat(m.said_at), list(m.done_on))
-        for m in scheduled_in(store, period)
-        if m.schedule
-        and (first := next_occurrence(m.schedule, period.first, zone))
-        and extent(replace(first, repeats=None), zone).overlaps(period)
+        CalendarEntry(
+            m.uid,
+            m.text,
+            m.schedule,
+            datetime.fromisoformat(m.said_at),
+            (*m.done_on, *m.skipped),
+            recurring.alarm_offsets(m),
+            *changed.get(m.id, (0, None)),
+            json.dumps({name: getattr(m, name) for name in _CARRIED}, ensure_ascii=False),
+        )
+        for m in memories
+        if m.schedule and any(touching(m.schedule, period, zone))
     ]
     return calendar(entries, now)
 
 
+def alarms(store: Store, after: datetime, until: datetime) -> list[recurring.Alarm]:
+    period = Period(after.date(), until.date() + _LONGEST_NOTICE)
+    found = (
+        alarm for memory in scheduled_in(store, period) for alarm in recurring.alarms(memory, after, until)
+    )
+    return sorted(found, key=lambda alarm: alarm.at.timestamp())
+
+
 def mark_done(store: Store, memory_id: int, day: date | None = None) -> tuple[Memory, date | None]:
     """Returns the memory and, if it repeats, the one occurrence that is now done."""
-    today = store.clock().date()
+    now = store.clock()
     with store.database.transaction():
         memory = store.changeable(memory_id)
         if memory.status in (Status.REPLACED, Status.FORGOTTEN):
             raise InputError("agenda.not_open", id=memory_id)
-        occurrence = _occurrence_meant(memory, day or today) if memory.repeats else None
+        occurrence = _occurrence_meant(memory, day, now) if memory.repeats else None
         if occurrence:
             done = replace(memory, done_on=tuple(sorted({*memory.done_on, str(occurrence)})))
         elif memory.status is Status.ACTIVE:
-            done = replace(memory, status=Status.DONE, done_on=(str(day or today),))
+            done = replace(memory, status=Status.DONE, done_on=(str(day or now.date()),))
         else:
             done = memory
         return store.update(done, store.begin_change("done")), occurrence
 
 
-def _occurrence_meant(memory: Memory, today: date) -> date | None:
-    """The latest one, unless it is done already or the next is much nearer."""
-    assert memory.schedule
-    zone = ZoneInfo(memory.zone)
-    past = occurrences(memory.schedule, Period(today - timedelta(400), today), zone)
-    coming = next_occurrence(memory.schedule, today + timedelta(1), zone)
-    latest = date.fromisoformat(past[-1].when[:10]) if past else None
-    following = date.fromisoformat(coming.when[:10]) if coming else None
-    if latest is None or following is None or latest == today:
-        return latest or following
-    if str(latest) in memory.done_on or (today - latest) > 2 * (following - today):
-        return following
-    return latest
+def _occurrence_meant(memory: Memory, day: date | None, now: datetime) -> date | None:
+    """A named day is the reader's, and the result is in the memory's own zone."""
+    found = recurring.due_now(memory, datetime.combine(day, now.timetz()) if day else now)
+    return found and recurring.day_of(found)

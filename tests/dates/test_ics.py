@@ -1,6 +1,7 @@
 from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+import pytest
 from dateutil.rrule import rrulestr
 from icalendar import Calendar
 
@@ -11,7 +12,7 @@ NOW = datetime(2026, 3, 1, 9, tzinfo=ZoneInfo("America/New_York"))
 
 
 def written(text, done_on=(), title="Title"):
-    entry = CalendarEntry("uid-1", title, read_schedule(text, NOW), NOW, list(done_on))
+    entry = CalendarEntry("uid-1", title, read_schedule(text, NOW), NOW, done_on, [timedelta(minutes=-15)])
     return Calendar.from_ical(calendar([entry], NOW))
 
 
@@ -83,3 +84,24 @@ def test_a_title_stays_text():
     title = "a, b; 雨伞\nEND:VEVENT\nBEGIN:VEVENT"
     (event,) = written("tomorrow", title=title).walk("VEVENT")
     assert event["summary"] == title
+
+
+def test_a_windows_path_survives():
+    entry = CalendarEntry("uid-1", r"Back up C:\Notes\new", read_schedule("tomorrow", NOW), NOW)
+    assert rb"SUMMARY:Back up C:\\Notes\\new" in calendar([entry], NOW)
+
+
+def test_an_empty_calendar_still_has_a_component():
+    assert [each.name for each in Calendar.from_ical(calendar([], NOW)).subcomponents] == ["VTIMEZONE"]
+
+
+@pytest.mark.parametrize("name", ["Europe/London", "America/New_York", "Australia/Sydney", "Asia/Jerusalem"])
+def test_zones_are_yearly_rules_that_give_the_true_offsets(name):
+    said = datetime(2005, 6, 1, tzinfo=ZoneInfo(name))
+    data = calendar([CalendarEntry("uid-1", "Yoga", read_schedule("every Monday 7pm", said), said)], NOW)
+    (zone,) = Calendar.from_ical(data).walk("VTIMEZONE")
+    endless = [part for part in zone.subcomponents if "UNTIL" not in part.get("rrule", ["UNTIL"])]
+    assert b"RDATE" not in data and len(endless) == 2
+    defined = zone.to_tz(lookup_tzid=False)
+    for noon in (datetime(2005, 1, 1, 12) + timedelta(days) for days in range(0, 22_000, 5)):
+        assert noon.replace(tzinfo=defined).utcoffset() == noon.replace(tzinfo=said.tzinfo).utcoffset()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from assistant.dates.grammar.rules import Grammar, Piece, grammar_of, scan
-from assistant.dates.grammar.slots import Lean
+from assistant.dates.grammar.slots import Lean, Slots
 from assistant.text import HAN, has_han, simplified, well_formed
 
 _REACH = 80
@@ -41,6 +41,16 @@ class Passage:
 
     def pieces(self) -> Iterator[Piece]:
         return scan(self.text, self._grammars)
+
+    def search(self, name: str) -> Iterator[tuple[Slots, int, int]]:
+        """The slots and the stretch of each match of that pattern in `[changes]`."""
+        for grammar in self._grammars:
+            rule, position = {"match": grammar.tables["changes"][name]}, 0
+            while piece := grammar.next_piece(rule, self.text, position):
+                yield piece.slots, piece.start, (position := piece.end)
+
+    def says(self, name: str) -> bool:
+        return any(self.search(name))
 
     def origin(self, start: int, end: int) -> tuple[int, int]:
         """Where a stretch of `text` lies in the original."""

@@ -106,7 +106,7 @@ class Grammar:
         if name == "nights":
             return {"night": self._captured(next(self.pattern("<nights>").finditer(text)))["count"]}
         if slot in ("shift", "window", "length"):
-            return self._amount(text) if name == "amount" else {self._word(name, text): 1}
+            return self._amount(text) if name in ("amount", "brief") else {self._word(name, text): 1}
         if name == "weekdays":
             return [self._word("weekday", day) for day in self.pattern("<weekday>").findall(text)]
         if name in self.tables["words"]:

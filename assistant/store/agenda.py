@@ -1,0 +1,38 @@
+"""The memories that have a place in the calendar."""
+
+import json
+from collections.abc import Iterable
+from datetime import datetime
+
+from assistant.dates import Period
+from assistant.memory import Memory
+from assistant.store.memories import Store
+
+# Dates inside notes and other people's messages are not the user's appointments.
+_OWN = "kind IN ('fact', 'event', 'todo')"
+
+
+def scheduled_in(store: Store, period: Period) -> list[Memory]:
+    """The active memories that may occur in the period. The margin allows for other time zones."""
+    return list(
+        store.where(
+            f"""status = 'active' AND {_OWN} AND last_day >= coalesce(date(?, '-2 days'), '')
+                AND date(first_day, '-2 days') <= ? ORDER BY id""",
+            [str(period.first), str(period.last)],
+        )
+    )
+
+
+def open_todos(store: Store) -> list[Memory]:
+    return list(store.where("kind = 'todo' AND status = 'active' ORDER BY first_day, importance DESC, id"))
+
+
+def revisions(store: Store, ids: Iterable[int]) -> dict[int, tuple[int, datetime]]:
+    """For each memory that was ever changed: how often, and when last."""
+    rows = store.database.rows(
+        """SELECT memory_id, count(*), at, max(versions.id)
+           FROM versions JOIN changes ON changes.id = change_id
+           WHERE before IS NOT NULL AND memory_id IN (SELECT value FROM json_each(?)) GROUP BY memory_id""",
+        [json.dumps(list(ids))],
+    )
+    return {memory_id: (count, datetime.fromisoformat(at)) for memory_id, count, at, _ in rows}
