@@ -11,4 +11,6 @@ VERSION = 1
 @lru_cache(maxsize=8)  # A memory is read as a draft, and again as it is stored.
 def read(text: str, kind: str, about: tuple[str, ...] = ()) -> Structure:
     """`about` says whom the sentence's pronouns mean."""
-    return Structure(about=about)
+    from assistant.reader.items import list_of
+
+    return Structure(list=list_of(text) if kind in ("todo", "fact") else None, about=about)

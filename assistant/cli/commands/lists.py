@@ -1,0 +1,47 @@
+"""The `lists` command."""
+
+from typing import Annotated
+
+import typer
+
+from assistant.cli.session import AsJson, session_of
+
+
+def lists(
+    context: typer.Context,
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Default: name every list.")] = None,
+    add: Annotated[list[str] | None, typer.Option(metavar="ITEM", help="Put an item on the list.")] = None,
+    done: Annotated[list[str] | None, typer.Option(metavar="ITEM", help="Tick an item.")] = None,
+    remove: Annotated[list[str] | None, typer.Option(metavar="ITEM", help="Take an item off.")] = None,
+    clear: Annotated[bool, typer.Option("--clear", help="Take every item off.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show your lists, or show and change one."""
+    from assistant.service import lists as service
+
+    session = session_of(context)
+    terminal, profile = session.terminal, session.profile
+    if name is None and not (add or done or remove or clear):
+        counts = dict(sorted(service.overview(profile).items()))
+        if as_json:
+            terminal.json_array({"name": each, "open": count} for each, count in counts.items())
+        elif counts:
+            terminal.table(["lists.name", "lists.open"], [(each, str(n)) for each, n in counts.items()])
+        else:
+            terminal.tell("lists.none")
+        return
+    name = service.named(profile, name or "")
+    listing = service.edit(profile, name, add or (), done or (), remove or (), clear)
+    if as_json:
+        terminal.json_array(memory.as_json() for memory in listing.memories)
+        return
+    for change, texts in listing.changes.items():
+        terminal.aside(terminal.say(f"lists.{change}", items=terminal.say("lists.comma").join(texts)))
+    if listing.open:
+        title = terminal.say("lists.heading", name=name, count=len(listing.open))
+        terminal.table(["memory.id", "lists.item"], [(i.memory.id, i.text) for i in listing.open], title)
+    else:
+        terminal.tell("lists.empty", name=name)
+
+
+COMMANDS = {"lists": lists}
