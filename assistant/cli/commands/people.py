@@ -1,0 +1,47 @@
+"""The `people` command."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from assistant.cli.session import AsJson, Session, session_of
+
+if TYPE_CHECKING:
+    from assistant.knowledge.people.records import Card
+
+
+def people(
+    context: typer.Context,
+    name: Annotated[
+        str | None,
+        typer.Argument(metavar="[NAME]", help='A name, a nickname or a relation, such as "my sister".'),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the people you have spoken of, or show all about one."""
+    from assistant.knowledge.people.wording import roles
+    from assistant.service.people import card, everybody
+
+    session = session_of(context)
+    terminal = session.terminal
+    if name is not None:
+        found = card(session.profile, name)
+        return terminal.json(found.as_json()) if as_json else _draw(session, found)
+    entries = everybody(session.profile)
+    if as_json:
+        return terminal.json_array(entry.as_json() for entry in entries)
+    if not entries:
+        return terminal.tell("people.nobody")
+    rows = [(" / ".join([e.name, *e.aliases]), roles(e.roles, terminal.lang), e.count) for e in entries]
+    return terminal.table(["people.name", "people.who", "people.count"], rows)
+
+
+def _draw(session: Session, card: "Card") -> None:
+    terminal = session.terminal
+    terminal.print(card.heading(terminal.lang), "bold")
+    session.views.pairs(dict(card.values(terminal.lang)))
+    terminal.print("")
+    session.views.listing([*card.memories, *card.links])
+
+
+COMMANDS = {"people": people}

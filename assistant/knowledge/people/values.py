@@ -1,0 +1,169 @@
+"""Which value of a relation is current. A new one retires the old claim, and not its whole sentence."""
+
+import re
+from dataclasses import dataclass, replace
+
+from assistant.catalogue import Language, say
+from assistant.knowledge.current import given_names
+from assistant.knowledge.people.circle import Circle, Person, is_doubtful, slot
+from assistant.knowledge.people.wording import label
+from assistant.language import templates
+from assistant.language.terms import terms
+from assistant.memory import OWN_KINDS, Kind, Memory, Status
+from assistant.reader.claims import current_text
+from assistant.reader.mentions import mentions
+from assistant.reader.relations import Reference, details, has_one_value, relation
+from assistant.reader.structure import USER, Claim
+from assistant.store import claims
+from assistant.store.memories import Store
+from assistant.text import HAN, has_han
+
+_FILLING = re.compile(
+    r"\b(?:is|are|was|has|am|m|s|ve|my|our|the|a|an|and|now|new|called|name|named)\b|[的是叫了呢在]|现在|名字|[\W_]"
+)
+
+
+@dataclass(frozen=True)
+class Retired:
+    """A claim that gave way. `memory` is the one that made it, as now stored."""
+
+    memory: Memory
+    who: str
+    before: Claim
+    after: Claim
+
+    def line(self, lang: Language) -> str:
+        key = "people.changed_own" if self.who == USER else "people.changed"
+        values = {"before": self.before.value, "after": self.after.value, "id": self.memory.id}
+        return say(lang, key, name=self.who, label=label(self.before.relation, lang), **values)
+
+
+def retire_outdated(store: Store, new: Memory) -> list[Retired]:
+    """Retires the claims that the memory's own displace. A sentence with nothing else in it is replaced."""
+    fresh = [claim for claim in new.claims if has_one_value(claim.relation) and not claim.retired]
+    if not fresh or new.kind not in OWN_KINDS or new.kind is Kind.TODO:
+        return []
+    circle, found = Circle(store), []
+    with store.one_change("replace") as change:
+        for claim in fresh:
+            person = circle.who(Reference.parse(claim.subject), new).person
+            relations = [
+                name for name in claims.relations(store.database) if _shares_a_slot(claim.relation, name)
+            ]
+            for old in claims.claiming(store, circle.references(person), relations):
+                lost = [c for c in old.claims if not c.retired and _displaces(circle, (new, claim), (old, c))]
+                if not lost:
+                    continue
+                old = replace(
+                    old, claims=tuple(replace(c, retired=True) if c in lost else c for c in old.claims)
+                )
+                if _says_nothing_else(old):
+                    old = replace(old, status=Status.REPLACED)
+                    new = replace(
+                        store.get(new.id), replaces=new.replaces or old.uid, pinned=new.pinned or old.pinned
+                    )
+                    store.update(new, change)
+                who = circle.name(person, has_han(new.text))
+                found += [Retired(store.update(old, change), who, before, claim) for before in lost]
+    return found
+
+
+def marked(circle: Circle, person: Person, memories: list[Memory]) -> list[Memory]:
+    """The person's memories, newest first, with outdated claims retired, as an import may have left them."""
+    newer: list[tuple[Memory, Claim]] = []
+    result = []
+    for memory in memories:
+        own = [
+            c
+            for c in memory.claims
+            if not c.retired and has_one_value(c.relation) and is_of(circle, c, memory, person)
+        ]
+        lost = [c for c in own if any(_displaces(circle, later, (memory, c)) for later in newer)]
+        newer += [(memory, c) for c in own if c not in lost and not any(c == seen for _, seen in newer)]
+        now = tuple(replace(c, retired=True) if c in lost else c for c in memory.claims)
+        result.append(replace(memory, claims=now) if lost else memory)
+    return result
+
+
+def is_of(circle: Circle, claim: Claim, memory: Memory, person: Person) -> bool:
+    return circle.who(Reference.parse(claim.subject), memory).person == person
+
+
+def stands_apart(old: Memory, new: Memory) -> bool:
+    """Whether claims have settled that the new memory does not replace the whole of the old."""
+    relations = {claim.relation for claim in new.claims}
+    return bool(relations) and any(claim.relation not in relations or claim.retired for claim in old.claims)
+
+
+def _shares_a_slot(new: str, old: str) -> bool:
+    first, second = relation(new), relation(old)
+    if first and second:
+        return slot(first) == slot(second)
+    return new == old or old in details().get(new, {}).get("ends", ())
+
+
+def _displaces(circle: Circle, later: tuple[Memory, Claim], earlier: tuple[Memory, Claim]) -> bool:
+    (new, claim), (old, before) = later, earlier
+    if not _shares_a_slot(claim.relation, before.relation) or (old.last_said, old.id) >= (
+        new.last_said,
+        new.id,
+    ):
+        return False
+    person = circle.who(Reference.parse(claim.subject), new).person
+    if not is_of(circle, before, old, person) or not _is_one_person(circle, person, new, old):
+        return False
+    if relation(claim.relation):
+        one, other = (circle.who(Reference.parse(each.value), new).person for each in (claim, before))
+        return one != other and not is_doubtful(claim.value)
+    ours, theirs = (_parts(each.value) for each in (claim, before))
+    if ours <= theirs or theirs <= ours:
+        return False
+    if templates.find("people.changed", new.text):
+        return True
+    # Working in Leeds and at Dyson are both true, as are a town and a street.
+    is_placed = claim.relation in ("home", "employer")
+    return (
+        claim.relation == before.relation
+        and not (is_placed and _is_place(before.value) and not _is_place(claim.value))
+        and not (claim.relation == "employer" and _is_place(claim.value) and not _is_place(before.value))
+    )
+
+
+def _is_one_person(circle: Circle, person: Person, new: Memory, old: Memory) -> bool:
+    """ "My friend" and a name that two people have may each mean somebody else this time."""
+    if person.last:
+        is_shared = len(circle.find(person)) > 1
+        return not (person.last.crowd or is_shared)
+    if not circle.has_namesake(person):
+        return True
+    roles = [{c.relation for c in memory.claims if c.value in circle.names(person)} for memory in (new, old)]
+    return bool(roles[0] & roles[1])
+
+
+def _parts(value: str) -> set[str]:
+    return (
+        {re.sub(r"\D", "", value)} if not re.search(f"[a-zA-Z{HAN}]", value) else set(terms(value)) - {"the"}
+    )
+
+
+def _is_place(value: str) -> bool:
+    from assistant.weather.gazetteer import look_up
+
+    return look_up(value) is not None or (
+        has_han(value) and len(value) < 6 and look_up(value[-2:]) is not None
+    )
+
+
+def _says_nothing_else(memory: Memory) -> bool:
+    if memory.repeats or memory.amounts or not all(claim.retired for claim in memory.claims):
+        return False
+    names = frozenset(name.lower() for name in memory.about)
+    left = current_text(
+        memory.text, tuple(c for c in memory.claims if not relation(c.relation)), given_names(memory)
+    )
+    found = mentions(left, names)
+    subjects = {Reference.parse(word) for claim in memory.claims for word in (claim.subject, claim.value)}
+    for mention in reversed(found):
+        if mention is found[0] or mention.reference in subjects or mention.role:
+            left = left[: mention.start] + left[mention.end :]
+    return not _FILLING.sub("", left.lower())

@@ -1,0 +1,85 @@
+"""The people in a user's memories."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from assistant.errors import InputError
+from assistant.knowledge.people.circle import ME, Circle, Person
+from assistant.knowledge.people.records import Card, card_of, routes_to
+from assistant.memory import Filters
+from assistant.profile import Profile
+from assistant.reader.relations import Reference
+from assistant.store import claims
+from assistant.text import has_han, shortened
+
+if TYPE_CHECKING:
+    from assistant.knowledge.people.questions import Personal
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    aliases: list[str]
+    roles: list[tuple[str, str]]
+    """What they are to others: ("brother", "me")."""
+    count: int
+    """Memories in which they were recognised."""
+
+    def as_json(self) -> dict[str, object]:
+        roles = [{"relation": name, "of": other} for name, other in self.roles]
+        return {"name": self.name, "aliases": self.aliases, "roles": roles, "count": self.count}
+
+
+def everybody(profile: Profile) -> list[Entry]:
+    """Those most spoken of first."""
+    circle, chinese = Circle(profile.store), profile.context.lang == "zh"
+    counts: dict[Person, int] = {}
+    for name, count in claims.counts(profile.database).items():
+        person = circle.who(Reference.parse(name)).person
+        counts[person] = counts.get(person, 0) + count
+    counts.pop(ME, None)
+    entries = [
+        Entry(circle.name(person, chinese), circle.names(person)[1:], circle.roles(person, chinese), count)
+        for person, count in counts.items()
+    ]
+    return sorted(entries, key=lambda entry: (-entry.count, entry.name))
+
+
+def cards(profile: Profile, name: str) -> list[Card]:
+    """A card for everybody whom a name, a nickname or a relation means."""
+    circle = Circle(profile.store)
+    found = (card_of(circle, route, has_han(name)) for route in routes_to(circle, name))
+    return [each for each in found if each.memories]
+
+
+def card(profile: Profile, name: str) -> Card:
+    found = cards(profile, name)
+    if not found:
+        raise InputError("people.unknown", name=shortened(name, 80))
+    if len(found) > 1:
+        raise InputError("people.several", name=name, names=", ".join(each.name for each in found))
+    return found[0]
+
+
+def answers(profile: Profile, about: str, query: str, filters: Filters) -> "Personal | None":
+    """All that is known of somebody who is named, related or described: the links, then the best answers.
+
+    None if that is nobody known.
+    """
+    from assistant.knowledge.people.questions import Personal, inquire
+
+    found = inquire(Circle(profile.store), about, query)
+    if found is None or not (found.memories or found.answers):
+        return None
+    kept = claims.passing(profile.database, [memory.id for memory in found.memories], filters)
+    memories = [
+        *found.links,
+        *(
+            memory
+            for memory in found.memories
+            if memory.id in kept or (memory in found.answers and filters == Filters())
+        ),
+    ]
+    return Personal(
+        "answer", list({memory.id: memory for memory in reversed(memories)}.values())[::-1], [], inquiry=found
+    )
