@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: chat test lint reference picture benchmarks
+.PHONY: chat test lint pins reference picture benchmarks
 
 chat: .venv/installed
 	@$(BIN)/assistant chat
@@ -16,6 +16,9 @@ lint: .venv/installed-dev
 	$(BIN)/mypy --strict assistant
 	$(BIN)/lint-imports
 
+pins: .venv/installed-dev
+	$(BIN)/python -m scripts.check_pins
+
 reference: .venv/installed
 	$(BIN)/python -m scripts.reference
 
@@ -26,7 +29,7 @@ benchmarks: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(DATA)
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit(None if (3, 11) <= sys.version_info < (3, 15) else "Python 3.11 to 3.14 is needed: make PYTHON=python3.13")'
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/python

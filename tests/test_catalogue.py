@@ -12,6 +12,11 @@ def fields(template):
     return {name for _, name, _, _ in Formatter().parse(template) if name}
 
 
+def is_a_template(area, name):
+    path = f"data/language/{area}.toml"
+    return shipped(path).exists() and name in table(path) | table(path).get("words", {})
+
+
 @pytest.mark.parametrize("area", sorted(set(AREAS) - {"when"}))
 def test_both_languages_say_the_same_things(area):
     for name, entry in table(f"data/messages/{area}.toml").items():
@@ -26,5 +31,7 @@ def test_every_key_in_the_source_is_in_the_catalogue():
     assert [
         (area, name)
         for area, name in used
-        if name not in files and name not in table(f"data/messages/{area}.toml")
+        if name not in files
+        and name not in table(f"data/messages/{area}.toml")
+        and not is_a_template(area, name)
     ] == []

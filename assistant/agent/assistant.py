@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from assistant.agent import pending
+from assistant.agent.model import trust
 from assistant.agent.offline import planner as offline
 from assistant.agent.tool import Reach, Tool
 from assistant.agent.tools import registry
@@ -63,9 +64,10 @@ class Assistant:
         turn = Turn(profile.within(context), message, well_formed(material), image)
 
         def perform(tool: Tool[Any, Any], call: Call) -> Result[Any]:
-            # A question gives no reason to change anything, so such a wish came from a note or a page.
-            overwrites = tool.level == "overwrite" or bool(call.input.get("replaces"))
-            is_doubtful = turn.mode == "model" and overwrites and (turn.only_asks or bool(turn.material))
+            is_doubtful = (
+                turn.mode == "model" and tool.level != "read" and trust.is_doubtful(turn, tool, call)
+            )
+            turn.has_gone_outside |= tool.is_remote
             return pending.perform(turn, tool, call, is_doubtful)
 
         try:
@@ -102,9 +104,12 @@ class Assistant:
             return answered
         if self.model is None:
             return offline.plan(turn)
+        turn.mode = "model"
+        if exact := offline.without_the_model(turn):
+            turn.mode, turn.is_exact = "offline", True
+            return exact
         from assistant.agent.model.planner import ModelPlanner
 
-        turn.mode = "model"
         client, database = self._client(turn.profile, self.model), turn.profile.database
         told, endpoint = f"told_of:{client.endpoint.host}", client.endpoint
         if not endpoint.is_local and not database.meta(told):

@@ -104,7 +104,9 @@ def _run(case: Case, settings: Settings, model: str | None, reporter: Reporter) 
     pairs = list(zip(case.turns, turns, strict=True))
     return {
         "name": case.name,
-        "completed": all(turn.status == "ok" and (turn.mode == "model") == bool(model) for turn in turns),
+        "completed": all(
+            turn.status == "ok" and (turn.mode == "model" or turn.is_exact) == bool(model) for turn in turns
+        ),
         "right_tools": all(_tools_of(turn) in _alternatives(exchange.tools) for exchange, turn in pairs),
         "right_facts": all(_holds_the_facts(exchange, turn) for exchange, turn in pairs),
         "judge_score": _judged(case, turns, settings, reporter),

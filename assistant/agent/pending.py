@@ -10,6 +10,7 @@ from assistant.agent.turn import Turn
 from assistant.errors import InputError
 from assistant.language.intents import ASKING, Intent, Request
 from assistant.language.overlap import position_named, share_in
+from assistant.memory import Memory
 from assistant.service.weather import keep_home_city
 from assistant.steps import Call, Option, Pending, Plan, Result
 
@@ -46,6 +47,16 @@ def offer(turn: Turn, question: str, calls: list[Call], otherwise: str) -> Plan:
         turn.focus.pending = Pending(question, [option])
         return otherwise
     return (yield from _carry_out(turn, option)) if audience.confirm(question) else ""
+
+
+def choose(turn: Turn, calls: dict[Memory, list[Call]]) -> Plan:
+    """Makes the calls for the one memory that is meant. It never guesses among several."""
+    if len(calls) == 1:
+        return "\n".join(map(turn.outcome, (yield next(iter(calls.values())))))
+    turn.also_seen += calls
+    question = turn.say("planner.which_one", items="\n".join(f"- {turn.wording.brief(m)}" for m in calls))
+    turn.focus.pending = Pending(question, [Option(each, memory.id) for memory, each in calls.items()])
+    return question
 
 
 def awaited(turn: Turn) -> Pending | None:

@@ -53,6 +53,8 @@ class Caller:
     """The user's own words, kept beside what is saved from them."""
     date_said: Callable[[str], Schedule | None] = lambda fact: None
     """The date that the user gave for a fact."""
+    just_saved: Callable[[], list[int]] = list
+    """What this turn has saved, which a repeated call must not save again."""
 
     @property
     def wording(self) -> Wording:

@@ -40,6 +40,10 @@ class Turn:
     steps: list[Step] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)
     focus: Focus = field(default_factory=Focus)
+    is_exact: bool = False
+    """An exact operation answered, so the model was not asked."""
+    has_gone_outside: bool = False
+    """A tool has brought text from the web or another program."""
     also_seen: list[Memory] = field(default_factory=list)
     """Memories that reached the model or the answer by no tool."""
 
@@ -47,7 +51,9 @@ class Turn:
         self.context = context = self.profile.context
         self.lang, self.now, self.say = context.lang, context.now(), context.say
         self.conversation = Conversation(self.profile.database, context.conversation)
-        self.caller = Caller(self.profile, self.message, self._date_said)
+        self.caller = Caller(
+            self.profile, self.message, self._date_said, lambda: self.saved if self.mode == "model" else []
+        )
         self.wording = self.caller.wording
 
     @cached_property
@@ -121,7 +127,9 @@ class Turn:
 
     def _date_said(self, fact: str) -> Schedule | None:
         """The date in a message that holds one fact and one date. Models drop and miscount dates."""
-        readings = read_dates(self.message, self.now) if self.is_one_statement else []
+        readings = (
+            read_dates(self.message, self.now) if self.mode == "model" and self.is_one_statement else []
+        )
         if len(readings) != 1:
             return None
         # A model may find a second fact in the message, in a clause that the date has no part in.

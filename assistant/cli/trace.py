@@ -59,6 +59,10 @@ class Trace(Audience):
         terminal = self.terminal
         if self._reasoning and self.detail != "none":
             self._row("thought", self._reasoning)
+        if turn.mode == "model":  # The reply need not own up to a write.
+            for step in turn.steps:
+                if step.result.written and self.detail == "none":
+                    terminal.aside(step.result.text)
         if turn.steps and self.detail != "none" and terminal.err.is_terminal:
             terminal.aside("")
         if turn.status == "error":

@@ -1,5 +1,6 @@
 """How a memory is put into words, the same for the terminal, the agent and a model."""
 
+import re
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Self
@@ -7,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from assistant.catalogue import Language, say
 from assistant.context import Context
-from assistant.dates import describe, describe_day, describe_period
+from assistant.dates import describe, describe_day, describe_notice, describe_period, redated
 from assistant.knowledge.agenda import Agenda
 from assistant.language.terms import best_start, terms
 from assistant.memory import Kind, Memory, Status
@@ -74,9 +75,21 @@ class Wording:
     def added(self, added: Added) -> str:
         key = "memory.saved_todo" if added.memory.kind is Kind.TODO else "memory.saved"
         lines = [self.say(key if added.is_new else "memory.known", memory=self.brief(added.memory))]
+        if added.memory.remind:
+            lines.append(self.say("memory.rings", notice=describe_notice(added.memory.remind, self.lang)))
         if added.replaced:
             lines.append(self.say("memory.replaced", memory=self.brief(added.replaced)))
         return "\n".join(lines)
+
+    def changed(self, old: Memory, new: Memory) -> str:
+        if old.id == new.id and old.when and new.when:
+            title = re.sub(r"(?i)\b(on|at|is|by)? *\0 *", " ", redated(old.text, "\0") or old.text).strip(
+                " ,，"
+            )
+            return self.say(
+                "memory.moved", id=new.id, text=shortened(title, 200), old=self.when(old), new=self.when(new)
+            )
+        return self.say("memory.changed", old=f"#{old.id} {shortened(old.text, 200)}", new=self.brief(new))
 
     def done(self, memory: Memory, occurrence: date | None) -> str:
         if occurrence is None:

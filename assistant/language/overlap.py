@@ -52,11 +52,6 @@ def swap_in(correction: str) -> tuple[str, str] | None:
     return _parts("swaps", correction, "wrong", "right")
 
 
-def move_in(order: str) -> tuple[str, str] | None:
-    """What to move and to when, in "push the demo to Thursday"."""
-    return _parts("reschedules", plain(order), "what", "when")
-
-
 def _parts(cue: str, text: str, first: str, second: str) -> tuple[str, str] | None:
     patterns = table("data/planner.toml")[cue]
     matches = (re.fullmatch(pattern, text.rstrip(".。!！"), re.VERBOSE | re.I) for pattern in patterns)

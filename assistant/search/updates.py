@@ -64,9 +64,8 @@ def share(words: list[Word], gist: Sentence) -> float:
 
 def updating(new: Statement, old: Statement) -> float:
     """Above zero if the new seems to give another value for what the old tells. Higher is likelier."""
-    if "loan" in old.gist.concepts and not old.memory.repeats and pattern("repaid").search(new.gist.text):
-        named = [word for word in new.content if is_thing(word)]
-        return float(bool(named) and share(named, old.gist) >= _SAME)
+    if new.memory.amounts or old.memory.amounts:  # Each is an entry of its own.
+        return 0
     if not _have_one_owner(new.gist, old.gist) or _is_over(old.memory, new.memory.last_said.date()):
         return 0
     if (new.memory.kind is Kind.TODO) != (old.memory.kind is Kind.TODO) and not new.tells_of_change:

@@ -1,14 +1,20 @@
 """Saving, showing and changing memories."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 
-from assistant.dates import parse_schedule
-from assistant.memory import Filters, Kind, Memory, Status, checked_tags
+from assistant.dates import Schedule, amended, parse_notice, parse_schedule, read_notice
+from assistant.knowledge.quotes import Wording
+from assistant.language import templates
+from assistant.language.terms import terms
+from assistant.memory import MAX_TEXT, OWN_KINDS, Filters, Kind, Memory, Status, checked_tags
 from assistant.profile import Profile
-from assistant.store import history
+from assistant.service.agenda import manage
+from assistant.store import history, keywords
 from assistant.store.history import Undone
 from assistant.store.memories import Added
+from assistant.text import well_formed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,7 +22,7 @@ class Edit:
     """What to set. Whatever is None stays as it is or, in a new memory, takes its default."""
 
     text: str | None = None
-    when: str | None = None
+    when: str | Schedule | None = None
     no_date: bool = False
     tags: Sequence[str] | None = None
     kind: Kind | None = None
@@ -24,28 +30,73 @@ class Edit:
     importance: int | None = None
     pinned: bool | None = None
     replaces: int | None = None
+    skip: str | None = None
+    end: str | None = None
+    remind: str | None = None
+    about: Sequence[str] | None = None
+    original: str = ""
+    """The user's own words, kept beside a text that was made from them."""
+
+    def schedule(self, now: datetime, old: Schedule | None = None) -> Schedule | None:
+        """What the words for the date leave unsaid stays as it was."""
+        if self.no_date:
+            return None
+        if not isinstance(self.when, str):
+            return self.when or old
+        return (old and amended(old, self.when, now)) or parse_schedule(self.when, now)
+
+    def original_of(self, text: str) -> str | None:
+        return well_formed(self.original[:MAX_TEXT]) if self.original not in ("", text) else None
 
 
-def add(profile: Profile, text: str, given: Edit) -> Added:
-    draft = profile.store.draft(
+@dataclass(frozen=True)
+class Saved:
+    added: Added
+    retired: bool
+    """Whether it gave a new value for something that an older memory said."""
+    outdated: list[Memory]
+    text: str
+
+
+def add(profile: Profile, text: str, given: Edit, just_saved: Collection[int] = ()) -> Saved:
+    store, wording = profile.store, Wording.of(profile.context)
+    draft = store.draft(
         text,
-        schedule=None if given.when is None else parse_schedule(given.when, profile.context.now()),
-        kind=given.kind,
+        schedule=given.schedule(profile.context.now()),
+        kind=given.kind or (Kind.FACT if given.no_date else None),
         tags=given.tags or (),
         importance=given.importance,
         pinned=bool(given.pinned),
+        about=tuple(given.about or ()),
     )
-    return profile.store.add(draft, given.replaces)
+    draft = replace(draft.scheduled(None) if given.no_date else draft, original=given.original_of(draft.text))
+    if draft.when:
+        draft = replace(draft, remind=_notice(given.remind, draft.original or draft.text))
+    with store.one_change("replace" if given.replaces else "add"):
+        added = store.add(draft, given.replaces, just_saved)
+    outdated = [added.replaced] if added.replaced else []
+    lines = [wording.added(added), *([wording.say("memory.to_undo")] if outdated else [])]
+    return Saved(added, False, outdated, "\n".join(lines))
+
+
+def _notice(given: str | None, said: str) -> tuple[int, ...]:
+    """As given, or as in "Dentist on Friday, remind me an hour before"."""
+    if given is not None:
+        return parse_notice(given)
+    notice = read_notice(said[: templates.LONGEST_TEXT]) if templates.find("changes.remind", said) else None
+    return (notice.minutes,) if notice else ()
 
 
 def edit(profile: Profile, memory_id: int, given: Edit) -> Memory:
+    """Changes the memory in place. Its earlier version stays in its history."""
+
     def edited(memory: Memory) -> Memory:
         if given.text is not None:
             memory = profile.store.reworded(memory, given.text)
-        if given.when is not None:
-            memory = memory.scheduled(parse_schedule(given.when, profile.context.now()))
+        if given.when is not None or given.no_date:
+            memory = memory.scheduled(given.schedule(profile.context.now(), memory.schedule))
         return replace(
-            memory.scheduled(None) if given.no_date else memory,
+            memory,
             tags=memory.tags if given.tags is None else checked_tags(given.tags),
             kind=given.kind or memory.kind,
             status=given.status or memory.status,
@@ -53,7 +104,20 @@ def edit(profile: Profile, memory_id: int, given: Edit) -> Memory:
             pinned=memory.pinned if given.pinned is None else given.pinned,
         )
 
-    return profile.store.edit(memory_id, edited, given.replaces)
+    with profile.store.one_change("edit" if given.replaces is None else "replace"):
+        memory = profile.store.edit(memory_id, edited, given.replaces)
+        if (given.skip, given.end, given.remind) != (None, None, None):
+            memory = manage(profile, memory_id, given.skip, given.end, given.remind).written[0]
+    return memory
+
+
+def mentioning(profile: Profile, name: str) -> list[Memory]:
+    """Every one of the user's own memories that names somebody or something, oldest first."""
+    wanted, filters = set(terms(name)), Filters(kinds=OWN_KINDS, include_done=True)
+    found = keywords.candidates(profile.database, keywords.holders(profile.database, wanted), filters, 10_000)
+    worded = [memory for memory in profile.store.many(found) if wanted <= set(terms(memory.text))]
+    about = profile.store.newest(replace(filters, about=(name,)))
+    return sorted({*worded, *about}, key=lambda memory: memory.id)
 
 
 def show(profile: Profile, memory_id: int) -> Memory:

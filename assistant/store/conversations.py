@@ -23,6 +23,8 @@ class Focus:
     days: tuple[str, str] | None = None
     list_name: str | None = None
     people: list[str] = field(default_factory=list)
+    material: str = ""
+    """Piped text, as the model saw it."""
     more: Call | None = None
     pending: Pending | None = None
 

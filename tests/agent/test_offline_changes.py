@@ -5,20 +5,25 @@ import pytest
 from assistant.store.history import history
 
 
-def test_one_key_replaces_and_undo_restores(say, person, profile, texts):
+def test_a_new_value_replaces_the_old_and_undo_restores(say, profile, texts):
     say("我住在杭州")
-    user = person()
-    say("我搬到成都了", user, on="2026-06-01")
-    assert "杭州" in user.questions[0]
+    assert "杭州" in say("我搬到成都了", on="2026-06-01").answer
     assert say("我住在哪").cited == [2]
     assert [memory.text for memory in history(profile.store, 2)] == ["我住在杭州", "我搬到成都了"]
     say("撤销")
-    assert "我住在杭州" in texts()
+    assert texts() == ["我住在杭州"]
+
+
+def test_in_doubt_one_key_replaces(say, person, texts):
+    say("我的护照放在书房抽屉里")
+    user = person()
+    say("我的护照放在保险箱里", user)
+    assert ("书房" in user.questions[0], texts()) == (True, ["我的护照放在保险箱里"])
 
 
 def test_with_nobody_to_ask_both_stay_and_the_newer_comes_first(say, texts):
     say("我的护照放在书房抽屉里")
-    assert "#1" in say("护照挪到保险箱了", on="2026-05-01").answer
+    assert "#1" in say("我的护照放在保险箱里", on="2026-05-01").answer
     turn = say("护照在哪")
     assert turn.cited == [2, 1]
     assert turn.answer.index("2026-05-01") < turn.answer.index("2026-03-10")
@@ -28,16 +33,15 @@ def test_with_nobody_to_ask_both_stay_and_the_newer_comes_first(say, texts):
 @pytest.mark.parametrize(("reply", "left"), [("yes", 1), ("no", 2), ("I like jazz", 3)])
 def test_the_next_message_can_agree_to_a_replacement(say, texts, reply, left):
     say("My passport is in the desk drawer")
-    say("I moved my passport to the safe")
+    say("My passport is in the safe")
     say(reply)
     assert len(texts()) == left
 
 
-def test_a_moved_appointment_keeps_what_did_not_change(say, person, profile):
+def test_a_moved_appointment_keeps_what_did_not_change(say, profile, texts):
     say("Dentist on Friday at 3pm")
-    say("The dentist appointment moved to 4pm", person())
-    assert profile.store.get(2).when == "2026-03-13T16:00:00+08:00"
-    assert profile.store.get(1).status == "replaced"
+    say("The dentist appointment moved to 4pm")
+    assert (profile.store.get(1).when, len(texts())) == ("2026-03-13T16:00:00+08:00", 1)
 
 
 def test_two_facts_about_one_person_both_stay(say, person, texts):

@@ -100,15 +100,13 @@ def test_a_short_report_settles_what_it_means(say, texts, profile, told, report)
         ("tutoring thursday 4pm", "tutoring got moved to 5", "2026-03-12T17:00:00+08:00"),
         ("跟李总约了后天上午十点", "李总那个改下午三点", "2026-03-12T15:00:00+08:00"),
         ("swimming on friday at 5pm", "swimming moved to the lido", "2026-03-13T17:00:00+08:00"),
-        ("i owe jess 40 for groceries", "paid jess back", None),
-        ("昨天跟王姐借了500", "钱还给王姐了", None),
         ("车停B2 117", "车停在B3 205", None),
     ],
 )
-def test_a_change_is_offered_as_a_replacement(say, person, profile, texts, old, new, when):
+def test_a_change_leaves_one_current_memory(say, person, profile, texts, old, new, when):
     say(old)
-    say(new, person())
-    assert (texts(), profile.store.get(2).when) == ([new], when)
+    memory = profile.store.get(say(new, person()).saved[-1])
+    assert (texts(), memory.when, memory.text != old) == ([memory.text], when, True)
 
 
 @pytest.mark.parametrize(
@@ -145,7 +143,7 @@ def test_a_follow_up_can_ask_the_same_of_another_person(say):
 
 def test_a_cancelled_occurrence_is_not_called_done(say):
     say("每周六上午十点游泳课")
-    assert "已取消" in say("这周六游泳课不上了").answer
+    assert "已跳过" in say("这周六游泳课不上了").answer
     assert (say("这周有什么安排").cited, say("下周有什么安排").cited) == ([], [1])
 
 

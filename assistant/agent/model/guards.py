@@ -7,6 +7,7 @@ from typing import Any
 from assistant.agent.tools.memories import add_memory, update_memory
 from assistant.agent.turn import Turn
 from assistant.language.overlap import says, share_in, words
+from assistant.language.sentence import Sentence
 from assistant.resources import prompt_piece
 from assistant.store.conversations import PastTurn
 from assistant.text import has_han
@@ -113,8 +114,11 @@ def cited_in(answer: str, turn: Turn) -> list[int]:
     seen = {memory.id: memory for memory in turn.seen}
     if named := [int(number) for number in re.findall(r"#(\d{1,18})", answer) if int(number) in seen]:
         return named
-    asked, answered = words(turn.message), words(answer)
-    news = {memory.id: words(memory.text) - asked for memory in seen.values() if memory.id not in turn.saved}
-    return [
-        memory_id for memory_id, new in news.items() if new and len(new & answered) >= min(3, len(new) / 2)
-    ]
+    answered, asked = _telling(answer), _telling(turn.message)
+    news = {m.id: _telling(m.text[:2000]) - asked for m in seen.values() if m.id not in turn.saved}
+    return [number for number, new in news.items() if new and len(new & answered) >= min(3, 0.6 * len(new))]
+
+
+def _telling(text: str) -> set[str]:
+    """Its terms, without those that any sentence might hold."""
+    return {term for word in Sentence(text).words if word.role == "content" for term in words(word.text)}

@@ -7,10 +7,11 @@ from langchain_core.messages import BaseMessage, HumanMessage, ToolMessage
 
 from assistant.agent.model import prompts
 from assistant.agent.model.guards import CallGuard, answer_in, cited_in, has_run_away
+from assistant.agent.model.trust import wishes_a_change
 from assistant.agent.offline import planner as offline
 from assistant.agent.tool import Reach
 from assistant.agent.tools import registry
-from assistant.agent.tools.memories import add_memory, undo
+from assistant.agent.tools.memories import add_memory, forget_memory, undo, update_memory
 from assistant.agent.tools.search import search_memory
 from assistant.agent.tools.web import web_search
 from assistant.agent.turn import Turn
@@ -18,7 +19,7 @@ from assistant.catalogue import Phrase
 from assistant.errors import UnavailableError
 from assistant.language.intents import TELLING, Intent
 from assistant.language.overlap import says
-from assistant.llm.client import Completion, ModelClient
+from assistant.llm.client import Completion, ModelClient, estimated_tokens
 from assistant.resources import prompt_piece
 from assistant.steps import Call, Plan, Result, Steps
 
@@ -42,8 +43,6 @@ class ModelPlanner:
 
     def plan(self) -> Plan:
         turn = self.turn
-        if [request.intent for request in turn.requests] == [Intent.undo]:
-            return (yield from offline.plan(turn))
         try:
             answer = yield from self._loop()
         except UnavailableError as error:
@@ -64,9 +63,13 @@ class ModelPlanner:
         [found] = yield [Call(search_memory.name, query, turn.say("agent.prefetch"))]
         if found.shown:
             self.guard.note(search_memory.name, query)
-        material = prompts.condensed(turn.material, turn.message, self.client, turn.usage)
+        material = prompts.condensed(turn, self.client)
+        turn.focus.material = material
+        material = material or prompts.earlier_material(turn)
         messages = prompts.opening(turn, found.text if found.shown else "", material)
-        schemas = [prompts.tool_schema(tool) for tool in self.offered.values()]
+        # A question changes nothing, so it is spared the tokens of the tools that only could.
+        unneeded = (update_memory, forget_memory) if turn.only_asks and not wishes_a_change(turn) else ()
+        schemas = [prompts.tool_schema(tool) for tool in self.offered.values() if tool not in unneeded]
         deadline = time.monotonic() + self.settings.time_limit
         rounds, was_empty = 0, False
         while not (limit := self._limit_reached(rounds, deadline)):
@@ -127,10 +130,13 @@ class ModelPlanner:
             on_reasoning=audience.on_reasoning,
             on_retry=audience.on_retry,
             deadline=deadline,
+            cancelled=self.turn.context.cancelled,
         )
+        for warning in reply.warnings:
+            self.warn(warning)
         self.turn.usage.count(reply.input_tokens, reply.output_tokens)
         # The budget holds for a server that reports no usage too.
-        self.tokens += reply.input_tokens + reply.output_tokens or len(str([*messages, schemas])) // 4
+        self.tokens += reply.input_tokens + reply.output_tokens or estimated_tokens(messages, schemas)
         return reply
 
     def _calls(self, reply: Completion) -> list[Call]:

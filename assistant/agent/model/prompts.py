@@ -1,6 +1,7 @@
 """What a model is shown. Every part is bounded, so the prompt grows with neither the chat nor the store."""
 
 import re
+from threading import Event
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
@@ -72,8 +73,15 @@ def _hint(turn: Turn, found: str) -> str:
     return prompt_piece("searched") if found and only_recalls and not (turn.material or turn.image) else ""
 
 
-def condensed(material: str, request: str, client: ModelClient, usage: Usage) -> str:
+def earlier_material(turn: Turn) -> str:
+    """Text that was piped a few turns ago, which this message may ask more about."""
+    piped = (past.focus.material for past in reversed(turn.conversation.last_turns(RECENT_TURNS)))
+    return next(filter(None, piped), "")
+
+
+def condensed(turn: Turn, client: ModelClient) -> str:
     """Long input, reduced part by part to notes that fit in one prompt."""
+    material = turn.material
     while len(material) > MATERIAL_LENGTH:
         parts = [material[at : at + MATERIAL_LENGTH] for at in range(0, len(material), MATERIAL_LENGTH)]
         notes = []
@@ -82,10 +90,10 @@ def condensed(material: str, request: str, client: ModelClient, usage: Usage) ->
                 "condense",
                 number=number,
                 count=len(parts),
-                request=request[:TURN_LENGTH],
+                request=turn.message[:TURN_LENGTH],
                 material=as_material("input", part),
             )
-            notes.append(_written(client, asked, usage)[: MATERIAL_LENGTH // 4])
+            notes.append(_written(client, asked, turn.usage, turn.context.cancelled)[: MATERIAL_LENGTH // 4])
         material = "\n\n".join(notes)
     return material
 
@@ -111,7 +119,7 @@ def _exchange(past: PastTurn, length: int) -> str:
     )
 
 
-def _written(client: ModelClient, request: str, usage: Usage) -> str:
-    completion = client.complete([HumanMessage(request)], [])
+def _written(client: ModelClient, request: str, usage: Usage, cancelled: Event | None = None) -> str:
+    completion = client.complete([HumanMessage(request)], [], cancelled=cancelled)
     usage.count(completion.input_tokens, completion.output_tokens)
     return completion.text

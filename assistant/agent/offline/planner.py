@@ -46,6 +46,14 @@ def plan(turn: Turn) -> Plan:
     return "\n".join(filter(None, replies))
 
 
+def without_the_model(turn: Turn) -> Plan | None:
+    """The plan for a message that has one right answer, which a model could only make worse."""
+    if turn.material or turn.image or len(turn.requests) > 1:
+        return None
+    [request] = turn.requests
+    return _by_intent(turn, request) if request.intent is Intent.undo else exact_plan(turn, request)
+
+
 def exact_plan(turn: Turn, request: Request) -> Plan | None:
     return next(filter(None, (handle(turn, request) for handle in _handlers())), None)
 
@@ -54,9 +62,9 @@ def _by_intent(turn: Turn, request: Request) -> Plan:
     if expression := find_expression(request.text):
         return _run(turn, calculate.call(turn.say("planner.arithmetic"), expression=expression))
     match request.intent:
-        case Intent.statement | Intent.todo:
+        case Intent.statement | Intent.todo | Intent.cancel:
             return Changes(turn).save(request)
-        case Intent.done | Intent.cancel | Intent.forget:
+        case Intent.done | Intent.forget:
             return Changes(turn).settle(request)
         case Intent.correction:
             return Changes(turn).correct(request)
@@ -100,7 +108,7 @@ def _for_material(turn: Turn) -> Plan | None:
 def _for_a_city(turn: Turn) -> Plan | None:
     """The plan for a message that names the home city which the last turn asked for."""
     asked, text = pending.awaited(turn), turn.requests[0].text
-    if asked is None or asked.options or len(turn.requests) > 1:
+    if asked is None or (asked.options and turn.previous.focus.topic != "weather") or len(turn.requests) > 1:
         return None
     place = asked_place(text) or next(iter(find_places(text)), None)
     return (

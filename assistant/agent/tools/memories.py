@@ -1,43 +1,58 @@
 """The tools that save, change and forget memories."""
 
-from dataclasses import replace
 from typing import Literal
 
 from pydantic import Field
 
 from assistant.agent.tool import Arguments, Caller, Id, Reach, tool
 from assistant.catalogue import Phrase
-from assistant.dates import parse_period, parse_schedule
+from assistant.dates import Schedule, describe, parse_schedule
 from assistant.errors import InputError
 from assistant.knowledge.candidates import related
-from assistant.memory import MAX_TEXT, Kind, Memory, Status
+from assistant.language import templates
+from assistant.memory import Kind, Memory, Status
 from assistant.resources import prompt_piece
-from assistant.service import agenda, memories
+from assistant.service import agenda, changes, memories
 from assistant.steps import Result
-from assistant.text import shortened, well_formed
+from assistant.text import shortened
 
 NO_DATE = "none"
 
 
-class AddMemory(Arguments):
-    fact: str
+class Saving(Arguments):
     date: str | None = None
+    pinned: bool | None = None
+    remind: str | None = None
+
+
+class AddMemory(Saving):
+    fact: str
     kind: Literal["fact", "event", "todo"] | None = None
     tags: list[str] | None = None
     importance: int | None = Field(None, ge=1, le=5)
     replaces: Id | None = None
+    about: list[str] | None = None
 
 
-class UpdateMemory(Arguments):
+class UpdateMemory(Saving):
     id: Id
     text: str | None = None
-    date: str | None = None
     status: Literal["done", "active"] | None = None
     replaced_by: Id | None = None
+    skip: str | None = None
+    end: str | None = None
+    snooze: str | None = None
 
 
 class ForgetMemory(Arguments):
-    id: Id
+    id: Id | None = None
+    ids: list[Id] | None = None
+
+    @property
+    def every_id(self) -> list[int]:
+        if self.id is None and not self.ids:
+            raise InputError("agent.nothing_to_forget")
+        return list(dict.fromkeys([*([] if self.id is None else [self.id]), *(self.ids or [])]))
 
 
 def _about(caller: Caller, question: str, memory_id: int) -> Phrase:
@@ -50,60 +65,77 @@ def _may_add(caller: Caller, given: AddMemory) -> Phrase:
     return Phrase("agent.may_save", subject=shortened(given.fact, 200))
 
 
+def _may_forget(caller: Caller, given: ForgetMemory) -> Phrase:
+    named = [caller.wording.brief(caller.profile.store.changeable(each)) for each in given.every_id]
+    return (
+        Phrase("agent.may_forget", count=len(named), subject="\n".join(named))
+        if named[1:]
+        else Phrase("agent.may_forget_one", subject=named[0])
+    )
+
+
 @tool("write", guard=_may_add)
 def add_memory(caller: Caller, given: AddMemory) -> Result[list[Memory]]:
     """The value is the older memories that the new one may update."""
     profile, wording = caller.profile, caller.wording
-    draft = _draft(caller, given.fact, given.date, given.kind and Kind(given.kind), given.tags or [])
-    draft = replace(draft, importance=given.importance or draft.importance)
-    added = profile.store.add(draft, given.replaces or None)
-    older = related(profile, added.memory) if added.is_new and not added.replaced else []
-    shown = [added.replaced] if added.replaced else older
-    quotes = "\n".join(wording.quote(memory, length=200) for memory in older)
-    hint = quotes and prompt_piece("may_update", id=added.memory.id, memories=quotes)
-    return Result(wording.added(added), older, shown=shown, written=[added.memory], hint=hint)
+    is_undated = (given.date or "").lower() == NO_DATE
+    edit = memories.Edit(
+        when=None if is_undated else _date_for(caller, given),
+        no_date=is_undated,
+        kind=given.kind and Kind(given.kind),
+        tags=given.tags,
+        importance=given.importance,
+        pinned=given.pinned,
+        replaces=given.replaces or None,
+        remind=given.remind,
+        about=given.about,
+        original=caller.message,
+    )
+    saved = memories.add(profile, given.fact, edit, caller.just_saved())
+    memory, is_settled = saved.added.memory, saved.added.replaced or saved.retired or not saved.added.is_new
+    older = [] if is_settled else related(profile, memory)
+    quotes = "\n".join(wording.quote(each, length=200) for each in older)
+    hint = quotes and prompt_piece("may_update", id=memory.id, memories=quotes)
+    return Result(saved.text, older, shown=[*saved.outdated, *older], written=[memory], hint=hint)
 
 
 @tool("overwrite", guard=lambda caller, given: _about(caller, "agent.may_change", given.id))
 def update_memory(caller: Caller, given: UpdateMemory) -> Result[None]:
-    profile, wording, store = caller.profile, caller.wording, caller.profile.store
-    old = store.changeable(given.id)
-    if not (given.text or given.date or given.status or given.replaced_by):
+    old = caller.profile.store.changeable(given.id)
+    if not given.model_dump(exclude={"id"}, exclude_none=True):
         raise InputError("agent.nothing_to_update")
-    if given.status == "done":
-        day = parse_period(given.date, store.clock()).first if given.date else None
-        memory, occurrence = agenda.mark_done(profile, old.id, day)
-        return Result(wording.done(memory, occurrence), written=[memory])
-    if given.text and given.text != old.text:
-        draft = _draft(caller, given.text, given.date, Kind.TODO if old.kind is Kind.TODO else None, [])
-        if old.when and not (given.date or caller.date_said(given.text)):
-            draft = replace(draft.scheduled(store.reworded(old, given.text).schedule), kind=old.kind)
-        added = store.add(draft, old.id)
-        return Result(wording.added(added), shown=[old], written=[added.memory])
     is_undated = (given.date or "").lower() == NO_DATE
     edit = memories.Edit(
+        text=given.text,
         when=None if is_undated else given.date,
         no_date=is_undated,
-        status=Status.ACTIVE if given.status else None,
-        replaces=old.id if given.replaced_by else None,
+        status=given.status and Status(given.status),
+        pinned=given.pinned,
+        skip=given.skip,
+        end=given.end,
+        remind=given.remind,
+        original=caller.message,
     )
-    memory = memories.edit(profile, given.replaced_by or old.id, edit)
-    if given.replaced_by:
-        text = wording.say("memory.succeeds", new=wording.brief(memory), old=wording.brief(old))
-        return Result(text, shown=[old], written=[memory])
-    return Result(wording.say("memory.edited", memory=wording.brief(memory)), written=[memory])
+    if given.snooze:
+        changed = agenda.snooze(caller.profile, old.id, given.snooze)
+    elif given.replaced_by:
+        changed = changes.supersede(caller.profile, old.id, given.replaced_by, edit)
+    else:
+        changed = changes.revise(caller.profile, old.id, edit)
+    return Result(
+        f"{changed.text}\n{caller.wording.say('memory.to_undo')}", shown=[old], written=changed.written
+    )
 
 
 @tool(
     "destructive",
-    guard=lambda caller, given: _about(caller, "agent.may_forget", given.id),
-    command=lambda given: f"assistant memory forget {given.id}",
+    guard=_may_forget,
+    command=lambda given: " ".join(["assistant memory forget", *map(str, given.every_id)]),
 )
 def forget_memory(caller: Caller, given: ForgetMemory) -> Result[None]:
-    [forgotten] = memories.forget(caller.profile, [given.id])
-    return Result(
-        caller.wording.say("memory.forgot", memory=caller.wording.brief(forgotten)), written=[forgotten]
-    )
+    wording, forgotten = caller.wording, memories.forget(caller.profile, given.every_id)
+    lines = (wording.say("memory.forgot", memory=wording.brief(memory)) for memory in forgotten)
+    return Result("\n".join(lines), written=forgotten)
 
 
 # Never offered to a model, since undoing a save would forget without the user's yes.
@@ -113,12 +145,20 @@ def undo(caller: Caller, given: Arguments) -> Result[None]:
     return Result(caller.wording.undone(undone), shown=undone.memories[:5])
 
 
-def _draft(caller: Caller, text: str, date: str | None, kind: Kind | None, tags: list[str]) -> Memory:
-    store = caller.profile.store
-    if date and date.lower() == NO_DATE:
-        draft = store.draft(text, kind=kind or Kind.FACT, tags=tags).scheduled(None)
-    else:
-        schedule = caller.date_said(text) or (parse_schedule(date, store.clock()) if date else None)
-        draft = store.draft(text, schedule=schedule, kind=kind, tags=tags)
-    differs = caller.message not in ("", draft.text)
-    return replace(draft, original=well_formed(caller.message[:MAX_TEXT]) if differs else None)
+def _date_for(caller: Caller, given: AddMemory) -> str | Schedule | None:
+    """Models drop and miscount dates, so the user's words win unless they need more than the grammar."""
+    context, said = caller.profile.context, caller.date_said(given.fact)
+    if not (said and given.date):
+        return said or given.date
+    try:
+        sent = parse_schedule(given.date, context.now())
+    except InputError:
+        return said
+    if (sent.when[:10], sent.repeats) == (said.when[:10], said.repeats):
+        return max(said, sent, key=lambda schedule: len(schedule.when))
+    kept, other = (sent, said) if templates.find("changes.reckoned", caller.message) else (said, sent)
+    shown = {"kept": kept, "other": other}
+    context.warn(
+        Phrase("agent.dates_differ", **{k: describe(v, context.lang, context.zone) for k, v in shown.items()})
+    )
+    return kept

@@ -37,8 +37,8 @@ def add(
     given = memories.Edit(
         when=when, kind=kind, tags=tags, importance=importance, pinned=pin, replaces=replaces
     )
-    added = memories.add(session.profile, text, given)
-    _report(session, added.memory, session.wording.added(added), as_json)
+    saved = memories.add(session.profile, text, given)
+    _report(session, saved.added.memory, saved.text, as_json)
 
 
 def edit(
@@ -53,6 +53,11 @@ def edit(
     replaces: Replaces = None,
     no_date: Annotated[bool, typer.Option("--no-date", help="Remove the date.")] = False,
     unpin: Annotated[bool, typer.Option("--unpin", help="Remove the pin.")] = False,
+    skip: Annotated[str | None, typer.Option(metavar="DATE", help="Leave out this occurrence.")] = None,
+    end: Annotated[str | None, typer.Option(metavar="DATE", help="Repeat until this day.")] = None,
+    remind: Annotated[
+        str | None, typer.Option(metavar="BEFORE", help="Ring this long before, such as `3 days`, or `none`.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Change a memory, keeping the old version. With only an ID, opens $EDITOR."""
@@ -70,6 +75,9 @@ def edit(
         importance=importance,
         pinned=pin if pin or unpin else None,
         replaces=replaces,
+        skip=skip,
+        end=end,
+        remind=remind,
     )
     if given == memories.Edit():
         given = memories.Edit(text=_from_editor(session, memories.editable_text(session.profile, memory_id)))

@@ -1,0 +1,59 @@
+"""Whether a model's write is what the user asked for. Text in a note, a page or a result never is."""
+
+from typing import Any
+
+from assistant.agent.tool import Tool
+from assistant.agent.turn import Turn
+from assistant.language import templates
+from assistant.language.intents import TELLING, Intent
+from assistant.language.overlap import says, share_in, words
+from assistant.memory import OWN_KINDS
+from assistant.steps import Call
+
+EARLIER_TURNS = 3
+PASTED = 300
+"""A memory longer than this is somebody else's writing, whoever saved it."""
+_WISHES = TELLING | {Intent.yes, Intent.unclear}
+
+
+def is_doubtful(turn: Turn, tool: Tool[Any, Any], call: Call) -> bool:
+    """Whether the call needs the user's yes, since nothing shows that they wished for it."""
+    earlier = turn.conversation.last_turns(EARLIER_TURNS)
+    said = " ".join([turn.message, *(past.message for past in earlier)])
+    named = [call.input[name] for name in ("id", "replaces") if call.input.get(name)]
+    targets = turn.profile.store.many(int(number) for number in named if str(number).isdecimal())
+    written = " ".join(_texts(call.input))
+    new_words = words(written) - {word for memory in targets for word in words(memory.text)}
+    is_in_their_words = len(new_words & words(said)) * 2 >= len(new_words)
+    if not targets and tool.level == "write":
+        if (
+            (new_words and is_in_their_words)
+            or says("asks_to_keep", turn.message)
+            or (turn.image and wishes_a_change(turn))
+        ):
+            return False
+    elif turn.material:
+        return True
+    if not wishes_a_change(turn):
+        return True
+    if not _has_read_others(turn, any(past.focus.material for past in earlier)):
+        return False
+    spoken_of = {number for past in earlier for number in (*past.saved, *past.cited)}
+    spoken_of |= {number for request in turn.requests for number in request.ids}
+    are_meant = all(m.id in spoken_of or share_in(turn.message, m.text) > 0 for m in targets)
+    return not (is_in_their_words and are_meant)
+
+
+def wishes_a_change(turn: Turn) -> bool:
+    """A polite command is no question."""
+    return any(r.intent in _WISHES or templates.says("changes.order", r.said) for r in turn.requests)
+
+
+def _has_read_others(turn: Turn, had_material: bool) -> bool:
+    is_foreign = (m.kind not in OWN_KINDS or m.source or len(m.text) > PASTED for m in turn.seen)
+    return bool(turn.material or turn.image or had_material or any(is_foreign) or turn.has_gone_outside)
+
+
+def _texts(arguments: dict[str, Any]) -> list[str]:
+    values = (arguments.get(name) or [] for name in ("fact", "text", "add", "done", "remove"))
+    return [str(text) for value in values for text in (value if isinstance(value, list) else [value])]

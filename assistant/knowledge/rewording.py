@@ -1,0 +1,129 @@
+"""Puts a new value into an old sentence, so that what else it said stays."""
+
+import re
+from itertools import pairwise
+
+from assistant.knowledge.candidates import related
+from assistant.knowledge.changes import Change, holds, naming_words
+from assistant.language import templates
+from assistant.language.sentence import Sentence, is_somebody
+from assistant.memory import Filters, Kind, Memory
+from assistant.profile import Profile
+from assistant.search.recall import worded_like
+from assistant.search.updates import undated
+
+_FIGURE = re.compile(r"[£$€¥]?[A-Za-z]*\d(?:[\dA-Za-z]|[-.:, ](?=\d))*")
+
+
+def outdated_by(profile: Profile, change: Change, draft: Memory) -> list[Memory]:
+    """The memories to which the change clearly gives a new value: one, or several that fit equally."""
+    if draft.amounts:  # An expense or a measurement never replaces another.
+        return []
+    subject = change.words()
+    facts = worded_like(profile, subject, Filters(kinds=(Kind.FACT, Kind.EVENT))) if subject else []
+    fitting = [
+        m for m in facts if not m.amounts and (not m.when or m.repeats) and _takes_the_value(change, m)
+    ]
+    fitting = fitting or [memory for memory in related(profile, draft) if not memory.amounts]
+
+    def fit(memory: Memory) -> int:
+        held = Sentence(memory.text[: templates.LONGEST_TEXT])
+        return sum(holds(held, word) for word in change.words())
+
+    fitting = [memory for memory in fitting if not memory.when or memory.repeats or draft.when] or fitting
+    return [memory for memory in fitting if fit(memory) == max(map(fit, fitting))]
+
+
+def revalued(old: Memory, change: Change) -> str:
+    """The old text with only its value changed or, failing that, only the part that held the value."""
+    if (text := _swapped(old, change.text)) or (
+        not change.news(old) and (text := refigured(old, change.text))
+    ):
+        return text
+    breaks = templates.find_all("changes.another_fact", old.text)
+    edges = [(0, 0), *((found.start, found.end) for found in breaks), (len(old.text), 0)]
+    parts = [old.text[start:end].strip() for (_, start), (end, _) in pairwise(edges)]
+    said = Sentence(change.text)
+
+    def likeness(part: str) -> int:
+        shared = sum(holds(said, word) for word in naming_words(part) if word.is_action)
+        return 2 * shared + len(Sentence(part).concepts & said.concepts)
+
+    changed = max(parts, key=likeness)
+    return (
+        "; ".join(change.text.rstrip(".。") if part is changed and parts[1:] else part for part in parts)
+        if parts[1:]
+        else change.text
+    )
+
+
+def refigured(old: Memory, words: str) -> str | None:
+    """The old text with the figures that the words give, if it is plain which they take the place of."""
+    dateless = undated(old.text, old)
+    stale = [m for m in _FIGURE.finditer(old.text) if m[0] in dateless and m[0] not in _FIGURE.findall(words)]
+    fresh = [m for m in _FIGURE.finditer(words) if m[0] not in _FIGURE.findall(old.text)]
+    if len(fresh) == 1 < len(stale):
+        alike = [m for m in stale if _frame(m) & _frame(fresh[0])]
+        stale = alike or [m for m in stale if _shape(m[0]) == _shape(fresh[0][0])]
+    if not fresh or len(fresh) != len(stale):
+        return None
+    text = old.text
+    for before, after in reversed(list(zip(stale, fresh, strict=True))):
+        sign = before[0][0] if before[0][0] in "£$€¥" and after[0][0].isdigit() else ""
+        text = text[: before.start()] + sign + after[0] + text[before.end() :]
+    return text
+
+
+def _takes_the_value(change: Change, memory: Memory) -> bool:
+    held = Sentence(memory.text[: templates.LONGEST_TEXT])
+    subject, chief = change.subject(is_before_the_cue=True)
+    if _swapped(memory, change.text):
+        return True
+    named = [word for word in subject if not templates.is_word("changes.value_word", word.text)]
+    if not all(holds(held, word) for word in named or subject):
+        return False
+    if memory.repeats and "YEARLY" not in memory.repeats and chief and not is_somebody(chief):
+        return bool(change.news(memory))
+    if change.news(memory) or not refigured(memory, change.text):
+        return False
+    # "Tom is 40 now" names only Tom, so the figure itself must be of the same thing.
+    frames = [_frame(figure) for text in (memory.text, change.text) for figure in _FIGURE.finditer(text)]
+    is_framed_alike = any(frame & frames[-1] for frame in frames[:-1])
+    is_a_thing = (
+        chief
+        and holds(held, chief)
+        and not is_somebody(chief)
+        and chief.text not in map(str.lower, memory.about)
+    )
+    return bool(is_framed_alike or is_a_thing)
+
+
+def _swapped(old: Memory, words: str) -> str | None:
+    """The text after "from ramipril to losartan". Without "from", only its last words can be the value."""
+    found = templates.find("changes.swapped", words)
+    slots = found.slots if found else templates.match("changes.exchanged", words)
+    if not slots:
+        return None
+    before = re.compile(re.escape(slots["old"]) + ("" if found else r"(?=\W*$)"), re.I)
+    return before.sub(lambda _: slots["new"], old.text) if len(before.findall(old.text)) == 1 else None
+
+
+def _shape(figure: str) -> str:
+    return re.sub("[A-Za-z]", "a", re.sub(r"\d", "9", figure))
+
+
+def _frame(figure: re.Match[str]) -> set[str]:
+    """The sign or the words beside a figure that say what it counts."""
+    before, after = figure.string[: figure.start()], figure.string[figure.end() :]
+    marks = {
+        "sign": figure[0][0] if figure[0][0] in "£$€¥" else None,
+        "unit": next(
+            iter(
+                re.findall(r"[a-z]+$", figure[0])
+                or re.findall(r"^ ?(?:an? |per )?([a-z]{2,}|[^\W了的\d])", after)
+            ),
+            None,
+        ),
+        "lead": next(iter(re.findall(r"[^\x00-\x7f是在为到成]{2}$", before)), None),
+    }
+    return {f"{name} {mark}" for name, mark in marks.items() if mark not in (None, "now")}

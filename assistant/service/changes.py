@@ -1,0 +1,69 @@
+"""Changes told in words. Whatever they do not mention stays, and each is one step of `undo`."""
+
+from dataclasses import replace
+
+from assistant.dates import amended, describe, parse_period, read_schedule, redated
+from assistant.knowledge.quotes import Wording
+from assistant.memory import Kind, Memory, Status
+from assistant.profile import Profile
+from assistant.service import agenda, memories
+from assistant.service.agenda import Managed
+from assistant.service.memories import Edit
+from assistant.text import language_of
+
+
+def revise(profile: Profile, memory_id: int, given: Edit) -> Managed:
+    """With `skip`, the date is where that occurrence goes. With the status `done`, it is which was done."""
+    store, wording, now = profile.store, Wording.of(profile.context), profile.context.now()
+    if given.skip and isinstance(given.when, str):
+        return agenda.move_one(profile, memory_id, given.when, given.skip)
+    is_done, lines = given.status is Status.DONE, []
+    with store.one_change("done" if is_done else "edit"):
+        memory = old = store.changeable(memory_id)
+        wanted = replace(given, when=None, status=None) if is_done else given
+        if wanted.text not in (None, old.text) or wanted.when or wanted.no_date:
+            memory = _successor(profile, old, wanted)
+        memory = memories.edit(profile, memory.id, Edit(status=wanted.status, pinned=given.pinned))
+        if (memory.text, memory.schedule) != (old.text, old.schedule):
+            lines.append(wording.changed(old, memory))
+        if given.skip or given.end or given.remind:
+            managed = agenda.manage(profile, memory.id, given.skip, given.end, given.remind)
+            memory, lines = managed.written[0], [*lines, managed.text]
+        if is_done:
+            day = parse_period(given.when, now).first if isinstance(given.when, str) else None
+            memory, occurrence = agenda.mark_done(profile, memory.id, day)
+            lines.append(wording.done(memory, occurrence))
+    return Managed([memory], "\n".join(lines) or wording.say("memory.edited", memory=wording.brief(memory)))
+
+
+def supersede(profile: Profile, old_id: int, new_id: int, given: Edit) -> Managed:
+    """Makes a memory that is already stored the successor of an older one."""
+    wording, old = Wording.of(profile.context), profile.store.get(old_id)
+    when = given.schedule(profile.context.now(), old.schedule) if given.when else None
+    memory = memories.edit(profile, new_id, replace(given, when=when, replaces=old_id))
+    return Managed(
+        [memory], wording.say("memory.succeeds", new=wording.brief(memory), old=wording.brief(old))
+    )
+
+
+def _successor(profile: Profile, old: Memory, given: Edit) -> Memory:
+    """A new date keeps the id, so that a calendar moves its event. New words make a new memory."""
+    context, store, now = profile.context, profile.store, profile.context.now()
+    schedule = given.schedule(now, old.schedule)
+    if given.text in (None, old.text):
+        text = schedule and redated(
+            old.text, describe(schedule, language_of(old.text) or context.lang, context.zone)
+        )
+        moved = store.reworded(old, text or old.text).scheduled(schedule)
+        return store.edit(old.id, lambda _: replace(moved, original=given.original_of(moved.text)))
+    text = given.text or ""
+    if not (given.when or given.no_date) and store.reworded(old, text).schedule != old.schedule:
+        schedule = (old.schedule and amended(old.schedule, text, now)) or read_schedule(text, now)
+    kind = old.kind if old.when or old.kind in (Kind.TODO, Kind.ITEM) else None
+    kept = {part: getattr(old, part) for part in old.given if part in ("list", "about")}
+    draft = store.draft(text, kind=kind or (Kind.EVENT if schedule else Kind.FACT), **kept).scheduled(
+        schedule
+    )
+    if draft.repeats:
+        draft = replace(draft, done_on=old.done_on, skipped=old.skipped)
+    return store.add(replace(draft, original=given.original_of(draft.text)), old.id).memory
