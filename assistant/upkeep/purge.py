@@ -20,6 +20,7 @@ from assistant.store.database import Database
 from assistant.store.history import chain
 from assistant.store.memories import Store
 from assistant.text import decode
+from assistant.weather.service import CACHE_FOLDER
 
 
 @dataclass
@@ -93,7 +94,10 @@ def _noting_failure(purged: Purged, path: Path, advice: str) -> Iterator[None]:
 
 
 def _remove_leftovers(database: Database, wordings: Wordings, purged: Purged) -> None:
-    """Killed processes leave half-made copies and the editor's files; a restore, the damaged record."""
+    """Killed processes leave half-made copies and the editor's files; a restore, the damaged record.
+
+    The cached weather goes too, since it names the places of trips.
+    """
     folder = database.path.parent
     with _noting_failure(purged, database.backups.folder, "upkeep.delete_it"):
         database.backups.sweep()
@@ -102,7 +106,7 @@ def _remove_leftovers(database: Database, wordings: Wordings, purged: Purged) ->
         for path in folder.glob("tmp*/*")
         if path.is_file() and wordings.occur_in(decode(path.read_bytes()))
     }
-    for leftover in (*folder.glob(".restoring.*.part"), *drafts):
+    for leftover in (*folder.glob(".restoring.*.part"), *drafts, *folder.glob(CACHE_FOLDER)):
         with _noting_failure(purged, leftover, "upkeep.delete_it"):
             shutil.rmtree(leftover)
     for path in set(database.backups.folder.glob("[!.]*")).difference(database.backups.all()):

@@ -11,6 +11,7 @@ from assistant.resources import table
 Units = Literal["metric", "imperial"]
 DEGREES: dict[Units, str] = {"metric": "°C", "imperial": "°F"}
 SPEED: dict[Units, str] = {"metric": "km/h", "imperial": "mph"}
+DEPTH: dict[Units, str] = {"metric": "mm", "imperial": "in"}
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,15 @@ class Day:
         if self.low is not None:
             return say(lang, "weather.low", value=figure(self.low, unit))
         return None if self.high is None else say(lang, "weather.high", value=figure(self.high, unit))
+
+    def summary(self, lang: Language) -> str:
+        parts = [self.conditions(lang), self.temperatures(lang)]
+        if self.rain_chance is not None:
+            key = "weather.snow_chance" if self.sky == "snow" else "weather.rain_chance"
+            parts.append(say(lang, key, chance=figure(self.rain_chance, "%")))
+        elif self.precipitation:
+            parts.append(say(lang, "weather.fell", depth=figure(self.precipitation, f" {DEPTH[self.units]}")))
+        return say(lang, "weather.comma").join(filter(None, parts))
 
     def cells(self, lang: Language) -> list[str]:
         """A table's row: the day, conditions, temperatures, chance of rain and wind."""

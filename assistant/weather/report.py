@@ -7,8 +7,9 @@ from typing import Any
 from assistant.catalogue import Language, say
 from assistant.dates import describe_day
 from assistant.weather.advice import RAIN, advise, answer
-from assistant.weather.days import Day, Units, figure, name_days
+from assistant.weather.days import Day, Units, name_days
 from assistant.weather.geocoding import Place
+from assistant.weather.usual import Usual
 
 REACH = timedelta(days=15)
 
@@ -23,6 +24,15 @@ class Report:
     missing: tuple[date, ...] = ()
     beyond: tuple[date, ...] = ()
     units: Units = "metric"
+    recorded: tuple[Day, ...] = ()
+    """Those of the past days that the archive holds."""
+    usual: Usual | None = None
+    """For the days beyond."""
+    archive_failed: bool = False
+
+    @property
+    def has_figures(self) -> bool:
+        return bool(self.days or self.recorded or self.usual)
 
     @property
     def rain_expected(self) -> bool | None:
@@ -44,24 +54,31 @@ class Report:
         return advise(self.days, lang)
 
     def gaps(self, lang: Language) -> list[str]:
-        """Why some of the days asked for have no forecast."""
+        """Why some of the days asked for have no forecast, and what is usual on those too far ahead."""
         ask_from = describe_day(self.ask_from, lang) if self.ask_from else None
-        return [
+        unrecorded = sorted({*self.past} - {day.date for day in self.recorded})
+        reasons = (("past", unrecorded), ("missing", self.missing), ("beyond", self.beyond))
+        lines = [
             say(
                 lang,
-                f"weather.{reason}",
+                f"weather.{key}",
                 days=name_days(days, lang, describe_day),
                 count=len(days),
                 ask_from=ask_from,
             )
-            for reason, days in (("past", self.past), ("missing", self.missing), ("beyond", self.beyond))
+            for key, days in reasons
             if days
         ]
+        lines += self.usual.lines(lang) if self.usual else []
+        return [*lines, say(lang, "weather.no_archive")] if self.archive_failed else lines
+
+    def record(self, lang: Language) -> list[str]:
+        return [_line(day, lang, "weather.recorded") for day in self.recorded]
 
     def text(self, lang: Language) -> str:
-        lines = [self.heading(lang), *(_line(day, lang) for day in self.days)]
+        lines = [self.heading(lang), *self.record(lang), *(_line(day, lang) for day in self.days)]
         lines += [*self.advice(lang), *self.gaps(lang)]
-        return "\n".join([*lines, say(lang, "weather.credit")] if self.days else lines)
+        return "\n".join([*lines, say(lang, "weather.credit")] if self.has_figures else lines)
 
     def as_json(self, lang: Language = "en") -> dict[str, Any]:
         return {
@@ -73,18 +90,15 @@ class Report:
             "past": [day.isoformat() for day in self.past],
             "missing": [day.isoformat() for day in self.missing],
             "beyond": [day.isoformat() for day in self.beyond],
+            "recorded": [_day_json(day, lang) for day in self.recorded],
+            "usual": self.usual.as_json() if self.usual else None,
             "ask_from": self.ask_from.isoformat() if self.ask_from else None,
             "credit": say(lang, "weather.credit"),
         }
 
 
-def _line(day: Day, lang: Language) -> str:
-    parts = [day.conditions(lang), day.temperatures(lang)]
-    if day.rain_chance is not None:
-        key = "weather.snow_chance" if day.sky == "snow" else "weather.rain_chance"
-        parts.append(say(lang, key, chance=figure(day.rain_chance, "%")))
-    summary = say(lang, "weather.comma").join(filter(None, parts))
-    return say(lang, "weather.line", day=describe_day(day.date, lang), summary=summary)
+def _line(day: Day, lang: Language, key: str = "weather.line") -> str:
+    return say(lang, key, day=describe_day(day.date, lang), summary=day.summary(lang))
 
 
 def _day_json(day: Day, lang: Language) -> dict[str, Any]:

@@ -1,19 +1,24 @@
-"""Requests to Open-Meteo, with a short cache."""
+"""Requests to Open-Meteo, with a cache on disk."""
 
+import hashlib
 import time
-from functools import cache
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from assistant.errors import UnavailableError
+from assistant.files import private_folder, replacing
 
 Reply = TypeVar("Reply", bound=BaseModel)
 Query = dict[str, str | int | float]
 
 TIMEOUT_SECONDS = 6
+CACHE_FOLDER = "weather"
 CACHE_SECONDS = 600
+KEPT_SECONDS = 90 * 86400
+_STARTED = time.time() - 0.02  # A file's time is coarser than the clock.
 
 
 class RefusedError(UnavailableError):
@@ -21,27 +26,31 @@ class RefusedError(UnavailableError):
 
 
 class Service:
-    def __init__(self) -> None:
-        self._cache: dict[str, tuple[float, bytes]] = {}
+    """Reuses replies of the last `seconds`. By default a new command fetches anew, and a chat does not."""
 
-    def get(self, address: str, query: Query, shape: type[Reply]) -> Reply:
-        now, key = time.monotonic(), f"{address} {query}"
-        fetched, body = self._cache.get(key, (now, b""))
-        if not body or now - fetched > CACHE_SECONDS:
-            fetched, body = now, _fetch(address, query)
+    def __init__(self, folder: Path, seconds: float | None = None) -> None:
+        self._folder, self._seconds = folder, seconds
+
+    def get(self, address: str, query: Query, shape: type[Reply], lasts: bool = False) -> Reply:
+        """A reply that `lasts` is about days long past, and will not change."""
+        now = time.time()
+        seconds = KEPT_SECONDS if lasts else self._seconds or min(CACHE_SECONDS, now - _STARTED)
+        path = self._folder / hashlib.sha256(f"{address} {query}".encode()).hexdigest()
+        with suppress(OSError, ValidationError):
+            if now - path.stat().st_mtime <= seconds:
+                return shape.model_validate_json(path.read_bytes())
+        body = _fetch(address, query)
         try:
             reply = shape.model_validate_json(body)
         except ValidationError as error:
             raise UnavailableError("weather.unreadable") from error
-        fresh = {old: kept for old, kept in self._cache.items() if now - kept[0] <= CACHE_SECONDS}
-        self._cache = {**fresh, key: (fetched, body)}
+        with suppress(OSError):  # The weather needs no room on the disk.
+            for old in private_folder(self._folder).iterdir():
+                if now - old.stat().st_mtime > KEPT_SECONDS:
+                    old.unlink()
+            with replacing(path) as part:
+                part.write_bytes(body)
         return reply
-
-
-@cache
-def service_for(home: Path) -> Service:
-    """Requests share what was fetched in the last few minutes."""
-    return Service()
 
 
 def _fetch(address: str, query: Query) -> bytes:
@@ -55,7 +64,9 @@ def _fetch(address: str, query: Query) -> bytes:
     except (httpx.HTTPError, httpx.InvalidURL, ImportError, ValueError) as error:
         raise UnavailableError("weather.unreachable") from error
     if response.status_code == httpx.codes.TOO_MANY_REQUESTS:
-        raise UnavailableError("weather.busy")
+        # The reason starts with the limit that was passed: "Daily API request limit exceeded."
+        limit = next((name for name in ("daily", "hourly") if name in response.text.lower()), None)
+        raise UnavailableError(f"weather.busy_{limit}" if limit else "weather.busy")
     if response.status_code == httpx.codes.BAD_REQUEST:
         raise RefusedError("weather.refused")
     if not response.is_success:

@@ -55,12 +55,13 @@ def test_the_story_in_english(say, open_meteo):
     assert forecast_days(turn) == [15]
 
 
-def test_a_trip_past_the_forecasts_reach_gets_no_figures(say):
+def test_a_trip_past_the_forecasts_reach_gets_the_usual_weather(say):
     say(TRIP)
     turn = say("我下周出差要带什么？", on="2026-03-11")
     assert holds_the_items(turn)
     assert "超出" in turn.answer
-    assert "°C" not in turn.answer
+    assert "不是预报" in turn.answer
+    assert "16～23°C" in turn.answer
 
 
 def test_the_items_come_back_when_the_weather_service_is_down(say, open_meteo):

@@ -1,4 +1,4 @@
-"""A loopback stand-in for Open-Meteo's `/v1/search` and `/v1/forecast`."""
+"""A loopback stand-in for Open-Meteo's `/v1/search`, `/v1/forecast` and `/v1/archive`."""
 
 import json
 import os
@@ -87,7 +87,8 @@ class OpenMeteo:
     @property
     def environment(self):
         base = f"http://127.0.0.1:{self._server.server_port}/v1"
-        return {"ASSISTANT_FORECAST_URL": f"{base}/forecast", "ASSISTANT_GEOCODING_URL": f"{base}/search"}
+        paths = {"FORECAST": "forecast", "GEOCODING": "search", "ARCHIVE": "archive"}
+        return {f"ASSISTANT_{name}_URL": f"{base}/{path}" for name, path in paths.items()}
 
     @property
     def today(self):
@@ -109,7 +110,8 @@ class OpenMeteo:
             return 503, "<html>Service Unavailable</html>"
         if request.path in self.canned:
             return self.canned[request.path]
-        route = {"/v1/search": self._search, "/v1/forecast": self._forecast}.get(request.path)
+        routes = {"/v1/search": self._search, "/v1/forecast": self._forecast, "/v1/archive": self._archive}
+        route = routes.get(request.path)
         try:
             return (200, route(request.query)) if route else (404, {"error": True, "reason": "Not Found"})
         except (KeyError, ValueError) as error:
@@ -143,13 +145,32 @@ class OpenMeteo:
         return {**found, "generationtime_ms": 0.5}
 
     def _forecast(self, query):
-        days = self._asked_days(query)
+        return self._figures(
+            query, self._asked_days(query, self.today - timedelta(92), self.today + timedelta(15))
+        )
+
+    def _archive(self, query):
+        """Lists of dates give an array. The last five days are not in yet."""
+        if "precipitation_probability_max" in query["daily"] or "uv_index_max" in query["daily"]:
+            raise ValueError("Cannot initialize the variable from an invalid value")
+        ranges = zip(query["start_date"].split(","), query["end_date"].split(","), strict=True)
+        asked = [
+            self._asked_days({"start_date": a, "end_date": b}, date(1940, 1, 1), self.today)
+            for a, b in ranges
+        ]
+        results = [self._figures(query, days, str(self.today - timedelta(5))) for days in asked]
+        return results if len(results) > 1 else results[0]
+
+    def _figures(self, query, days, last_known="9999"):
         daily, units = {"time": days}, {"time": "iso8601"}
         for variable in query["daily"].split(","):
             if variable not in VARIABLES:
                 raise ValueError(f"Cannot initialize ForecastVariableDaily from invalid value {variable}")
             name, unit = VARIABLES[variable]
-            values = [{**MILD_DAY, **self._days.get(day, {})}.get(name) for day in days]
+            values = [
+                {**MILD_DAY, **self._days.get(day, {})}.get(name) if day <= last_known else None
+                for day in days
+            ]
             if unit in CONVERSIONS and query.get(CONVERSIONS[unit][0]) == CONVERSIONS[unit][1]:
                 unit, convert = CONVERSIONS[unit][2:]
                 values = [None if value is None else convert(value) for value in values]
@@ -162,8 +183,7 @@ class OpenMeteo:
             "daily": daily,
         }
 
-    def _asked_days(self, query):
-        earliest, latest = self.today - timedelta(92), self.today + timedelta(15)
+    def _asked_days(self, query, earliest, latest):
         first, last = self.today, self.today + timedelta(int(query.get("forecast_days", 7)) - 1)
         if "start_date" in query or "end_date" in query:
             first, last = date.fromisoformat(query["start_date"]), date.fromisoformat(query["end_date"])

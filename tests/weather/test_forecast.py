@@ -57,12 +57,55 @@ def test_an_unknown_place_is_the_callers_to_correct(weather, open_meteo, typed):
     assert forecasts(open_meteo) == []
 
 
-def test_a_day_out_of_reach_has_no_figures_and_says_when_to_ask(weather, open_meteo):
+def test_a_day_out_of_reach_gets_the_usual_weather_and_says_when_to_ask(weather, open_meteo):
+    for year in range(2016, 2026):
+        for day in range(8, 23):
+            open_meteo.set_day(date(year, 4, day), low=year - 2010, high=20, precipitation=5 * (day < 14))
     report = weather.report("Shanghai", date(2026, 4, 15))
     assert (report.days, report.rain_expected, forecasts(open_meteo)) == ((), None, [])
-    assert report.text("en").splitlines()[1:] == [
-        "Wed 15 Apr 2026 is beyond the forecast's reach; ask again from Tue 31 Mar 2026."
+    assert report.text("en").splitlines()[1:-1] == [
+        "Wed 15 Apr 2026 is beyond the forecast's reach; ask again from Tue 31 Mar 2026.",
+        "Not a forecast: the usual weather around Wed 15 Apr, over 10 years, is 10–20°C, "
+        "with about 4 wet days in 10.",
+        "For a usual year, pack: a jacket, an umbrella.",
     ]
+    assert report.as_json()["usual"]["wet_share"] == 0.4
+    assert report.verdict("will it rain?", "en") is None
+
+
+@pytest.mark.parametrize("day", [date(2028, 2, 29), date(2026, 12, 30), date(2027, 1, 2), date.max])
+def test_the_usual_weather_takes_ten_whole_years_at_any_date(weather, day):
+    assert weather.report("Shanghai", day).usual.years == 10
+
+
+def test_the_usual_weather_is_fetched_once_for_all_commands(command, open_meteo):
+    first, second = (command("weather", "Paris", "--date", "July").out for _ in range(2))
+    assert first == second
+    assert "Not a forecast" in first
+    assert [request.path for request in open_meteo.requests].count("/v1/archive") == 1
+
+
+def test_past_days_get_what_was_recorded(weather, open_meteo):
+    open_meteo.set_day("2026-03-05", code=63, low=3, high=9, precipitation=12.5)
+    assert weather.report("London", date(2026, 3, 5), 2).text("en").splitlines()[1:3] == [
+        "Thu 5 Mar 2026, as recorded: moderate rain, 3–9°C, 12.5 mm of precipitation",
+        "No record of the weather could be had for Fri 6 Mar 2026.",
+    ]
+    assert weather.report("London", date(1900, 1, 1)).recorded == ()
+
+
+def test_the_forecast_comes_although_the_archive_fails(weather, open_meteo):
+    open_meteo.canned["/v1/archive"] = 503, "down"
+    report = weather.report("London", days=20)
+    assert len(report.days) == 16
+    assert "archive of past and usual weather is unavailable" in report.text("en")
+
+
+def test_a_purge_removes_the_cached_places(cli, home):
+    cli("memory", "add", "Going to Hallstatt tomorrow")
+    cli("weather", "Hallstatt")
+    assert cli("memory", "forget", 1, "--purge", "--yes").code == 0
+    assert not [path for path in home.rglob("*") if path.is_file() and b"Hallstatt" in path.read_bytes()]
 
 
 @settings(max_examples=20, suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -113,6 +156,8 @@ def test_nulls_unknown_codes_and_absent_variables(weather, open_meteo):
     [
         ((503, "down"), "error 503"),
         ((429, {"error": True, "reason": "Limit exceeded"}), "too many requests"),
+        ((429, {"error": True, "reason": "Daily API request limit exceeded."}), "try again tomorrow"),
+        ((429, {"error": True, "reason": "Hourly API request limit exceeded."}), "in an hour"),
         ((400, {"error": True, "reason": "Bad"}), "refused"),
         ((200, "<html>Sign in to the Wi-Fi</html>"), "could not be read"),
         ((200, {"results": [{"name": 1}], "daily": {"time": 3}}), "could not be read"),

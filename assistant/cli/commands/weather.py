@@ -27,7 +27,7 @@ def weather(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show the forecast, up to 15 days ahead, with advice."""
+    """Show the forecast with advice; for days far ahead the usual weather, and for past days the record."""
     from assistant.service.weather import forecast
 
     session = session_of(context)
@@ -57,12 +57,14 @@ def _home_city(session: Session) -> str:
 def _draw(terminal: "Terminal", report: "Report") -> None:
     lang = terminal.lang
     terminal.print(report.heading(lang), "bold")
+    for line in report.record(lang):
+        terminal.print(line)
     if report.days:
         terminal.table(_COLUMNS, [day.cells(lang) for day in report.days])
         terminal.print("")
     for line in (*report.advice(lang), *report.gaps(lang)):
         terminal.print(line)
-    if report.days:
+    if report.has_figures:
         terminal.print(terminal.say("weather.credit"), "dim")
 
 
