@@ -10,12 +10,14 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from assistant import __version__
+from assistant.agent.report.tool import report
 from assistant.agent.tool import Caller, Reach, Tool
 from assistant.agent.tools import registry
 from assistant.context import Context
 from assistant.errors import AssistantError
 from assistant.profile import Profile
 from assistant.resources import prompt
+from assistant.service.search import embedding_behind
 from assistant.steps import Call, Result
 
 _NO_FIELDS: dict[str, Any] = {"type": "object", "properties": {}}
@@ -26,7 +28,7 @@ class MemoryServer:
 
     def __init__(self, profile: Profile, read_only: bool) -> None:
         self._profile = profile
-        offered = registry(profile.settings, Reach.MCP).values()
+        offered = [*registry(profile.settings, Reach.MCP).values(), report]
         self._tools = {tool.name: tool for tool in offered if tool.level == "read" or not read_only}
         self.server: Server[Any] = Server(
             "assistant",
@@ -39,7 +41,8 @@ class MemoryServer:
     async def serve_stdio(self) -> None:
         async with stdio_server() as (reading, writing):
             self._profile.warm_up()
-            await self.server.run(reading, writing, self.server.create_initialization_options())
+            with embedding_behind(self._profile):
+                await self.server.run(reading, writing, self.server.create_initialization_options())
 
     async def _list_tools(self, context: object, parameters: object) -> types.ListToolsResult:
         listed = [

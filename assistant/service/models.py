@@ -1,19 +1,44 @@
-"""Connecting a model."""
+"""Connecting a model, and accounting for its use."""
 
 import time
+from contextlib import suppress
 from functools import partial
+from typing import TYPE_CHECKING
 
 from pydantic import SecretStr
 
 from assistant.catalogue import Phrase
 from assistant.config import Settings, save_settings
 from assistant.context import Context
-from assistant.errors import AssistantError, SettingError
-from assistant.llm.providers import URL_VARIABLE, endpoint, preset_of
+from assistant.errors import AssistantError, SettingError, StoreError
+from assistant.llm.providers import URL_VARIABLE, Endpoint, endpoint, preset_of
 from assistant.resources import prompt
+
+if TYPE_CHECKING:
+    from assistant.profile import Profile
 
 _CHECK_PARAMETERS = {"type": "object", "properties": {"word": {"type": "string"}}, "required": ["word"]}
 _CHECK_TOOL = {"type": "function", "function": {"name": "confirm", "parameters": _CHECK_PARAMETERS}}
+
+
+def announce(profile: "Profile", target: Endpoint) -> None:
+    """Tells the user, once for each host, that their memories are about to leave the machine."""
+    told = f"told_of:{target.host}"
+    if not target.is_local and not profile.database.meta(told):
+        profile.context.warn(Phrase("agent.first_use", host=target.host, model=target.model))
+        with suppress(StoreError):  # Asking must work on a full disk.
+            profile.database.set_meta(told, "yes")
+
+
+def log_usage(
+    profile: "Profile", target: Endpoint, model_calls: int, input_tokens: int, output_tokens: int
+) -> None:
+    from assistant.store.conversations import count_usage
+
+    if model_calls:
+        day, model = profile.context.now().date(), f"{target.provider}:{target.model}"
+        with suppress(StoreError):
+            count_usage(profile.database, day, model, model_calls, input_tokens, output_tokens)
 
 
 def has_saved_key(settings: Settings, provider: str, base_url: str | None) -> bool:

@@ -1,0 +1,19 @@
+"""The report as a tool, for MCP. It is not in the registry, where a model could start one unasked."""
+
+from assistant.agent.report import Report, write_report
+from assistant.agent.tool import Arguments, Caller, Tool
+from assistant.llm.providers import chosen_model
+from assistant.resources import table
+from assistant.steps import Result
+
+
+class Topic(Arguments):
+    topic: str
+
+
+def _report(caller: Caller, given: Topic) -> Result[Report]:
+    written = write_report(caller.profile, given.topic, chosen_model(caller.profile.settings))
+    return Result(written.text, written, shown=written.seen)
+
+
+report = Tool("report", {"use": table("prompts/report.toml")["use"]}, Topic, _report, is_remote=True)
