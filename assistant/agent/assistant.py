@@ -1,6 +1,5 @@
 """Answers messages: chooses the planner, runs it, and records the turn."""
 
-from contextlib import suppress
 from dataclasses import asdict, replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -8,14 +7,16 @@ from typing import TYPE_CHECKING, Any
 from assistant.agent import pending
 from assistant.agent.model import trust
 from assistant.agent.offline import planner as offline
+from assistant.agent.programs.toolbox import Programs
 from assistant.agent.tool import Reach, Tool
 from assistant.agent.tools import registry
 from assistant.agent.turn import Turn, Usage
 from assistant.catalogue import Language, Phrase
 from assistant.errors import AssistantError, CancelledError, InputError, StoreError, explained
 from assistant.profile import Profile
+from assistant.service.models import announce, log_usage
 from assistant.steps import Call, Plan, Result
-from assistant.store.conversations import Conversation, count_usage
+from assistant.store.conversations import Conversation
 from assistant.text import language_of, well_formed
 
 if TYPE_CHECKING:
@@ -34,11 +35,12 @@ def language_for(profile: Profile, message: str) -> Language:
 
 
 class Assistant:
-    """`model` is `provider:model`, or None for offline mode. Keep one: it learns what a server refuses."""
+    """`model` is `provider:model`, or None for offline mode. Keep one: it holds the connections."""
 
     def __init__(self, model: str | None) -> None:
         self.model = model
         self._clients: dict[str, ModelClient] = {}
+        self._programs = Programs()
 
     def warm_up(self, profile: Profile) -> None:
         """Loads what the first turn needs, for a caller that has time to spare."""
@@ -72,7 +74,8 @@ class Assistant:
 
         try:
             tools = registry(profile.settings, Reach.USER)
-            turn.answer = executor.run(self._plan(turn), tools, perform, context, turn.steps)
+            plan = self._plan(turn, tools)
+            turn.answer = executor.run(plan, tools, perform, context, turn.steps)
         except AssistantError as error:
             turn.status, turn.answer = "error", error.phrase.say(turn.lang)
         except (KeyboardInterrupt, CancelledError):
@@ -99,8 +102,13 @@ class Assistant:
                 turn.context.inform(Phrase("agent.no_summary", cause=error.phrase))
         turn.profile.back_up_if_due()  # A chat may stay open for days.
 
-    def _plan(self, turn: Turn) -> Plan:
+    def _plan(self, turn: Turn, tools: dict[str, Tool[Any, Any]]) -> Plan:
+        """Adds other programs' tools to `tools`, if the plan may call them."""
         if answered := pending.answer(turn):
+            asked = turn.previous.focus.pending
+            held = {call.tool for option in (asked.options if asked else ()) for call in option.calls}
+            if self.model and held - tools.keys():
+                tools |= self._programs.toolbox(turn.profile).tools
             return answered
         if self.model is None:
             return offline.plan(turn)
@@ -110,13 +118,11 @@ class Assistant:
             return exact
         from assistant.agent.model.planner import ModelPlanner
 
-        client, database = self._client(turn.profile, self.model), turn.profile.database
-        told, endpoint = f"told_of:{client.endpoint.host}", client.endpoint
-        if not endpoint.is_local and not database.meta(told):
-            turn.context.warn(Phrase("agent.first_use", host=endpoint.host, model=endpoint.model))
-            with suppress(StoreError):  # Asking must work on a full disk.
-                database.set_meta(told, "yes")
-        return ModelPlanner(turn, client).plan()
+        client = self._client(turn.profile, self.model)
+        announce(turn.profile, client.endpoint)
+        box = self._programs.toolbox(turn.profile)
+        tools |= box.tools
+        return ModelPlanner(turn, client, box).plan()
 
     def _client(self, profile: Profile, spec: str) -> "ModelClient":
         from assistant.llm.client import ModelClient
@@ -131,13 +137,11 @@ class Assistant:
             turn.conversation.record(turn.as_past(), turn.steps, seen, turn.profile.settings.log_days)
             if is_new and turn.conversation.id:
                 turn.profile.store.attribute_changes(turn.conversation.id)
-            if self.model in self._clients:
-                _count(turn, self._clients[self.model], turn.usage)
+            if self.model and turn.usage.model_calls:
+                _count(turn, self._client(turn.profile, self.model), turn.usage)
         except StoreError as error:  # The answer still stands.
             turn.context.warn(Phrase("agent.not_recorded", cause=error.phrase))
 
 
 def _count(turn: Turn, client: "ModelClient", usage: Usage) -> None:
-    if usage.model_calls:
-        model = f"{client.endpoint.provider}:{client.endpoint.model}"
-        count_usage(turn.profile.database, turn.now.date(), model, **asdict(usage))
+    log_usage(turn.profile, client.endpoint, **asdict(usage))

@@ -9,6 +9,7 @@ from assistant.agent.model import prompts
 from assistant.agent.model.guards import CallGuard, answer_in, cited_in, has_run_away
 from assistant.agent.model.trust import wishes_a_change
 from assistant.agent.offline import planner as offline
+from assistant.agent.programs.toolbox import Toolbox
 from assistant.agent.tool import Reach
 from assistant.agent.tools import registry
 from assistant.agent.tools.memories import add_memory, forget_memory, undo, update_memory
@@ -31,9 +32,10 @@ RESULT_LENGTH = 8000
 
 
 class ModelPlanner:
-    def __init__(self, turn: Turn, client: ModelClient) -> None:
+    def __init__(self, turn: Turn, client: ModelClient, programs: Toolbox) -> None:
         self.turn = turn
         self.client = client
+        self.programs = programs
         self.settings = turn.profile.settings
         self.warn = turn.context.warn
         self.offered = registry(self.settings, Reach.MODEL)
@@ -69,11 +71,12 @@ class ModelPlanner:
         messages = prompts.opening(turn, found.text if found.shown else "", material)
         # A question changes nothing, so it is spared the tokens of the tools that only could.
         unneeded = (update_memory, forget_memory) if turn.only_asks and not wishes_a_change(turn) else ()
-        schemas = [prompts.tool_schema(tool) for tool in self.offered.values() if tool not in unneeded]
+        own = [tool for tool in self.offered.values() if tool not in unneeded]
         deadline = time.monotonic() + self.settings.time_limit
         rounds, was_empty = 0, False
         while not (limit := self._limit_reached(rounds, deadline)):
             rounds += 1
+            schemas = [prompts.tool_schema(tool) for tool in (*own, *self.programs.offered.values())]
             reply = self._complete(messages, schemas, deadline)
             if reply.calls:
                 results = yield self._calls(reply)
@@ -150,6 +153,8 @@ class ModelPlanner:
                 refusal: str | None = prompt_piece("too_many")
             elif asked.name == undo.name:
                 refusal = prompt_piece("not_offered")
+            elif asked.name in self.programs.tools and arguments is not None:
+                refusal = None  # The same call may be meant again: a browser's page has moved on.
             else:
                 refusal = self.guard.refusal(asked.name, arguments)
             if not calls:

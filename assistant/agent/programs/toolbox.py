@@ -1,5 +1,6 @@
 """Which of other programs' tools a turn has, and which of them its model is shown."""
 
+import atexit
 import hashlib
 import json
 import re
@@ -65,7 +66,7 @@ class Toolbox:
 
 
 class Programs:
-    """Keeps the connections from turn to turn. A server ends with this process, when its input closes."""
+    """Keeps the connections from turn to turn, until this process ends."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -108,6 +109,7 @@ class Programs:
         with self._lock:
             if key not in self._connections or not self._connections[key].is_open:
                 self._connections[key] = Connection(name, profile.settings)
+                atexit.register(self._connections[key].close)
             return self._connections[key]
 
     def _tool(self, name: str, server: ToolServer, listed: Listed) -> Tool[Any, Any]:
