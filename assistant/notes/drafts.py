@@ -47,7 +47,7 @@ def day_of(location: str) -> date | None:
 def date_of(document: Document, location: str, now: datetime) -> datetime | None:
     """The date in the front matter or, as for a daily note, at the start of the file's name."""
     day = day_of(location)
-    for moment in filter(None, [document.written, day and datetime.combine(day, time.min)]):
+    for moment in filter(None, [document.written, datetime.combine(day, time.min) if day else None]):
         zoned = moment.replace(tzinfo=moment.tzinfo or now.tzinfo, microsecond=0)
         if zoned <= now:  # A later date is what the note is about, not when it was written.
             return zoned.astimezone(now.tzinfo)

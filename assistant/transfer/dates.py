@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
+from functools import cached_property
 from zoneinfo import ZoneInfo
 
 from assistant.dates import Schedule, parse_schedule
 from assistant.dates.schedule import YEARS, named_zone, written_time
 from assistant.errors import InputError
 from assistant.text import shortened
-from assistant.transfer.entries import Values
 
-_DATE_FIELDS = ("said_at", "when", "until", "repeated_at", "done_on")
+DATE_FIELDS = ("said_at", "when", "until", "repeated_at", "done_on")
 _YEAR_LAST = re.compile(r"\s*(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)(?!\d)")
 _NUMBER = re.compile(r"(?:\d{5}|\d{9,10}|\d{12,13})(?:\.\d+)?", re.ASCII)
 _DAY_OR_YEAR = re.compile(r"[A-Za-z]{3}-\d\d")  # To a spreadsheet, Apr-26 is April 2026.
@@ -20,26 +20,28 @@ _SPREADSHEET_DAY_ZERO = "1899-12-30"
 _LONGEST = 200
 
 
-def is_ambiguous(values: Values) -> bool:
-    return any(_either_way(found) for found in _year_last(values).values())
+class Habit:
+    """Whether a file puts the day or the month first in 3/4/2026: as told, or as its other dates show."""
 
+    def __init__(self, day_first: bool | None, dates: Iterable[str]) -> None:
+        self._told = day_first
+        self._dates = dates
 
-def day_comes_first(rows: Iterable[Values]) -> bool | None:
-    """What a file's dates such as 25/3/2026 show of its habit. None if nothing, or both."""
-    found = (match for values in rows for match in _year_last(values).values())
-    habits = {int(match[1]) > 12 for match in found if (int(match[1]) > 12) != (int(match[3]) > 12)}
-    return habits.pop() if len(habits) == 1 else None
+    def settled(self, text: str) -> str:
+        """The text with such a date written year first, if the habit is known."""
+        found = _YEAR_LAST.match(text)
+        if not found or not _either_way(found) or self._day_first is None:
+            return text
+        return _year_first(found, self._day_first)
 
-
-def settled(values: Values, day_first: bool) -> Values:
-    """The values with each date such as 3/4/2026 written year first."""
-    doubtful = {name: found for name, found in _year_last(values).items() if _either_way(found)}
-    return values | {name: _year_first(found, day_first) for name, found in doubtful.items()}
-
-
-def _year_last(values: Values) -> dict[str, re.Match[str]]:
-    written = {name: values[name] for name in _DATE_FIELDS if isinstance(values.get(name), str)}
-    return {name: found for name, value in written.items() if (found := _YEAR_LAST.match(value))}
+    @cached_property
+    def _day_first(self) -> bool | None:
+        """None if the dates show nothing, or both. They are read only when one is in doubt."""
+        if self._told is not None:
+            return self._told
+        found = filter(None, map(_YEAR_LAST.match, self._dates))
+        habits = {int(match[1]) > 12 for match in found if (int(match[1]) > 12) != (int(match[3]) > 12)}
+        return habits.pop() if len(habits) == 1 else None
 
 
 def _either_way(found: re.Match[str]) -> bool:

@@ -1,5 +1,6 @@
 """What every reader hands on: one would-be memory under the record's field names, or why there is none."""
 
+import hashlib
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -8,6 +9,7 @@ from functools import cache, lru_cache
 from typing import Any, Literal, TextIO
 
 from assistant.catalogue import Phrase
+from assistant.memory import MAX_TEXT
 from assistant.resources import table
 from assistant.text import folded
 
@@ -24,15 +26,48 @@ FENCE = re.compile(r"^```\w*\s*$", re.MULTILINE)
 Values = dict[str, Any]
 
 
+UNREAD_PARTS: Values = {"given": ["amounts", "claims"]}
+"""For text that is not the user's word on their own life: a price in it is nobody's spending."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What an entry is to its source, so that a newer export can update it."""
+
+    key: str
+    """Empty for something that the source says is gone."""
+    family: str | None = None
+    """The whole that it is part of. A part that the whole no longer has is forgotten."""
+    alias: str | None = None
+    """What it is known by if its key has changed."""
+    uid: str | None = None
+    modified: str | None = None
+    """Sorts in the order of time, so that an older export changes nothing."""
+
+
 @dataclass(frozen=True)
 class Entry:
-    """With neither values nor a fault, it stands for something that is left out by design."""
-
-    unit: Literal["line", "item"]
+    unit: Literal["line", "item", "file"]
     number: int
     values: Values = field(default_factory=dict)
     fault: Phrase | None = None
     file: str | None = None
+    skipped: str | None = None
+    """Why it is left out by design: a `skipped_` entry of the catalogue."""
+    caveats: tuple[Phrase, ...] = ()
+    origin: Origin | None = None
+
+
+def digest(*parts: object) -> str:
+    return hashlib.blake2b(ascii(parts).encode(), digest_size=16).hexdigest()
+
+
+def mapping(value: Any) -> Values:
+    return value if isinstance(value, dict) else {}
+
+
+def array(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
 
 
 @lru_cache(maxsize=1000)
@@ -69,3 +104,15 @@ def bounded_lines(text: TextIO) -> Iterator[str | None]:
         while line and not line.endswith(("\n", "\r")):
             line = text.readline(MAX_LINE)
         yield None
+
+
+def pieces(text: str) -> Iterator[str]:
+    """Parts that each fit in a memory, cut at the strongest break near the limit."""
+    start = 0
+    while len(text) - start > MAX_TEXT:
+        limit = start + MAX_TEXT
+        breaks = (text.rfind(mark, limit - MAX_TEXT // 4, limit) for mark in ("\n\n", "\n", "。", " "))
+        end = next((found + 1 for found in breaks if found > 0), limit)
+        yield text[start:end]
+        start = end
+    yield text[start:]

@@ -5,24 +5,71 @@ import json
 import re
 from collections.abc import Iterator
 from itertools import groupby
+from pathlib import Path
 from typing import Any, TextIO
 
+from assistant.errors import InputError
+from assistant.files import replacing
 from assistant.knowledge.quotes import Wording
 from assistant.memory import FIELDS, Kind, Memory, Status
+from assistant.profile import Profile
 from assistant.store.history import earlier
 from assistant.store.memories import Store
+from assistant.store.sources import exports
 from assistant.text import printable
-from assistant.transfer.cells import cell_of
+from assistant.transfer.tables.cells import cell_of
 
-# A passage of a file can be read from that file again; a note that was typed in cannot.
-_EXPORTED = "(kind != 'note' OR source IS NULL)"
+_BY_SUFFIX = {".csv": "csv", ".md": "markdown", ".markdown": "markdown"}
+_EARLIER_EXPORT = re.compile(
+    r'\{"id": \d+, "uid": "|\ufeff?id,uid,text,original,|# (?:Memories|记忆)\n(?:\n## |\Z)'
+)
+_UID = re.compile(r'^(?:\{"id": \d+, "uid": "|\d+,)([^",\n]+)', re.MULTILINE)
+_PAGE_ITEM = re.compile(r"^  \*\\#(\d{1,18}) · ", re.MULTILINE)
+_OPENING = 1_000_000
 _LINE_BREAKS_AND_CONTROLS = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&$]|^[#+=-]|(?<=\d)[.)](?= |$)")
 
 
+def write(profile: Profile, out: TextIO, form: str | None) -> None:
+    match form:
+        case "csv":
+            write_csv(profile.store, out)
+        case "markdown":
+            write_markdown(profile.store, out, Wording.of(profile.context))
+        case _:
+            write_jsonl(profile.store, out)
+
+
+def write_file(profile: Profile, path: Path, form: str | None) -> None:
+    target, settings = path.resolve(), profile.settings
+    is_special = target.exists() and not target.is_file()
+    is_ours = (
+        target.is_relative_to(settings.profile_folder.parent.resolve())
+        or target == settings.config_file.resolve()
+    )
+    if is_special or is_ours or not target.parent.is_dir():
+        raise InputError("transfer.bad_output", path=path)
+    if target.exists() and not _may_be_replaced(target, profile.store):
+        raise InputError("transfer.output_exists", path=path)
+    with replacing(target) as part, part.open("w", encoding="utf-8", newline="") as out:
+        write(profile, out, form or _BY_SUFFIX.get(path.suffix.lower()))
+
+
+def _may_be_replaced(path: Path, store: Store) -> bool:
+    """Whether the file is empty, or an earlier export of this very store."""
+    with path.open(encoding="utf-8", errors="replace") as file:
+        opening = file.read(_OPENING)
+    if not _EARLIER_EXPORT.match(opening):
+        return not opening
+    if opening.startswith("#"):  # A page has no uids.
+        return opening.count("\n") == 1 or bool(store.many(map(int, _PAGE_ITEM.findall(opening))))
+    uids = _UID.findall(opening)
+    return not uids or exports.holds_any(store, uids)
+
+
 def records(store: Store) -> Iterator[dict[str, Any]]:
     """Each memory's JSON. One that was edited gains `history`: how each earlier version differed."""
-    for memory in store.where(f"{_EXPORTED} ORDER BY id"):
+    for memory in exports.by_id(store):
         record = memory.as_json()
         history = [
             {
@@ -46,13 +93,16 @@ def write_csv(store: Store, out: TextIO) -> None:
     out.write("\ufeff")  # Without it, Excel reads the file in the system's code page.
     writer = csv.writer(out)
     writer.writerow(columns)
-    writer.writerows([cell_of(name, record.get(name)) for name in columns] for record in records(store))
+    shown = printable if out.isatty() else str
+    writer.writerows(
+        [shown(cell_of(name, record.get(name))) for name in columns] for record in records(store)
+    )
 
 
 def write_markdown(store: Store, out: TextIO, wording: Wording) -> None:
     """The user's memories by the month they were said in, then each conversation."""
     out.write(f"# {wording.say('transfer.page_title')}\n")
-    memories = store.where(f"{_EXPORTED} ORDER BY thread IS NOT NULL, thread, said, id")
+    memories = exports.by_thread(store)
     for (thread, month), group in groupby(memories, lambda m: (m.thread, m.thread or wording.said(m)[:7])):
         for position, memory in enumerate(group):
             if not position:

@@ -1,28 +1,32 @@
 """Checks an entry's values and makes a memory of them."""
 
 import math
+import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
+from typing import Any, get_args
 from zoneinfo import ZoneInfo
 
 from assistant.dates import Schedule, checked_schedule, read_schedule
 from assistant.dates.schedule import named_zone
 from assistant.errors import InputError
-from assistant.memory import MAX_TEXT, Kind, Memory, Status, checked_tags, checked_text
+from assistant.memory import MAX_TEXT, PARTS, Kind, Memory, Status, checked_tags, checked_text
+from assistant.reader.structure import Amount, Claim, Flow
 from assistant.text import shortened, well_formed
-from assistant.transfer.cells import LIST_SEPARATORS
 from assistant.transfer.dates import moment_of, schedule_of
-from assistant.transfer.entries import Values, meaning
-from assistant.transfer.json_files import parsed
+from assistant.transfer.entries import Origin, Values, meaning
+from assistant.transfer.sources.json_files import parsed
+from assistant.transfer.tables.cells import LIST_SEPARATORS
 
 MAX_LABEL = 2000
 MAX_ID = 10**9
 
+_MOST_DIGITS = 60
 _LABELS = ("replaces", "speaker", "thread", "source", "ref")
 _NOTHING = ("", "-", "null", "none", "n/a", "na", "nan", "无")
-_FREE_TEXT = ("text", "original", "speaker", "thread", "source", "ref", "tags")
+_FREE_TEXT = ("text", "original", "speaker", "thread", "source", "ref", "tags", "list", "about")
 
 
 @dataclass(frozen=True)
@@ -32,17 +36,15 @@ class Draft:
     memory: Memory
     earlier: list[Memory]
     values: Values
+    origin: Origin | None = None
 
 
 def draft_of(given: Values, now: datetime) -> Draft:
     """Raises InputError with what is wrong. `now` stands in for a missing `said_at`."""
     values = {name: None if _is_blank(name, value) else value for name, value in given.items()}
     memory = _memory(values, now)
-    history = values.get("history") or []
-    versions = parsed(history) if isinstance(history, str) else history
-    if not isinstance(versions, list) or not all(isinstance(version, dict) for version in versions):
-        raise _bad("history", history)
-    current = memory.as_json()
+    versions = _objects(values, "history")
+    current = memory.as_json() if versions else {}
     return Draft(memory, [_memory(current | version, now) for version in versions], values)
 
 
@@ -52,11 +54,20 @@ def _memory(values: Values, now: datetime) -> Memory:
         raise InputError("transfer.no_text")
     uid = _label(values, "uid")
     said_at, zone = _said(values, now)
-    schedule = _schedule(values, text, said_at.astimezone(zone))
+    is_item = _word(values, "kind") == Kind.ITEM or (values.get("list") and not values.get("kind"))
+    schedule = _schedule({"when": None} | values if is_item else values, text, said_at.astimezone(zone))
     replaces, speaker, thread, source, ref = (_label(values, name) for name in _LABELS)
-    usual = Kind.MESSAGE if speaker or thread else Kind.EVENT if schedule else Kind.FACT
+    usual = (
+        Kind.ITEM if is_item else Kind.MESSAGE if speaker or thread else Kind.EVENT if schedule else Kind.FACT
+    )
     kind = Kind(_word(values, "kind") or usual)
     old_id, repeated_at = str(values.get("id")), _moment(values, "repeated_at", zone)
+    # The first release knew only the last day on which a thing was said again.
+    again = (
+        {str(repeated_at.date())} - {str(said_at.date())}
+        if repeated_at and "repeated_on" not in values
+        else ()
+    )
     memory = Memory(
         id=int(old_id) if uid and old_id.isdecimal() and len(old_id) < len(str(MAX_ID)) else 0,
         text=checked_text(text),
@@ -69,15 +80,67 @@ def _memory(values: Values, now: datetime) -> Memory:
         pinned=_word(values, "pinned") == "true",
         said_at=(said_at if uid else said_at.astimezone(zone)).isoformat(),
         zone=zone.key,
-        done_on=tuple(str(moment_of("done_on", day, zone).date()) for day in _listed(values, "done_on")),
+        done_on=_days(values, "done_on", zone),
+        skipped=_days(values, "skipped", zone),
+        repeated_on=_days(values, "repeated_on", zone) or tuple(again),
+        remind=_minutes(values),
         replaces=replaces,
         speaker=speaker,
         thread=thread,
         source=source,
         ref=ref,
         repeated_at=repeated_at.isoformat() if repeated_at else None,
+        **_structure(values),
     )
     return (replace(memory, uid=uid) if uid else memory).scheduled(schedule)
+
+
+def _structure(values: Values) -> dict[str, Any]:
+    """A line that does not say which parts were given gives all that it has."""
+    parts = {
+        "list": _label(values, "list"),
+        "amounts": tuple(map(_amount, _objects(values, "amounts"))),
+        "claims": tuple(map(_claim, _objects(values, "claims"))),
+        "about": tuple(map(well_formed, _listed(values, "about"))),
+    }
+    given = _listed(values, "given") if "given" in values else [part for part in PARTS if parts[part]]
+    return parts | {"given": tuple(part for part in PARTS if part in given)}
+
+
+def _amount(values: Values) -> Amount:
+    labels = {name: _label(values, name) for name in ("unit", "topic", "party", "flow")}
+    with suppress(KeyError, ArithmeticError):
+        amount = Amount.from_json(values | labels)
+        is_sane = amount.value.is_finite() and abs(amount.value.adjusted()) < _MOST_DIGITS
+        if is_sane and amount.flow in get_args(Flow):
+            return amount
+    raise _bad("amounts", values)
+
+
+def _claim(values: Values) -> Claim:
+    subject, relation, value = (_label(values, name) for name in ("subject", "relation", "value"))
+    if not (subject and relation and value):
+        raise _bad("claims", values)
+    return Claim(subject, relation, value, bool(values.get("retired")))
+
+
+def _objects(values: Values, name: str) -> list[Values]:
+    written = values.get(name) or []
+    objects = parsed(written) if isinstance(written, str) else written
+    if not isinstance(objects, list) or not all(isinstance(each, dict) for each in objects):
+        raise _bad(name, written, "history")
+    return objects
+
+
+def _days(values: Values, name: str, zone: ZoneInfo) -> tuple[str, ...]:
+    return tuple(str(moment_of(name, day, zone).date()) for day in _listed(values, name))
+
+
+def _minutes(values: Values) -> tuple[int, ...]:
+    minutes = _listed(values, "remind")
+    if not all(re.fullmatch(r"-?\d{1,8}", each) for each in minutes):
+        raise _bad("remind", values["remind"])
+    return tuple(map(int, minutes))
 
 
 def _said(values: Values, now: datetime) -> tuple[datetime, ZoneInfo]:
@@ -138,7 +201,9 @@ def _importance(value: object) -> int:
     if value is None:
         return 3
     with suppress(ValueError):
-        if (number := float(str(value).replace(",", "."))) in range(1, 6):
+        if (number := float((meaning(str(value), "importance") or str(value)).replace(",", "."))) in range(
+            1, 6
+        ):
             return int(number)
     raise _bad("importance", value)
 

@@ -49,6 +49,7 @@ def test_sync_embeds_only_what_changed_and_a_deleted_note_gives_no_hit(cli, vaul
         "passages_added": 1,
         "passages_removed": 2,
         "embedded": 1,
+        "encodings": {},
     }
     assert "Quagga" not in cli("memory", "search", "zebra Quagga", "--all", "--json").out
 

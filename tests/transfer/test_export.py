@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assistant.memory import FIELDS, Kind
-from assistant.transfer.cells import cell_of, unguarded
+from assistant.transfer.tables.cells import cell_of, unguarded
 
 AWKWARD = [
     "=1+1",

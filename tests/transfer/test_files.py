@@ -139,7 +139,7 @@ def test_a_broken_array_keeps_what_came_before(bring, stored, rest, cause):
 
 
 def test_an_item_past_the_limit_is_refused(bring, monkeypatch):
-    monkeypatch.setattr("assistant.transfer.json_files.MAX_ITEM", 200_000)
+    monkeypatch.setattr("assistant.transfer.sources.json_files.MAX_ITEM", 200_000)
     result = bring(
         json.dumps([{"text": f"{n}" * 90_000, "when": None} for n in range(3)] + [{"a": "x" * 400_000}])
     )
@@ -152,7 +152,7 @@ def test_an_item_past_the_limit_is_refused(bring, monkeypatch):
     [
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 4, "not a text file"),
         (b"PK\x03\x04 cut off", "cannot be unzipped"),
-        (b"name,age\nAnn,3\n", "a column headed 'text'"),
+        (b"%PDF-1.4\n", "assistant notes add"),
         (None, "There is no file"),
     ],
 )

@@ -2,34 +2,29 @@
 
 import io
 import sys
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from enum import StrEnum
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TextIO
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from assistant.catalogue import Phrase
-from assistant.cli.session import AsJson, Session, session_of
-from assistant.errors import InputError
-from assistant.files import replacing
+from assistant.cli.session import AsJson, session_of
 from assistant.text import shortened
 
 if TYPE_CHECKING:
+    from assistant.cli.terminal import Terminal
     from assistant.transfer.entries import Entry
-    from assistant.transfer.importer import Tally
+    from assistant.transfer.report import Report
 
-_FAULTS_SHOWN = 20
+_MOST_SHOWN = 20
 
 
 class Format(StrEnum):
     JSONL = "jsonl"
     CSV = "csv"
     MARKDOWN = "markdown"
-
-
-_BY_SUFFIX = {".csv": Format.CSV, ".md": Format.MARKDOWN, ".markdown": Format.MARKDOWN}
 
 
 def export(
@@ -43,107 +38,121 @@ def export(
     ] = None,
 ) -> None:
     """Write out every memory. JSONL loses nothing, CSV is for spreadsheets, Markdown for reading."""
-    from assistant.transfer.export import write_csv, write_jsonl, write_markdown
+    from assistant.service.transfer import export_to
 
     session = session_of(context)
-    store = session.profile.store
-    output = None if output == Path("-") else output
-    with _standard_output() if output is None else _file(output, session) as out:
-        match form or _BY_SUFFIX.get(output.suffix.lower() if output else ""):
-            case Format.CSV:
-                write_csv(store, out)
-            case Format.MARKDOWN:
-                write_markdown(store, out, session.wording)
-            case _:
-                write_jsonl(store, out)
-    if output:
+    if output and output != Path("-"):
+        export_to(session.profile, output, form)
         session.terminal.inform(Phrase("transfer.exported", path=output))
-
-
-@contextmanager
-def _standard_output() -> Iterator[TextIO]:
-    """UTF-8 with the line ends as written, whatever the console's habits."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
+        return
+    if isinstance(sys.stdout, io.TextIOWrapper):  # UTF-8 and these line ends, whatever the console's habits.
         sys.stdout.reconfigure(encoding="utf-8", newline="")
-    yield sys.stdout
+    export_to(session.profile, sys.stdout, form)
     sys.stdout.flush()
-
-
-@contextmanager
-def _file(path: Path, session: Session) -> Iterator[TextIO]:
-    target = path.resolve()
-    is_special = target.exists() and not target.is_file()
-    if is_special or not target.parent.is_dir() or target.parent == session.settings.profile_folder.resolve():
-        raise InputError("transfer.bad_output", path=path)
-    with replacing(target) as part, part.open("w", encoding="utf-8", newline="") as out:
-        yield out
 
 
 def import_file(
     context: typer.Context,
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A file, a zip, or - for standard input.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="A file, folder or zip, or - for standard input.")
+    ],
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Check and count, but save nothing.")] = False,
     no_index: Annotated[bool, typer.Option("--no-index", help="Leave indexing to the next search.")] = False,
     day_first: Annotated[
         bool | None,
         typer.Option("--day-first/--month-first", help="How to read 3/4/2026. Default: as the file shows."),
     ] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="HEADING=ROLE", help="How to read a column, such as Paid=amount."),
+    ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Such as big5. Default: detected.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Bring in JSONL, CSV, or an export from ChatGPT, Claude or mem0. Nothing is added twice."""
-    from assistant.index.vectors import import_under_way
-    from assistant.transfer.importer import Importer
-    from assistant.transfer.sources import read_entries
+    """Bring in calendars, contacts, notes, tables and other assistants' exports. Nothing is added twice."""
+    from assistant.service.transfer import bring_in
 
     session = session_of(context)
-    terminal = session.terminal
-    importer = Importer(session.profile.store, dry_run)
-    try:
-        with (
-            import_under_way(session.profile.database),
-            closing(
-                read_entries(sys.stdin.buffer if file == Path("-") else file, terminal, day_first)
-            ) as entries,
-        ):
-            tally = importer.run(entries)
-    except BaseException:
-        if importer.tally.added and not dry_run:
-            terminal.warn(Phrase("transfer.stopped", count=importer.tally.added))
-        raise
-    _report(session, tally, dry_run, as_json)
-    if tally.added and not dry_run and not no_index:
-        terminal.inform(Phrase("transfer.indexing"))
-        session.profile.catch_up()
-    if tally.failed:
+    report = bring_in(
+        session.profile,
+        sys.stdin.buffer if file == Path("-") else file,
+        dry_run=dry_run,
+        index=not no_index,
+        day_first=day_first,
+        encoding=encoding,
+        columns=column or (),
+        on_saved=lambda report: _report(session.terminal, report, dry_run, as_json),
+    )
+    if report.failed:
         raise typer.Exit(1)
 
 
-def _report(session: Session, tally: "Tally", dry_run: bool, as_json: bool) -> None:
-    terminal = session.terminal
-    errors = [_error(session, entry) for entry in tally.faults]
-    for error in errors[:_FAULTS_SHOWN]:
-        terminal.aside(str(error["message"]), "red")
-    if tally.failed > _FAULTS_SHOWN:
-        terminal.aside(terminal.say("transfer.more_faults", count=tally.failed - _FAULTS_SHOWN), "red")
-    ignored = [shortened(name, 40) for name in tally.ignored]
+def _report(terminal: "Terminal", report: "Report", dry_run: bool, as_json: bool) -> None:
+    errors = _named(terminal, report.faults, report.failed, "red")
+    warnings = _named(terminal, report.caveats, report.caveat_count, "yellow")
+    ignored = [shortened(name, 40) for name in report.ignored]
     if ignored:
         terminal.warn(Phrase("transfer.ignored", names=", ".join(ignored)))
-    counts = {name: getattr(tally, name) for name in ("added", "known", "skipped", "failed")}
+    _how_it_was_read(terminal, report)
+    counts = {
+        name: getattr(report, name)
+        for name in ("added", "updated", "removed", "known", "kept", "skipped", "failed")
+    }
     if as_json:
-        terminal.json(counts | {"errors": errors, "ignored": ignored, "dry_run": dry_run})
+        tables = [
+            {
+                "file": each.file,
+                "read_as": each.read_as,
+                "columns": [{"column": c, "role": r} for c, r in each.roles],
+            }
+            for each in report.tables
+        ]
+        listed = {"reasons": report.reasons, "errors": errors, "warnings": warnings, "ignored": ignored}
+        read = {"unread": report.unread, "encodings": report.encodings, "tables": tables}
+        terminal.json(counts | listed | read | {"dry_run": dry_run})
         return
-    sentences = [
-        terminal.say("transfer.would_add" if dry_run else "transfer.added", count=counts.pop("added"))
-    ]
-    sentences += [terminal.say(f"transfer.{name}", count=count) for name, count in counts.items() if count]
-    terminal.print("\n".join(sentences))
+    lines = [terminal.say("transfer.would_add" if dry_run else "transfer.added", count=counts.pop("added"))]
+    for name, count in counts.items():
+        if name == "skipped":
+            lines += [
+                terminal.say(f"transfer.skipped_{why}", count=each) for why, each in report.reasons.items()
+            ]
+        elif count:
+            is_a_change = name in ("updated", "removed")
+            lines.append(
+                terminal.say(f"transfer.{'would_be_' if dry_run and is_a_change else ''}{name}", count=count)
+            )
+    terminal.print("\n".join(lines))
 
 
-def _error(session: Session, entry: "Entry") -> dict[str, object]:
-    message = session.terminal.say(f"transfer.at_{entry.unit}", number=entry.number, cause=entry.fault)
-    if entry.file:
-        message = session.terminal.say("transfer.in_file", name=entry.file, fault=message)
-    return {entry.unit: entry.number, "file": entry.file, "message": message}
+def _how_it_was_read(terminal: "Terminal", report: "Report") -> None:
+    for table in report.tables[:_MOST_SHOWN]:
+        roles = ", ".join(f"{shortened(column, 40)}={role}" for column, role in table.roles)
+        read_as = Phrase(f"transfer.as_{table.read_as}")
+        terminal.inform(Phrase("transfer.columns", name=table.file, read_as=read_as, roles=roles))
+    for name, encoding in islice(report.encodings.items(), _MOST_SHOWN):
+        terminal.inform(Phrase("notes.encoding", name=name, encoding=encoding))
+    if report.unread:
+        names = ", ".join(report.unread[:5]) + ("…" if report.unread[5:] else "")
+        terminal.inform(Phrase("transfer.unread", count=len(report.unread), names=names))
+
+
+def _named(terminal: "Terminal", entries: list["Entry"], total: int, style: str) -> list[dict[str, object]]:
+    """Prints the first few with their places, and returns them all as JSON."""
+    named: list[dict[str, object]] = []
+    for entry in entries:
+        message = terminal.say(f"transfer.at_{entry.unit}", number=entry.number, cause=entry.fault)
+        if entry.file and entry.file not in message:
+            message = terminal.say("transfer.in_file", name=entry.file, fault=message)
+        place: dict[str, int] = {"line": 1} if entry.unit == "file" else {entry.unit: entry.number}
+        named.append({**place, "file": entry.file, "message": message})
+        if len(named) <= _MOST_SHOWN:
+            terminal.aside(message, style)
+    if total > _MOST_SHOWN:
+        terminal.aside(terminal.say("transfer.more_faults", count=total - _MOST_SHOWN), style)
+    return named
 
 
 COMMANDS = {"memory export": export, "memory import": import_file}

@@ -49,7 +49,7 @@ def read_html(page: BeautifulSoup) -> Document:
     main = [part for part in page.select("main, [role=main]", limit=2) if part.get_text().strip()]
     title = next((tag for tag in page.find_all("title", limit=1) if not tag.find_parent("svg")), None)
     name = " ".join(title.get_text().split()) if title else ""
-    found = list(blocks(main[0] if len(main) == 1 else page))
+    found = list(_blocks(main[0] if len(main) == 1 else page))
     if not any(block.text if isinstance(block, Heading) else block.strip() for block in found):
         raise SkippedError("empty")  # A page that scripts would fill in has only its title.
     # "Sourdough - The Bread Blog" adds nothing to a heading that says "Sourdough".
@@ -57,7 +57,16 @@ def read_html(page: BeautifulSoup) -> Document:
     return outlined(found, tops[0] if len(tops) == 1 and tops[0] in name else name)
 
 
-def blocks(root: Tag) -> Iterator[Heading | str]:
+def plain_text(markup: str) -> str:
+    """A note that an editor wrote, with a `div` for each line."""
+    found = (
+        f"{'#' * each.level} {each.text}" if isinstance(each, Heading) else each
+        for each in _blocks(parsed(markup))
+    )
+    return "\n".join(line.rstrip() for block in found for line in block.splitlines() if line.strip()).strip()
+
+
+def _blocks(root: Tag) -> Iterator[Heading | str]:
     text: list[str] = []
     level = 0
     for piece in _pieces(root):

@@ -8,7 +8,7 @@ LIST_SEPARATORS = re.compile("[,;|，；、\n]")
 # What a spreadsheet would trim, run as a formula, or turn into a number or a date. Apostrophes ahead of
 # it count too, so that taking one off again is never a guess.
 _ALTERED = re.compile(r"'*+(?:[\s=+\-@＝＋－＠]|\d[\d .,:/%eE+-]*+\Z)")
-_DAY_COLUMNS = ("when", "until", "done_on")
+_DAY_COLUMNS = ("when", "until", "done_on", "skipped", "repeated_on")
 _PLAIN_ITEM = re.compile(r"[\w-]+(?: [\w-]+)*")
 
 

@@ -3,14 +3,15 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any, Literal, TextIO
+from dataclasses import replace
+from typing import Any, TextIO
 
 import ijson
 
 from assistant.catalogue import Phrase
 from assistant.errors import InputError
 from assistant.text import shortened
-from assistant.transfer import assistants
+from assistant.transfer.dates import DATE_FIELDS, Habit
 from assistant.transfer.entries import (
     FENCE,
     MAX_ITEM,
@@ -18,31 +19,66 @@ from assistant.transfer.entries import (
     MAX_NESTING,
     UNDECODED,
     Entry,
+    Origin,
+    Values,
     bounded_lines,
+    digest,
     named,
 )
+from assistant.transfer.reading import NotAnExportError, Reading
+from assistant.transfer.report import Report
+from assistant.transfer.sources import assistants, keep
 
 _WRAPPERS = ("results", "memories", "conversations", "data", "items")
+_NO_MEMORY = ("transfer.no_text", "transfer.not_an_object")
 _OPENS_AN_ARRAY = re.compile(r"\[\s*+(?:\{|\Z)")
 _OPENS_AN_OBJECT = re.compile(r"\{(?:.{0,200}[\[{])?")
 
 
-def opening(head: list[str]) -> list[str]:
+def is_json(head: list[str]) -> bool:
+    """True of a blank file too, which is what an empty profile exports. One broken line may come first."""
+    first, second = _opening(head)
+    return (
+        not any(map(str.strip, head)) or first[:1] == "{" or _is_document(first, second) or second[:2] == '{"'
+    )
+
+
+def read_json(reading: Reading) -> Iterator[Entry]:
+    """Among other files, one that does not open with a memory is somebody's settings."""
+    glance = _read(replace(reading, report=Report()), is_a_glance=True)
+    habit = Habit(
+        reading.options.day_first, (date for entry in glance for date in _dates(entry.values).values())
+    )
+    for position, entry in enumerate(_read(reading, is_a_glance=False)):
+        if not position and entry.fault and entry.fault.key in _NO_MEMORY:
+            if not reading.is_alone:
+                raise NotAnExportError
+            if reading.file.path.name.startswith("manifest"):
+                raise InputError("transfer.only_a_manifest", name=reading.file.name)
+        settled = {name: habit.settled(date) for name, date in _dates(entry.values).items()}
+        yield replace(entry, values=entry.values | settled) if settled else entry
+
+
+def _dates(values: Values) -> dict[str, str]:
+    return {name: values[name] for name in DATE_FIELDS if isinstance(values.get(name), str)}
+
+
+def _read(reading: Reading, is_a_glance: bool) -> Iterator[Entry]:
+    read = _read_document if _is_document(*_opening(reading.head)) else _read_lines
+    with reading.text(is_a_glance) as text:
+        yield from read(text, reading)
+
+
+def _opening(head: list[str]) -> list[str]:
     """A file's first two lines that could be JSON."""
     return [*(line.strip() for line in head if not _is_aside(line)), "", ""][:2]
 
 
-def is_document(first: str, second: str) -> bool:
+def _is_document(first: str, second: str) -> bool:
     """Whether JSON that starts like this must be read as a whole, not line by line."""
     if first.startswith("{") and not first.endswith("}"):
         return second.startswith('"') or _OPENS_AN_OBJECT.fullmatch(first) is not None
     return _OPENS_AN_ARRAY.match(first) is not None or (first, second) == ("[]", "")
-
-
-def may_be_lines(head: list[str]) -> bool:
-    """True of a blank file too, which is what an empty profile exports."""
-    starts = {line.lstrip()[:1] for line in head} - {""}
-    return not starts or not starts.isdisjoint("{[")
 
 
 def _is_aside(line: str) -> bool:
@@ -50,14 +86,14 @@ def _is_aside(line: str) -> bool:
     return not line or line.startswith(("//", "#")) or FENCE.match(line) is not None
 
 
-def read_lines(text: TextIO) -> Iterator[Entry]:
+def _read_lines(text: TextIO, reading: Reading) -> Iterator[Entry]:
     for number, line in enumerate(bounded_lines(text), 1):
         try:
             if line is None:
                 raise InputError("transfer.line_too_long", limit=MAX_LINE)
             # Files joined end to end keep their byte order marks, and lines cut from an array their commas.
             if not _is_aside(line := line.lstrip("\ufeff").strip().removesuffix(",")):
-                yield from _entries("line", number, parsed(line))
+                yield from _entries(Entry("line", number), parsed(line), reading)
         except InputError as error:
             yield Entry("line", number, fault=error.phrase)
 
@@ -80,12 +116,12 @@ def parsed(line: str) -> Any:
     raise InputError("transfer.too_deep", limit=MAX_NESTING)
 
 
-def read_document(text: TextIO) -> Iterator[Entry]:
+def _read_document(text: TextIO, reading: Reading) -> Iterator[Entry]:
     """Nothing after a fault in the syntax can be trusted, so reading ends there."""
     number = 0
     try:
         for number, value in enumerate(_items(_Feed(text)), 1):
-            yield from _entries("item", number, value)
+            yield from _entries(Entry("item", number), value, reading)
     except InputError as error:
         yield Entry("item", number + 1, fault=Phrase("transfer.rest_unread", cause=error.phrase))
 
@@ -136,16 +172,28 @@ def _items(feed: _Feed) -> Iterator[Any]:
         raise InputError("transfer.bad_document", cause=cause) from None
 
 
-def _entries(unit: Literal["line", "item"], number: int, value: Any) -> Iterator[Entry]:
+def _entries(entry: Entry, value: Any, reading: Reading) -> Iterator[Entry]:
     if not isinstance(value, dict):
-        yield Entry(unit, number, fault=Phrase("transfer.not_an_object"))
+        yield replace(entry, fault=Phrase("transfer.not_an_object"))
+    elif keep.is_keeps(value):
+        yield from keep.read_note(value, entry, reading)
     elif (converted := assistants.converted(value)) is not None:
-        yield from (Entry(unit, number, values) for values in converted)
+        # mem0 rewrites a memory under its id. Exports give UTC, but "yesterday" was the user's.
+        origin = Origin(digest("mem0", value["id"])) if "memory" in value and value.get("id") else None
+        zone = {"zone": reading.context.zone.key}
+        for values in converted:
+            yield (
+                replace(entry, values=values | zone, origin=origin)
+                if values
+                else replace(entry, skipped="message")
+            )
     elif "text" not in (values := named(value)) or isinstance(values["text"], list):
         wrapped = next((value[key] for key in _WRAPPERS if isinstance(value.get(key), list)), None)
         if wrapped is None:
-            yield Entry(unit, number, fault=Phrase("transfer.no_text"))
+            yield replace(entry, fault=Phrase("transfer.no_text"))
+        elif value.get("next") or (isinstance(value.get("count"), int) and value["count"] > len(wrapped)):
+            yield replace(entry, caveats=(Phrase("transfer.partial", count=len(wrapped)),))
         for position, item in enumerate(wrapped or (), 1):
-            yield from _entries("item", position, item)
+            yield from _entries(Entry("item", position), item, reading)
     else:
-        yield Entry(unit, number, values)
+        yield replace(entry, values=values)

@@ -5,17 +5,15 @@ An empty dict stands for a message that is left out: a system or tool message, o
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any
 
-from assistant.config import local_zone
-from assistant.memory import MAX_TEXT
-from assistant.transfer.entries import Values
+from assistant.transfer.entries import Values, array, mapping, pieces
 
 USER = "user"
 
 # A longer turn is pasted material, whose dates are not the user's.
 _LONGEST_DATED = 500
 _MEM0_KEYS = ("hash", "user_id", "agent_id", "run_id", "updated_at")
+_HEADING = re.compile(r"\*{1,2}([^*\n]{1,80})\*{1,2}|#+ ([^\n]{1,80})")
 _CITATION = re.compile("【[^【】†]{1,20}†[^【】]{0,200}】|\ue200[^\ue200\ue201]*+\ue201|[\ue203-\ue206]")
 _ENTITY = re.compile('\ue200entity\ue202\\["[^"\ue200]*+", ?"([^"\ue200]*+)"[^\ue200\ue201]*+\ue201')
 
@@ -28,26 +26,28 @@ def converted(value: Values) -> Iterable[Values] | None:
         return _claude(value)
     if "memory" in value and "text" not in value and not value.keys().isdisjoint(_MEM0_KEYS):
         return [_mem0(value)]
+    if not value.keys().isdisjoint(("conversations_memory", "project_memories", "memory_files")):
+        return _claudes_memories(value)
     return None
 
 
 def _chatgpt(conversation: Values) -> Iterator[Values]:
-    nodes = {key: _object(node) for key, node in conversation["mapping"].items()}
+    nodes = {key: mapping(node) for key, node in conversation["mapping"].items()}
     thread = conversation.get("conversation_id") or conversation.get("id") or next(iter(nodes), None)
     shared = _conversation("ChatGPT", thread, conversation.get("title"))
     said_at = conversation.get("create_time")
     for key in _branch(
         {key: node.get("parent") for key, node in nodes.items()}, conversation.get("current_node")
     ):
-        if message := _object(nodes[key].get("message")):
+        if message := mapping(nodes[key].get("message")):
             said_at = message.get("create_time") or said_at
-            role = _object(message.get("author")).get("role")
+            role = mapping(message.get("author")).get("role")
             is_shown = (
                 role in ("user", "assistant")
                 and message.get("recipient") in (None, "all")
-                and not _object(message.get("metadata")).get("is_visually_hidden_from_conversation")
+                and not mapping(message.get("metadata")).get("is_visually_hidden_from_conversation")
             )
-            text = _chatgpt_text(_object(message.get("content"))) if is_shown else ""
+            text = _chatgpt_text(mapping(message.get("content"))) if is_shown else ""
             if role == "assistant":
                 text = _CITATION.sub("", _ENTITY.sub(r"\1", text))
             speaker = USER if role == "user" else "ChatGPT"
@@ -59,13 +59,13 @@ def _chatgpt(conversation: Values) -> Iterator[Values]:
 def _chatgpt_text(content: Values) -> str:
     """Typed and spoken words. Pictures, code that was run and reasoning have none here."""
     parts = (
-        part if isinstance(part, str) else _object(part).get("text") for part in _array(content.get("parts"))
+        part if isinstance(part, str) else mapping(part).get("text") for part in array(content.get("parts"))
     )
     return _joined(parts)
 
 
 def _claude(conversation: Values) -> Iterator[Values]:
-    messages = [_object(message) for message in conversation["chat_messages"]]
+    messages = [mapping(message) for message in conversation["chat_messages"]]
     thread = conversation.get("uuid") or conversation.get("created_at")
     shared = _conversation("Claude", thread, conversation.get("name"))
     by_key = {str(message.get("uuid") or f"{thread}:{n}"): message for n, message in enumerate(messages, 1)}
@@ -76,7 +76,7 @@ def _claude(conversation: Values) -> Iterator[Values]:
     for key in keys:
         message = by_key[key]
         said_at = message.get("created_at") or said_at
-        blocks = [_object(block) for block in _array(message.get("content"))]
+        blocks = [mapping(block) for block in array(message.get("content"))]
         # Where there are blocks, `text` repeats them with the thinking and tool calls mixed in.
         parts = [block["text"] for block in blocks if "text" in block]
         text = _joined(parts) or ("" if len(parts) < len(blocks) else _joined([message.get("text")]))
@@ -84,12 +84,24 @@ def _claude(conversation: Values) -> Iterator[Values]:
         yield from _turn(text, key, shared | {"speaker": speaker, "said_at": said_at})
 
 
+def _claudes_memories(saved: Values) -> Iterator[Values]:
+    """What Claude has concluded about the user, a paragraph at a time. They are its words, not theirs."""
+    texts = [saved.get("conversations_memory"), *mapping(saved.get("project_memories")).values()]
+    texts += [mapping(file).get("content") for file in array(saved.get("memory_files"))]
+    heading = ""
+    for paragraph in filter(None, map(str.strip, _joined(texts).split("\n\n"))):
+        if found := _HEADING.fullmatch(paragraph):
+            heading = f"{found[1] or found[2]}: "
+        else:
+            for piece in pieces(heading + paragraph):
+                yield {"text": piece, "speaker": "Claude", "source": "Claude: memory", "when": None}
+
+
 def _mem0(memory: Values) -> Values:
     owner = memory.get("user_id") or memory.get("agent_id")
     values = {
         "text": memory["memory"],
         "said_at": memory.get("created_at"),
-        "zone": local_zone().key,
         "tags": memory.get("categories"),
         "source": f"mem0: {owner}" if owner else "mem0",
         "ref": memory.get("id"),
@@ -101,9 +113,9 @@ def _mem0(memory: Values) -> Values:
 
 
 def _conversation(product: str, thread: object, title: object) -> Values:
-    """What a conversation's turns share. Exports give UTC, but "yesterday" was the user's."""
+    """What a conversation's turns share."""
     source = f"{product}: {title}" if title else product
-    return {"thread": thread or source, "source": source, "zone": local_zone().key}
+    return {"thread": thread or source, "source": source}
 
 
 def _branch(parents: Values, leaf: object) -> list[str]:
@@ -124,29 +136,9 @@ def _turn(text: str, ref: object, shared: Values) -> Iterator[Values]:
         return
     if shared["speaker"] != USER or len(text) > _LONGEST_DATED:
         shared = shared | {"when": None}
-    for number, piece in enumerate(filter(str.strip, _pieces(text)), 1):
+    for number, piece in enumerate(filter(str.strip, pieces(text)), 1):
         yield shared | {"text": piece, "ref": ref if number == 1 else f"{ref}#{number}"}
-
-
-def _pieces(text: str) -> Iterator[str]:
-    """Parts that each fit in a memory, cut at the strongest break near the limit."""
-    start = 0
-    while len(text) - start > MAX_TEXT:
-        limit = start + MAX_TEXT
-        breaks = (text.rfind(mark, limit - MAX_TEXT // 4, limit) for mark in ("\n\n", "\n", "。", " "))
-        end = next((found + 1 for found in breaks if found > 0), limit)
-        yield text[start:end]
-        start = end
-    yield text[start:]
 
 
 def _joined(parts: Iterable[object]) -> str:
     return "\n\n".join(part for part in parts if isinstance(part, str) and part.strip())
-
-
-def _object(value: Any) -> Values:
-    return value if isinstance(value, dict) else {}
-
-
-def _array(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []

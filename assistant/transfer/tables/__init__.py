@@ -1,0 +1,1 @@
+"""Tables, from CSV and Excel: their rows, what their columns mean, and the memories that they make."""
