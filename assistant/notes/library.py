@@ -48,9 +48,10 @@ class Library:
                 raise InputError("notes.not_added", path=location, cause=outcome.skipped[location].phrase)
         return self._embedded(outcome)
 
-    def sync(self) -> Outcome:
+    def sync(self, only: str | None = None) -> Outcome:
         with self._turn():
-            outcome = Sync(self._profile, self._ledger.sources()).run()
+            sources = [each for each in self._ledger.sources() if not only or covers(only, each.location)]
+            outcome = Sync(self._profile, sources).run()
         return self._embedded(outcome)
 
     def is_empty(self) -> bool:

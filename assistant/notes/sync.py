@@ -63,7 +63,7 @@ class Sync:
         due: list[str] = []
         for location, status in sorted(found.items()):
             file = self._known.get(location)
-            if file and status and file.stamp == _stamp(status):
+            if file and status and file.stamp == _stamp(status) and (file.has_text or file.problem):
                 self._note_unchanged(file)
             else:
                 due.append(location)

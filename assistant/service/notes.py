@@ -5,16 +5,19 @@ from assistant.notes.library import Holding, Library
 from assistant.notes.shelf import Note
 from assistant.notes.sync import Outcome
 from assistant.profile import Profile
+from assistant.store.sources.skipped import SkippedError
+
+__all__ = ["Holding", "Outcome", "SkippedError", "add", "holdings", "named", "remove", "show", "sync"]
 
 
 def add(profile: Profile, place: str, encoding: str | None = None) -> Outcome:
     return Library(profile).add(place, encoding)
 
 
-def sync(profile: Profile) -> Outcome | None:
-    """None if nothing is followed."""
+def sync(profile: Profile, only: str | None = None) -> Outcome | None:
+    """Every source, or those at or inside the location `only`. None if nothing is followed."""
     library = Library(profile)
-    return None if library.is_empty() else library.sync()
+    return None if library.is_empty() else library.sync(only)
 
 
 def holdings(profile: Profile) -> list[Holding]:

@@ -246,3 +246,12 @@ def test_a_settled_file_is_not_opened_again(library, vault, monkeypatch):
     monkeypatch.delattr(sync, "_load")
     outcome = library.sync()
     assert (outcome.unchanged, causes(outcome)) == (1, {"b.pdf": "broken"})
+
+
+def test_one_source_can_be_synced_alone(library, vault, stored):
+    for name in ("home", "work"):
+        library.add(str(vault.write(f"{name}/plan.md", "Old.").parent))
+        vault.write(f"{name}/plan.md", f"New at {name}.")
+    assert library.sync(only=str(vault.path / "gone")).updated == []
+    assert library.sync(only=str(vault.path / "work")).updated == [str(vault.path / "work/plan.md")]
+    assert [passage.text.splitlines()[1] for passage in stored()] == ["Old.", "New at work."]

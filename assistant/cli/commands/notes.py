@@ -12,9 +12,7 @@ from assistant.cli.session import AsJson, session_of
 
 if TYPE_CHECKING:
     from assistant.cli.terminal import Terminal
-    from assistant.notes.library import Holding
-    from assistant.notes.sync import Outcome
-    from assistant.store.sources.skipped import SkippedError
+    from assistant.service.notes import Holding, Outcome, SkippedError
 
 # More files than this, of a kind that is never read, are summed up in one line.
 NAMED_AT_MOST = 10
@@ -41,12 +39,11 @@ def add(
 @app.command()
 def sync(context: typer.Context, as_json: AsJson = False) -> None:
     """Follow edits, renames and deletions in everything that was added."""
-    from assistant.notes.sync import Outcome
     from assistant.service import notes
 
     session = session_of(context)
     if (outcome := notes.sync(session.profile)) or as_json:
-        _report(session.terminal, outcome or Outcome(), as_json)
+        _report(session.terminal, outcome or notes.Outcome(), as_json)
     else:
         session.terminal.tell("notes.none_yet")
 

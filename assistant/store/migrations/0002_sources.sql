@@ -1,12 +1,11 @@
 ALTER TABLE note_sources ADD COLUMN encoding TEXT;  -- as the user named it
 
--- A file's whole text, for showing it. Every file is read once more, to get that and its tasks.
+-- A file's whole text, for showing it. A file with no row here is read once more, to get that and its tasks.
 CREATE TABLE note_texts (
     file_id INTEGER PRIMARY KEY REFERENCES note_files ON DELETE CASCADE,
     names TEXT NOT NULL,  -- JSON array: its title and aliases
     text TEXT NOT NULL
 );
-UPDATE note_files SET stamp = NULL;
 
 -- The to-dos that stand for dated tasks in notes. A task that is carried over is in several files.
 CREATE TABLE note_tasks (
