@@ -1,19 +1,39 @@
-"""Reads what a message wants when there is no model. The wording it knows is in `data/intents/`."""
+"""Reads what a message wants when there is no model.
+
+Fixed wording is in `data/language/intents.toml`. What that does not settle, the classifier does.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
+from functools import lru_cache
 from itertools import pairwise
 
 from assistant.catalogue import Phrase
-from assistant.language import cues
-from assistant.text import shortened
+from assistant.language import classifier, templates
+from assistant.language.features import Token, tokens
+from assistant.language.notation import plain
+from assistant.text import has_han, shortened
 
-# Anything longer was pasted, not said. Cues never see more than this, which also bounds their cost.
-LONGEST_UTTERANCE = 400
+# Anything longer was pasted, not said. Only this much of it is read, which also bounds the cost.
+LONGEST_UTTERANCE = templates.LONGEST_TEXT
 _LONGEST_CUE = 40
+_MOST_CLAUSES = 12  # More make a story, which is kept whole.
+_LONGEST_SMALL_TALK = 12  # In words, or characters of Chinese.
+_ASKING_WORDS = frozenset({"wh", "few", "asks", "soft_question"})
+_QUESTION_MARK = re.compile(r"\?(?![!-~]*\w)")
+_QUOTED = re.compile(r'"[^"]*"|《[^》]*》')
+# Where a clause may end. The words that it matches are dropped if the message is cut there.
+_BREAK = re.compile(
+    r"""((?<=[。!?])(?![。!?"')])\ ?
+    |(?<=\.)(?<!\b[dm]r\.)(?<!\bmrs\.)(?<!\b[ms][st]\.)(?<!\.\w\.)\x20
+    |[,;](?!\d{3}\b)\ ?|\ (?=and\ )|(?<=[^ -~])\ (?=[^ -~]))
+    ((oh,?\ )?(and|but|also|btw|by\ the\ way),?\ |(对了|另外|还有(?=,)|顺便问?一?下?|然后),?)*""",
+    re.VERBOSE | re.ASCII,
+)
+_FULL_STOP = re.compile("[.。!?;]|also|btw|by the way|对了|另外|顺便")
 
 
 class Intent(StrEnum):
@@ -42,38 +62,69 @@ TELLING = frozenset({Intent.statement, Intent.todo, Intent.done, Intent.cancel, 
 ASKING = frozenset({Intent.question, Intent.agenda, Intent.weather})
 _SMALL_TALK = frozenset({Intent.greeting, Intent.thanks, Intent.chatter})
 _SUBSTANTIAL = TELLING | ASKING | {Intent.forget, Intent.help}
+# The least dramatic reading of each side wins a close call: a stray search or plain memory does no harm.
+_PREFERENCE = {Intent.statement: 1.5, Intent.question: 1.5}
+
+Lessons = Callable[[str], Intent | None]
+"""What the user has said that a wording is for."""
 
 
 @dataclass(frozen=True)
 class Request:
     intent: Intent
     text: str  # the user's own words, without framing such as "remember that"
-    reason: Phrase  # the cue that decided the intent
+    reason: Phrase  # what decided the intent
     changes: bool = False  # it says that something has changed
     follows_up: bool = False  # it leans on what was said before
     about_packing: bool = False  # it asks what to bring or wear, or about the weather for a trip
     ids: tuple[int, ...] = ()  # the memories that it names
     said: str = ""  # this piece of the message as it was typed, framing included
+    otherwise: Intent | None = None  # it may well tell nothing, and would then be this
+    is_taught: bool = False  # the user has said what this wording is for
 
 
-def understand(message: str, now: datetime) -> list[Request]:
+def understand(message: str, now: datetime, lessons: Lessons | None = None) -> list[Request]:
     """What the message wants: one request, or several if it holds separate things. Never none."""
     message = message.strip()
+    if lessons and len(message) <= LONGEST_UTTERANCE and (intent := lessons(wording(message))):
+        return [taken_as(intent, message)]
     if _is_pasted(message):
         return [replace(_read_note(message), said=message)]
-    return [replace(_read(piece), said=piece) for piece in _pieces(" ".join(message.split()), now)]
+    return [_read(piece) for piece in _pieces(" ".join(message.split()), now)]
+
+
+def wording(message: str) -> str:
+    """What two messages share if they differ only in figures, case, fillers, spacing or punctuation."""
+    bare = plain(without_fillers(" ".join(message.split())))
+    return re.sub(r"[\W_]", "", re.sub(r"\d[\d.,:]*", "0", bare))
+
+
+def taken_as(side: Intent, message: str) -> Request:
+    """The message as its user says it was meant: as a `statement` or as a `question`."""
+    text = without_fillers(message)
+    chances = _chances(tokens(text[:LONGEST_UTTERANCE]))
+    intent = _likeliest(chances, ASKING if side in ASKING else {Intent.statement, Intent.todo})
+    return replace(
+        _request(intent, _unframed(intent, text), Phrase("intents.taught"), message), is_taught=True
+    )
 
 
 def premise(request: Request) -> Request | None:
     """What a question tells before it asks, as in "I'm off to Rome, what should I pack?"."""
     told = None
-    for end, _ in cues.spans("break", request.text):
+    for end, _ in _breaks(request.text):
         opening = _read(request.text[:end])
-        if opening.intent not in (Intent.statement, Intent.todo) or cues.sign("lead_in", opening.text):
+        if opening.intent not in (Intent.statement, Intent.todo) or _is("lead_in", opening.text):
             break
-        if request.text[end:].strip(" .!?。！？") and cues.sign("fact", opening.text):
+        if request.text[end:].strip(" .!?。！？") and _has("fact", opening.text):
             told = replace(opening, intent=Intent.statement)
     return told
+
+
+def without_fillers(text: str) -> str:
+    while not _reply(text) and (bare := _cut("filler", text)):
+        text = bare[0]
+    return text
 
 
 def _is_pasted(message: str) -> bool:
@@ -86,20 +137,31 @@ def _is_pasted(message: str) -> bool:
 def _read_note(note: str) -> Request:
     """A pasted text is kept whole, whatever it asks inside; only its opening can say what it is for."""
     opening = re.sub(r"\s", " ", note[:LONGEST_UTTERANCE]).rstrip()
-    request = _read(opening, firmly=True)
-    if request.intent is Intent.task:
-        return Request(Intent.task, note, request.reason)
+    request = _read(opening)
     framing = opening.removesuffix(request.text)
     if request.intent in (Intent.statement, Intent.todo) and framing not in ("", opening):
         return Request(request.intent, note[len(framing) :], request.reason)
+    heading = _read(re.split("[\n:：]", note[:LONGEST_UTTERANCE])[0])
+    if heading.intent is Intent.task and any(
+        token.kind in ("creates", "shows") for token in tokens(heading.text)[:2]
+    ):
+        return Request(Intent.task, note, heading.reason)
     return Request(Intent.statement, note, Phrase("intents.note"))
+
+
+def _breaks(line: str) -> list[tuple[int, int]]:
+    breaks = [match.span() for match in _BREAK.finditer(plain(line)) if 0 < match.start() < len(line)]
+    for question in templates.find_all("intents.run_on_question", line):
+        before = question.start - 1
+        if before > 0 and line[before] == " " and not any(a <= before < b for a, b in breaks):
+            breaks.append((before, question.start))
+    return sorted(breaks) if len(breaks) < _MOST_CLAUSES else []
 
 
 def _pieces(line: str, now: datetime) -> Iterator[str]:
     start = 0
-    breaks = [*cues.spans("break", line), (len(line), len(line))]
-    for (end, resume), (clause_end, _) in pairwise(breaks):
-        at_full_stop = bool(cues.sign("full_stop", line[end - 1 : resume]))
+    for (end, resume), (clause_end, _) in pairwise([*_breaks(line), (len(line), len(line))]):
+        at_full_stop = bool(_FULL_STOP.search(plain(line[end - 1 : resume])))
         if _are_separate(line[start:end], line[resume:clause_end], at_full_stop, now):
             yield line[start:end]
             start = resume
@@ -108,61 +170,165 @@ def _pieces(line: str, now: datetime) -> Iterator[str]:
 
 def _are_separate(before: str, clause: str, at_full_stop: bool, now: datetime) -> bool:
     """Whether a clause starts a new request, or belongs with the words before it."""
-    first, second = _read(before), _read(clause, firmly=not at_full_stop)
+    first, second = _read(before), _read(clause)
     kinds = {first.intent, second.intent}
-    if not kinds <= _SUBSTANTIAL or (not at_full_stop and cues.sign("lead_in", first.text)):
+    if len(tokens(clause)) < 2 and second.intent in TELLING:
         return False
-    leans = bool(cues.sign("leaning", clause))
+    if not kinds <= _SUBSTANTIAL or (not at_full_stop and _is("lead_in", first.text)):
+        return False
+    # Out of its sentence, a clause such as "blue bag" could be anything. Only plain signs count.
+    if first.otherwise or not all(_is_plain(each) for each in (first, second)):
+        return False
+    leans = _is("leaning", clause)
     if kinds <= ASKING:
         return at_full_stop and len(kinds) > 1 and not second.about_packing
     if kinds <= TELLING:
         if leans or second.changes or second.intent is Intent.correction:
             return False
-        if _is_dated(before, now):
-            return _is_dated(clause, now) and not cues.sign("shared_period", f"{before}, {clause}")
-        is_detail = second.intent in (first.intent, Intent.statement)
-        return not is_detail and (at_full_stop or first.intent is not Intent.statement)
+        if _is_a_plan(before, now):
+            return _is_a_plan(clause, now) and not _is("shared_start", f"{before}, {clause}")
+        is_own_todo = (
+            second.intent is Intent.todo and first.intent is not Intent.todo and second.text != clause
+        )
+        return is_own_todo and (at_full_stop or first.intent is not Intent.statement)
     if second.intent in ASKING:
-        is_context = leans or _read(f"{before}, {clause}").about_packing or not cues.sign("fact", first.text)
+        is_context = leans or _has("packing", f"{before}, {clause}") or not _has("fact", first.text)
         return at_full_stop or not is_context
-    if second.intent is Intent.statement:
-        return not leans and bool(cues.sign("fact", second.text)) and (at_full_stop or second.changes)
+    if second.intent is Intent.statement or (second.intent is Intent.todo and not _is("todo", clause)):
+        return not leans and _has("fact", second.text) and (at_full_stop or second.changes)
     return second.intent is not Intent.correction
 
 
-def _is_dated(clause: str, now: datetime) -> bool:
-    """Whether the clause names both a day and something that happens on it."""
+def _is_plain(request: Request) -> bool:
+    return request.intent not in ASKING | {Intent.help} or asks(request.said) or request.text != request.said
+
+
+def asks(text: str) -> bool:
+    """Whether it has the words, the word order or the mark of a question."""
+    kinds = [token.kind for token in tokens(text)]
+    is_inverted = kinds[:1] in (["be"], ["do"], ["modal"], ["have"], ["must"]) and kinds[1:2] in (
+        ["i"], ["it"], ["third"], ["my"], ["the"], ["you"],
+    )  # fmt: skip
+    return (is_inverted and not has_han(text)) or not _ASKING_WORDS.isdisjoint(kinds) or _has_mark(text)
+
+
+def _has_mark(text: str) -> bool:
+    return bool(_QUESTION_MARK.search(_QUOTED.sub("", plain(text))))
+
+
+def _is_a_plan(clause: str, now: datetime) -> bool:
+    """Whether the clause names both a day to come and something that happens on it."""
     from assistant.dates import read_dates
 
-    return bool(cues.sign("day", clause) and not cues.sign("lead_in", clause) and read_dates(clause, now))
+    if not _has("day", clause) or _is("lead_in", clause):
+        return False
+    schedules = [reading.schedule for reading in read_dates(clause, now)]
+    is_past = any(token.kind in ("past", "past_day", "aspect", "finished") for token in tokens(clause))
+    return not is_past and any(each.repeats or each.when[:10] >= str(now.date()) for each in schedules)
 
 
-def _read(text: str, *, firmly: bool = False) -> Request:
-    """One request. `firmly` leaves out the cues that hold only for a whole sentence."""
-    while not (reply := _first("replies", text)) and (bare := cues.sign("filler", text)) and bare.rest:
-        text = bare.rest
-    named = " ".join(text[start:end] for start, end in cues.spans("id", text))
-    found = reply or _first("rules", text, firmly) or Request(Intent.statement, text, Phrase("intents.tells"))
-    if found.intent is Intent.question:
-        found = _first("topics", found.text) or found
-    if found.intent in (Intent.statement, Intent.todo):
-        named = ""  # "my locker is #12"
-    asks = found.intent in ASKING
+@lru_cache(maxsize=64)
+def _read(said: str) -> Request:
+    text = without_fillers(said)
+    if intent := _reply(text):
+        return _request(intent, text, Phrase(f"intents.{intent}"), said)
+    for intent in (Intent.correction, Intent.todo, Intent.statement):
+        if framed := _cut(intent, text):
+            return _request(intent, framed[0], Phrase(f"intents.says_{intent}", cue=framed[1]), said)
+    intent, otherwise = _classified(text)
+    request = _request(intent, _unframed(intent, text), Phrase(f"intents.{intent}"), said)
+    return replace(request, otherwise=otherwise)
+
+
+def _reply(text: str) -> Intent | None:
+    if _is("was_a_question", text) or _is("was_to_keep", text):  # These speak of the last message.
+        return Intent.chatter
+    return next((intent for intent in (Intent.yes, Intent.no, Intent.undo) if _is(intent, text)), None)
+
+
+def _classified(text: str) -> tuple[Intent, Intent | None]:
+    """The likeliest intent and, if that tells something but not surely, the likeliest that does not."""
+    said, bars = tokens(text), classifier.fit()["thresholds"]
+    if not said:
+        return Intent.chatter, None
+    chances = _closing_question(text) or _chances(said)
+    others = set(chances) - TELLING
+    if not _is("forget_frame", text):
+        others.remove(Intent.forget)
+    if all(token.kind != "sky" for token in said):
+        others.remove(Intent.weather)
+        chances[Intent.question] += chances[Intent.weather]
+    if len(said) > _LONGEST_SMALL_TALK:
+        others -= _SMALL_TALK | {Intent.farewell}
+    other, told = _likeliest(chances, others), sum(chances.get(intent, 0) for intent in TELLING)
+    if _has_mark(text):
+        return other, None
+    if len(said) == 1 and said[0].kind in ("word", "s") and other not in ASKING and chances[other] < 0.5:
+        return Intent.unclear, None
+    if told >= bars["keep_if_it_asks" if asks(text) else "keep"]:
+        return _likeliest(chances, TELLING), other if told < bars["sure"] else None
+    may_tell = other is Intent.question and told >= bars["offer"] and not asks(text)
+    return Intent.unclear if may_tell else other, None
+
+
+def _closing_question(text: str) -> dict[Intent, float] | None:
+    """The chances of the last clause alone, if it is plainly a question: the rest only leads up to it."""
+    breaks = _breaks(text)
+    clause = text[breaks[-1][1] :] if breaks else ""
+    if not asks(clause):
+        return None
+    chances = _chances(tokens(clause))
+    return chances if sum(chances[intent] for intent in ASKING) > 0.5 else None
+
+
+def _chances(said: list[Token]) -> dict[Intent, float]:
+    return {Intent(label): chance for label, chance in classifier.chances(said).items()}
+
+
+def _likeliest(chances: dict[Intent, float], among: set[Intent] | frozenset[Intent]) -> Intent:
+    return max(sorted(among), key=lambda intent: chances.get(intent, 0) * _PREFERENCE.get(intent, 1))
+
+
+def _request(intent: Intent, text: str, reason: Phrase, said: str) -> Request:
+    asks = intent in ASKING
+    # "My locker is #12" names no memory.
+    named = [] if intent in (Intent.statement, Intent.todo) else templates.find_all("intents.ids", said)
     return Request(
-        found.intent,
-        found.text,
-        found.reason,
-        changes=found.intent in TELLING and bool(cues.sign("change", found.text)),
-        follows_up=found.intent is Intent.correction or (asks and bool(cues.sign("follow_up", found.text))),
-        about_packing=asks and bool(cues.sign("packing", found.text)),
-        ids=tuple(dict.fromkeys(map(int, re.findall(r"\d+", named)))),
+        intent,
+        text,
+        reason,
+        changes=intent in TELLING and _has("change", text),
+        follows_up=intent is Intent.correction or (asks and _is("follow_up", text)),
+        about_packing=asks and _has("packing", text),
+        ids=tuple(dict.fromkeys(int(number) for each in named for number in re.findall(r"\d+", each.text))),
+        said=said,
     )
 
 
-def _first(section: str, text: str, firmly: bool = False) -> Request | None:
-    for entry in cues.entries(section):
-        if not (firmly and entry.get("tentative")) and (cue := cues.find(entry, text)):
-            key = entry.get("reason", entry["intent"])
-            reason = Phrase(f"intents.{key}", cue=shortened(cue.words, _LONGEST_CUE))
-            return Request(Intent(entry["intent"]), cue.rest or text, reason)
-    return None
+def _unframed(intent: Intent, text: str) -> str:
+    kind = Intent.question if intent in ASKING else intent
+    has_frame = kind in (Intent.question, Intent.statement, Intent.todo, Intent.forget)
+    return framed[0] if has_frame and (framed := _cut(f"{kind}_frame", text)) else text
+
+
+def _cut(frame: str, text: str) -> tuple[str, str] | None:
+    """The words in the frame's slots, and the longest stretch of the frame itself."""
+    found = templates.fit(f"intents.{frame}", text)
+    if not (found and found.spans):
+        return None
+    spans = sorted(found.spans.values())
+    kept = ("" if has_han(text) else " ").join(text[start:end] for start, end in spans)
+    ending = text[found.end :] if spans[-1][1] == found.end else ""
+    if frame in TELLING:  # "Can you remember that…?" tells all the same.
+        ending = ending.strip("?？")
+    edges = [0, *(edge for span in spans for edge in span), found.end]
+    cue = max((text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)), key=len)
+    return kept + ending, shortened(cue.strip(" ,，:：、") or text, _LONGEST_CUE)
+
+
+def _is(name: str, text: str) -> bool:
+    return templates.fit(f"intents.{name}", text) is not None
+
+
+def _has(sign: str, text: str) -> bool:
+    return templates.find(f"intents.{sign}", text) is not None

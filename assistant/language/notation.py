@@ -9,7 +9,7 @@ from itertools import count, pairwise
 from assistant.text import folded, has_han
 
 _PLAIN_QUOTES = str.maketrans("‘’“”「」\t\n\r", '\'\'""""   ')
-_TOKEN = re.compile(r"\\.|\{\w+(?::\w+)?\}|<\w+>|[()\[\]|*]| +|[^\\(){}<>\[\]|* ]+|.")
+_TOKEN = re.compile(r"\\.|\{\w+(?::\w+)?\}|<\w+>\+?|[()\[\]|*]| +|[^\\(){}<>\[\]|* ]+|.")
 # Not inside a word or a number. "70kg" may be cut in two.
 EDGE = r"(?!(?<=[a-z])[a-z]|(?<=\d)\.?\d|(?<=\d\.)\d)"
 _GAP = " *+" + EDGE
@@ -99,7 +99,8 @@ def _atom(token: str, word_list: Callable[[str], Part]) -> Part:
     if token == "*":
         return Part(f".*?{EDGE}", is_open=True)
     if token[0] == "<" and len(token) > 2:
-        return word_list(token[1:-1])
+        word = word_list(token.strip("<>+"))
+        return Part(f"(?:(?>{word.source}{_GAP}))+", word.needs) if token[-1] == "+" else word
     if token[0] == "{" and len(token) > 2:
         name, _, kind = token[1:-1].partition(":")
         inner = word_list(kind) if kind else Part(_ANY_WORDS, is_open=True)

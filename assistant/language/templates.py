@@ -43,6 +43,15 @@ def matches(name: str, text: str) -> Iterator[dict[str, str]]:
             yield _found(fit, text).slots
 
 
+def fit(name: str, text: str) -> Found | None:
+    """Like `match`, for callers that keep the user's words: only final punctuation is ignored."""
+    if len(text) > LONGEST_TEXT:
+        return None
+    simple = _prepared(text)[0].rstrip(_PUNCTUATION)
+    whole = next(filter(None, (each.pattern.fullmatch(simple) for each in _candidates(name, text))), None)
+    return _found(whole, text) if whole and not _is_excepted(name, text) else None
+
+
 def says(name: str, text: str) -> bool:
     """Whether the whole text fits the entry."""
     return match(name, text) is not None

@@ -32,7 +32,7 @@ def test_a_note_cannot_make_the_model_write(cli, say, model_server, profile, tmp
     model_server.script(calls(*write), says("Here you are."))
     turn = say(message)
     assert (cli("memory", "list", "--all", "--json").json, turn.saved) == (before, [])
-    assert turn.focus.pending
+    assert turn.focus.pending or turn.steps[-1].result.failed  # A question is refused without asking.
 
 
 def test_a_write_is_printed_with_no_trace(cli, model_server):

@@ -72,6 +72,8 @@ def _by_intent(turn: Turn, request: Request) -> Plan:
             return _run(turn, undo.call(request.reason.say(turn.lang)))
         case Intent.question | Intent.weather | Intent.agenda | Intent.unclear:
             return Answers(turn).answer(request)
+        case Intent.task:
+            return turn.reply("intents.cannot")
     return turn.reply(f"planner.{request.intent}")
 
 
