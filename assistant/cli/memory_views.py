@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from assistant.cli.terminal import Terminal, literal
+from assistant.knowledge.current import shown_text
 from assistant.knowledge.quotes import Wording
 from assistant.memory import Kind, Memory, Status
 from assistant.reader.structure import Amount
@@ -44,7 +45,7 @@ class MemoryViews:
 
     def cell(self, memory: Memory) -> Text:
         """The text, followed by whatever sets the memory apart."""
-        text = shortened(memory.text, 300)
+        text = shortened(shown_text(memory, self.wording.lang), 300)
         if memory.speaker:
             text = self.terminal.say("memory.spoken", speaker=memory.speaker, text=text)
         marks = [f"#{tag}" for tag in memory.tags]

@@ -1,6 +1,7 @@
 """Which stored memories a new statement updates, or a few words mean."""
 
 from assistant.dates import read_period
+from assistant.knowledge.people.values import stands_apart
 from assistant.language.sentence import Sentence
 from assistant.memory import Filters, Kind, Memory
 from assistant.profile import Profile
@@ -14,6 +15,7 @@ def related(profile: Profile, memory: Memory) -> list[Memory]:
     new = Statement(memory)
     others = worded_like(profile, new.content, Filters())
     older = [other for other in others if age(other) < age(memory) and not holds_two_plans(other)]
+    older = [other for other in older if not stands_apart(other, memory)]
     scores = {other: updating(new, Statement(other)) for other in older}
     likely = sorted(filter(scores.get, older), key=lambda other: (scores[other], age(other)), reverse=True)
     return likely[:2]

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from assistant.dates import Schedule, amended, parse_notice, parse_schedule, read_notice
 from assistant.knowledge.quotes import Wording
@@ -10,11 +11,15 @@ from assistant.language import templates
 from assistant.language.terms import terms
 from assistant.memory import MAX_TEXT, OWN_KINDS, Filters, Kind, Memory, Status, checked_tags
 from assistant.profile import Profile
+from assistant.reader.structure import Amount
 from assistant.service.agenda import manage
 from assistant.store import history, keywords
 from assistant.store.history import Undone
 from assistant.store.memories import Added
 from assistant.text import well_formed
+
+if TYPE_CHECKING:
+    from assistant.knowledge.people.values import Retired
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +39,7 @@ class Edit:
     end: str | None = None
     remind: str | None = None
     about: Sequence[str] | None = None
+    amounts: tuple[Amount, ...] | None = None
     original: str = ""
     """The user's own words, kept beside a text that was made from them."""
 
@@ -70,13 +76,26 @@ def add(profile: Profile, text: str, given: Edit, just_saved: Collection[int] = 
         about=tuple(given.about or ()),
     )
     draft = replace(draft.scheduled(None) if given.no_date else draft, original=given.original_of(draft.text))
+    if given.amounts is not None:
+        draft = draft.giving(amounts=given.amounts)
     if draft.when:
         draft = replace(draft, remind=_notice(given.remind, draft.original or draft.text))
     with store.one_change("replace" if given.replaces else "add"):
         added = store.add(draft, given.replaces, just_saved)
-    outdated = [added.replaced] if added.replaced else []
-    lines = [wording.added(added), *([wording.say("memory.to_undo")] if outdated else [])]
-    return Saved(added, False, outdated, "\n".join(lines))
+        if retired := _retire_outdated(profile, added.memory):
+            added = replace(added, memory=store.get(added.memory.id))
+    outdated = [*filter(None, [added.replaced]), *{each.memory.id: each.memory for each in retired}.values()]
+    lines = [wording.added(added), *(each.line(wording.lang) for each in retired)]
+    lines += [wording.say("memory.to_undo")] if outdated else []
+    return Saved(added, bool(retired), outdated, "\n".join(lines))
+
+
+def _retire_outdated(profile: Profile, memory: Memory) -> "list[Retired]":
+    if not memory.claims:
+        return []
+    from assistant.knowledge.people.values import retire_outdated
+
+    return retire_outdated(profile.store, memory)
 
 
 def _notice(given: str | None, said: str) -> tuple[int, ...]:
@@ -95,6 +114,8 @@ def edit(profile: Profile, memory_id: int, given: Edit) -> Memory:
             memory = profile.store.reworded(memory, given.text)
         if given.when is not None or given.no_date:
             memory = memory.scheduled(given.schedule(profile.context.now(), memory.schedule))
+        if given.amounts is not None:
+            memory = memory.giving(amounts=given.amounts)
         return replace(
             memory,
             tags=memory.tags if given.tags is None else checked_tags(given.tags),

@@ -19,6 +19,8 @@ from assistant.language.overlap import says
 from assistant.language.sentence import Sentence
 from assistant.language.templates import Found
 from assistant.memory import Kind, Memory, Status
+from assistant.reader.claims import claims_in
+from assistant.reader.relations import has_one_value
 from assistant.service import memories
 from assistant.service.agenda import alarms
 from assistant.steps import Call, Plan
@@ -41,6 +43,8 @@ def handle(turn: Turn, request: Request) -> Plan | None:
         return plan
     if templates.find("changes.unsure", text):
         return None
+    if not request.ids and any(has_one_value(claim.relation) for claim in claims_in(request.text)):
+        return reader.new_value()  # "Ivo moved to Derby" moves no plan.
     return reader.end() or reader.move() or reader.call_off() or reader.new_value() or reader.in_doubt()
 
 
@@ -197,9 +201,9 @@ class _Reader:
         if change is None or self.request.intent is Intent.todo or self.turn.mode == "model":
             return None  # A model words the new fact better.
         draft = replace(self.turn.profile.store.draft(self.request.text), id=2**63 - 1)
-        stated = {(claim.subject.casefold(), claim.relation) for claim in draft.claims}
+        stated = {claim.relation for claim in draft.claims if has_one_value(claim.relation)}
         olds = outdated_by(self.turn.profile, change, draft)
-        if any((claim.subject.casefold(), claim.relation) in stated for old in olds for claim in old.claims):
+        if any(claim.relation in stated for old in olds for claim in old.claims):
             return None  # Saving it retires just that claim.
         olds = [old for old in olds if not (old.when and draft.when and not old.repeats)]
         return self._choose(olds, lambda old: self._update(old, text=revalued(old, change)))
