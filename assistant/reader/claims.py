@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
 from assistant.language import templates
-from assistant.reader.mentions import PRONOUNS, Mention, Scanner
+from assistant.reader.mentions import PRONOUNS, WHENCE, Mention, Scanner
 from assistant.reader.names import any_of, first_names, sex_of
 from assistant.reader.relations import ALIAS, Reference, details, relation
 from assistant.reader.structure import USER, Claim
@@ -17,11 +17,11 @@ LONGEST = 1000
 """Characters of a text that are read."""
 
 _BREAK = re.compile(
-    rf"(?:[;!?。、\n(]|,(?!\d{{3}}\b)|\.(?= |$)|(?<= )[-–—](?= )|(?<=[{HAN}\d]) (?=[{HAN}])"
+    rf"(?:[;!?。、\n()]|,(?!\d{{3}}\b)|\.(?= |$)|(?<= )[-–—](?= )|(?<=[{HAN}\d]) (?=[{HAN}])"
     r"|\b(?:and|but|who|so|because|cos)\b|&|但是?|不过|而且)[ ,)]*"
 )
 _COMPANY = re.compile(
-    r"(?:\b(?:(?<!is )(?<!are )with|met|call|called|ring|rang|text|ask|tell|told|lent|owe|saw|visit) )$"
+    r"(?:\b(?:(?<!is )(?<!are )with|met|call|called|ring|rang|text|ask|tell|told|lent|owe|saw|visit|named) )$"
 )
 _PAIRED = re.compile("[和跟与]")
 
@@ -114,11 +114,14 @@ class _Reader:
         if not mentions and not self.earlier:
             return self.found
         waiting: tuple[Reference, ...] = ()
+        last: Mention | None = None
         for start, end in self._clauses(mentions):
             inside = [mention for mention in mentions if start <= mention.start < end]
             lead = _patterns()["lead"].match(self.plain, start, inside[0].start if inside else end)
             opening = lead.end() if lead else start
-            is_alone = self._clause(opening, end, inside, waiting)
+            is_apposed = bool(last and inside and self._apposed(last, inside[0], end))
+            is_alone = not is_apposed and self._clause(opening, end, inside, waiting)
+            last = inside[-1] if inside and inside[-1].end == end else None
             self.found.clauses.append(Clause(start, end, self.subjects))
             waiting = self.subjects if is_alone and re.match(" ?(and|&|、)", self.plain[end:]) else ()
         return self.found
@@ -131,6 +134,27 @@ class _Reader:
                 if words := self.plain[start:end].rstrip(" )"):
                     yield start + len(words) - len(words.lstrip()), start + len(words)
                 start = gap.end() if gap else end
+
+    def _apposed(self, name: Mention, head: Mention, end: int) -> bool:
+        """Reads the second part of "Ivo, my brother", "Ana, boss at Dyson" and "Margaret (Mags)"."""
+        gap, person = self.plain[name.end : head.start].strip(), name.reference
+        if person.path or person.anchor in (USER, *PRONOUNS) or head.role or gap not in (",", "(", "-"):
+            return False
+        if not re.fullmatch(f"(?:{WHENCE})?", self.plain[head.end : end]):
+            return False
+        # In "lunch with Ivo, my brother and Dad", it is one of a list.
+        is_listed = gap == "," and re.match(",? (and|&)|、", self.plain[end:])
+        if head.reference.path and not is_listed and (role := self._resolved(head.reference)):
+            if not (name.is_sure or (head.is_sure and name.start == 0)) or (gap == "," and name.role):
+                return False
+            self._link(role, person, head.start, head.end)
+        elif gap == "(" and not head.reference.path and _are_alike(person.anchor, head.reference.anchor, 1):
+            self.subjects = (person,)
+            self._state(ALIAS, head.reference.anchor, head.start, head.end)
+        else:
+            return False
+        self.subjects = (person,)
+        return True
 
     def _clause(self, start: int, end: int, inside: list[Mention], waiting: tuple[Reference, ...]) -> bool:
         """Reads one clause, and says whether it only names its subject."""
@@ -150,7 +174,7 @@ class _Reader:
             if rest and rest[0].is_sure and _PAIRED.fullmatch(self.plain, head.end, rest[0].start):
                 head, rest = rest[0], rest[1:]
                 self.subjects += tuple(filter(None, [self._introduced(head)]))
-            is_read = self._predicate(head.end, end, rest)
+            is_read = self._predicate(self._past_whence(head, end), end, rest)
         else:
             is_read = bool(head and self._of_a_stranger(head, end, rest)) or self._detail_for(
                 start, end, rest
@@ -160,6 +184,17 @@ class _Reader:
         if others and not is_read and all(subject.is_user for subject in self.subjects):
             self.subjects = () if self.plain.startswith(" and", end) else (others[-1],)
         return bool(head and head.end >= end and not head.role)
+
+    def _past_whence(self, head: Mention, end: int) -> int:
+        """Where the clause goes on after "from work" or "next door", which each tell a relation."""
+        whence = _patterns()["whence"].match(self.plain, head.end, end)
+        if whence is None:
+            return head.end
+        role = {"work": "colleague", "office": "colleague", "door": "neighbour"}.get(whence[0].split()[-1])
+        is_a_name = not (head.role or head.reference.path or head.reference.anchor in (USER, *PRONOUNS))
+        if role and is_a_name and not whence[0].startswith((" at ", " in ")):
+            self._link(Reference(USER, (role,)), head.reference, *whence.span())
+        return whence.end()
 
     def _called(self, start: int, end: int, inside: list[Mention]) -> bool:
         """Reads "we call her Immy", whose subject is not the one that it tells of."""
@@ -205,6 +240,7 @@ class _Reader:
             return False
         if self.listing.is_plural and re.fullmatch(r"( \d+)?", self.plain[head.end : end]):
             self._link(role, head.reference, head.start, head.start)
+            self.subjects = (head.reference,)
         elif self.plain.startswith(("'s is ", "s is "), head.end) and (
             name := self.scanner.name_after(self.plain.index(" is ", head.end))
         ):
@@ -217,6 +253,8 @@ class _Reader:
 
     def _introduced(self, mention: Mention) -> Reference | None:
         """Whom the mention means, noting the relation that it may state."""
+        if mention.via:
+            self._introduced(mention.via)
         role = mention.role and self._resolved(mention.role)
         if role:
             self._link(role, mention.reference, mention.start, mention.role_end, mention.is_sure)
@@ -312,20 +350,24 @@ class _Reader:
         return bool(told)
 
     def _rest_of_a_run(self, start: int, end: int, name: str) -> None:
-        """Chinese runs a second detail on: 在宁波当护士."""
-        if self.found.is_chinese and start < end:
-            for other, value in [each for each in _details(self.text[start:end]) if each[0] != name][:1]:
-                self._state(other, value, start, end)
+        """A second detail may run on: "a nurse at St James", 在宁波当护士."""
+        words = self.text[start:end]
+        if name == "job" and words.startswith((" at ", " for ")):
+            words = f"works{words}"
+        elif not self.found.is_chinese or not words:
+            return
+        for other, value in [each for each in _details(words) if each[0] != name][:1]:
+            self._state(other, value, start, end)
 
     def _role_of_subject(self, start: int, end: int, inside: list[Mention]) -> bool:
         """Reads "Ivo is my brother", and "Ivo, my brother"."""
         subject = self.subjects[-1]
         for mention in inside[:1]:
             between, last = self.plain[start : mention.start], mention.reference.last
-            is_owned = mention.is_sure or between.endswith("the ")
+            is_owned = mention.is_sure or between.endswith(("the ", " a ", " an ", "是"))
             fits = last and is_owned and _patterns()["being"].fullmatch(between) and not subject.is_user
             is_whole = re.match(
-                r" *$| (from|at|since|of|in|now|too|for) |[了啊呀]", self.plain[mention.end : end]
+                r" *$| (from|at|since|of|in|now|too|for)\b|[了啊呀]", self.plain[mention.end : end]
             )
             if fits and is_whole and (role := self._resolved(mention.reference)) and role != subject:
                 for each in self.subjects:
@@ -342,9 +384,10 @@ class _Reader:
             name = slots and self.scanner.names.at(at, is_expected=entry == "alias")
             if not name or (entry != "alias" and not name.is_sure):
                 continue
-            if entry == "same_person" and (is_doubted or name.end < start + len(words.rstrip(" 啊呀"))):
-                continue
             subject = self.subjects[-1]
+            is_unlikely = is_doubted and not _are_alike(subject.anchor, name.text, 3)
+            if entry == "same_person" and (is_unlikely or name.end < start + len(words.rstrip(" 啊呀"))):
+                continue
             if relation(entry):
                 self._link(Reference(subject.anchor, (*subject.path, entry)), Reference(name.text), start, at)
             elif not subject.is_user:
@@ -352,6 +395,11 @@ class _Reader:
                 self._meet(Reference(name.text))
             return True
         return False
+
+
+def _are_alike(name: str, other: str, letters: int) -> bool:
+    """Whether they begin alike, as a name and its short form do."""
+    return name.isascii() and name[:letters].lower() == other[:letters].lower()
 
 
 @lru_cache(maxsize=4096)
@@ -376,7 +424,8 @@ def _patterns() -> dict[str, re.Pattern[str]]:
     return {
         "lead": re.compile(run_of("lead")),
         "link": re.compile(f"(?:'?s\\b|')?[ :,]*{run_of('link')}"),
+        "whence": re.compile(f"{WHENCE}(?= (?:is|has|was|can'?t|doesn'?t|moved|[a-z]+[^s]s) |'s |$)"),
         "being": re.compile(
-            r"(?:(?:'?s| is| are| =)? ?(?:also |now |actually )?(?:the |one of )?|[也就]?是|现在是)"
+            r"(?:(?:'?s| is| are| =)? ?(?:also |now |actually )?(?:the |one of |an? )?|[也就都]?是|现在是)"
         ),
     }

@@ -24,6 +24,9 @@ from assistant.text import HAN, has_han
 PRONOUNS = {"he": "m", "she": "f", "they": None}
 """The anchors that stand for somebody spoken of before, and their sex."""
 
+WHENCE = r" (?:next door|upstairs|downstairs|(?:from|at|in) (?:the |no\.? ?|number |flat )?\w+(?: \w+)??)"
+"""What tells one Tom from another: "Tom from work"."""
+
 _END = f"(?![{LETTER}])"
 _OPENERS = re.compile(
     "(?:(?P<me>my|our|i(?:'?(?:m|ve))?|we(?:'re|'?ve)?)"
@@ -36,13 +39,15 @@ _OWNS = re.compile(
     r"|[他她]?家?里?的?(?:还?[有养]了?)?(?:[一两三那这]?[个位只条])?"
 )
 _NAMES_IT = re.compile(
-    "(?P<called>(?:'?s)?,? *(?:(?:is|are|who'?s|who is) +)?"
+    f"(?:{WHENCE}(?= is | called |: ))?(?:(?P<called>(?:'?s)?,? *(?:(?:is|are|who'?s|who is) +)?"
     "(?:called|named|names? (?:is|are)|name'?s|name:?) +"
     "|,?[他她]?的?(?:(?:名字|全名|大名|姓名)[叫是:]?|名?叫做?(?![我他她你了的什啥])) *)"
     "|(?P<is>(?:'s| +(?:is|are|will be))(?: now)? +| *[:=] *| +- +"
-    "|(?:现在)?(?:就?是|换成了?|改成了?) *)| *[,(]? *"
+    "|(?:现在)?(?:就?是|换成了?|改成了?) *)| *[,(]? *)"
 )
 _TOKENS = re.compile(f"[{LETTER}]+|[{HAN}]")
+_TOLD = re.compile(r"\b(?:told|tell|remind|reminded|warn|warned|promised) $")
+_REPORT = re.compile(r"'s | (?:is|was|has|will|can|won'?t|needs|wants)\b")
 _ARTICLE = re.compile(r"(?:\ban? (?:\w+ )?|\bas |[当做][了个]?|是一?[个名位]?)$")
 
 
@@ -57,6 +62,8 @@ class Mention:
     """How the name is introduced, as in "my sister Becca"."""
     role_end: int = 0
     is_plural: bool = False
+    via: "Mention | None" = None
+    """How its first name is introduced, as in "my son Theo's girlfriend"."""
 
 
 def mentions(text: str, known: Container[str] = ()) -> list[Mention]:
@@ -101,7 +108,8 @@ class Scanner:
         """A relation with no owner is the user's, unless it is a trade: "she is a teacher"."""
         reference, before = Reference(USER, (role,)), self.plain[max(start - 20, 0) : start]
         is_kin = bool(reference.last and reference.last.kin)
-        if _ARTICLE.search(before) and not (is_kin and has_han(before)):
+        is_mutual = bool(reference.last and reference.last.is_a(reference.last.inverse or ""))
+        if _ARTICLE.search(before) and not (is_kin and has_han(before)) and not (is_mutual and not is_kin):
             return None
         if end - start == 1 and has_han(before[-1:]) and before[-1] not in "给和跟陪带问找帮":
             return None
@@ -113,14 +121,16 @@ class Scanner:
             reference = Reference(head.reference.anchor, (*head.reference.path, role[0]))
             is_sure = head.is_sure or bool(reference.last and reference.last.kin and not has_han(self.plain))
             is_sure = is_sure or self.plain[head.end] in "'的"
-            head = Mention(head.start, role[1], reference, is_sure, is_plural=role[2])
+            head = Mention(head.start, role[1], reference, is_sure, is_plural=role[2], via=head.via)
         name = self.name_after(head.end, head.is_sure) if head.reference.path else None
-        if name is None:
+        if name is None or (_TOLD.search(self.plain, 0, head.start) and _REPORT.match(self.plain, name.end)):
             return head
-        return replace(
+        named = replace(
             head, end=name.end, reference=Reference(name.text), is_sure=name.is_sure, role=head.reference,
             role_end=head.end,
         )  # fmt: skip
+        bare = Mention(head.start, name.end, named.reference, via=named)
+        return self._followed(bare) if head.via is None and self._owned(bare) else named
 
     def _owned(self, head: Mention) -> tuple[str, int, bool] | None:
         link, word = _OWNS.match(self.plain, head.end), self.plain[head.start : head.end]
@@ -170,9 +180,12 @@ class Scanner:
         """The name that a relation ending here is given. An unsure one stays in lower case."""
         link = _NAMES_IT.match(self.plain, end)
         assert link
-        is_new = re.search(r"\bnew \w+( \w+)?$", self.plain[:end]) is not None
+        is_new = "now" in link[0] or re.search(r"\bnew \w+( \w+)?$", self.plain[:end]) is not None
         name = self.names.at(link.end(), is_expected=bool(link["called"]))
-        if name is None or (self._owned(Mention(link.end(), name.end, Reference(name.text))) and link[0]):
+        if name is None or (not link["called"] and name.text.lower() in words("en", "states")):
+            return None
+        is_apposed = name.is_sure and link[0] == " " and not has_han(name.text)
+        if link[0] and not is_apposed and self._owned(Mention(link.end(), name.end, Reference(name.text))):
             return None
         rest = self.plain[name.end :]
         if (
@@ -186,16 +199,15 @@ class Scanner:
             return None if rest.startswith(("人", "的")) and link["is"] else name
         if has_han(name.text):
             is_whole = link["is"] and name.text[0] in characters("surnames") and not has_han(rest[:1])
-            return (
-                replace(name, is_sure=True)
-                if is_whole and not shape("not_a_name").search(name.text)
-                else None
-            )
-        if link["is"] and re.match(r" *($|[,.;(]|and |s?he)", rest):
+            is_given = not link[0] and characters("given").issuperset(name.text) and has_han(rest[:1])
+            is_a_name = (is_whole or is_given) and not shape("not_a_name").search(name.text)
+            return replace(name, is_sure=True) if is_a_name else None
+        if link["is"] and re.match(r" *($|[,.;(+]|and |s?he|- |0\d|from |now$)", rest):
             is_sure = is_new or name.text.lower() in words("en", "also_words")
             return replace(name, is_sure=True) if is_sure else replace(name, text=name.text.lower())
         is_subject = re.match(
-            r"'s| (is|has|was|and|who|lives|works|likes|loves|hates|can'?t|doesn'?t)\b|,", rest
+            r"'s| (is|has|was|and|who|lives|works|likes|loves|hates|can'?t|doesn'?t|moved|just|0\d+)\b|,",
+            rest,
         )
         return (
             replace(name, is_sure=True)
@@ -236,34 +248,6 @@ def _starts() -> frozenset[str]:
     listed = [*relation_words(), *words("zh", "qualifiers"), *words("en", "titles"), "next"]
     listed += [word for language in ("en", "zh") for key in keys for word in words(language, key)]
     first = {word[0] if has_han(word) else re.split("[- ]", word)[0] for word in listed}
-    pronouns = [
-        "my",
-        "our",
-        "i",
-        "im",
-        "ive",
-        "we",
-        "weve",
-        "he",
-        "his",
-        "him",
-        "she",
-        "her",
-        "they",
-        "theyre",
-        "their",
-        "them",
-        "我",
-        "咱",
-        "俺",
-        "家",
-        "他",
-        "她",
-        "它",
-        "老",
-        "小",
-        "阿",
-    ]
-    return frozenset({*first, *pronouns, *"我咱俺家他她它老小阿"}).union(
+    return frozenset({*first, *words("en", "pronouns"), *"我咱俺家他她它老小阿大"}).union(
         first_names(), *map(characters, ("surnames", "given", "doubled"))
     )

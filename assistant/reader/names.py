@@ -14,6 +14,9 @@ LETTER = "a-zà-öø-ɏ"
 WORD = re.compile(f"(?:o')?[{LETTER}]+(?:-[{LETTER}]+)?(?![{LETTER}\\d@_]|\\.[a-z\\d]+[@.])")
 _HAN_RUN = re.compile(f"[{HAN}]{{2,4}}")
 _ENDING = re.compile("(?:s|es|d|ed|ing|ly)$")
+_INTRODUCED = re.compile(
+    r"\b(?:guy|girl|man|woman|lady|bloke|chap|lad|someone|somebody|person|starter|nurse) (?:called|named) $"
+)
 _NO_NAMES_ENDING = re.compile("(?:ing|ed|ly|ic|ful|ous|ive|ish|less|ble|tion|ment|ness|est|ist)$")
 
 
@@ -100,6 +103,7 @@ class Names:
         if is_common(first) and first[:-1] not in first_names():
             return None
         is_listed = first in first_names() or (first.endswith("s") and first[:-1] in first_names())
+        is_expected = is_expected or _INTRODUCED.search(self.plain, max(start - 20, 0), start) is not None
         is_sure = is_listed or is_expected or (self._is_capital(start) and not self._opens(start))
         if not is_sure and not self._is_capital(start) and _NO_NAMES_ENDING.search(first):
             return None
@@ -131,7 +135,7 @@ class Names:
         return self.text[at].isupper() and not self._shouts and not self.text[at : at + 3].isupper()
 
     def _opens(self, at: int) -> bool:
-        return self.plain[:at].rstrip()[-1:] in ("", ".", "!", "?", "。")
+        return self.plain[:at].rstrip(" ")[-1:] in ("", ".", "!", "?", "。", "\n")
 
     def _may_be_meant(self, start: int, end: int) -> bool:
         """Whether "will" or "mark" stands as a name would."""
@@ -180,7 +184,8 @@ def _chinese() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
     surname = f"(?:{any_of(words('zh', 'double_surnames'))}|[{surnames}])"
     titled = f"{surname}(?:{any_of(words('zh', 'titles'))})"
     pet = f"[{given}{doubled}]"
-    familiar = f"{titled}|[老小][{surnames}]|[小阿]{pet}|({pet})\\1|[{given}][哥姐叔](?![哥姐叔夫])"
+    prefixed = f"[老小][{surnames}]|大[李张刘陈杨赵吴徐朱郭罗郑]"
+    familiar = f"{titled}|{prefixed}|[小阿]{pet}|({pet})\\1|[{given}][哥姐叔](?![哥姐叔夫])"
     return (
         re.compile(familiar),
         re.compile(f"{surname}[{given}]{{1,2}}"),

@@ -12,7 +12,7 @@ from assistant.text import has_han
 ALIAS = "alias"
 FORMER = "former"
 _INHERITED = ("inverse", "one", "crowd", "kin", "sex")
-_STEPS = re.compile("'s |的(?!朋友)")
+_STEPS = re.compile("'s |(?<!最好)(?<!最要好)的")
 
 
 @dataclass(frozen=True)

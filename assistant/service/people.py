@@ -1,6 +1,6 @@
 """The people in a user's memories."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from assistant.errors import InputError
@@ -68,18 +68,15 @@ def answers(profile: Profile, about: str, query: str, filters: Filters) -> "Pers
     """
     from assistant.knowledge.people.questions import Personal, inquire
 
-    found = inquire(Circle(profile.store), about, query)
+    circle = Circle(profile.store)
+    found = inquire(circle, about, query)
     if found is None or not (found.memories or found.answers):
         return None
-    kept = claims.passing(profile.database, [memory.id for memory in found.memories], filters)
-    memories = [
-        *found.links,
-        *(
-            memory
-            for memory in found.memories
-            if memory.id in kept or (memory in found.answers and filters == Filters())
-        ),
-    ]
-    return Personal(
-        "answer", list({memory.id: memory for memory in reversed(memories)}.values())[::-1], [], inquiry=found
-    )
+    chinese = has_han(about + query)
+    drawn = [] if query else [card_of(circle, route, chinese) for route in found.routes]
+    told = [memory for each in drawn for memory in each.memories] or found.memories
+    kept = claims.passing(profile.database, [memory.id for memory in told], filters)
+    is_unfiltered = replace(filters, include_done=False) == Filters()
+    passing = [memory for memory in told if is_unfiltered or memory.id in kept]
+    offered = list({memory.id: memory for memory in (*found.links, *passing)}.values())
+    return Personal("answer", offered, [], is_a_set=True, inquiry=found, cards=drawn)

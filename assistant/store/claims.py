@@ -87,12 +87,6 @@ def passing(database: Database, ids: list[int], filters: Filters) -> set[int]:
     return {row[0] for row in rows}
 
 
-def times_told(database: Database, name: str) -> int:
-    """How many memories hold the name, counted up to two."""
-    query = "SELECT count(*) FROM (SELECT 1 FROM keywords WHERE keywords MATCH ? LIMIT 2)"
-    return int(database.value(query, [sought])) if (sought := _all_of(terms(name))) else 0
-
-
 def counts(database: Database) -> dict[str, int]:
     """How many active memories are about each name."""
     rows = database.rows(

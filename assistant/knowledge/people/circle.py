@@ -55,12 +55,7 @@ class Circle:
     def __init__(self, store: Store) -> None:
         self.store, database = store, store.database
         between_people = [name for name in claims.relations(database) if name == ALIAS or relation(name)]
-        told = claims.of_relations(database, between_people)
-        self._told = [
-            t
-            for t in told
-            if not is_doubtful(t.claim.value) or claims.times_told(database, t.claim.value) > 1
-        ]
+        self._told = claims.of_relations(database, between_people)
         named = (name for each in self._told for name in (each.claim.subject, each.claim.value))
         self._written = {name: Reference.parse(name) for name in (*claims.names(database), *named)}
         self._spelling = {each.anchor.lower(): each.anchor for each in reversed(self._written.values())}
@@ -81,7 +76,23 @@ class Circle:
         anchor = reference.anchor.lower()
         anchor = anchor if anchor in self._spelling else self._short.get(anchor, anchor)
         routes = [Route(Person(self._root(anchor)))] if anchor == USER or anchor in self._spelling else []
-        return self._along(routes, reference.path)
+        return self._along(routes, reference.path) or self._shortcuts(reference)
+
+    def _shortcuts(self, reference: Reference) -> list[Route]:
+        """My sister's son may have been told of as my nephew, unless he is known to be another's child."""
+        steps = list(filter(None, map(relation, _expanded(reference.path))))
+        if reference.anchor != USER or len(steps) < 2:
+            return []
+
+        def is_the_way(way: tuple[str, ...]) -> bool:
+            return len(way) == len(steps) and all(map(Relation.is_a, steps, way))
+
+        return [
+            Route(tie.other, tie.links, tie)
+            for tie in self.ties(ME)
+            if any(map(is_the_way, tie.relation.through))
+            and all(each.owner == ME for each in self._into[tie.other] if each.relation.kin)
+        ]
 
     def who(self, reference: Reference, memory: Memory | None = None) -> Route:
         """The one person whom the reference meant when the memory was said."""
@@ -189,12 +200,15 @@ class Circle:
 
     def _join_names(self) -> None:
         roles = defaultdict(set)
+        first: dict[tuple[int, str], str] = {}
         for each in self._told:
             claim = each.claim
             if claim.relation != ALIAS:
                 roles[claim.value.lower()].add((claim.subject.lower(), claim.relation))
             elif not (claim.retired or self._written[claim.subject].path):
                 self._join(claim.subject, claim.value)
+            elif not claim.retired:  # 儿子小名豆豆，大名陈一鸣 names one son twice.
+                self._join(first.setdefault((each.memory_id, claim.subject), claim.value), claim.value)
         for form, full in self._short.items():
             # My brother Tom is not my dentist, Tom Reed.
             differ = roles[form] and roles[full] and not roles[form] & roles[full]

@@ -57,6 +57,13 @@ def named_in(circle: Circle, text: str, recent: Sequence[str] = ()) -> Iterator[
             yield Named(mention, reference, routes)
 
 
+def salient(circle: Circle, text: str, about: tuple[str, ...]) -> list[str]:
+    """Whom the text ends by telling of, then the others, the last named first."""
+    found = reading(text, about, circle.known)
+    owners = [owner for clause in found.clauses for owner in clause.owners if not owner.is_user]
+    return [person.written(found.is_chinese) for person in (*owners[::-1], *found.people[::-1])]
+
+
 def meant_by(circle: Circle, pronoun: str, recent: Sequence[str]) -> Reference | None:
     """The first of those last spoken of who is not known to be of the other sex."""
     for reference in map(Reference.parse, recent):
@@ -230,6 +237,10 @@ class Card:
         for name, value in (*told, *(pair for pair in self.relations if pair[1] not in shown)):
             grouped[label(name, lang)].append(value)
         return [(name, say(lang, "people.separator").join(values)) for name, values in grouped.items()]
+
+    def lines(self, lang: Language) -> list[str]:
+        values = (say(lang, "people.value", label=name, value=value) for name, value in self.values(lang))
+        return [self.heading(lang), *values]
 
     def as_json(self) -> dict[str, object]:
         return {
