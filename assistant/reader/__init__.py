@@ -11,12 +11,14 @@ VERSION = 1
 @lru_cache(maxsize=8)  # A memory is read as a draft, and again as it is stored.
 def read(text: str, kind: str, about: tuple[str, ...] = ()) -> Structure:
     """`about` says whom the sentence's pronouns mean."""
+    from assistant.reader.amounts import amounts_in
     from assistant.reader.claims import reading
     from assistant.reader.items import list_of
 
     people = reading(text, about)
     return Structure(
         list=list_of(text) if kind in ("todo", "fact") else None,
+        amounts=amounts_in(text, about) if kind in ("fact", "event", "note") else (),
         claims=people.claims if kind in ("fact", "event") else (),
         about=about or people.about,
     )

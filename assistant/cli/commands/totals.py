@@ -1,0 +1,72 @@
+"""The `totals` command."""
+
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from assistant.cli.session import AsJson, Session, session_of
+
+if TYPE_CHECKING:
+    from assistant.knowledge.amounts.figures import Totals
+
+LONGEST_BAR = 30
+
+
+class Grouping(StrEnum):
+    month = "month"
+    topic = "topic"
+
+
+def totals(
+    context: typer.Context,
+    topic: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[TOPIC]", help="Such as food, income, loans or weight. Default: all spending."
+        ),
+    ] = None,
+    person: Annotated[
+        str | None, typer.Option("--with", metavar="PERSON", help="The balance of loans with them.")
+    ] = None,
+    since: Annotated[str | None, typer.Option(metavar="DATE", help="From this day on.")] = None,
+    until: Annotated[str | None, typer.Option(metavar="DATE", help="Up to this day.")] = None,
+    by: Annotated[Grouping | None, typer.Option(help="Draw a bar for each.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Add up spending, income, loans or what you did."""
+    from assistant.knowledge.amounts.figures import Query
+    from assistant.knowledge.amounts.wording import headline, told
+    from assistant.service import amounts
+
+    session = session_of(context)
+    profile = session.profile
+    period = amounts.period_of(profile, since, until)
+    found = amounts.total(profile, Query(topic or "", person or "", period, by=by.value if by else None))
+    if as_json:
+        session.terminal.json(amounts.as_json(profile, found))
+    elif found.query.by and found.groups:
+        session.terminal.print("\n".join(headline(found, session.wording)), "bold")
+        _draw(session, found)
+    else:
+        session.terminal.print(told(found, session.wording))
+
+
+def _draw(session: Session, found: "Totals") -> None:
+    """Each unit has a scale of its own."""
+    from assistant.knowledge.amounts.wording import written
+
+    terminal, rows = session.terminal, []
+    longest = max(5, min(LONGEST_BAR, terminal.out.width - 40))
+    for unit in dict.fromkeys(figure.unit for each in found.groups.values() for figure in each):
+        values = [(name, f.value) for name, each in found.groups.items() for f in each if f.unit == unit]
+        largest = max(abs(value) for _, value in values) or 1
+        for name, value in values:
+            bar = "█" * max(value > 0, round(longest * value / largest))
+            rows.append((name or terminal.say("totals.other"), written(value, unit, terminal.lang), bar))
+    terminal.table([f"totals.{found.query.by}", "totals.amount", "totals.bar"], rows)
+    if found.unread:
+        terminal.aside("\n".join([terminal.say("totals.unread"), *map(session.wording.brief, found.unread)]))
+
+
+COMMANDS = {"totals": totals}

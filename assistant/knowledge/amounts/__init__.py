@@ -1,0 +1,1 @@
+"""Totals: which entries a question means, and the arithmetic on them."""

@@ -1,0 +1,101 @@
+"""Who owes what."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+from functools import cached_property
+
+from assistant.knowledge.amounts.figures import Figure, grouped
+from assistant.knowledge.people.circle import Circle, Person
+from assistant.knowledge.people.records import named_in, routes_to
+from assistant.language.notation import plain
+from assistant.reader.loans import BALANCE, IN_FULL, REPAYMENT
+from assistant.store.amounts import Entry
+from assistant.store.memories import Store
+from assistant.text import has_han
+
+LOANS = ("lent", "borrowed")
+
+
+class Parties:
+    """Tells which names are one person: "my sister Becca", "becca" and "my sister"."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._keys: dict[str, Person | str] = {}
+
+    @cached_property
+    def circle(self) -> Circle:
+        return Circle(self._store)
+
+    def key(self, name: str) -> Person | str:
+        if name not in self._keys:
+            routes = routes_to(self.circle, name)
+            if not routes and len(named := list(named_in(self.circle, name))) == 1:
+                is_whole = len(name) - named[0].mention.end < 2
+                routes = named[0].routes if is_whole else []
+            self._keys[name] = routes[0].person if len(routes) == 1 else plain(name).removeprefix("my ")
+        return self._keys[name]
+
+    def names(self, name: str) -> list[str]:
+        key = self.key(name)
+        return [] if isinstance(key, str) else self.circle.names(key)
+
+    def shown(self, name: str) -> str:
+        key = self.key(name)
+        return name if isinstance(key, str) else self.circle.name(key, has_han(name))
+
+    def meant(self, name: str, among: Iterable[str]) -> set[str]:
+        """Those of the parties that are this person or, failing that, the only one whose name holds it."""
+        among = set(among)
+        if same := {party for party in among if self.key(party) == self.key(name)}:
+            return same
+        near = {party for party in among if _holds(party, name) or _holds(name, party)}
+        is_somebody_else = not isinstance(self.key(name), str) and not any(
+            isinstance(self.key(p), str) for p in near
+        )
+        return near if len({self.key(party) for party in near}) == 1 and not is_somebody_else else set()
+
+
+def _holds(whole: str, part: str) -> bool:
+    whole, part = plain(whole), plain(part)
+    return part in whole and len(part) > 1 if has_han(part) else f" {part} " in f" {whole} "
+
+
+def balances(entries: list[Entry]) -> tuple[list[Figure], list[Entry]]:
+    """With one person: above zero if they owe the user. Also the entries that changed it.
+
+    A repayment of a loan that was never told is no debt, and a plain payment only pays off one.
+    """
+    units = dict.fromkeys(entry.unit for entry in entries if entry.flow in LOANS and entry.topic != IN_FULL)
+    told = {(e.flow, e.unit) for e in entries if e.topic not in (REPAYMENT, IN_FULL)}
+    figures, used = [], set()
+    for unit in units:
+        owed, count = Decimal(0), 0
+        for entry in entries:
+            if entry.unit != unit and entry.topic != IN_FULL:
+                continue
+            sign = 1 if entry.flow in ("lent", "spent") else -1
+            settles = max(-sign * owed, Decimal(0))
+            if entry.topic == BALANCE:
+                owed = sign * entry.value
+            elif entry.topic == IN_FULL or entry.flow not in LOANS:
+                if not settles:
+                    continue
+                owed += sign * min(settles, entry.value or settles)
+            elif entry.topic != REPAYMENT or ("borrowed" if sign > 0 else "lent", unit) in told:
+                owed += sign * entry.value
+            count += 1
+            used.add(entry)
+        figures.append(Figure(owed, unit, count))
+    return figures, [entry for entry in entries if entry in used]
+
+
+def by_person(entries: list[Entry], parties: Parties) -> dict[str, list[Entry]]:
+    """Everybody with a loan. Among thousands of payees, only those are looked up who may be one of them."""
+    lenders = {entry.party or "" for entry in entries if entry.flow in LOANS}
+    spellings = {plain(each) for name in lenders for each in (name, *parties.names(name))}
+    paid = {entry.party or "" for entry in entries} - lenders
+    shown = {parties.key(name): parties.shown(name) for name in sorted(lenders)}
+    others = (name for name in paid if len(paid) < 200 or plain(name) in spellings)
+    names = {name: shown.get(parties.key(name)) for name in (*lenders, *others)}
+    return grouped((e for e in entries if names.get(e.party or "")), lambda e: names[e.party or ""] or "")
