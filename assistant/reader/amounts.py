@@ -140,9 +140,9 @@ def _in_sentence(text: str) -> list[Amount]:
             Amount(Decimal(value), "mmHg", "blood pressure", whose, "measured") for value in pressure.groups()
         ]
     is_paid = bool(classes & {"spend", "earn"}) or any(each.dimension == "money" for each in found)
-    if not is_paid or ("measure" in classes and not classes & {"spending", "buy"}):
-        if measured := [a for part in _parts(text, words, found) for a in _measurement(part)]:
-            return measured
+    may_measure = not is_paid or ("measure" in classes and not classes & {"spending", "buy"})
+    if may_measure and (measured := [a for part in _parts(text, words, found) for a in _measurement(part)]):
+        return measured
     tallies = list(_tallies(text, words, found))
     sums = [each for each in found if _may_be_money(words, each, has_tallies=bool(tallies))]
     money = [amount for part in _parts(text, words, sums) for amount in _money(part)]
@@ -154,16 +154,14 @@ def _counts_things(words: list[Word], found: Quantity) -> bool:
     if found.written != "words" or words[found.first].is_a("quantity"):
         return False
     if found.unit:
-        return (
-            (found.value == 1
-            and found.dimension in ("count", "level"))
-            or words[found.first].text + words[found.last].text == "一块"
-        )
+        return (found.value == 1 and found.dimension in ("count", "level")) or words[
+            found.first
+        ].text + words[found.last].text == "一块"
     return found.value < 10 or (found.value == 10 and not words[found.first].text.isascii())
 
 
 def _parts(text: str, words: list[Word], found: list[Quantity]) -> list[Part]:
-    """Between two quantities, the cut is at a comma or "and"; failing that, on the side away from the topic."""
+    """Two quantities are cut apart at a comma or "and"; failing that, on the side away from the topic."""
     if not found:
         return []
     leads = any(map(is_content, words[: found[0].first]))
@@ -257,7 +255,7 @@ def _loans(part: Part) -> tuple[Amount, ...]:
     start = clause.start + words[clause.start].is_a("join")
     found = loans_in(part.text, words[start : clause.stop], part.quantity, start)
     if not found and start > part.first and not any(map(is_content, part.near)):  # "Lent Tom, £40"
-        found = loans_in(part.text, [w for w in words[part.first : clause.stop]], part.quantity, part.first)
+        found = loans_in(part.text, words[part.first : clause.stop], part.quantity, part.first)
     return found
 
 
@@ -385,8 +383,7 @@ def _measurement(part: Part) -> Iterator[Amount]:
         near & {"later", "habit"}
         or is_a_difference
         or is_a_wish
-        or (_is_a_time(part.sentence, quantity)
-        and "measure" not in near)
+        or (_is_a_time(part.sentence, quantity) and "measure" not in near)
     ):
         return
     names = [name for word in (*reversed(part.before), *part.after) if (name := named(word, "measure"))]
@@ -461,10 +458,8 @@ def _tallies(text: str, words: list[Word], found: list[Quantity]) -> Iterator[Am
             ):
                 continue
             value, unit = value / 1000, "km"
-        elif (
-            (quantity.written == "clock"
-            and not (has_a_distance or "parkrun" in text.lower()))
-            or (quantity.written == "clock" and part.before and part.before[-1].text == "at")
+        elif (quantity.written == "clock" and not (has_a_distance or "parkrun" in text.lower())) or (
+            quantity.written == "clock" and part.before and part.before[-1].text == "at"
         ):
             continue
         elif unit == "分" and has_a_distance:

@@ -18,9 +18,6 @@ MAY_BE_A_LOAN = re.compile(
     r"[借欠还還垫墊清转轉给給帮幫替]|收到|打[来來了过過]"
 )
 _USER = frozenset({"i", "me", "we", "us", "my", "our", "ive", "我", "我们", "咱"})
-_SKIPPED = frozenset(
-    ["just", "another", "also", "finally", "already", "has", "have", "had", "the_other", "other", "about", "a", "又", "再", "刚", "刚刚", "刚才", "已经", "终于", "也", "都", "现在", "微信", "支付宝", "总算"]
-)
 
 
 def loans_in(text: str, clause: list[Word], sum_: Quantity | None, offset: int) -> tuple[Amount, ...]:
@@ -53,9 +50,7 @@ def _simplified(text: str, clause: list[Word], sum_: Quantity | None, offset: in
     for at, word in enumerate(clause, offset):
         if sum_ and sum_.first <= at <= sum_.last:
             said = said.removesuffix(" the") + " ¤" * (at == sum_.first)
-        elif not (word.text in _SKIPPED or word.is_a("past_day", "weekday", "each")) or _leads(
-            clause, at - offset
-        ):
+        elif not word.is_a("aside", "past_day", "weekday", "each") or _leads(clause, at - offset):
             said += " " * (word.start > end) + text[word.start : word.end]
         end = word.end
     return re.sub(r" (?:on|the)$", "", said.strip())

@@ -33,7 +33,10 @@ def test_each_phrasing_gives_its_amounts():
     assert not wrong, "\n".join(wrong)
 
 
-PIECES = "£ 块 5 1.2 k 两 千 万 半 点 , : / - x each and paid me back owes 借 还 了 给 weight ran h 分 list add to 清单 《 》 \n"
+PIECES = (
+    "£ 块 5 1.2 k 两 千 万 半 点 , : / - x each and paid me back owes 借 还 了 给 "
+    "weight ran h 分 list add to 清单 《 》 \n"
+)
 
 
 @given(st.lists(st.sampled_from(PIECES.split(" ")), max_size=12), st.sampled_from(["", " "]))
