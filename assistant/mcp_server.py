@@ -1,5 +1,6 @@
 """Serves the memory and weather tools to other programs, over MCP."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +14,6 @@ from assistant import __version__
 from assistant.agent.report.tool import report
 from assistant.agent.tool import Caller, Reach, Tool
 from assistant.agent.tools import registry
-from assistant.context import Context
 from assistant.errors import AssistantError
 from assistant.profile import Profile
 from assistant.resources import prompt
@@ -24,12 +24,11 @@ _NO_FIELDS: dict[str, Any] = {"type": "object", "properties": {}}
 
 
 class MemoryServer:
-    """`server` speaks the protocol, over any transport."""
+    """`server` speaks the protocol, over any transport. Over HTTP, each request chooses its profile."""
 
-    def __init__(self, profile: Profile, read_only: bool) -> None:
-        self._profile = profile
-        offered = [*registry(profile.settings, Reach.MCP).values(), report]
-        self._tools = {tool.name: tool for tool in offered if tool.level == "read" or not read_only}
+    def __init__(self, profile: Profile | Callable[[Any], Profile], read_only: bool) -> None:
+        self._profile_for = profile if callable(profile) else lambda request: profile
+        self._read_only = read_only
         self.server: Server[Any] = Server(
             "assistant",
             version=__version__,
@@ -39,12 +38,24 @@ class MemoryServer:
         )
 
     async def serve_stdio(self) -> None:
+        profile = self._profile_for(None)
         async with stdio_server() as (reading, writing):
-            self._profile.warm_up()
-            with embedding_behind(self._profile):
+            profile.warm_up()
+            with embedding_behind(profile):
                 await self.server.run(reading, writing, self.server.create_initialization_options())
 
-    async def _list_tools(self, context: object, parameters: object) -> types.ListToolsResult:
+    async def _offered(self, context: ServerRequestContext[Any]) -> tuple[Profile, dict[str, Tool[Any, Any]]]:
+        try:
+            profile = await anyio.to_thread.run_sync(self._profile_for, context.request)
+        except AssistantError as error:
+            raise MCPError(types.INVALID_REQUEST, str(error)) from error
+        offered = [*registry(profile.settings, Reach.MCP).values(), report]
+        return profile, {tool.name: tool for tool in offered if tool.level == "read" or not self._read_only}
+
+    async def _list_tools(
+        self, context: ServerRequestContext[Any], parameters: object
+    ) -> types.ListToolsResult:
+        _, tools = await self._offered(context)
         listed = [
             types.Tool(
                 name=tool.name,
@@ -56,17 +67,18 @@ class MemoryServer:
                     open_world_hint=tool.is_remote,
                 ),
             )
-            for tool in self._tools.values()
+            for tool in tools.values()
         ]
         return types.ListToolsResult(tools=listed)
 
     async def _call_tool(
         self, context: ServerRequestContext[Any], call: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
-        tool, say = self._tools.get(call.name), self._profile.context.say
+        profile, tools = await self._offered(context)
+        tool, say = tools.get(call.name), profile.context.say
         if tool is None:
             raise MCPError(types.INVALID_PARAMS, f"Unknown tool: {call.name}")
-        result = await self._perform(tool, Call(call.name, call.arguments or {}))
+        result = await self._perform(profile, tool, Call(call.name, call.arguments or {}))
         pending, capabilities = result.pending, context.session.client_capabilities
         modes = capabilities.elicitation if capabilities else None
         # A client that names no mode predates them, and has forms.
@@ -80,21 +92,22 @@ class MemoryServer:
                 return types.InputRequiredResult(input_requests={"confirm": types.ElicitRequest(params=form)})
             if reply.action != "accept":
                 return _result(say("agent.declined"), failed=True)
-            result = await self._perform(tool, pending.options[0].calls[0])
+            result = await self._perform(profile, tool, pending.options[0].calls[0])
         return _result(result.for_a_model, result.failed)
 
-    async def _perform(self, tool: Tool[Any, Any], call: Call) -> Result[Any]:
-        request = self._profile.context.anew()
+    async def _perform(self, profile: Profile, tool: Tool[Any, Any], call: Call) -> Result[Any]:
+        request = profile.context.anew()
         try:
             # A write is always seen through, but a long read ends when the client gives up on it.
             reads = tool.level == "read"
-            return await anyio.to_thread.run_sync(self._run, request, tool, call, abandon_on_cancel=reads)
+            return await anyio.to_thread.run_sync(
+                self._run, profile.within(request), tool, call, abandon_on_cancel=reads
+            )
         except anyio.get_cancelled_exc_class():
             request.cancelled.set()
             raise
 
-    def _run(self, request: Context, tool: Tool[Any, Any], call: Call) -> Result[Any]:
-        profile = self._profile.within(request)
+    def _run(self, profile: Profile, tool: Tool[Any, Any], call: Call) -> Result[Any]:
         profile.back_up_if_due()  # A server stays up for days.
         try:
             result = tool.run(Caller(profile), call)

@@ -134,9 +134,13 @@ class Profile:
         # The work is done, so Ctrl-C only skips the backup.
         with suppress(KeyboardInterrupt):
             self.back_up_if_due()
+        self.close_index()
+        self.database.close()
+
+    def close_index(self) -> None:
+        """Further use opens it again."""
         if self._loaded.index:
             self._loaded.index.close()
-        self.database.close()
 
     def _reread(self) -> None:
         try:

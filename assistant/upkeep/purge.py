@@ -6,6 +6,7 @@ The record changes last, so a purge that was killed is finished by running it ag
 import json
 import shutil
 import sqlite3
+import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -73,6 +74,7 @@ def purge(store: Store, ids: Iterable[int]) -> Purged:
                 advance(1)
             with database.transaction():
                 purged.turns = eraser.erase()
+                database.set_meta("purges", uuid.uuid4())  # A server sees it, and empties its caches.
             folder = ChromaFolder(database)
             with _noting_failure(purged, folder.folder, "upkeep.purge_again"):
                 folder.discard()

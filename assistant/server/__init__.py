@@ -1,0 +1,1 @@
+"""`assistant serve`: one process for HTTP, instant commands, reminders and watched notes."""

@@ -1,0 +1,62 @@
+"""Puts the routes together, behind the guard."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import anyio.to_thread
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
+from starlette.exceptions import HTTPException
+from starlette.routing import Route
+
+from assistant import __version__
+from assistant.context import Context
+from assistant.mcp_server import MemoryServer
+from assistant.profile import Profile
+from assistant.server import records, talk
+from assistant.server.guards import MOST_ACTIVE, Guard
+from assistant.server.replies import Json, failure
+from assistant.server.state import State
+
+MOST_MCP_SESSIONS = 200
+
+
+def application(state: State, host: str) -> FastAPI:
+    def profile_for(request: Request | None) -> Profile:
+        named = (
+            {name: request.query_params.get(name) for name in ("profile", "zone", "lang")} if request else {}
+        )
+        return state.profiles.open(Context(state.settings(**named)))
+
+    sessions = StreamableHTTPSessionManager(
+        MemoryServer(profile_for, read_only=False).server, max_sessions=MOST_MCP_SESSIONS
+    )
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        anyio.to_thread.current_default_thread_limiter().total_tokens = MOST_ACTIVE
+        async with sessions.run():
+            yield
+
+    async def refuse(request: Request, error: Exception) -> Json:
+        return failure(error, state.first.lang)
+
+    # The pages that show the schema would load scripts from elsewhere.
+    app = FastAPI(title="assistant", version=__version__, lifespan=lifespan, docs_url=None, redoc_url=None)
+    app.state.shared = state
+    for module in (talk, records):
+        app.include_router(module.router)
+    app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(sessions)))
+    app.add_exception_handler(RequestValidationError, refuse)
+    app.add_exception_handler(HTTPException, refuse)
+    app.add_middleware(Guard, state=state, host=host)
+    describe = app.openapi
+
+    def with_the_token() -> dict[str, object]:
+        schema = describe()
+        schema["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        return schema | {"security": [{"token": []}]}
+
+    app.openapi = with_the_token  # type: ignore[method-assign]
+    return app

@@ -1,0 +1,89 @@
+"""The server's life: it loads, listens, does its chores, and leaves."""
+
+import errno
+import os
+import pkgutil
+import socket
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from importlib import import_module
+
+import uvicorn
+
+import assistant
+from assistant.errors import InputError
+from assistant.server import address, control, keys
+from assistant.server.address import Address
+from assistant.server.app import application
+from assistant.server.state import State
+
+GRACE_SECONDS = 2
+
+
+class Server(uvicorn.Server):
+    """The caller has claimed the home."""
+
+    def __init__(
+        self, state: State, host: str, port: int, background: bool, on_ready: Callable[[Address], None]
+    ) -> None:
+        config = uvicorn.Config(
+            application(state, host),
+            log_level="warning",
+            access_log=False,  # A query holds the user's words, or the calendar's key.
+            proxy_headers=False,
+            server_header=False,
+            ws="none",
+            timeout_graceful_shutdown=GRACE_SECONDS,
+        )
+        super().__init__(config)
+        self._state, self._host, self._port = state, host, port
+        self._background, self._on_ready = background, on_ready
+        self._build = address.build()
+
+    def serve_until_stopped(self) -> None:
+        with ExitStack() as stack:
+            stack.callback(self._state.profiles.close)
+            sockets = [stack.enter_context(_listening(self._host, self._port))]
+            _load_everything()
+            self.run(sockets)
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        assert sockets
+        state, host = self._state, {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self._host, self._host)
+        url = f"http://{f'[{host}]' if ':' in host else host}:{sockets[0].getsockname()[1]}"
+        token = keys.token(state.home)
+        where = Address(
+            url=url,
+            token=token,
+            pid=os.getpid(),
+            version=assistant.__version__,
+            build=self._build,
+            socket=sockets[1].getsockname() if sockets[1:] else None,
+            calendar=keys.calendar_url(url, token, state.first.profile),
+            background=self._background,
+            rings=False,
+        )
+        control.publish(state.home, where)
+        self._on_ready(where)
+
+
+def _listening(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        key = "serve.port_taken" if error.errno == errno.EADDRINUSE else "serve.cannot_listen"
+        raise InputError(key, host=host, port=port, cause=error.strerror) from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or a reply in two parts waits 40 ms.
+    return listener
+
+
+def _load_everything() -> None:
+    """Two threads that import one package can deadlock, and an upgrade must not mix two versions here."""
+    for package in ("agent", "search", "index", "service", "knowledge"):
+        root = import_module(f"assistant.{package}")
+        for found in pkgutil.walk_packages(root.__path__, f"{root.__name__}."):
+            with suppress(ImportError, ValueError):  # Whoever needs it meets the fault, and is told.
+                import_module(found.name)

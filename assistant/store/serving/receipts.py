@@ -1,0 +1,87 @@
+"""What was done for a request, so that repeating it does not do it again."""
+
+import json
+import time
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from assistant.store.database import Database
+
+KEPT_SECONDS = 7 * 86_400
+
+
+def find(database: Database, key: str) -> tuple[str, dict[str, Any]] | None:
+    """The request's digest, and its outcome."""
+    rows = database.rows("SELECT request, outcome FROM receipts WHERE key = ?", [key])
+    return (rows[0][0], json.loads(rows[0][1])) if rows else None
+
+
+def keep(database: Database, key: str, request: str, outcome: dict[str, Any]) -> None:
+    now = int(time.time())
+    with database.transaction():
+        database.execute("DELETE FROM receipts WHERE at < ?", [now - KEPT_SECONDS])
+        database.execute(
+            "INSERT OR REPLACE INTO receipts VALUES (?, ?, ?, ?)", [key, request, now, json.dumps(outcome)]
+        )
+
+
+@dataclass(frozen=True)
+class Mark:
+    """Where a conversation stood before a turn."""
+
+    conversation: int
+    change: int
+    turn: int
+
+
+def mark(database: Database, conversation: int | None, now: datetime) -> Mark:
+    """A new conversation gets its id now, so that each of its changes is written with it."""
+    if conversation is None:
+        started = database.execute("INSERT INTO conversations (started_at) VALUES (?)", [now.isoformat()])
+        conversation = started.lastrowid or 0
+    lasts = (database.value(f"SELECT coalesce(max(id), 0) FROM {table}") for table in ("changes", "turns"))
+    return Mark(conversation, *lasts)
+
+
+def written_since(database: Database, since: Mark) -> list[int]:
+    rows = database.rows(
+        """SELECT DISTINCT memory_id FROM changes JOIN versions ON change_id = changes.id
+           WHERE conversation_id = ? AND changes.id > ? ORDER BY versions.id""",
+        [since.conversation, since.change],
+    )
+    return [row[0] for row in rows]
+
+
+def turn_after(database: Database, since: Mark) -> dict[str, Any] | None:
+    """What the record holds of the conversation's next turn, as a part of an answer's JSON."""
+    rows = database.rows(
+        "SELECT * FROM turns WHERE conversation_id = ? AND id > ? ORDER BY id LIMIT 1",
+        [since.conversation, since.turn],
+    )
+    if not rows:
+        return None
+    turn, pending = rows[0], json.loads(rows[0]["focus"]).get("pending")
+    steps = database.rows(
+        "SELECT thought, tool, input, output, round(seconds, 3) AS seconds FROM steps WHERE turn_id = ?",
+        [turn["id"]],
+    )
+    return {
+        "answer": turn["answer"],
+        "saved": json.loads(turn["saved"]),
+        "cited": list(dict.fromkeys(json.loads(turn["cited"]))),
+        "steps": [dict(step) | {"input": json.loads(step["input"])} for step in steps],
+        "pending": pending and pending["question"],
+    }
+
+
+def ending_with(database: Database, message: str) -> list[int]:
+    """The conversations whose last turn began with the message, latest first."""
+    rows = database.rows(
+        """SELECT conversation_id FROM turns AS last
+           WHERE substr(message, 1, 40) = substr(?1, 1, 40) AND message = ?1
+           AND id = (SELECT max(id) FROM turns WHERE conversation_id = last.conversation_id)
+           ORDER BY id DESC LIMIT 100""",
+        [message],
+    )
+    return [row[0] for row in rows]
