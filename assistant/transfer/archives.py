@@ -52,6 +52,8 @@ class File:
     name: str
     size: int
     open: Callable[[], IO[bytes]]
+    modified: float | None = None
+    """In Unix time. A zip's members have only the time of the export."""
 
     @property
     def path(self) -> PurePosixPath:
@@ -166,6 +168,7 @@ class Unpacker:
 
 def _wanted_among(files: list[File]) -> Callable[[File], bool]:
     """Beside an assistant's chats lie its account details and uploads, which are not the user's memories."""
+    names = {file.name for file in files}
     chat_folders = {file.path.parent for file in files if _CHATS.fullmatch(file.path.name)}
     portals = {folder.parent for file in files for folder in file.path.parents if folder.name == _PORTAL}
 
@@ -177,6 +180,8 @@ def _wanted_among(files: list[File]) -> Callable[[File], bool]:
             return file.suffix == ".zip" and path.name.lower().startswith("conversations")
         if not chat_folders.isdisjoint(path.parents):
             return file.suffix in (".ics", ".vcf", ".enex") and path.parent in chat_folders
+        if file.suffix == ".csv" and f"{file.name[:-4]}_all.csv" in names:  # Notion's view of a whole table.
+            return False
         is_diary = file.suffix in Format.TEXT.value and day_of(file.name) is not None
         return (file.suffix in (*_SUFFIXES, ".zip") or is_diary) and not is_among_templates(path)
 
@@ -184,7 +189,8 @@ def _wanted_among(files: list[File]) -> Callable[[File], bool]:
 
 
 def _on_disk(name: str, path: Path) -> File:
-    return File(name, path.stat().st_size, lambda: io.BufferedReader(io.FileIO(path)))
+    status = path.stat()
+    return File(name, status.st_size, lambda: io.BufferedReader(io.FileIO(path)), status.st_mtime)
 
 
 def _in_folder(folder: Path) -> Iterator[File]:

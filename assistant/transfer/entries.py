@@ -11,7 +11,7 @@ from typing import Any, Literal, TextIO
 from assistant.catalogue import Phrase
 from assistant.memory import MAX_TEXT
 from assistant.resources import table
-from assistant.text import folded
+from assistant.text import folded, well_formed
 
 MAX_LINE = 10_000_000
 MAX_ITEM = 50_000_000
@@ -83,7 +83,7 @@ def _spellings(vocabulary: str) -> dict[str, str]:
 
 
 def _bare(word: str) -> str:
-    return "".join(char for char in folded(word) if unicodedata.category(char)[0] in "LNS")
+    return "".join(char for char in folded(well_formed(word)) if unicodedata.category(char)[0] in "LNS")
 
 
 def named(values: Values) -> Values:

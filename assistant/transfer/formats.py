@@ -29,7 +29,6 @@ def read_entries(
     with closing(Unpacker()) as unpacker:
         files = unpacker.files(source)
         report.unread = unpacker.unread
-        others = len(report.unread)
         for name, error in unpacker.broken.items():
             yield Entry("file", 0, fault=error.phrase, file=name)
         total = sum(file.size // _PROGRESS_STEP for file in files)
@@ -42,7 +41,7 @@ def read_entries(
                         advance(reached - done)
                         done = reached
                 advance(file.size // _PROGRESS_STEP - done)
-        if len(report.unread) - others == len(files) and not unpacker.broken:
+        if {file.name for file in files} <= {*report.unread} and not unpacker.broken:
             raise InputError("transfer.nothing_inside", name=source.name)
 
 

@@ -1,4 +1,6 @@
+import io
 import json
+import zipfile
 
 import pytest
 
@@ -29,5 +31,17 @@ def stored(cli):
         if len(fields) == 1:
             return [memory[fields[0]] for memory in memories]
         return [tuple(memory[field] for field in fields) for memory in memories] if fields else memories
+
+    return call
+
+
+@pytest.fixture
+def zipped():
+    def call(members):
+        saved = io.BytesIO()
+        with zipfile.ZipFile(saved, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, content in members.items():
+                archive.writestr(name, content if isinstance(content, str | bytes) else json.dumps(content))
+        return saved.getvalue()
 
     return call

@@ -38,6 +38,7 @@ _OUR_FIELDS = (
 )
 _WITH_NO_PLACE = ("ATTACH", "IMAGE", "GEO", "RESOURCES", "RELATED-TO", "PERCENT-COMPLETE")
 _MOST_NAMED = 20
+_MORNING = timedelta(hours=9)  # From when the notice of a whole day is counted.
 
 
 def read_calendar(reading: Reading) -> Iterator[Entry]:
@@ -214,6 +215,7 @@ class _Calendar:
 
     def _alarms(self, event: Properties, start: date, end: date | None) -> list[int]:
         begins = _timed(start, datetime.now(self._clocks.home))
+        counted_from = begins if isinstance(start, datetime) else begins + _MORNING
         minutes = set()
         for alarm in event.inner:
             for trigger in alarm.get("TRIGGER", ()):
@@ -224,7 +226,7 @@ class _Calendar:
                     rings = _timed(self._clocks.moment(trigger), begins)
                 # Apple writes "no alarm" as one in 1976.
                 if not any(action.text.upper() == "NONE" for action in alarm.get("ACTION", ())):
-                    minutes.add((begins - rings) // timedelta(minutes=1))
+                    minutes.add((counted_from - rings) // timedelta(minutes=1))
         return [] if self._is_ours else sorted(minutes)  # The first release gave every event an alarm.
 
     def _repeats(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import datetime
 
 from assistant.errors import InputError
 from assistant.notes.drafts import date_of, day_of, tags_of
@@ -42,6 +43,8 @@ def read_page(reading: Reading) -> Iterator[Entry]:
         yield replace(entry, skipped="empty")
         return
     day, written = day_of(file.name), date_of(document, file.name, now)
+    if not written and file.modified and 0 < file.modified < now.timestamp():
+        written = datetime.fromtimestamp(int(file.modified), now.tzinfo)
     name, notion = NOTION_ID.sub("", file.path.stem), NOTION_ID.search(file.path.stem)
     key = digest("page", notion[1] if notion else file.path.name if day else file.name)
     values: Values = {"tags": list(tags_of(document.tags)), "said_at": written and written.isoformat()}

@@ -10,7 +10,7 @@ from assistant.catalogue import Language, say
 from assistant.context import Context
 from assistant.dates import parse_schedule
 from assistant.errors import InputError
-from assistant.resources import table
+from assistant.reader import relations
 from assistant.text import folded, has_han, shortened
 from assistant.transfer.dates import schedule_of
 from assistant.transfer.entries import Entry, Origin, Values, digest
@@ -49,6 +49,7 @@ class Contact:
     modified: str | None = None
 
     def add(self, relation: str, value: str) -> None:
+        relation = relations.relation_words().get(relation, relation)
         if (value := " ".join(value.split())) and value not in self.details.get(relation, ()):
             self.details.setdefault(relation, []).append(value)
 
@@ -100,12 +101,10 @@ def entries_of_contact(contact: Contact, entry: Entry, context: Context, source:
 
 
 def _sentence(lang: Language, name: str, relation: str, value: str) -> str:
-    key = relation.replace(" ", "_")
-    label = (
-        say(lang, f"contacts.label_{key}")
-        if f"label_{key}" in table("data/messages/contacts.toml")
-        else relation
-    )
+    if relation in (*DETAILS, *DAYS):
+        label = say(lang, f"contacts.label_{relation.replace(' ', '_')}")
+    else:
+        label = tie.word(lang == "zh") if (tie := relations.relation(relation)) else relation
     return say(lang, "contacts.detail", name=name, label=label, value=value)
 
 

@@ -22,13 +22,14 @@ OF_PEOPLE = (
     "job",
     "alias",
     "given_name",
+    "middle_name",
     "family_name",
 )
 OF_MONEY = ("amount", "spent", "earned")
 
 _ROWS_ABOVE_HEADER = 30
 _WORDED = ("text", "title", "task", "details", "party", "given_name", "family_name")
-_MAY_REPEAT = ("details", "extra", "ignore", "tags", "phone", "email", "address")
+_MAY_REPEAT = ("details", "extra", "ignore", "measure", "tags", "phone", "email", "address")
 _ASIDE = re.compile(r"[(（\[]([^()（）\[\]]{0,30})[)）\]]\s*$")
 _DAY = re.compile(
     r"(?:\d{4}[-/.年]\d\d?[-/.月]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d\d?月\d\d?[日号]"
@@ -37,7 +38,8 @@ _DAY = re.compile(
 )
 _CLOCK = re.compile(r"(?:[上下]午)?\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+(]?[£€¥￥$]?-?\d[\d.,]*[)元块]?")
-_MONEY = re.compile(r"[£€¥￥$元块]|\d[.,]\d\d?\)?$")
+_CURRENCY = re.compile("[£€¥￥$元块]")
+_PENCE = re.compile(r"\d[.,]\d\d?\)?$")
 
 
 @dataclass(frozen=True)
@@ -81,8 +83,13 @@ def aside_of(title: str) -> str:
     return found[1] if (found := _ASIDE.search(title[:100])) else ""
 
 
+def measured(title: str, cell: str) -> str:
+    """ "Weight (kg)" and 71.2 as somebody would say them, which is how the amount gets read."""
+    return " ".join(filter(None, [_ASIDE.sub("", title[:100]).strip(), cell, aside_of(title)]))
+
+
 def _role(title: str) -> str | None:
-    words = (title, _ASIDE.sub("", title[:101]))
+    words = (title, _ASIDE.sub("", title[:101]), re.sub(r" \d\d? - ", " ", title[:101]))  # "Phone 2 - Value"
     return next(filter(None, (meaning(each, name) for each in words for name in ("columns", "fields"))), None)
 
 
@@ -174,8 +181,10 @@ def roles_of(header: Header | None, rows: list[Row], name: str, options: Options
     if not any(role in _WORDED for role in roles) or not header:
         for position in free(""):
             kind = _column_type(rows, position) if width > 1 else None
-            is_money = _mostly(_cells(rows, position), _MONEY.search)
-            roles[position] = kind if kind and (kind != "amount" or is_money) else ""
+            is_a_number = kind == "amount"
+            roles[position] = (
+                _number_role(titles[position], _cells(rows, position)) if is_a_number else kind or ""
+            )
         wordy = [n for n in free("") if _column_type(rows, n) is None] or free("")
         if wordy and not any(role in _WORDED for role in roles):
             roles[wordy[0]] = "title"
@@ -209,6 +218,13 @@ def roles_of(header: Header | None, rows: list[Row], name: str, options: Options
         is_record = not {*OF_MONEY} & {*roles}
     # Beside a memory's own text, other columns are not part of it. Beside a name, they describe it.
     return [role or ("ignore" if is_record else "extra") for role in roles]
+
+
+def _number_role(title: str, cells: list[str]) -> str:
+    """Under "Weight", 71.2 is no sum of money."""
+    if _mostly(cells, _CURRENCY.search) or meaning(aside_of(title), "currency"):
+        return "amount"
+    return "measure" if title else "amount" if _mostly(cells, _PENCE.search) else ""
 
 
 def _by_its_words(role: str, cells: list[str], is_record: bool) -> str:

@@ -40,7 +40,7 @@ class Ledger:
             return replace(entry, skipped="total")
         if not (paid := {role: found for role, found in sums.items() if found and found[0]}):
             return replace(entry, skipped="no_amount")
-        if meaning(direction, "flow") == "neither":
+        if direction == "/" or meaning(direction, "flow") == "neither":  # The first is WeChat's.
             return replace(entry, skipped="transfer")
         now = self._context.now()
         written = values.get("when") or values.get("said_at")
@@ -52,6 +52,8 @@ class Ledger:
             flow = meaning(direction, "flow") or (role if role != "amount" else None)
             if flow is None and self._is_a_statement:
                 flow = "spent" if value < 0 else "earned"
+            if flow == "refund":
+                value, flow = -abs(value), None
             value, flow = abs(value) if flow else value, flow or "spent"
             unit = unit or _unit(currency) or self._unit
             is_a_loan = flow in ("lent", "borrowed")

@@ -4,11 +4,13 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
+from zoneinfo import ZoneInfo
 
 from assistant.catalogue import Phrase
+from assistant.dates.schedule import DAY
 from assistant.errors import InputError
 from assistant.text import folded, without_colours
-from assistant.transfer.dates import Habit
+from assistant.transfer.dates import Habit, moment_of
 from assistant.transfer.entries import Entry, Origin, Values, digest, meaning
 from assistant.transfer.reading import NotAnExportError, Reading
 from assistant.transfer.report import Columns
@@ -16,14 +18,16 @@ from assistant.transfer.sources.pages import NOTION_ID
 from assistant.transfer.sources.people import Contact, entries_of_contact, full_name
 from assistant.transfer.tables import todoist
 from assistant.transfer.tables.cells import LIST_SEPARATORS, unguarded
-from assistant.transfer.tables.columns import OF_MONEY, OF_PEOPLE, SAMPLE, Header, Row, roles_of
+from assistant.transfer.tables.columns import OF_MONEY, OF_PEOPLE, SAMPLE, Header, Row, measured, roles_of
 from assistant.transfer.tables.ledgers import Ledger
 
 Rows = Callable[[bool], Iterator[Row | Entry]]
 """Gives the rows from the start, told whether that is only a glance."""
 
 _DATED = ("when", "due", "until", "said_at", "repeated_at", "done_on", "birthday")
+_GOOGLES_COMMA = " ::: "
 _BULLET = re.compile(r"(?:[-*•·]|\d{1,3}[.)])\s+(?:\[([ xX])\]\s+)?|\d{1,3}、")
+_MIDNIGHT = re.compile(r"0?0:00(?::00)?|12:00(?::00)? ?AM", re.IGNORECASE)
 _NOTION_ZONE = re.compile(r" ?\((?:GMT|UTC)([+-]\d\d?)?\)")
 _NOTION_LINK = re.compile(r" \([^()\s]*[0-9a-f]{32}[^()\s]*\)")
 
@@ -122,7 +126,7 @@ class _Table:
             cell = unguarded(written)
             if "uid" not in self._roles:
                 cell = _NOTION_LINK.sub("", without_colours(cell).replace("\r\n", "\n")).strip()
-            if not cell.strip():
+            if not cell.strip() or (cell == "/" and role != "flow" and not self._is_record):
                 continue
             if role == "ignore":
                 self._reading.report.ignore(title or str(position + 1))
@@ -132,6 +136,8 @@ class _Table:
             )
             if role == "extra" or is_odd_word:
                 role, cell = "details", f"{title}: {cell}" if title else cell
+            elif role == "measure":
+                role, cell = "details", measured(title, cell)
             cells.setdefault(role, []).append(self._habit.settled(cell) if role in _DATED else cell)
         return cells
 
@@ -185,6 +191,12 @@ def _scheduled(values: Values, words: list[str], habit: Habit) -> Values:
     elif end:
         values |= {"when": start, "until": habit.settled(end)}
     day = re.sub(r"[ T]0?0:00(?::00)?$", "", values.get("when", ""))
+    if meaning(values.pop("all_day", ""), "done") == "true":
+        values.pop("time", None)
+        # Outlook ends a whole day at the midnight after it.
+        if _MIDNIGHT.fullmatch(values.pop("end_time", "")) and (until := values.pop("until", None)):
+            first, after = (moment_of("until", each, ZoneInfo("UTC")).date() for each in (day, until))
+            values |= {"until": str(after - DAY)} if after - DAY > first else {}
     for name, role in (("when", "time"), ("until", "end_time")):
         clock = values.pop(role, "")
         if re.match(r"\d{4}\D\d", clock) or (clock and not day):
@@ -198,15 +210,19 @@ def _scheduled(values: Values, words: list[str], habit: Habit) -> Values:
 
 def _contact(cells: dict[str, list[str]]) -> Contact:
     first = {role: held[0] for role, held in cells.items()}
-    name = first.get("title") or full_name(first.get("given_name", ""), "", first.get("family_name", ""))
+    name = first.get("title") or full_name(
+        *(first.get(f"{part}_name", "") for part in ("given", "middle", "family"))
+    )
     if not name:
         raise InputError("transfer.no_name")
-    tags = [tag for cell in cells.get("tags", ()) for tag in LIST_SEPARATORS.split(cell)]
+    labels = (cell.replace(_GOOGLES_COMMA, ",") for cell in cells.get("tags", ()))
+    tags = [tag for cell in labels for tag in LIST_SEPARATORS.split(cell) if tag != "* myContacts"]
     contact = Contact(
         " ".join(name.split()), tags=tags, notes=cells.get("details", []), tie=first.get("relation", "")
     )
     for role in ("phone", "email", "address", "employer", "job", "alias"):
         for cell in cells.get(role, ()):
-            contact.add(role, cell)
+            for value in cell.replace("\n", ", ").split(_GOOGLES_COMMA):
+                contact.add(role, value)
     contact.days = {role: first[role] for role in ("birthday",) if role in first}
     return contact

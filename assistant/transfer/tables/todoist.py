@@ -35,7 +35,8 @@ def is_its_header(titles: list[str], rows: list[Row]) -> bool:
 
 def roles_of(titles: list[str], roles: list[str]) -> list[str]:
     own = _ROLES | dict.fromkeys(_UNUSED, "ignore") | {"priority": "importance"}
-    return [own.get(title.lower(), role) for title, role in zip(titles, roles, strict=True)]
+    others = [role if role in ("details", "zone", "tags", "ignore") else "extra" for role in roles]
+    return [own.get(title.lower(), role) for title, role in zip(titles, others, strict=True)]
 
 
 def gathered(entries: Iterator[Entry], name: str, reading: Reading) -> Iterator[Entry]:
