@@ -1,6 +1,6 @@
 """Compares a year of the agenda after an import with what `recurring-ical-events` reads in the same file.
 
-Run as `python -m benchmarks.calendars DATA_FOLDER`. The year starts with each calendar's first event.
+Run as `python -m benchmarks.calendars DATA_FOLDER`. It runs from a calendar's first event to a year past its last.
 """
 
 import argparse
@@ -76,17 +76,18 @@ def _shown(moment: date) -> str:
 def compared(data: bytes) -> dict[str, Any]:
     """Titles, starts and ends. The library lists cancelled occurrences too, and those are dropped."""
     calendar = icalendar.Calendar.from_ical(data)
-    first = min(date.fromisoformat(_shown(event.start)[:10]) for event in calendar.events)
+    starts = [date.fromisoformat(_shown(event.start)[:10]) for event in calendar.events]
+    first, days = min(starts), (max(starts) - min(starts)).days + 365
     begins = datetime.combine(first, datetime.min.time(), HOME)
     theirs: Counter[tuple[str, ...]] = Counter()
-    for event in recurring_ical_events.of(calendar).between(begins, begins + timedelta(365)):
+    for event in recurring_ical_events.of(calendar).between(begins, begins + timedelta(days)):
         last = event.end if isinstance(event.end, datetime) else max(event.end - timedelta(1), event.start)
         if event.get("STATUS") != "CANCELLED":
             theirs[str(event["SUMMARY"]), _shown(event.start), _shown(last)] += 1
     with tempfile.TemporaryDirectory() as home:
         profile = Profile(Context(load_settings({}, HOME, home=home, now=begins)))
         report = transfer.bring_in(profile, io.BytesIO(data), index=False)
-        listed = agenda.listing(profile, str(first), 365)
+        listed = agenda.due_in(profile, str(first), days).due
         profile.close()
     ours = Counter(
         (

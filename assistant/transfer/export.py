@@ -62,7 +62,9 @@ def _may_be_replaced(path: Path, store: Store) -> bool:
     if not _EARLIER_EXPORT.match(opening):
         return not opening
     if opening.startswith("#"):  # A page has no uids.
-        return opening.count("\n") == 1 or bool(store.many(map(int, _PAGE_ITEM.findall(opening))))
+        listed = store.many(map(int, _PAGE_ITEM.findall(opening)))
+        openings = (_escaped(memory.text.splitlines()[0].strip()) for memory in listed)
+        return opening.count("\n") == 1 or any(f"{line}  \n" in opening for line in openings)
     uids = _UID.findall(opening)
     return not uids or exports.holds_any(store, uids)
 

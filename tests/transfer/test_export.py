@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assistant.memory import FIELDS, Kind
+from assistant.service.transfer import export_to
 from assistant.transfer.tables.cells import cell_of, unguarded
 
 AWKWARD = [
@@ -124,3 +125,50 @@ def test_an_export_never_overwrites_the_record(cli, profile, stored, tmp_path):
         assert result.code == 1
         assert "cannot take the export" in result.err
     assert stored("text") == ["Precious"]
+
+
+@pytest.mark.parametrize("ending", ["jsonl", "csv", "md"])
+def test_an_export_replaces_only_an_export_of_the_same_profile(cli, tmp_path, ending):
+    ours, theirs = tmp_path / f"out.{ending}", tmp_path / f"thesis.{ending}"
+    theirs.write_text("Years of work")
+    cli("memory", "add", "Precious")
+    assert [cli("memory", "export", "-o", path).code for path in (ours, ours, theirs)] == [0, 0, 1]
+    cli("--profile", "other", "memory", "add", "Something else")
+    assert "not an earlier export" in cli("--profile", "other", "memory", "export", "-o", ours).err
+    assert (theirs.read_text(), "Precious" in ours.read_text("utf-8")) == ("Years of work", True)
+
+
+@pytest.mark.parametrize("form", ["jsonl", "csv", "markdown"])
+def test_a_terminal_gets_no_control_character(bring, profile, form):
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+    bring([{"text": "a\x1b[2Jb\x9bc\x07d\re", "tags": ["\x1b[1m"], "speaker": "\x1bc", "thread": "\x9b"}])
+    export_to(profile, shown := Terminal(), form)
+    assert "2Jb" in shown.getvalue()
+    assert not {*shown.getvalue().replace("\r\n", "")} & {*"\x1b\x9b\x07\r"}
+
+
+@pytest.mark.parametrize("form", ["jsonl", "csv"])
+def test_structure_comes_back_given_or_read(bring, cli, stored, form):
+    loan = {"value": 0.1, "exact": "0.10000000000000000001", "unit": "GBP", "party": "Mei", "flow": "lent"}
+    claim = {"subject": "Mei", "relation": "home", "value": "Leeds", "retired": True}
+    bring(
+        [
+            {"text": "A favour", "amounts": [loan], "claims": [claim], "about": ["Mei", "Lin, Tom"]},
+            {"text": "milk", "list": "shopping"},
+            {"text": "Lunch cost £12.50"},
+            {"text": "Yoga", "when": "every Tuesday 6pm", "skipped": ["2026-03-17"], "remind": [45, 1440]},
+        ]
+    )
+    favour, milk, lunch, _ = stored()
+    assert (favour["amounts"][0]["exact"], favour["claims"]) == (loan["exact"], [claim])
+    assert (milk["kind"], milk["given"], lunch["amounts"][0]["value"], lunch["given"]) == (
+        "item",
+        ["list"],
+        12.5,
+        [],
+    )
+    bring(cli("memory", "export", "--format", form).out, profile="new")
+    assert stored(profile="new") == stored()

@@ -253,7 +253,9 @@ class _Calendar:
             if part
         }
         extra = [span for span in self._added(event, start, end, zone) if span[0] != start]
-        days = {_day_in(moment, zone) for moment in gone - {span[0] for span in extra}}
+        # Leaving out an added occurrence spares the rule's own on that day, at another time.
+        apart = {first for first, _ in extra if _clock(first) != _clock(start)}
+        days = {_day_in(moment, zone) for moment in gone - apart}
         schedule, lost = None, [*rules[1:], *event.all("EXRULE")]
         if rules:
             try:
@@ -325,6 +327,10 @@ def _plain(description: str) -> str:
 
 def _day(moment: date) -> date:
     return moment.date() if isinstance(moment, datetime) else moment
+
+
+def _clock(moment: date) -> time | None:
+    return moment.time() if isinstance(moment, datetime) else None
 
 
 def _in(moment: date, zone: ZoneInfo) -> date:
