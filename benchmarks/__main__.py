@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-WITH_DATA = ("recall", "dates")
+WITH_DATA = ("recall", "dates", "calendars")
 NAMES = (
     *WITH_DATA,
     "answers",
@@ -15,6 +15,8 @@ NAMES = (
     "scale",
     "notes_sync",
     "large_export",
+    "whole_life",
+    "table_reader",
     "durability",
 )
 

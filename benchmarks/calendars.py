@@ -1,6 +1,6 @@
 """Compares a year of the agenda after an import with what `recurring-ical-events` reads in the same file.
 
-Run as `python -m benchmarks.calendars DATA_FOLDER`. It runs from a calendar's first event to a year past its last.
+Run as `python -m benchmarks.calendars DATA_FOLDER`. It covers a year from each event's start.
 """
 
 import argparse

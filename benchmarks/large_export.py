@@ -24,7 +24,7 @@ _WORDS = [one + other for one in _SYLLABLES for other in _SYLLABLES]
 _WEIGHTS = list(accumulate(1 / rank for rank in range(1, len(_WORDS) + 1)))
 
 
-def _prose(rng: random.Random, characters: int, chinese: bool) -> str:
+def prose(rng: random.Random, characters: int, chinese: bool) -> str:
     if chinese:
         return "".join(chr(0x4E00 + int(2500 * rng.random() ** 3)) for _ in range(characters // 3))
     return " ".join(rng.choices(_WORDS, cum_weights=_WEIGHTS, k=characters // 5))
@@ -35,7 +35,7 @@ def _conversation(rng: random.Random, number: int) -> dict[str, Any]:
     keys = [str(uuid.UUID(int=rng.getrandbits(128))) for _ in range(TURNS)]
     mapping = {}
     for turn, key in enumerate(keys):
-        text = _prose(rng, 2000 if turn % 2 else 150, chinese=number % 4 == 0)
+        text = prose(rng, 2000 if turn % 2 else 150, chinese=number % 4 == 0)
         message = {
             "id": key,
             "author": {"role": "assistant" if turn % 2 else "user", "name": None, "metadata": {}},
@@ -71,7 +71,7 @@ def _write_lines(path: Path, count: int) -> int:
     rng = random.Random(0)
     with path.open("w", encoding="utf-8") as out:
         for number in range(count):
-            text = "Thanks" if number % 2 else f"{_prose(rng, 60, chinese=number % 8 == 0)} tomorrow"
+            text = "Thanks" if number % 2 else f"{prose(rng, 60, chinese=number % 8 == 0)} tomorrow"
             out.write(json.dumps({"text": text, "ref": f"line-{number}"}) + "\n")
     return count
 

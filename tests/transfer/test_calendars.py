@@ -183,7 +183,21 @@ def test_our_own_calendar_comes_back_the_same(bring, cli, stored):
         ]
     )
     written = cli("agenda", "--ics").out
-    fields = "uid text kind tags importance when until zone repeats skipped done_on remind said_at".split()
+    fields = [
+        "uid",
+        "text",
+        "kind",
+        "tags",
+        "importance",
+        "when",
+        "until",
+        "zone",
+        "repeats",
+        "skipped",
+        "done_on",
+        "remind",
+        "said_at",
+    ]
     assert bring(written, profile="new")["added"] == 6
     assert sorted(stored(*fields, profile="new")) == sorted(stored(*fields))
     assert (bring(written)["known"], len(stored())) == (6, 6)

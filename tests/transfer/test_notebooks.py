@@ -100,7 +100,8 @@ def test_an_edited_or_renamed_note_is_the_same_note(bring, stored):
 
 def test_daily_notes_become_diary_and_to_dos(cli, say, stored, tmp_path):
     files = {
-        "journals/2026_03_09.md": "- Saw the otters\n  collapsed:: true\n- TODO Pay rent\n  SCHEDULED: <2026-03-12 Thu>",
+        "journals/2026_03_09.md": "- Saw the otters\n  collapsed:: true\n"
+        "- TODO Pay rent\n  SCHEDULED: <2026-03-12 Thu>",
         "logseq/bak/journals/2026_03_09.md": "- Stale",
         "pages/Boiler.md": "Serviced",
     }

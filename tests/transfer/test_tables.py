@@ -219,3 +219,11 @@ def test_what_fuzzing_found(bring, table):
 
 def test_random_tables_give_memories_or_messages(profile):
     assert sum(read(table, profile.context) for table in islice(tables(seed=1), 200)) > 100
+
+
+def test_a_ledger_is_answerable_at_once(bring, cli, say):
+    bring(
+        "Date,Description,Category,Amount\n2026-03-01,Tesco,Groceries,£41.50\n2026-03-02,Aldi,Groceries,£8\n2026-03-02,Bus,Travel,£2"
+    )
+    assert cli("totals", "groceries", "--json").json["totals"] == [{"value": 49.5, "unit": "GBP", "count": 2}]
+    assert "41.50" in say("how much did I spend at Tesco").answer

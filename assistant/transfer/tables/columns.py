@@ -4,8 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from assistant.errors import InputError
+from assistant.reader.quantities import dimension_of, unit_named
 from assistant.resources import table
 from assistant.transfer.entries import meaning
 from assistant.transfer.reading import Options
@@ -81,6 +83,12 @@ def checked_roles(given: list[str]) -> dict[str, str]:
 def aside_of(title: str) -> str:
     """The £ of "Amount (£)"."""
     return found[1] if (found := _ASIDE.search(title[:100])) else ""
+
+
+@lru_cache(maxsize=100)
+def currency_named(word: str) -> str | None:
+    unit = unit_named(word[:20]) or unit_named(word[:20].upper())
+    return unit if dimension_of(unit) == "money" else None
 
 
 def measured(title: str, cell: str) -> str:
@@ -222,7 +230,7 @@ def roles_of(header: Header | None, rows: list[Row], name: str, options: Options
 
 def _number_role(title: str, cells: list[str]) -> str:
     """Under "Weight", 71.2 is no sum of money."""
-    if _mostly(cells, _CURRENCY.search) or meaning(aside_of(title), "currency"):
+    if _mostly(cells, _CURRENCY.search) or currency_named(aside_of(title)):
         return "amount"
     return "measure" if title else "amount" if _mostly(cells, _PENCE.search) else ""
 

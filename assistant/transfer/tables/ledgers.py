@@ -12,7 +12,7 @@ from assistant.text import has_han, shortened
 from assistant.transfer.dates import schedule_of
 from assistant.transfer.entries import Entry, Origin, Values, digest, meaning
 from assistant.transfer.tables.cells import LIST_SEPARATORS
-from assistant.transfer.tables.columns import OF_MONEY, Row, aside_of
+from assistant.transfer.tables.columns import OF_MONEY, Row, aside_of, currency_named
 
 _SUM = re.compile(r"(?P<before>[^\d.,]{0,8})(?P<number>[\d.,' ]*\d)(?P<after>\D{0,10})")
 _DECIMAL_COMMA = re.compile(r"\d,\d\d?(?![\d,.])|\.\d{3},\d")
@@ -25,7 +25,9 @@ class Ledger:
         self._context = context
         columns = [position for position, role in enumerate(roles) if role in OF_MONEY]
         cells = [_plain(row.at(position)) for row in sample for position in columns if row.at(position)]
-        self._unit = next(filter(None, (_unit(aside_of(titles[position])) for position in columns)), None)
+        self._unit = next(
+            filter(None, (currency_named(aside_of(titles[position])) for position in columns)), None
+        )
         self._has_decimal_commas = any(map(_DECIMAL_COMMA.search, cells)) and not any(
             map(_DECIMAL_POINT.search, cells)
         )
@@ -55,7 +57,7 @@ class Ledger:
             if flow == "refund":
                 value, flow = -abs(value), None
             value, flow = abs(value) if flow else value, flow or "spent"
-            unit = unit or _unit(currency) or self._unit
+            unit = unit or currency_named(currency) or self._unit
             is_a_loan = flow in ("lent", "borrowed")
             amounts.append(
                 {"value": str(value), "unit": unit, "topic": (topic or what).lower(), "flow": flow}
@@ -92,9 +94,9 @@ class Ledger:
             raise InputError("transfer.bad_amount", value=shortened(written, _LONGEST))
         value = Decimal(number.replace(group, "").replace(point, "."))
         sign = (found["before"] + found["after"]).strip("+-() ")
-        if sign and not _unit(sign):
+        if sign and not currency_named(sign):
             raise InputError("transfer.bad_amount", value=shortened(written, _LONGEST))
-        return -value if _is_negative(text) else value, _unit(sign)
+        return -value if _is_negative(text) else value, currency_named(sign)
 
 
 def _plain(cell: str) -> str:
@@ -103,7 +105,3 @@ def _plain(cell: str) -> str:
 
 def _is_negative(text: str) -> bool:
     return any(map(str.isdigit, text)) and ("-" in text or "(" in text)
-
-
-def _unit(word: str) -> str | None:
-    return meaning(word, "currency") or (word.upper() if re.fullmatch("[A-Za-z]{3}", word) else None)
