@@ -2,12 +2,25 @@
 
 from assistant.notes import shelf
 from assistant.notes.library import Holding, Library
+from assistant.notes.locations import is_address
 from assistant.notes.shelf import Note
 from assistant.notes.sync import Outcome
 from assistant.profile import Profile
+from assistant.store.sources.notes import Ledger
 from assistant.store.sources.skipped import SkippedError
 
-__all__ = ["Holding", "Outcome", "SkippedError", "add", "holdings", "named", "remove", "show", "sync"]
+__all__ = [
+    "Holding",
+    "Outcome",
+    "SkippedError",
+    "add",
+    "followed",
+    "holdings",
+    "named",
+    "remove",
+    "show",
+    "sync",
+]
 
 
 def add(profile: Profile, place: str, encoding: str | None = None) -> Outcome:
@@ -18,6 +31,11 @@ def sync(profile: Profile, only: str | None = None) -> Outcome | None:
     """Every source, or those at or inside the location `only`. None if nothing is followed."""
     library = Library(profile)
     return None if library.is_empty() else library.sync(only)
+
+
+def followed(profile: Profile) -> list[str]:
+    """The folders and files that were added, without the web pages."""
+    return [source.location for source in Ledger(profile.store).sources() if not is_address(source.location)]
 
 
 def holdings(profile: Profile) -> list[Holding]:

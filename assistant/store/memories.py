@@ -275,10 +275,14 @@ class Store:
                 self._keep_version(change, memory.id, before)
         return memory
 
+    def change_past_undo(self, action: Action) -> int:
+        """A change that records when something was written, and that `undo` passes by."""
+        return self._new_change(action, undone=True)
+
     def keep_earlier(self, memory: Memory, versions: Sequence[Memory]) -> None:
         """Adds wordings from before the memory came here, under a change that `undo` passes by."""
         if versions:
-            change = self._new_change("edit", undone=True)
+            change = self.change_past_undo("edit")
             for version in versions:
                 self._keep_version(change, memory.id, replace(version, id=memory.id, uid=memory.uid))
 

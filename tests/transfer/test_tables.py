@@ -227,3 +227,8 @@ def test_a_ledger_is_answerable_at_once(bring, cli, say):
     )
     assert cli("totals", "groceries", "--json").json["totals"] == [{"value": 49.5, "unit": "GBP", "count": 2}]
     assert "41.50" in say("how much did I spend at Tesco").answer
+
+
+def test_a_row_with_too_many_columns_is_refused_unless_they_are_empty(bring, stored):
+    report = bring("Name,Notes\nTea" + "," * 5000 + "\nJam" + ",x" * 5000)
+    assert (stored("text"), "200 columns" in report["errors"][0]["message"]) == (["Tea"], True)

@@ -162,7 +162,7 @@ class Ledger:
             stored = next(iter(list(store.where("uid = ?", [task.uid]))), None)
             if stored is None and is_ticked:
                 continue
-            stored = stored or store.insert(task, None)
+            stored = stored or store.insert(task, store.change_past_undo("import"))
             if before.pop(stored.id, False) != is_ticked and stored.status in (Status.ACTIVE, Status.DONE):
                 store.update(replace(stored, status=task.status), None)
             execute("INSERT OR REPLACE INTO note_tasks VALUES (?, ?, ?)", [file_id, stored.id, is_ticked])
@@ -171,7 +171,8 @@ class Ledger:
             execute(
                 """DELETE FROM memories WHERE id = ?1
                    AND NOT EXISTS (SELECT 1 FROM note_tasks WHERE memory_id = ?1)
-                   AND NOT EXISTS (SELECT 1 FROM versions WHERE memory_id = ?1)""",
+                   AND NOT EXISTS (SELECT 1 FROM versions JOIN changes ON changes.id = change_id
+                                   WHERE memory_id = ?1 AND (before IS NOT NULL OR NOT undone))""",
                 [memory_id],
             )
 

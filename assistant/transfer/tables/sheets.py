@@ -44,7 +44,7 @@ def _sample(head: list[str], separator: str) -> list[Row]:
     reader = csv.reader(head, delimiter=separator, skipinitialspace=True)
     try:
         for cells in reader:
-            rows += [Row(start, cells)] if _is_data(cells) else []
+            rows += [Row(start, cells[:MAX_COLUMNS])] if _is_data(cells) else []
             start = reader.line_num + 1
     except csv.Error:
         pass
@@ -78,10 +78,12 @@ def _text_rows(reading: Reading, separator: str, is_a_glance: bool) -> Iterator[
             except csv.Error:
                 yield Entry("line", first, fault=Phrase("transfer.bad_quotes", last=lines.count))
             else:
-                if any(map(UNDECODED.search, cells)):
+                if separator and "".join(cells[MAX_COLUMNS:]).strip():
+                    yield Entry("line", first, fault=Phrase("transfer.too_many_columns", limit=MAX_COLUMNS))
+                elif UNDECODED.search("".join(cells)):
                     yield Entry("line", first, fault=Phrase("transfer.bad_bytes"))
                 elif _is_data(cells):
-                    yield Row(first, cells if separator else [" ".join(cells)])
+                    yield Row(first, cells[:MAX_COLUMNS] if separator else [" ".join(cells)])
 
 
 class _Lines:
@@ -119,7 +121,8 @@ def read_workbook(reading: Reading) -> Iterator[Entry]:
             raise _damaged(name, error) from error
         for sheet in sheets:
             rows, label = partial(_sheet_rows, sheet, name), f"{name}#{sheet.title}"
-            header = find_header(list(islice(rows(True), SAMPLE)), reading.options)
+            sample = [row for row in islice(rows(True), SAMPLE) if isinstance(row, Row)]
+            header = find_header(sample, reading.options)
             try:
                 if sheet.sheet_state != "visible":
                     raise NotAnExportError
@@ -128,11 +131,13 @@ def read_workbook(reading: Reading) -> Iterator[Entry]:
                 reading.report.unread.append(label)
 
 
-def _sheet_rows(sheet: Any, name: str, is_a_glance: bool) -> Iterator[Row]:
+def _sheet_rows(sheet: Any, name: str, is_a_glance: bool) -> Iterator[Row | Entry]:
     sheet.reset_dimensions()  # Some programs state a wrong size.
     try:
         for number, cells in enumerate(sheet.iter_rows(), 1):
-            if _is_data(written := [_written(cell) for cell in cells[:MAX_COLUMNS]]):
+            if any(cell.value is not None for cell in cells[MAX_COLUMNS:]):
+                yield Entry("line", number, fault=Phrase("transfer.too_many_columns", limit=MAX_COLUMNS))
+            elif _is_data(written := [_written(cell) for cell in cells[:MAX_COLUMNS]]):
                 yield Row(number, written)
     except Exception as error:
         raise _damaged(name, error) from error
