@@ -5,6 +5,7 @@ from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
 from assistant.catalogue import Language, say
+from assistant.dates.lunar import month_of
 from assistant.dates.rule import WEEKDAYS, Rule
 from assistant.dates.schedule import Period, Schedule, days_of, moment_in, precision, precision_of, written
 
@@ -31,6 +32,18 @@ def describe(schedule: Schedule, lang: Language, zone: ZoneInfo) -> str:
 def describe_day(day: date, lang: Language) -> str:
     month, weekday = _name(lang, "months", day.month - 1), _name(lang, "short_weekdays", day.weekday())
     return say(lang, "when.day", year=day.year, month=month, day=day.day, weekday=weekday)
+
+
+def describe_lunar(day: date, lang: Language) -> str:
+    """Raises ValueError outside the years of the Chinese calendar."""
+    month = month_of(day)
+    return say(
+        lang,
+        "when.lunar_leap_date" if month.leap else "when.lunar_date",
+        month=_name(lang, "lunar_months", month.number - 1),
+        day=_name(lang, "lunar_days", (day - month.first).days),
+        animal=_name(lang, "animals", (month.year - 4) % 12),
+    )
 
 
 def describe_period(period: Period, lang: Language) -> str:

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
+
+from dateutil.relativedelta import relativedelta
 
 from assistant.catalogue import Language, say
 from assistant.dates.grammar.days import shifted
@@ -18,6 +20,7 @@ from assistant.text import shortened
 _DAY = 24 * 60
 _MINUTES = {"year": 365 * _DAY, "month": 30 * _DAY, "fortnight": 14 * _DAY, "week": 7 * _DAY, "day": _DAY}
 _MINUTES |= {"workday": _DAY, "hour": 60, "minute": 1, "second": 0}
+_MANY_DAYS = 60
 _LONGEST_NOTICE = 366 * _DAY
 
 
@@ -87,6 +90,21 @@ def describe_notice(minutes: tuple[int, ...], lang: Language) -> str:
 
 def describe_count(count: int, unit: str, lang: Language) -> str:
     return say(lang, f"when.one_{unit}" if count == 1 else f"when.{unit}s_count", count=count)
+
+
+def describe_distance(first: date, last: date, lang: Language, unit: str | None = None) -> str:
+    """ "51 days", and also in the unit asked for or, when that is many days, in months and years."""
+    days, apart = (last - first).days, relativedelta(last, first)
+    counts = {"year": apart.years, "month": apart.months, "day": apart.days * (not apart.years)}
+    if unit == "week":
+        counts = {"week": days // 7, "day": days % 7}
+    elif unit == "month":
+        counts = {"month": apart.years * 12 + apart.months, "day": apart.days}
+    elif unit is None and days < _MANY_DAYS:
+        counts = {}
+    plain = describe_count(days, "day", lang)
+    other = say(lang, "when.space").join(describe_count(n, name, lang) for name, n in counts.items() if n)
+    return plain if other in ("", plain) else say(lang, "when.also", first=plain, second=other)
 
 
 def postponed(schedule: Schedule, by: Duration) -> Schedule:

@@ -54,6 +54,11 @@ def months_from(day: date) -> Iterator[LunarMonth]:
         yield from (month for month in months_of(year) if month.first >= start.first)
 
 
+def month_at(day: date, step: int) -> LunarMonth:
+    """The month so many after, or before, the one that holds `day`."""
+    return month_of(month_of(day).first + timedelta(days=29.53 * step + 14))
+
+
 def solar_term(year: int, name: str) -> date:
     from borax.calendars.lunardate import TermUtils
 

@@ -1,6 +1,7 @@
 """When something happens, in the form that is stored, and runs of whole days."""
 
 from calendar import monthrange
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Literal, Self
@@ -52,6 +53,9 @@ class Period:
 
     def __contains__(self, day: date) -> bool:
         return self.first <= day <= self.last
+
+    def days(self) -> Iterator[date]:
+        return (self.first + timedelta(days=n) for n in range((self.last - self.first).days + 1))
 
     def overlaps(self, other: "Period") -> bool:
         return self.first <= other.last and other.first <= self.last

@@ -71,7 +71,7 @@ def agenda(store: Store, period: Period) -> Agenda:
     zone = ZoneInfo(str(now.tzinfo))
     due = [
         (starts_at(occurrence, zone), memory.id, memory.scheduled(occurrence))
-        for memory in scheduled_in(store, period)
+        for memory in own_plans(store, period)
         for occurrence in _open_occurrences(memory, period, zone)
     ]
     todos = open_todos(store)
@@ -82,6 +82,17 @@ def agenda(store: Store, period: Period) -> Agenda:
         overdue=[m for m in todos if m.schedule and not m.repeats and extent(m.schedule, zone).last < cutoff],
         undated=[memory for memory in todos if not memory.schedule],
     )
+
+
+def own_plans(store: Store, period: Period) -> list[Memory]:
+    """What may occur in the period, less what others do regularly."""
+
+    def is_anothers(memory: Memory) -> bool:
+        from assistant.knowledge.people.records import is_anothers_habit
+
+        return is_anothers_habit(store, memory)
+
+    return [m for m in scheduled_in(store, period) if not (m.repeats and m.about and is_anothers(m))]
 
 
 def _open_occurrences(memory: Memory, period: Period, zone: ZoneInfo) -> list[Schedule]:
@@ -98,7 +109,7 @@ def as_calendar(store: Store, period: Period) -> bytes:
 
     now = store.clock()
     zone = ZoneInfo(str(now.tzinfo))
-    memories = scheduled_in(store, period)
+    memories = own_plans(store, period)
     changed = revisions(store, (memory.id for memory in memories))
     entries = [
         CalendarEntry(
@@ -119,9 +130,7 @@ def as_calendar(store: Store, period: Period) -> bytes:
 
 def alarms(store: Store, after: datetime, until: datetime) -> list[recurring.Alarm]:
     period = Period(after.date(), until.date() + _LONGEST_NOTICE)
-    found = (
-        alarm for memory in scheduled_in(store, period) for alarm in recurring.alarms(memory, after, until)
-    )
+    found = (alarm for memory in own_plans(store, period) for alarm in recurring.alarms(memory, after, until))
     return sorted(found, key=lambda alarm: alarm.at.timestamp())
 
 

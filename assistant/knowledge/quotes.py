@@ -8,15 +8,25 @@ from zoneinfo import ZoneInfo
 
 from assistant.catalogue import Language, say
 from assistant.context import Context
-from assistant.dates import describe, describe_day, describe_notice, describe_period, redated
+from assistant.dates import (
+    describe,
+    describe_day,
+    describe_notice,
+    describe_period,
+    read_dates,
+    read_relatives,
+    redated,
+)
 from assistant.knowledge.agenda import Agenda
+from assistant.knowledge.current import shown_text
 from assistant.language.terms import best_start, terms
-from assistant.memory import Kind, Memory, Status
+from assistant.memory import OWN_KINDS, Kind, Memory, Status
 from assistant.store.history import Undone
 from assistant.store.memories import Added
-from assistant.text import shortened
+from assistant.text import has_han, shortened
 
 MOST_LINES = 200
+_LONGEST_REDATED = 1000
 
 
 def excerpt(text: str, about: str, length: int) -> str:
@@ -32,10 +42,11 @@ def excerpt(text: str, about: str, length: int) -> str:
 class Wording:
     lang: Language
     zone: ZoneInfo
+    today: date
 
     @classmethod
     def of(cls, context: Context) -> Self:
-        return cls(context.lang, context.zone)
+        return cls(context.lang, context.zone, context.now().date())
 
     def say(self, key: str, /, **values: object) -> str:
         return say(self.lang, key, **values)
@@ -50,16 +61,33 @@ class Wording:
     def said(self, memory: Memory) -> str:
         return str(memory.last_said.astimezone(self.zone).date())
 
+    def text(self, memory: Memory) -> str:
+        """The text as it holds today: an earlier day's "tomorrow" is the day that it meant."""
+        text, said_at = shown_text(memory, self.lang), memory.last_said.astimezone(ZoneInfo(memory.zone))
+        if memory.kind not in OWN_KINDS or said_at.date() == self.today or len(text) > _LONGEST_REDATED:
+            return text
+        found = list(read_relatives(text, said_at))
+        if found and memory.when and not memory.repeats:
+            # Words that disagree with the stored date were written, or overruled, on some other day.
+            read = [each.schedule for each in (*found, *read_dates(text, said_at))]
+            found = found if any(each.when[:10] == memory.when[:10] for each in read) else []
+        lang: Language = "zh" if has_han(text) else "en"
+        for each in reversed(found):
+            day = describe(each.schedule, lang, self.zone)
+            day = say(lang, f"when.in_the_{each.part}", day=day) if each.part else day
+            text = text[: each.start] + day + text[each.end :]
+        return text
+
     def quote(self, memory: Memory, about: str = "", length: int = 400) -> str:
         """One line: the id, who said it, the text, its date, and when it was said or where it is from."""
-        details = [self.when(memory)]
+        text, when = excerpt(self.text(memory), about, length), self.when(memory)
+        details = ["" if when in text else when]
         if memory.kind is Kind.NOTE and memory.source:
             details.append(self.say("memory.from", source=memory.source))
         else:
             details.append(self.say("memory.said_on", day=self.said(memory)))
         if memory.status is not Status.ACTIVE:
             details.append(self.say(f"memory.status_{memory.status}"))
-        text = excerpt(memory.text, about, length)
         if memory.speaker:
             text = self.say("memory.spoken", speaker=memory.speaker, text=text)
         joined = self.say("memory.detail_separator").join(filter(None, details))
@@ -67,7 +95,7 @@ class Wording:
 
     def brief(self, memory: Memory) -> str:
         """The id and the text, with the date as it was read, so that a wrong one is seen at once."""
-        text, when = shortened(memory.text, 200), self.when(memory)
+        text, when = shortened(self.text(memory), 200), self.when(memory)
         return self.say(
             "memory.brief" if when in text else "memory.brief_dated", id=memory.id, text=text, when=when
         )
@@ -118,7 +146,7 @@ class Wording:
     def entries(self, memories: list[Memory], most: int) -> list[str]:
         """A line for each agenda entry, up to `most`, and then how many are left."""
         lines = [
-            "- " + f"{self.occurrence(memory)}  #{memory.id} {shortened(memory.text, 200)}".lstrip()
+            "- " + f"{self.occurrence(memory)}  #{memory.id} {shortened(self.text(memory), 200)}".lstrip()
             for memory in memories[:most]
         ]
         return lines + ([self.say("memory.and_more", count=len(memories) - most)] if memories[most:] else [])

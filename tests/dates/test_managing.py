@@ -23,7 +23,7 @@ def user(profile, configure):
 
 
 def add(user, text, kind=None):
-    return memories.add(user, text, memories.Edit(kind=kind)).memory.id
+    return memories.add(user, text, memories.Edit(kind=kind)).added.memory.id
 
 
 def starts(user):

@@ -109,6 +109,8 @@ def _plain_days(slots: Slots, today: date, lean: Lean) -> Days:
     slots = with_holiday(slots)
     if "day_step" in slots:
         return _one(today + slots["day_step"] * DAY)
+    if "lunar" in slots and "month" not in slots:
+        return _nearest(lambda step: _one(lunar.month_at(today, step).day(slots["day"])), today, lean)
     if "quarter_step" in slots:
         return _months(today.year, today.month - (today.month - 1) % 3 + 3 * slots["quarter_step"], 3)
     if "month_step" in slots:

@@ -1,16 +1,20 @@
 """Reads the period that a question asks about."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
-from assistant.dates.grammar.days import Days, days_named, monday_of
+from assistant.dates.grammar.clock import time_of_day
+from assistant.dates.grammar.days import Days, days_named, monday_of, with_holiday
 from assistant.dates.grammar.passage import Passage
 from assistant.dates.grammar.resolution import days_spanned, resolved
 from assistant.dates.grammar.rules import Piece
-from assistant.dates.grammar.slots import CLOCK, Lean, levels, without
+from assistant.dates.grammar.slots import CLOCK, PINNING, Lean, levels, without
 from assistant.dates.grammar.spans import is_date, phrases
 from assistant.dates.grammar.statements import Mention, mentions
+from assistant.dates.lunar import month_of
 from assistant.dates.schedule import DAY, Period, days_touched, named_zone
+from assistant.resources import table
 
 # Open ends are closed, so that a period can always be listed day by day.
 _LONG_AGO = date(1900, 1, 1)
@@ -24,6 +28,75 @@ class PeriodReading:
     period: Period
     start: int
     end: int
+
+
+@dataclass(frozen=True)
+class DayOfYear:
+    """As much of a date as was said."""
+
+    year: int | None
+    month: int | None
+    day: int | None
+    is_lunar: bool
+
+
+def read_days(text: str, now: datetime, lean: Lean) -> list[PeriodReading]:
+    """Each date in words that are known to ask about one. "In three weeks" is a day, not that week."""
+    passage, zone, found = Passage(text), named_zone(now), []
+    pieces = [p for piece in phrases(passage) if is_date(p := replace(piece, firm=True))]
+    for mention in mentions(passage, pieces, now):
+        slots, piece = mention.piece.slots, mention.piece
+        if "every" in slots or (slots.keys() <= CLOCK and "hour" not in slots):
+            continue
+        try:
+            days = days_touched(resolved(slots, piece.until, now, lean), zone)
+        except (ValueError, OverflowError):
+            continue
+        found.append(PeriodReading(days, *passage.origin(piece.start, piece.end)))
+    return found
+
+
+def read_hours(text: str) -> tuple[timedelta, timedelta] | None:
+    """The stretch of a day, counted from midnight, of "at 3", "2-4pm", "after 5" or 下午."""
+    passage = Passage(text)
+    for piece in phrases(passage):
+        slots = piece.slots
+        if "hour" in slots:
+            try:
+                start = time_of_day(slots)
+                last = {"hour": slots["last_hour"]} if "last_hour" in slots else piece.until or {}
+                end = time_of_day(last) if "hour" in last else start + timedelta(hours=1)
+            except ValueError:
+                continue
+            if re.search(r"\bafter\b|[以之]?后$", passage.text[max(piece.start - 6, 0) : piece.end + 2]):
+                return start, DAY
+            if re.search(r"\bbefore\b|[以之]前", passage.text[max(piece.start - 7, 0) : piece.end + 2]):
+                return timedelta(), start
+            return start, end if end > start else end + DAY / 2
+        if "part" in slots:
+            first, final = table("data/dates.toml")["parts_of_the_day"][slots["part"]]
+            return timedelta(hours=first), timedelta(hours=final)
+    return None
+
+
+def read_day_of_year(text: str, said_at: datetime, past: bool) -> DayOfYear | None:
+    """The first date that comes round each year, with its own year only if the words fix one."""
+    passage = Passage(text)
+    pieces = [p for piece in phrases(passage) if is_date(p := replace(piece, firm=True))]
+    for mention in sorted(mentions(passage, pieces, said_at), key=lambda m: "day" not in m.piece.slots):
+        slots = with_holiday(without(mention.piece.slots, CLOCK | {"every"}))
+        try:
+            days = days_spanned(slots, None, said_at.date(), -1 if past else mention.lean)
+        except (ValueError, OverflowError):
+            continue
+        first, is_lunar = days.first, "lunar" in slots
+        year = first.year if slots.keys() & PINNING else None
+        if is_lunar:
+            return DayOfYear(year and month_of(first).year, slots["month"], slots.get("day"), True)
+        is_rough = slots.get("shift", {"day": 1}).keys() <= {"year", "month"}
+        month = None if days.precision == "year" else first.month
+        return DayOfYear(year, month, first.day if first == days.last and not is_rough else None, False)
+    return None
 
 
 def read_period(question: str, now: datetime) -> PeriodReading | None:
