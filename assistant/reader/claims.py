@@ -107,6 +107,7 @@ class _Reader:
         self.found = Reading(is_chinese=has_han(text))
         self.subjects: tuple[Reference, ...] = ()
         self.sexes: dict[Reference, str | None] = {}
+        self.stranger: Mention | None = None  # A clause's subject that may be a person, as a "he" would show.
         self.listing: Mention | None = None  # The relation last named, which the next clause may go on with.
 
     def read(self) -> Reading:
@@ -179,6 +180,7 @@ class _Reader:
             is_read = bool(head and self._of_a_stranger(head, end, rest)) or self._detail_for(
                 start, end, rest
             )
+            self.stranger = None if is_read else head
         others = self._note(rest)
         # In "met Tom, works at Dyson" it is Tom who works there.
         if others and not is_read and all(subject.is_user for subject in self.subjects):
@@ -297,6 +299,9 @@ class _Reader:
             return reference
         sex = PRONOUNS[reference.anchor]
         fitting = [p for p in (*self.found.people, *self.subjects) if not p.is_user and self._may_be(p, sex)]
+        if not fitting and sex and self.stranger and not self.found.is_chinese:
+            is_likely = self.stranger.reference.path or self.text[self.stranger.start].isupper()
+            fitting = [self.stranger.reference] if is_likely else []
         meant = fitting[-1] if fitting else self.earlier
         if not fitting:
             self.found.wanted, self.found.borrowed = self.found.wanted or reference.anchor, self.earlier
@@ -352,7 +357,7 @@ class _Reader:
     def _rest_of_a_run(self, start: int, end: int, name: str) -> None:
         """A second detail may run on: "a nurse at St James", 在宁波当护士."""
         words = self.text[start:end]
-        if name == "job" and words.startswith((" at ", " for ")):
+        if name == "job" and words.startswith((" at ", " for ", " in ")):
             words = f"works{words}"
         elif not self.found.is_chinese or not words:
             return

@@ -35,19 +35,23 @@ _OPENERS = re.compile(
     "|(?<![其吉])(?:(?P<they_>[他她]们|它)|(?P<he_>他)|(?P<she_>她))"
 )
 _OWNS = re.compile(
-    r"(?:'?s?'? +(?:also )?(?:ha(?:s|ve) +)?(?:got +)?|(?<=[a-z]) +)(?:(?<=[set] )(?:an?|one|two|three|\d) )?"
+    r"(?:(?: next door| from work)?'?s?'? +(?:also )?(?:ha(?:s|ve) +)?(?:got +)?|(?<=[a-z]) +)"
+    r"(?:(?<=[set] )(?:an?|one|two|three|\d) )?"
     r"|[他她]?家?里?的?(?:还?[有养]了?)?(?:[一两三那这]?[个位只条])?"
 )
 _NAMES_IT = re.compile(
     f"(?:{WHENCE}(?= is | called |: ))?(?:(?P<called>(?:'?s)?,? *(?:(?:is|are|who'?s|who is) +)?"
     "(?:called|named|names? (?:is|are)|name'?s|name:?) +"
     "|,?[他她]?的?(?:(?:名字|全名|大名|姓名)[叫是:]?|名?叫做?(?![我他她你了的什啥])) *)"
-    "|(?P<is>(?:'s| +(?:is|are|will be))(?: now)? +| *[:=] *| +- +"
+    "|(?P<is>(?:'s| +(?:is|are|will be|was))(?: now)? +| *[:=] *| +- +"
     "|(?:现在)?(?:就?是|换成了?|改成了?) *)| *[,(]? *)"
 )
 _TOKENS = re.compile(f"[{LETTER}]+|[{HAN}]")
+_NEXT_DOOR = re.compile(" (?:next door|from work) (?:has|lives|works|likes|loves|hates)\\b")
 _TOLD = re.compile(r"\b(?:told|tell|remind|reminded|warn|warned|promised) $")
 _REPORT = re.compile(r"'s | (?:is|was|has|will|can|won'?t|needs|wants)\b")
+_SURNAMED = re.compile(f"(..)姓([{HAN}])(?![{HAN}])")
+_KIN_TITLES = ("uncle ", "aunt ", "auntie ", "cousin ", "grandad ", "grandpa ")
 _ARTICLE = re.compile(r"(?:\ban? (?:\w+ )?|\bas |[当做][了个]?|是一?[个名位]?)$")
 
 
@@ -99,10 +103,13 @@ class Scanner:
             head = Mention(start, opener.end(), Reference(opener.lastgroup.rstrip("_")))
             found = self._followed(head)
             return None if opener[0] == "家里" and found == head else found
-        name, bare = self.names.at(start), self._role(start, is_owned=False)
+        name, bare = self.names.at(start), self.plain[start] != "的" and self._role(start, is_owned=False)
         if bare and not (name and name.is_sure and name.end >= bare[1]):
             return self._bare(start, *bare)
-        return name and self._followed(Mention(start, name.end, Reference(name.text), name.is_sure))
+        if name is None:
+            return None
+        is_sure = name.is_sure or _NEXT_DOOR.match(self.plain, name.end) is not None
+        return self._followed(Mention(start, name.end, Reference(name.text), is_sure))
 
     def _bare(self, start: int, role: str, end: int, is_plural: bool) -> Mention | None:
         """A relation with no owner is the user's, unless it is a trade: "she is a teacher"."""
@@ -181,6 +188,13 @@ class Scanner:
         link = _NAMES_IT.match(self.plain, end)
         assert link
         is_new = "now" in link[0] or re.search(r"\bnew \w+( \w+)?$", self.plain[:end]) is not None
+        if surnamed := _SURNAMED.match(self.plain, max(end - 2, 0)):  # 老师姓顾 is 顾老师.
+            is_titled = surnamed[1] in words("zh", "titles")
+            return Name(surnamed[2] + surnamed[1], surnamed.end()) if is_titled else None
+        if link[0].endswith(" was ") and not re.search(
+            r"\b(old|ex|former|previous|last)\b", self.plain[:end]
+        ):
+            return None
         name = self.names.at(link.end(), is_expected=bool(link["called"]))
         if name is None or (not link["called"] and name.text.lower() in words("en", "states")):
             return None
@@ -202,7 +216,8 @@ class Scanner:
             is_given = not link[0] and characters("given").issuperset(name.text) and has_han(rest[:1])
             is_a_name = (is_whole or is_given) and not shape("not_a_name").search(name.text)
             return replace(name, is_sure=True) if is_a_name else None
-        if link["is"] and re.match(r" *($|[,.;(+]|and |s?he|- |0\d|from |now$)", rest):
+        is_listing = "," in link[0] and self.plain[end - 1] == "s" and rest.startswith(" and ")
+        if (link["is"] or is_listing) and re.match(r" *($|[,.;(+]|and |s?he|- |0\d|from |now$)", rest):
             is_sure = is_new or name.text.lower() in words("en", "also_words")
             return replace(name, is_sure=True) if is_sure else replace(name, text=name.text.lower())
         is_subject = re.match(
@@ -217,9 +232,9 @@ class Scanner:
 
     def _is_rare(self, name: Name) -> bool:
         """In "my dads pension is due", the word after the relation is a thing."""
-        return self.plain[name.end - len(name.text) - 2] != "s" and name.text.lower() not in words(
-            "en", "belongings"
-        )
+        before, word = self.plain[: name.end - len(name.text)], name.text.lower()
+        is_titled = word in words("en", "also_words") and before.endswith(_KIN_TITLES)
+        return is_titled or (before[-2] != "s" and word not in words("en", "belongings"))
 
 
 @cache

@@ -13,6 +13,7 @@ from assistant.text import HAN
 LETTER = "a-zà-öø-ɏ"
 WORD = re.compile(f"(?:o')?[{LETTER}]+(?:-[{LETTER}]+)?(?![{LETTER}\\d@_]|\\.[a-z\\d]+[@.])")
 _HAN_RUN = re.compile(f"[{HAN}]{{2,4}}")
+_HONORIFIC = re.compile("[姐哥](?![姐哥夫们])")
 _ENDING = re.compile("(?:s|es|d|ed|ing|ly)$")
 _INTRODUCED = re.compile(
     r"\b(?:guy|girl|man|woman|lady|bloke|chap|lad|someone|somebody|person|starter|nurse) (?:called|named) $"
@@ -153,8 +154,8 @@ class Names:
 
     def _han(self, run: str, start: int, is_expected: bool) -> Name | None:
         for length in range(len(run), 1, -1):
-            if run[:length] in self.known:
-                return Name(run[:length], start + length)
+            if run[:length] in self.known:  # 芳芳姐 is 芳芳 herself.
+                return Name(run[:length], start + length + bool(_HONORIFIC.match(self.plain, start + length)))
         familiar, full, common = _chinese()
         if common.match(self.plain, start) and not is_expected:
             return None
@@ -168,6 +169,8 @@ class Names:
         whole = [name for name in fitting if full.fullmatch(name)]
         if sure := whole[-1:] or ([found[0]] if found else []):
             return Name(sure[0], start + len(sure[0]))
+        if any(run[at:to] in self.known for at in (1, 2) for to in range(at + 2, len(run) + 1)):
+            return None  # A verb, and then a name: 请阿杰.
         if not fitting or run[0] in characters("never") or fitting[0] in relation_words():
             return None
         return (

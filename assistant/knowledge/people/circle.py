@@ -308,6 +308,17 @@ class Circle:
         found = [Route(tie.other, route.links + tie.links, tie) for tie in ties]
         if may_detour and not (step.one and any(tie.told for tie in ties)):
             narrowed = [(step.broader[0],)] if has_han(step.name) and " " in step.name and not found else []
+            if not found and step.broader:  # "My college roommate" was told of as "my roommate from college".
+                word = step.name.partition(" ")[0]
+                told = (tie for tie in self._from[route.person] if tie.relation.name == step.broader[0])
+                found = [
+                    Route(tie.other, route.links + tie.links, tie)
+                    for tie in told
+                    if " " in step.name
+                    and tie.told
+                    and word in tie.told.text.lower()
+                    and self.is_current(tie)
+                ]
             for steps in (*step.through, *narrowed):
                 found += [
                     each

@@ -67,7 +67,10 @@ def _holders(
     words = [word for word in sentence.words if word.role == "content"] or sentence.words
     cues = [found for found, _ in cues_in(clue)]
     telling = [word for word in words if not any(cue.start <= word.start < cue.end for cue in cues)] or words
-    sought = keywords.holders(database, {term for word in telling for term in terms(word.text)})
+    sought = keywords.holders(
+        database,
+        {term for word in telling for term in terms(word.text)} | {*terms(clue if has_han(clue) else "")},
+    )
     ids = keywords.candidates(database, sought, Filters(kinds=OWN_KINDS), 50)
     scored = []
     for memory in circle.store.many(sorted(ids, reverse=True)):
@@ -90,6 +93,11 @@ def _holders(
                 if word not in telling and held and (has_han(clue) or word.start < held[-1].start)
             )
             has_figures = all(word in held for word in counted if word.text.isdigit())
+            values = (c.value for c in found.claims if c.subject == owner.written(found.is_chinese))
+            if has_han(clue) and any(
+                _is_all_of(value, clue, cues) for value in values if value not in outdated
+            ):
+                share, held = 1, telling
             if share >= 0.5 and has_figures and (memory.claims or not needs_a_claim):
                 rest = "" if has_han(clue) else clue[held[-1].end :] if held else ""
                 scored.append(
@@ -100,6 +108,11 @@ def _holders(
     best = max(scored, key=lambda each: each[0])
     routes = {route.person: route for score, route, *_ in reversed(scored) if score >= best[0] - 0.05}
     return Subject(list(routes.values())[::-1], best[2], best[3] or " ")
+
+
+def _is_all_of(value: str, clue: str, cues: list[templates.Found]) -> bool:
+    """Whether the clue is the value and the detail's name, however 高中学历 was cut into words."""
+    return any(f"{value}{cue.text}" in clue or clue.endswith(f"{cue.text}是{value}") for cue in cues)
 
 
 def _covers(said: Sentence, word: Word) -> float:

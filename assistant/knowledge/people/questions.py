@@ -21,15 +21,16 @@ from assistant.memory import Memory, Status
 from assistant.reader.claims import current_text
 from assistant.reader.mentions import PRONOUNS, mentions
 from assistant.reader.relations import Reference, details, relation
-from assistant.search.recall import Recall
+from assistant.search.recall import Recall, age
 from assistant.store import claims
 from assistant.text import has_han
 
 ENOUGH = 0.6
 """The share of a question's words, by weight, that an answer holds."""
+NEAR = 0.25
 MOST_READ = 200
 """Sentences about one person that are weighed word by word."""
-MOST_PEOPLE = 8
+MOST_PEOPLE, MOST_MET = 8, 3
 _STATES = ("diet", "health", "job")
 """Details whose value can follow "is"."""
 
@@ -89,7 +90,10 @@ def inquire(circle: Circle, about: str, query: str) -> Inquiry | None:
     links = [m for route, each in answering for m in links_to(circle, route, subject.reference, each.answers)]
     answers = [memory for _, each in answering for memory in each.answers]
     if asked.wants_a_name:
-        answers = _introducing(circle, routes)
+        told = (memory for _, each in found for memory in each.ranked[:MOST_READ])
+        is_how = templates.find("people.meeting", question)
+        met = [memory for memory in told if is_how and templates.find("people.meeting", memory.text)]
+        answers = [*met[:MOST_MET], *_introducing(circle, routes)]
     names = list(dict.fromkeys(circle.name(route.person, chinese) for route, _ in answering))
     return Inquiry(
         name="、".join(names) if chinese else ", ".join(names),
@@ -170,7 +174,8 @@ class _Weighing:
         best = max(scores.values(), default=0)
         self.ranked = sorted(memories, key=lambda memory: -scores.get(memory.id, 0))
         self.answers = [m for m in weighed if scores[m.id] >= max(ENOUGH, best - 0.15)]
-        self.near = [m for m in self.ranked if scores.get(m.id, 0) >= 0.25]
+        self.near = [m for m in self.ranked if scores.get(m.id, 0) >= NEAR]
+        self.answers = _once([*self._overtaking(weighed, relations), *self.answers])
         if asked.looks_back and asked.detail:
             self.answers = self._former(memories, asked.detail) or self.answers
 
@@ -186,6 +191,21 @@ class _Weighing:
             for claim in self._held.get(memory.id, ())
             if asked.detail or not templates.find("people.negated", memory.text)
         )
+
+    def _overtaking(self, memories: list[Memory], relations: set[str | None]) -> list[Memory]:
+        """Later word of an answer's value that the reader could not read: "Ivo quit Dyson"."""
+        values = [
+            (answer, set(terms(claim.value)))
+            for answer in self.answers
+            for claim in self._held[answer.id]
+            if claim.relation in relations and not claim.retired
+        ]
+        return [
+            memory
+            for memory in memories
+            if templates.find("people.ended", memory.text)
+            and any(age(memory) > age(old) and value <= set(terms(memory.text)) for old, value in values)
+        ]
 
     def _former(self, memories: list[Memory], detail: str) -> list[Memory]:
         """The sentences that held an earlier value, shown whole."""
@@ -210,7 +230,9 @@ class _Weighing:
         said = Sentence(self._words_of(memory, with_details=tells or not asked.detail))
         shares = []
         for cue, others in asked.readings:
-            held = 1 if tells else 0.8 * max(map(said.covers, cue), default=0)
+            covered_cues = [said.covers(word) for word in cue]
+            is_spelled_out = len(cue) > 1 and min(covered_cues) == 1  # "Gift ideas for nan: a scarf"
+            held = 1 if tells or is_spelled_out else 0.8 * max(covered_cues, default=0)
             total = bool(asked.detail) + sum(map(weight, others))
             covered = bool(asked.detail) * held + sum(weight(word) * said.covers(word) for word in others)
             shares.append(covered / total if total else 0)
@@ -218,7 +240,8 @@ class _Weighing:
         lacks = not tells and any(
             not wanted & kinds and not wanted & {"name", "person"} for wanted in asked.wanted
         )
-        return max(shares) * (0.55 if lacks else 1)
+        is_of_the_kind = any(wanted & kinds - {"name", "person"} for wanted in asked.wanted)
+        return max(max(shares) * (0.55 if lacks else 1), NEAR * is_of_the_kind)
 
     def _words_of(self, memory: Memory, with_details: bool) -> str:
         """What the memory says of this person: not its clauses about others, nor what is out of date."""

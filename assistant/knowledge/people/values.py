@@ -92,7 +92,8 @@ def is_of(circle: Circle, claim: Claim, memory: Memory, person: Person) -> bool:
 def stands_apart(old: Memory, new: Memory) -> bool:
     """Whether claims have settled that the new memory does not replace the whole of the old."""
     relations = {claim.relation for claim in new.claims}
-    return bool(relations) and any(claim.relation not in relations or claim.retired for claim in old.claims)
+    compared = {name for name in relations if name in details() and has_one_value(name)}
+    return bool(relations) and any(c.relation not in relations - compared or c.retired for c in old.claims)
 
 
 def _shares_a_slot(new: str, old: str) -> bool:
@@ -104,9 +105,10 @@ def _shares_a_slot(new: str, old: str) -> bool:
 
 def _displaces(circle: Circle, later: tuple[Memory, Claim], earlier: tuple[Memory, Claim]) -> bool:
     (new, claim), (old, before) = later, earlier
-    if not _shares_a_slot(claim.relation, before.relation) or (old.last_said, old.id) >= (
-        new.last_said,
-        new.id,
+    if (
+        not _shares_a_slot(claim.relation, before.relation)
+        or old.id == new.id
+        or old.last_said > new.last_said
     ):
         return False
     person = circle.who(Reference.parse(claim.subject), new).person
@@ -120,13 +122,14 @@ def _displaces(circle: Circle, later: tuple[Memory, Claim], earlier: tuple[Memor
         return False
     if templates.find("people.changed", new.text):
         return True
-    # Working in Leeds and at Dyson are both true, as are a town and a street.
-    is_placed = claim.relation in ("home", "employer")
-    return (
-        claim.relation == before.relation
-        and not (is_placed and _is_place(before.value) and not _is_place(claim.value))
-        and not (claim.relation == "employer" and _is_place(claim.value) and not _is_place(before.value))
-    )
+    if claim.relation == before.relation == "employer":  # Working in Leeds and at Dyson are both true.
+        return _is_place(claim.value) == _is_place(before.value)
+    if (
+        claim.relation == before.relation == "home"
+    ):  # As are living in 杭州 and in 翠苑小区, or near the park.
+        may_be_inside = has_han(claim.value) or claim.value.lower().startswith("the ")
+        return not (may_be_inside and _is_place(before.value) and not _is_place(claim.value))
+    return claim.relation == before.relation
 
 
 def _is_one_person(circle: Circle, person: Person, new: Memory, old: Memory) -> bool:
