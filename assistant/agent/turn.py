@@ -1,7 +1,7 @@
 """One message and everything done to answer it."""
 
 from dataclasses import asdict, dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal
 
 from assistant.agent.tool import Caller
@@ -11,6 +11,7 @@ from assistant.language.overlap import clauses, words
 from assistant.memory import Memory
 from assistant.profile import Profile
 from assistant.steps import Plan, Result, Step
+from assistant.store import lessons
 from assistant.store.conversations import Conversation, Focus, PastTurn
 from assistant.text import folded
 
@@ -63,7 +64,7 @@ class Turn:
 
     @cached_property
     def requests(self) -> list[Request]:
-        return understand(self.message, self.now)
+        return understand(self.message, self.now, partial(lessons.taught, self.profile.database))
 
     @property
     def only_asks(self) -> bool:

@@ -42,7 +42,7 @@ def tokens(text: str) -> list[Token]:
         elif kind == "word":
             ending = next((e for e in ("ed", "ing", "ly", "s") if word.endswith(e) and len(word) > 3), kind)
             found.append(Token(word, _classes().get(word, ending)))
-        else:
+        elif found or kind != "comma":
             found.append(Token(kind.upper(), kind))
     while found and found[-1].kind == "comma":
         found.pop()

@@ -66,7 +66,7 @@ _SUBSTANTIAL = TELLING | ASKING | {Intent.forget, Intent.help}
 _PREFERENCE = {Intent.statement: 1.5, Intent.question: 1.5}
 
 Lessons = Callable[[str], Intent | None]
-"""What the user has said that a wording is for."""
+"""What the user has said that a message of this wording is for."""
 
 
 @dataclass(frozen=True)
@@ -86,23 +86,38 @@ class Request:
 def understand(message: str, now: datetime, lessons: Lessons | None = None) -> list[Request]:
     """What the message wants: one request, or several if it holds separate things. Never none."""
     message = message.strip()
-    if lessons and len(message) <= LONGEST_UTTERANCE and (intent := lessons(wording(message))):
+    if lessons and len(message) <= LONGEST_UTTERANCE and (intent := lessons(message)):
         return [taken_as(intent, message)]
     if _is_pasted(message):
         return [replace(_read_note(message), said=message)]
     return [_read(piece) for piece in _pieces(" ".join(message.split()), now)]
 
 
+def meant_as(message: str) -> Intent | None:
+    """What the last message was meant as, if this one says so: "that was a question", "no, save that"."""
+    sides = {"was_a_question": Intent.question, "was_to_keep": Intent.statement}
+    texts = (message, without_fillers(message)) if len(message) <= LONGEST_UTTERANCE else ()
+    return next((side for name, side in sides.items() for text in texts if _is(name, text)), None)
+
+
 def wording(message: str) -> str:
-    """What two messages share if they differ only in figures, case, fillers, spacing or punctuation."""
+    """What two messages share if they differ only in figures, case, fillers, spacing or full stops."""
     bare = plain(without_fillers(" ".join(message.split())))
-    return re.sub(r"[\W_]", "", re.sub(r"\d[\d.,:]*", "0", bare))
+    return re.sub(r"[^\w?]", "", re.sub(r"\d[\d.,:]*", "0", bare))
+
+
+def can_teach(message: str) -> bool:
+    is_worded = len(message) <= LONGEST_UTTERANCE and any(map(str.isalpha, wording(message)))
+    return is_worded and _reply(without_fillers(message)) is None
 
 
 def taken_as(side: Intent, message: str) -> Request:
     """The message as its user says it was meant: as a `statement` or as a `question`."""
     text = without_fillers(message)
-    chances = _chances(tokens(text[:LONGEST_UTTERANCE]))
+    said = tokens(text[:LONGEST_UTTERANCE])
+    chances = _chances(said)
+    if all(token.kind != "sky" for token in said):
+        chances[Intent.weather] = 0
     intent = _likeliest(chances, ASKING if side in ASKING else {Intent.statement, Intent.todo})
     return replace(
         _request(intent, _unframed(intent, text), Phrase("intents.taught"), message), is_taught=True

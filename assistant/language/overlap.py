@@ -1,24 +1,20 @@
-"""Small questions about wording that both planners ask. The patterns are in `data/planner.toml`."""
+"""Small questions about wording that both planners ask. The templates are in `data/language/cues.toml`."""
 
-import re
-
+from assistant.language import templates
 from assistant.language.sentence import Sentence, is_somebody
 from assistant.language.terms import terms
 from assistant.language.vocabulary import plain
-from assistant.resources import table
 from assistant.text import folded, has_han
 
-
-def _found(pattern: str, text: str) -> bool:
-    return re.search(pattern, folded(text).replace("’", "'"), re.VERBOSE) is not None
+_POSITIONS = ("first", "second", "third")
 
 
 def says(cue: str, text: str) -> bool:
-    return _found(table("data/planner.toml")[cue], text)
+    return templates.shows(f"cues.{cue}", text)
 
 
 def without(cue: str, text: str) -> str:
-    return re.sub(table("data/planner.toml")[cue], " ", folded(text), flags=re.VERBOSE)
+    return " ".join(templates.split(f"cues.{cue}", folded(text)))
 
 
 def says_more_than(cue: str, text: str) -> bool:
@@ -42,34 +38,26 @@ def about_the_same(question: str, follow_up: str) -> str | None:
     if len(people) != 1:
         return None
     name = people[0].text.title() if people[0].is_name else people[0].text
-    personal = re.compile(table("data/planner.toml")["personal"], re.VERBOSE | re.I)
-    named, count = personal.subn(lambda match: f"{name}'s" if match["whose"] else name, follow_up)
-    return named if count and not says("pronoun", named) else None
+    named = follow_up
+    for found in reversed(templates.find_all("cues.personal", follow_up)):
+        named = named[: found.start] + (f"{name}'s" if found.slots else name) + named[found.end :]
+    return named if named != follow_up and not says("pronoun", named) else None
 
 
 def swap_in(correction: str) -> tuple[str, str] | None:
     """The wrong words and the right ones in "Sam, not Tom" or 不是海鲜，是虾."""
-    return _parts("swaps", correction, "wrong", "right")
-
-
-def _parts(cue: str, text: str, first: str, second: str) -> tuple[str, str] | None:
-    patterns = table("data/planner.toml")[cue]
-    matches = (re.fullmatch(pattern, text.rstrip(".。!！"), re.VERBOSE | re.I) for pattern in patterns)
-    return next(((match[first], match[second]) for match in matches if match), None)
+    found = templates.fit("cues.swap", correction)
+    return (found.slots["wrong"], found.slots["right"]) if found and len(found.slots) == 2 else None
 
 
 def position_named(text: str) -> int | None:
     """0 for "the first one", and so on."""
-    patterns = table("data/planner.toml")["positions"]
-    return next((position for position, pattern in enumerate(patterns) if _found(pattern, text)), None)
+    return next((position for position, cue in enumerate(_POSITIONS) if says(cue, text)), None)
 
 
 def clauses(text: str) -> list[str]:
-    return [
-        part
-        for part in re.split(table("data/planner.toml")["clause_break"], folded(text), flags=re.X)
-        if part
-    ]
+    lines = folded(text).splitlines()
+    return [part for line in lines for part in templates.split("cues.clause_break", line) if part]
 
 
 def words(text: str) -> set[str]:
@@ -87,5 +75,5 @@ def share_in(part: str, whole: str) -> float:
 
 def subject_of(correction: str) -> str:
     """ "the report" in "the report is due on Monday". Empty for "it's on Monday" and for a bare value."""
-    found = re.match(table("data/planner.toml")["own_subject"], folded(correction), re.VERBOSE)
-    return found["subject"] if found and not says("pronoun", found["subject"]) else ""
+    subject = (templates.match("cues.own_subject", folded(correction)) or {}).get("subject", "")
+    return "" if says("pronoun", subject) else subject

@@ -64,7 +64,25 @@ def find(name: str, text: str) -> Found | None:
 
 def find_all(name: str, text: str) -> list[Found]:
     """Every such place, in order and without overlaps."""
-    text = text[:LONGEST_TEXT]
+    return _places(name, text[:LONGEST_TEXT])
+
+
+def shows(name: str, text: str) -> bool:
+    """Whether the text fits the entry or, for one marked `anywhere`, holds it at any length.
+
+    The templates of such an entry must have no `*` or open slot, which would make a long text slow.
+    """
+    area, entry = name.split(".")
+    return bool(_places(name, text)) if _area(area)[entry].get("anywhere") else says(name, text)
+
+
+def split(name: str, text: str) -> list[str]:
+    """What lies between the places where the entry fits, in a text of any length."""
+    edges = [0, *(edge for found in _places(name, text) for edge in (found.start, found.end)), len(text)]
+    return [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+
+
+def _places(name: str, text: str) -> list[Found]:
     fits = [fit for each in _candidates(name, text) for fit in each.pattern.finditer(_prepared(text)[0])]
     if not fits or _is_excepted(name, text):
         return []

@@ -68,6 +68,17 @@ def undo(store: Store) -> Undone:
     return Undone(action, list(restored.values()))
 
 
+def last_changed(store: Store) -> set[int]:
+    """The ids of the memories that `undo` would touch."""
+    try:
+        change, _ = _last_change(store)
+    except InputError:
+        return set()
+    return {
+        row[0] for row in store.database.rows("SELECT memory_id FROM versions WHERE change_id = ?", [change])
+    }
+
+
 def _last_change(store: Store) -> tuple[int, Action]:
     """A conversation that has made changes takes back its own first, and never another conversation's."""
     made = "action != 'undo' AND EXISTS (SELECT 1 FROM versions WHERE change_id = changes.id)"

@@ -6,7 +6,7 @@ from functools import cache
 from importlib import import_module
 
 from assistant.agent import pending
-from assistant.agent.offline import exact
+from assistant.agent.offline import doubts, exact
 from assistant.agent.offline.answers import Answers
 from assistant.agent.offline.changes import Changes
 from assistant.agent.tools.arithmetic import calculate
@@ -35,7 +35,7 @@ def _handlers() -> list[Handler]:
 def plan(turn: Turn) -> Plan:
     # A model may have written before it failed. That is reported, and not done again.
     replies = _writes_so_far(turn)
-    if not replies and (whole := _for_material(turn) or _for_a_city(turn)):
+    if not replies and (whole := _for_material(turn) or doubts.take_again(turn) or _for_a_city(turn)):
         return (yield from whole)
     has_written = bool(replies)
     for request in turn.requests:
@@ -55,13 +55,17 @@ def without_the_model(turn: Turn) -> Plan | None:
 
 
 def exact_plan(turn: Turn, request: Request) -> Plan | None:
+    if request.is_taught:  # The user's word outranks any handler's reading.
+        return None
     return next(filter(None, (handle(turn, request) for handle in _handlers())), None)
 
 
 def _by_intent(turn: Turn, request: Request) -> Plan:
-    if expression := find_expression(request.text):
+    if not request.is_taught and (expression := find_expression(request.text)):
         return _run(turn, calculate.call(turn.say("planner.arithmetic"), expression=expression))
     match request.intent:
+        case Intent.statement | Intent.todo if request.otherwise:
+            return doubts.save_if_wanted(turn, request)
         case Intent.statement | Intent.todo | Intent.cancel:
             return Changes(turn).save(request)
         case Intent.done | Intent.forget:
