@@ -1,6 +1,6 @@
 """Whether offline `ask` cites the right memory, and none if there is none: `python -m benchmarks.answers`.
 
-The facts and questions in `tests/answers/set_*.txt` are model-written and model-labelled. To measure unseen
+The facts and questions in `tests/answers/people/` are model-written and model-labelled. To measure unseen
 wording, write a new file in the same form and give its path.
 """
 
@@ -20,7 +20,7 @@ from assistant.profile import Profile
 from tests.servers.open_meteo import OpenMeteo
 
 NOW = "2026-03-10T09:00:00+08:00"
-FILES = sorted((Path(__file__).parents[1] / "tests" / "answers").glob("set_*.txt"))
+FILES = sorted((Path(__file__).parents[1] / "tests" / "answers" / "people").glob("*.txt"))
 UNANSWERABLE = {"near": "near_misses", "none": "unrelated"}
 
 
