@@ -28,6 +28,7 @@ _OUR_FIELDS = (
     "kind",
     "tags",
     "importance",
+    "pinned",
     "when",
     "until",
     "zone",

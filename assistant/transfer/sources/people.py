@@ -10,6 +10,7 @@ from assistant.catalogue import Language, say
 from assistant.context import Context
 from assistant.dates import parse_schedule
 from assistant.errors import InputError
+from assistant.memory import PARTS
 from assistant.reader import relations
 from assistant.text import folded, has_han, shortened
 from assistant.transfer.dates import schedule_of
@@ -75,7 +76,7 @@ def entries_of_contact(contact: Contact, entry: Entry, context: Context, source:
                 ),
             ],
             "claims": [dict(zip(("subject", "relation", "value"), claim, strict=True)) for claim in claims],
-            "given": ["amounts", "claims", "about"],
+            "given": [*PARTS],
         }
         # Without an id, the same name from another address book must not drop what this one lacks.
         origin = Origin(digest(key, part), key if contact.uid else None, modified=contact.modified)
