@@ -18,7 +18,7 @@ def claims(stored):
 def test_a_phones_card_in_version_2_1(bring, claims):
     report = bring(
         card(
-            "N;CHARSET=UTF-8;ENCODING=QUOTED-PRINTABLE:=E5=BC=A0;=E4=\r\n=B8=89;;;",
+            "N;CHARSET=UTF-8;ENCODING=QUOTED-PRINTABLE:=E5=BC=A0;=E4= \r\n=B8=89;;;",
             "TEL;CELL:138-0013-8000",
             "PHOTO;ENCODING=BASE64;JPEG:AAAA\r\n BBBB\r\n",
             "ADR;HOME:;;中关村大街1号;海淀区;北京;;",

@@ -54,6 +54,7 @@ def test_columns_with_no_header_are_known_by_their_cells(bring, stored, table):
     [
         ("Name,Date,Notes\nDentist,2027-03-03,Bring the form", "Dentist\nBring the form", "2027-03-03", None),
         ("事项,日期,时间\n开会,2027-03-03,14:00", "开会", "2027-03-03T14:00:00+08:00", None),
+        ("事项,日期,时间\n开会,46449,0.583333", "开会", "2027-03-03T14:00:00+08:00", None),
         ("事项,日期,时间\n体检,2027年3月4日,上午9点", "体检", "2027-03-04T09:00:00+08:00", None),
         ('Name,Date\nFair,"March 3, 2027 → March 9, 2027"', "Fair", "2027-03-03", "2027-03-09"),
         (

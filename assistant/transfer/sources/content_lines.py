@@ -96,6 +96,10 @@ def components(text: TextIO, names: tuple[str, ...]) -> Iterator[Component]:
             is_binary = True
             current.source.append(f"{binary[1]}:-")
         elif line:
+            if current.name == "VCARD" and line.rstrip().endswith(
+                "="
+            ):  # A soft break, which must end its line.
+                line = line.rstrip()
             current.size += len(line)
             current.source += [line] if current.size <= MAX_LINE else []
     if current:

@@ -2,6 +2,7 @@
 
 import calendar
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
@@ -56,7 +57,7 @@ class Contact:
 
 
 def entries_of_contact(contact: Contact, entry: Entry, context: Context, source: str) -> Iterator[Entry]:
-    name = contact.name
+    name = unicodedata.normalize("NFC", contact.name)
     lang: Language = "zh" if has_han(name) else context.lang
     key = digest("contact", contact.uid or folded(name))
 

@@ -26,6 +26,7 @@ Rows = Callable[[bool], Iterator[Row | Entry]]
 
 _DATED = ("when", "due", "until", "said_at", "repeated_at", "done_on", "birthday")
 _GOOGLES_COMMA = " ::: "
+_UTC = ZoneInfo("UTC")
 _BULLET = re.compile(r"(?:[-*•·]|\d{1,3}[.)])\s+(?:\[([ xX])\]\s+)?|\d{1,3}、")
 _MIDNIGHT = re.compile(r"0?0:00(?::00)?|12:00(?::00)? ?AM", re.IGNORECASE)
 _NOTION_ZONE = re.compile(r" ?\((?:GMT|UTC)([+-]\d\d?)?\)")
@@ -195,17 +196,31 @@ def _scheduled(values: Values, words: list[str], habit: Habit) -> Values:
         values.pop("time", None)
         # Outlook ends a whole day at the midnight after it.
         if _MIDNIGHT.fullmatch(values.pop("end_time", "")) and (until := values.pop("until", None)):
-            first, after = (moment_of("until", each, ZoneInfo("UTC")).date() for each in (day, until))
+            first, after = (moment_of("until", each, _UTC).date() for each in (day, until))
             values |= {"until": str(after - DAY)} if after - DAY > first else {}
     for name, role in (("when", "time"), ("until", "end_time")):
         clock = values.pop(role, "")
+        if re.fullmatch(r"0?[.,]\d+", clock):  # A spreadsheet's fraction of a day.
+            clock = "{:02}:{:02}".format(
+                *divmod(round(float(clock[:20].replace(",", ".")) * 1440) % 1440, 60)
+            )
         if re.match(r"\d{4}\D\d", clock) or (clock and not day):
             values[name] = clock
         elif re.search(r"\d|[点午晚早]|noon", clock):
-            values[name] = f"{values.get(name, day) if name == 'until' else day} {clock}"
+            values[name] = f"{_day(values.get(name, day) if name == 'until' else day)} {clock}"
         elif clock:  # Such as "all day".
             words.append(clock)
     return values
+
+
+def _day(written: str) -> str:
+    """Beside a time, a spreadsheet's day number would no longer be known for one."""
+    try:
+        return str(moment_of("when", written, _UTC).date())
+    except InputError:
+        if written.replace(".", "").isdecimal():
+            raise
+        return written
 
 
 def _contact(cells: dict[str, list[str]]) -> Contact:
