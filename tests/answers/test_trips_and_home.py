@@ -61,3 +61,23 @@ def test_at_a_terminal_a_no_leads_to_the_usual_question(addresses, say, person):
     user = person(agrees=False, city="Chengdu")
     assert "Chengdu" in say("will it rain", user).answer
     assert len(user.questions) == 2
+
+
+@pytest.mark.parametrize(
+    ("told", "question", "wanted", "packed"),
+    [
+        (
+            ["Flying to Paris on Thursday", "Packing list: adapter, scarf", "tick off the scarf"],
+            "what should I pack for Paris",
+            "adapter",
+            "scarf",
+        ),
+        (["周四去成都出差", "行李清单：转换插头、围巾", "围巾带了"], "去成都要带什么", "转换插头", "围巾"),
+    ],
+)
+def test_what_is_left_on_the_packing_list_joins_the_trips_forecast(say, told, question, wanted, packed):
+    for message in told:
+        say(message, on="2027-01-12")
+    turn = say(question)
+    assert len(forecasts(turn)) == 1
+    assert (turn.answer.count(wanted), turn.answer.count(packed)) == (1, 0)

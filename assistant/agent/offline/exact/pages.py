@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from assistant.agent.offline.answers import quoted
+from assistant.agent.offline.recall import quoted
 from assistant.agent.tools.search import read
 from assistant.agent.turn import Turn
 from assistant.dates import parse_period

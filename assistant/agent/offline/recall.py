@@ -1,0 +1,53 @@
+"""Searches for what a question asks, in the light of the last one, and quotes what is found."""
+
+from assistant.agent.tools.search import search_memory
+from assistant.agent.turn import Turn
+from assistant.language.intents import Request
+from assistant.language.overlap import about_another, about_the_same, says
+from assistant.search.recall import Recall
+from assistant.steps import Steps
+from assistant.store.conversations import Focus
+
+QUERY_LENGTH = 1000
+NOTHING = Recall("nothing", [], [])
+
+
+def recall(turn: Turn, request: Request) -> Steps[Recall]:
+    earlier, text = turn.previous.focus.query, request.text[:QUERY_LENGTH]
+    if request.ids and (named := turn.profile.store.many(request.ids)):
+        return Recall("answer", named, named)
+    if earlier is None and turn.previous.saved:
+        earlier = turn.previous.message[:QUERY_LENGTH]
+    searches = [(text, request.reason.say(turn.lang))]
+    if request.follows_up and earlier:
+        with_earlier = (f"{earlier} {text}"[-QUERY_LENGTH:], turn.say("planner.follows_up"))
+        searches = [with_earlier, *searches] if says("pronoun", text) else searches
+        if again := about_another(earlier, text) or about_the_same(earlier, text):
+            searches = [(again[:QUERY_LENGTH], turn.say("planner.follows_up"))]
+    best = NOTHING
+    for query, thought in searches:
+        result = yield from search_memory.step(thought, query=query)
+        found = result.value or NOTHING
+        if found.verdict == "answer" or not best.offered:
+            best, turn.focus = found, Focus("question", query, more=result.more)
+        if found.verdict == "answer":
+            break
+    return best
+
+
+def quoted(turn: Turn, found: Recall) -> list[str]:
+    """The lines of an answer from memories. One that is cut says so."""
+    turn.cited += [memory.id for memory in found.offered]
+    quotes = [f"- {turn.wording.quote(memory, about=turn.message)}" for memory in found.offered]
+    if quotes and (found.before or found.after):
+        first, last = found.before + 1, found.before + len(quotes)
+        heading = turn.say("search.part", first=first, last=last, total=found.total)
+    elif found.before:
+        heading = turn.say("search.no_more")
+    else:
+        is_in_order = found.is_a_set and len(quotes) > 1
+        heading = turn.say(
+            "search.in_order" if is_in_order else f"planner.{found.verdict}", count=len(quotes)
+        )
+    yes = [turn.say("search.confirmed")] if found.confirms and not found.before else []
+    return [*yes, heading, *quotes, *([turn.say("search.left", count=found.after)] if found.after else [])]
