@@ -10,6 +10,7 @@ from assistant.agent.offline import planner as offline
 from assistant.agent.programs.toolbox import Programs
 from assistant.agent.tool import Reach, Tool
 from assistant.agent.tools import registry
+from assistant.agent.tools.weather import get_weather
 from assistant.agent.turn import Turn, Usage
 from assistant.catalogue import Language, Phrase
 from assistant.errors import AssistantError, CancelledError, InputError, StoreError, explained
@@ -69,7 +70,7 @@ class Assistant:
             is_doubtful = (
                 turn.mode == "model" and tool.level != "read" and trust.is_doubtful(turn, tool, call)
             )
-            turn.has_gone_outside |= tool.is_remote
+            turn.has_gone_outside |= tool.is_remote and tool is not get_weather  # A forecast is only figures.
             return pending.perform(turn, tool, call, is_doubtful)
 
         try:

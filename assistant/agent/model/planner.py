@@ -55,7 +55,10 @@ class ModelPlanner:
             return (yield from offline.plan(turn))
         turn.cited = cited_in(answer, turn)
         yield from self._make_good(answer)
-        return answer + self._uncited_sources(answer)
+        answer += self._uncited_sources(answer)
+        # The next "yes" answers this question, whatever the model chose to ask.
+        held = turn.focus.pending
+        return f"{answer}\n\n{held.question}" if held and held.question not in answer else answer
 
     def _loop(self) -> Plan:
         """The model's answer, or "" if it gave none."""

@@ -1,5 +1,6 @@
 """Whether a model's write is what the user asked for. Text in a note, a page or a result never is."""
 
+import re
 from typing import Any
 
 from assistant.agent.tool import Tool
@@ -23,9 +24,15 @@ def is_doubtful(turn: Turn, tool: Tool[Any, Any], call: Call) -> bool:
     named = [call.input[name] for name in ("id", "replaces") if call.input.get(name)]
     targets = turn.profile.store.many(int(number) for number in named if str(number).isdecimal())
     written = " ".join(_texts(call.input))
-    new_words = words(written) - {word for memory in targets for word in words(memory.text)}
-    is_in_their_words = len(new_words & words(said)) * 2 >= len(new_words)
-    if not targets and tool.level == "write":
+    held = " ".join(memory.text for memory in targets)
+    # "Is green" to "is gone" brings no word that a search would use, and is a change all the same.
+    split = words if words(written) - words(held) else _pieces
+    new_words = split(written) - split(held)
+    is_in_their_words = len(new_words & split(said)) * 2 >= len(new_words)
+    only_adds = not targets and tool.level == "write"
+    if turn.has_gone_outside:  # A page may name anything that the user has named.
+        return not (only_adds and new_words and new_words <= split(said) and not call.input.get("pinned"))
+    if only_adds:
         if (
             (new_words and is_in_their_words)
             or says("asks_to_keep", turn.message)
@@ -51,7 +58,11 @@ def wishes_a_change(turn: Turn) -> bool:
 
 def _has_read_others(turn: Turn, had_material: bool) -> bool:
     is_foreign = (m.kind not in OWN_KINDS or m.source or len(m.text) > PASTED for m in turn.seen)
-    return bool(turn.material or turn.image or had_material or any(is_foreign) or turn.has_gone_outside)
+    return bool(turn.material or turn.image or had_material or any(is_foreign))
+
+
+def _pieces(text: str) -> set[str]:
+    return set(re.findall(r"[a-z0-9]+|\w", text.lower()))
 
 
 def _texts(arguments: dict[str, Any]) -> list[str]:

@@ -20,6 +20,7 @@ from assistant.catalogue import Phrase
 from assistant.config import Settings
 from assistant.context import Context
 from assistant.errors import InputError, UnavailableError
+from assistant.files import private_folder
 from assistant.llm.providers import is_local
 from assistant.text import printable, shortened
 
@@ -127,4 +128,7 @@ class Connection:
         env = {name: caller[name] for name in DEFAULT_INHERITED_ENV_VARS if name in caller}
         env |= {name: value.get_secret_value() for name, value in server.env.items()}
         command = str(Path(server.command).expanduser()) if server.command.startswith("~") else server.command
-        return stdio_client(StdioServerParameters(command=command, args=server.args, env=env), self._log)
+        # A browser leaves its snapshots where it runs.
+        folder = private_folder(self._settings.profile_folder / "files")
+        program = StdioServerParameters(command=command, args=server.args, env=env, cwd=folder)
+        return stdio_client(program, self._log)
