@@ -1,0 +1,29 @@
+"""Requests for the brief or a review."""
+
+from assistant.agent.tools.daily import brief, review
+from assistant.agent.turn import Turn
+from assistant.dates import read_period
+from assistant.language import templates
+from assistant.language.intents import Request
+from assistant.steps import Call, Plan
+
+ORDER = 9
+
+
+def handle(turn: Turn, request: Request) -> Plan | None:
+    thought = turn.say("daily.thought")
+    if templates.says("brief.asked", request.said):
+        return _give(turn, brief.call(thought))
+    for slots in templates.matches("brief.review", request.said):
+        days = slots.get("days")
+        if days is None or templates.says("brief.own_week", days):
+            return _give(turn, review.call(thought))
+        reading = read_period(days, turn.now)
+        if reading and reading.end - reading.start == len(days):
+            return _give(turn, review.call(thought, since=days, until=days))
+    return None
+
+
+def _give(turn: Turn, call: Call) -> Plan:
+    [result] = yield [call]
+    return turn.quoting(result)

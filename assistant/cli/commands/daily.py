@@ -1,0 +1,52 @@
+"""The `brief` and `review` commands."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from assistant.cli.session import AsJson, Session, session_of
+
+if TYPE_CHECKING:
+    from assistant.service.daily.digest import Digest
+
+
+def brief(context: typer.Context, as_json: AsJson = False) -> None:
+    """Show today: what is due, overdue and near, and the weather."""
+    from assistant.service.daily import brief as service
+
+    session = session_of(context)
+    _draw(session, service.brief(session.profile), as_json)
+
+
+def review(
+    context: typer.Context,
+    since: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Default: six days before the last.")
+    ] = None,
+    until: Annotated[str | None, typer.Option(metavar="DATE", help="Default: today.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Look back on a week or any period, with its totals."""
+    from assistant.service.daily import review as service
+
+    session = session_of(context)
+    digest = service.review(session.profile, service.period_of(session.profile, since, until))
+    service.summarise(session.profile, digest)
+    _draw(session, digest, as_json)
+
+
+def _draw(session: Session, digest: "Digest", as_json: bool) -> None:
+    terminal = session.terminal
+    if as_json:
+        terminal.json(digest.as_json())
+        return
+    terminal.print(digest.title, "bold")
+    for heading, lines in digest.parts:
+        terminal.print("")
+        if heading:
+            terminal.print(heading, "bold cyan")
+        for line in lines:
+            terminal.print(line, "dim" if line == terminal.say("weather.credit") else "")
+
+
+COMMANDS = {"brief": brief, "review": review}

@@ -1,0 +1,1 @@
+"""Digests that need no model: the brief of a day, and the review of a period."""
