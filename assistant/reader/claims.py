@@ -185,7 +185,8 @@ class _Reader:
         # In "met Tom, works at Dyson" it is Tom who works there.
         if others and not is_read and all(subject.is_user for subject in self.subjects):
             self.subjects = () if self.plain.startswith(" and", end) else (others[-1],)
-        return bool(head and head.end >= end and not head.role)
+        is_said_to_be = head and head.role and re.search(" is |[:=]", self.plain[head.role_end : head.end])
+        return bool(head and head.end >= end and not (is_said_to_be or head.is_plural))
 
     def _past_whence(self, head: Mention, end: int) -> int:
         """Where the clause goes on after "from work" or "next door", which each tell a relation."""

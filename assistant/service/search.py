@@ -70,8 +70,14 @@ def answers(
 ) -> "Recall":
     """A page of what answers the question, or with none, of what passes the filters."""
     from assistant.search.recall import recall
+    from assistant.service import people
 
+    personal = people.answers(profile, about, question, filters) if about else None
+    if personal and (personal.inquiry.answers or not question):
+        return personal.page(limit, offset)
     found = recall(profile, f"{about or ''} {question}".strip(), filters, limit, offset)
+    if personal:  # No sentence about them is known to answer, and a note or a chat may.
+        return replace(personal, ranked=[*found.offered, *found.ranked]).page(limit, offset)
     if found.is_a_set or found.after:  # The next page starts at the count of this one.
         return found
     return replace(found, offered=_with_replies(profile, found.offered))

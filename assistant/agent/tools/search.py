@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from assistant.agent.tool import Arguments, Caller, tool
+from assistant.knowledge.people.questions import Personal
 from assistant.language.overlap import says
 from assistant.memory import Filters, Kind
 from assistant.resources import table
@@ -51,7 +52,8 @@ def _search(caller: Caller, given: SearchMemory, filters: Filters) -> Result[Rec
     room = 0 if found.after else given.limit - len(answers) if given.limit else NEAREST + 1
     others = others[: max(room, 0)]
     length = LINE if len(answers) <= NEAREST else SHORT_LINE
-    lines = [say("search.count", shown=len(answers), total=found.total)] if found.verdict == "answer" else []
+    lines = found.summary(caller.wording.lang) if isinstance(found, Personal) else []
+    lines += [say("search.count", shown=len(answers), total=found.total)] if found.verdict == "answer" else []
     lines += [caller.wording.quote(memory, about=given.query, length=length) for memory in answers]
     lines += [say("search.nearest", count=len(others))] * bool(others)
     lines += [caller.wording.quote(memory, about=given.query, length=LINE) for memory in others]

@@ -76,19 +76,24 @@ class Circle:
         anchor = reference.anchor.lower()
         anchor = anchor if anchor in self._spelling else self._short.get(anchor, anchor)
         routes = [Route(Person(self._root(anchor)))] if anchor == USER or anchor in self._spelling else []
-        return self._along(routes, reference.path) or self._shortcuts(reference)
+        return self._along(routes, reference.path) or [
+            each for route in routes for each in self._shortcuts(route.person, reference.path)
+        ]
 
-    def _shortcuts(self, reference: Reference) -> list[Route]:
+    def _shortcuts(self, start: Person, path: tuple[str, ...]) -> list[Route]:
         """My sister's son may have been told of as my nephew, unless he is known to be another's child."""
-        steps = list(filter(None, map(relation, _expanded(reference.path))))
-        if reference.anchor != USER or len(steps) < 2:
+        steps = list(filter(None, map(relation, _expanded(path))))
+        first = next((tie for tie in self.ties(ME) if tie.other == start and tie.relation.kin), None)
+        if first and len(self._fitting(ME, first.relation)) == 1:
+            steps.insert(0, first.relation)
+        elif start != ME:
             return []
 
         def is_the_way(way: tuple[str, ...]) -> bool:
             return len(way) == len(steps) and all(map(Relation.is_a, steps, way))
 
         return [
-            Route(tie.other, tie.links, tie)
+            Route(tie.other, (first.links if first else ()) + tie.links, tie)
             for tie in self.ties(ME)
             if any(map(is_the_way, tie.relation.through))
             and all(each.owner == ME for each in self._into[tie.other] if each.relation.kin)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from assistant.catalogue import Language, say
 from assistant.knowledge.people.asked import Asked, parts_of
 from assistant.knowledge.people.circle import ME, Circle, Route
 from assistant.knowledge.people.descriptions import Subject, described
@@ -51,6 +52,8 @@ class Inquiry:
     """Those that hold some of the question."""
     detail: str | None
     """What was asked, if the table of details has it."""
+    is_exact: bool
+    """Only a claim of that detail answers, so nothing else is near."""
     wants_a_name: bool
     confirms: bool
 
@@ -69,6 +72,11 @@ class Personal(Recall):
 
     inquiry: Inquiry
     cards: list[Card]
+
+    def summary(self, lang: Language) -> list[str]:
+        """The cards' values or, after a question, who was meant."""
+        lines = [line for card in self.cards for line in card.lines(lang)]
+        return lines or [say(lang, "people.meant", name=self.inquiry.name)]
 
 
 def inquire(circle: Circle, about: str, query: str) -> Inquiry | None:
@@ -105,6 +113,7 @@ def inquire(circle: Circle, about: str, query: str) -> Inquiry | None:
         memories=_once([*answers, *(memory for _, each in found for memory in each.ranked)]),
         near=_once([memory for _, each in found for memory in each.near]),
         detail=asked.detail,
+        is_exact=bool(details().get(asked.detail or "", {}).get("exact") and not asked.readings[0][1]),
         wants_a_name=asked.wants_a_name,
         confirms=len(found) == 1 and found[0][1].confirms,
     )
