@@ -33,7 +33,7 @@ SHAPE_DROPPED = 0.15
 CLINC_WEIGHT = 0.25  # It is larger than our examples together, and holds no statement.
 SMALLEST_WEIGHT = 0.25
 LOST_COSTS = 5  # A lost statement, in stray memories.
-ASKED_SHARE = 0.03  # Of statements, about which the user may be asked.
+ASKED_SHARE = 0.05  # Of statements, about which the user may be asked.
 
 
 class Example(NamedTuple):
@@ -137,7 +137,7 @@ def thresholds_and_figures(examples: list[Example], chances: np.ndarray) -> dict
     told, tells = chances[:, TELLS].sum(axis=1), np.array([e.labels[0] in TELLING for e in examples])
     asking = np.array([asks(example.text) for example in examples])
     keep = cheapest_bar(told[~asking], tells[~asking], LOST_COSTS)
-    keep_if_it_asks = cheapest_bar(told[asking], tells[asking], 1)  # Few real statements look like questions.
+    keep_if_it_asks = cheapest_bar(told[asking], tells[asking], 2)  # Few real statements look like questions.
     saved = told >= np.where(asking, keep_if_it_asks, keep)
     sure = np.quantile(told[tells & saved], ASKED_SHARE)
     right = np.array(

@@ -13,7 +13,7 @@ from assistant.text import HAN, has_han
 _LONGEST_CHINESE_WORD = 4
 _TOKEN = re.compile(
     rf"""(?P<quoted>"[^"]{{1,80}}"|《[^》]{{1,80}}》)
-    |(?P<link>https?://\S+|(?<![\w.])[\w.]+@[\w.]+)
+    |(?P<link>https?://\S+|(?<![a-z\d_.])[a-z\d_.]+@[a-z\d_.]+)
     |(?P<id>\#\d+)
     |(?P<clock>\d\d?(?::\d\d)?[ap]m\b|\d\d?:\d\d|\d\d?(?:st|nd|rd|th)\b)
     |(?P<number>[$£€¥]?[a-z]{{0,8}}\d(?:[a-z\d]|[.,/-](?=\d))*)
@@ -46,6 +46,8 @@ def tokens(text: str) -> list[Token]:
             found.append(Token(kind.upper(), kind))
     while found and found[-1].kind == "comma":
         found.pop()
+    if len(found) > 2 and found[-1].text in ("没", "没有"):  # 房租交过没
+        found[-1] = Token(found[-1].text, "asks" if found[-2].text not in "还都也" else "negative")
     return found
 
 

@@ -23,6 +23,7 @@ _LONGEST_CUE = 40
 _MOST_CLAUSES = 12  # More make a story, which is kept whole.
 _LONGEST_SMALL_TALK = 12  # In words, or characters of Chinese.
 _ASKING_WORDS = frozenset({"wh", "few", "asks", "soft_question"})
+_CLOSING_ASKS = frozenset({"吗", "对吧", "是吧", "了没", "了没有", "对不对", "是不是"})  # As good as a mark.
 _QUESTION_MARK = re.compile(r"\?(?![!-~]*\w)")
 _QUOTED = re.compile(r'"[^"]*"|《[^》]*》')
 # Where a clause may end. The words that it matches are dropped if the message is cut there.
@@ -273,10 +274,10 @@ def _classified(text: str) -> tuple[Intent, Intent | None]:
     if all(token.kind != "sky" for token in said):
         others.remove(Intent.weather)
         chances[Intent.question] += chances[Intent.weather]
-    if len(said) > _LONGEST_SMALL_TALK:
+    if len(said) > _LONGEST_SMALL_TALK or any(token.kind == "link" for token in said):
         others -= _SMALL_TALK | {Intent.farewell}
     other, told = _likeliest(chances, others), sum(chances.get(intent, 0) for intent in TELLING)
-    if _has_mark(text):
+    if _has_mark(text) or said[-1].text in _CLOSING_ASKS:
         return other, None
     if len(said) == 1 and said[0].kind in ("word", "s") and other not in ASKING and chances[other] < 0.5:
         return Intent.unclear, None
