@@ -27,6 +27,7 @@ from assistant.language.terms import terms
 from assistant.profile import Profile
 from assistant.search.candidates import FROM_EACH
 from assistant.search.ranking import Hit, search
+from assistant.store import keywords
 from benchmarks.recall_sets import NOW, Collection, cmrc, facts, locomo
 
 SETS = {"locomo": ("R", (5, 10)), "cmrc": ("hit", (1, 5)), "facts": ("hit", (1, 3))}
@@ -112,7 +113,7 @@ def _filled(profile: Profile, collection: Collection, embedder: Embeddings) -> C
             profile.store.insert(memory, None)
     profile.catch_up()
     return Chroma.from_texts(
-        [memory.text for memory in collection.memories],
+        [f"{m.speaker}: {m.text}" if m.speaker else m.text for m in collection.memories],
         embedder,
         [{"ref": memory.ref} for memory in collection.memories],
         client=chromadb.EphemeralClient(chromadb.Settings(anonymized_telemetry=False)),
@@ -120,11 +121,12 @@ def _filled(profile: Profile, collection: Collection, embedder: Embeddings) -> C
 
 
 def _bm25(profile: Profile, text: str) -> Refs:
-    """FTS5's own ranking over all of the query's terms."""
+    """FTS5's own ranking over all of the query's terms, each of which may also be the speaker."""
+    sought = [form for term in dict.fromkeys(terms(text)) for form in (term, keywords.spoken_by(term))]
     rows = profile.database.rows(
         """SELECT ref FROM keywords CROSS JOIN memories ON memories.id = keywords.rowid
            WHERE keywords MATCH ? ORDER BY rank LIMIT ?""",
-        [" OR ".join(f'"{term}"' for term in dict.fromkeys(terms(text))), DEPTH],
+        [" OR ".join(f'"{term}"' for term in sought), DEPTH],
     )
     return [row[0] for row in rows]
 

@@ -24,6 +24,8 @@ _MOST_CLAUSES = 12  # More make a story, which is kept whole.
 _LONGEST_SMALL_TALK = 12  # In words, or characters of Chinese.
 _ASKING_WORDS = frozenset({"wh", "few", "asks", "soft_question"})
 _CLOSING_ASKS = frozenset({"吗", "对吧", "是吧", "了没", "了没有", "对不对", "是不是"})  # As good as a mark.
+_OPENING_ASKS = frozenset({"is", "are", "does", "isnt", "arent"})
+_NO_SUBJECT = frozenset({"feels", "at", "very", "already", "negative", "habit", "states"})  # "is allergic to"
 _QUESTION_MARK = re.compile(r"\?(?![!-~]*\w)")
 _QUOTED = re.compile(r'"[^"]*"|《[^》]*》')
 # Where a clause may end. The words that it matches are dropped if the message is cut there.
@@ -199,7 +201,7 @@ def _are_separate(before: str, clause: str, at_full_stop: bool, now: datetime) -
     if kinds <= ASKING:
         return at_full_stop and len(kinds) > 1 and not second.about_packing
     if kinds <= TELLING:
-        if leans or second.changes or second.intent is Intent.correction:
+        if leans or second.changes or second.intent is Intent.correction or _has("cannot_come", before):
             return False
         if _is_a_plan(before, now):
             return _is_a_plan(clause, now) and not _is("shared_start", f"{before}, {clause}")
@@ -221,11 +223,20 @@ def _is_plain(request: Request) -> bool:
 
 def asks(text: str) -> bool:
     """Whether it has the words, the word order or the mark of a question."""
-    kinds = [token.kind for token in tokens(text)]
-    is_inverted = kinds[:1] in (["be"], ["do"], ["modal"], ["have"], ["must"]) and kinds[1:2] in (
-        ["i"], ["it"], ["third"], ["my"], ["the"], ["you"],
-    )  # fmt: skip
-    return (is_inverted and not has_han(text)) or not _ASKING_WORDS.isdisjoint(kinds) or _has_mark(text)
+    said = tokens(text)
+    kinds = [token.kind for token in said]
+    is_inverted = not has_han(text) and kinds[:1] in (["be"], ["do"], ["modal"], ["have"], ["must"])
+    if is_inverted and kinds[1:2] in (["i"], ["it"], ["third"], ["my"], ["the"], ["you"]):
+        return True
+    return not _ASKING_WORDS.isdisjoint(kinds) or _has_mark(text) or _is_worded_as_a_question(said)
+
+
+def _is_worded_as_a_question(said: list[Token]) -> bool:
+    """Whether it opens or closes as only a question does: "is Alfie in", 有事没."""
+    if len(said) < 2:
+        return False
+    opens = said[0].text in _OPENING_ASKS and said[1].kind not in _NO_SUBJECT
+    return opens or said[-1].text in _CLOSING_ASKS or said[-1] in (Token("没", "asks"), Token("没有", "asks"))
 
 
 def _has_mark(text: str) -> bool:
@@ -277,7 +288,7 @@ def _classified(text: str) -> tuple[Intent, Intent | None]:
     if len(said) > _LONGEST_SMALL_TALK or any(token.kind == "link" for token in said):
         others -= _SMALL_TALK | {Intent.farewell}
     other, told = _likeliest(chances, others), sum(chances.get(intent, 0) for intent in TELLING)
-    if _has_mark(text) or said[-1].text in _CLOSING_ASKS:
+    if _has_mark(text) or _is_worded_as_a_question(said):
         return other, None
     if len(said) == 1 and said[0].kind in ("word", "s") and other not in ASKING and chances[other] < 0.5:
         return Intent.unclear, None

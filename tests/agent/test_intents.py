@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from assistant.language.intents import LONGEST_UTTERANCE, Intent, understand
+from assistant.language.intents import ASKING, LONGEST_UTTERANCE, Intent, understand
 from assistant.resources import table
 from benchmarks.intents import FILES, NOW, outcomes, run
 
@@ -88,6 +88,10 @@ def test_separate_things_are_cut_apart(message, texts):
         "Meeting Monday at 3pm, ends at 5pm",
         "Rent is 1,200 a month, due on the 1st",
         "下周三开会，周五去体检",
+        "sam cant do tmrw, friday same time",
+        "Priya isn't free on Thursday, Saturday at 4",
+        "老李明天没空，周五下午三点",
+        "is allergic to penicillin",
         "Meeting notes\nWho owns the budget?\nDentist on Monday and yoga on Friday",
         "Why did it fail? " + "The disk was full. " * 5000 + "Who knew?",
     ],
@@ -96,6 +100,19 @@ def test_separate_things_are_cut_apart(message, texts):
 def test_what_belongs_together_is_one_statement(message):
     request = only(message)
     assert (request.intent, request.text) == (Intent.statement, message)
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "is alfies football still on tomorrow",
+        "are bins out tonight",
+        "4月12号到18号有啥事没",
+        "物业费交过没有",
+    ],
+)
+def test_a_question_needs_no_mark(message):
+    assert only(message).intent in ASKING
 
 
 def test_the_opening_of_a_pasted_text_can_ask_for_work_on_it():

@@ -140,7 +140,7 @@ def test_a_reply_cannot_be_taught_another_meaning(say):
 
 @pytest.mark.parametrize(
     "messages",
-    [["who knows the pin 7731", "no, save that"], ["the safe opens with zq7731", "that was a question"]],
+    [["who knows the pin 7731?", "no, save that"], ["the safe opens with zq7731", "that was a question"]],
 )
 def test_a_purge_removes_the_lesson(say, profile, messages):
     for message in messages:
