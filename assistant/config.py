@@ -7,13 +7,12 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import datetime, time
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_origin
 from zoneinfo import ZoneInfo
 
 import platformdirs
-import tzlocal
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -29,6 +28,7 @@ from assistant.catalogue import Language, Phrase
 from assistant.errors import SettingError
 from assistant.files import private_folder, replacing
 from assistant.text import decode
+from assistant.zone import zone_name
 
 APP = "personal-knowledge-assistant"
 Origin = Literal["flag", "environment", "file", "default"]
@@ -159,6 +159,8 @@ class Settings(BaseModel):
     notify: SecretStr | None = Field(
         None, description="Apprise addresses for reminders, separated by spaces."
     )
+    desktop: bool = Field(True, description="Whether reminders also ring on this machine's desktop.")
+    brief_at: time | None = Field(None, description="A time of day, such as `07:30`, to be sent the brief.")
     resident: bool = Field(True, description="Whether a command in a terminal starts the server.")
     server: Address | None = Field(None, description="A server elsewhere, in place of the local store.")
     token: SecretStr | None = Field(None, description="The token for that server.")
@@ -211,7 +213,7 @@ class Settings(BaseModel):
 
 def local_zone() -> ZoneInfo:
     try:
-        return ZoneInfo(tzlocal.get_localzone_name() or "UTC")
+        return ZoneInfo(zone_name())
     except (LookupError, ValueError, OSError) as error:
         raise SettingError("settings.bad_zone", value=os.environ.get("TZ", "")) from error
 

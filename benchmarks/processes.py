@@ -32,7 +32,16 @@ def surroundings() -> Iterator[dict[str, str]]:
         if not (name.startswith(("ASSISTANT_", "PYTHONDONTWRITE")) or name.endswith("_API_KEY"))
     }
     with OpenMeteo() as weather:
-        yield kept | weather.environment | {"ASSISTANT_NOW": NOW.isoformat(), "ASSISTANT_LANG": "en"}
+        yield (
+            kept
+            | weather.environment
+            | {
+                "ASSISTANT_NOW": NOW.isoformat(),
+                "ASSISTANT_LANG": "en",
+                "ASSISTANT_RESIDENT": "false",
+                "ASSISTANT_DESKTOP": "false",
+            }
+        )
 
 
 def measured(arguments: Sequence[object], environment: dict[str, str]) -> Ended:

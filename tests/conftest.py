@@ -38,6 +38,8 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("ASSISTANT_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("ASSISTANT_LANG", "en")
     monkeypatch.setenv("ASSISTANT_NOW", NOW)
+    monkeypatch.setenv("ASSISTANT_RESIDENT", "false")
+    monkeypatch.setenv("ASSISTANT_DESKTOP", "false")
     set_zone(monkeypatch, "Asia/Shanghai")
     return tmp_path / "home"
 

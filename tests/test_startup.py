@@ -66,7 +66,7 @@ print(sum(thread.name == "warm-up" for thread in threading.enumerate()))
 
 
 @pytest.mark.parametrize(
-    ("ending", "code"), [("", 0), ("from assistant.cli.main import _leave; _leave(3)", 3)]
+    ("ending", "code"), [("", 0), ("from assistant.cli.streams import leave; leave(3)", 3)]
 )
 def test_a_process_may_end_while_the_models_load(cli, profile, ending, code):
     cli("memory", "add", "green tea")

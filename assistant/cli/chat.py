@@ -6,6 +6,7 @@ import sys
 import threading
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from assistant.agent.assistant import MAX_MESSAGE
 from assistant.agent.turn import Turn
@@ -28,6 +29,7 @@ _COMMANDS = {name: [name] for name in ("agenda", "done", "undo", "weather")} | {
 # These take free text, which should need no quotes.
 _TAKE_WORDS = ("search", "done", "weather")
 _OWN_COMMANDS = ("help", "new", "trace", "quit", "exit")
+_COMPLETIONS = [f"/{name}" for name in (*_COMMANDS, *_OWN_COMMANDS)]
 
 
 class Chat:
@@ -48,30 +50,38 @@ class Chat:
         return all_ok
 
     def at_the_prompt(self) -> None:
-        from prompt_toolkit.patch_stdout import patch_stdout
+        from assistant.cli.prompt import converse
 
-        from assistant.cli.prompt import make_prompt
+        def handle(message: str) -> None:
+            with self._importing:
+                self._handle(message)
+            self.terminal.aside("")
 
+        converse(self._begin(), _COMPLETIONS, handle, self._load_behind)
+
+    def one_step(self, place: dict[str, Any]) -> None:
+        """For a prompt in another process, which keeps `place` from step to step."""
+        dialogue = self.dialogue
+        if place["step"] == "open":
+            place |= {"history": self._begin(), "commands": _COMPLETIONS}
+        else:
+            dialogue.conversation, dialogue.trace.detail = place["conversation"], place["detail"]
+            self.session.renew(place["lang"])
+            if place["step"] == "forecast":
+                self._forecast()
+            else:
+                self._handle(place["line"])
+        place.update(
+            conversation=dialogue.conversation, detail=dialogue.trace.detail, lang=self.terminal.lang
+        )
+
+    def _begin(self) -> list[str]:
+        """Shows the opening, and returns the prompt's history."""
         history = recent_messages(self.session.profile, HISTORY)
         if history and (lang := language_of(history[0])):
             self.session.renew(lang)
-        prompt = make_prompt(history, [f"/{name}" for name in (*_COMMANDS, *_OWN_COMMANDS)])
         self._open(is_first=not history)
-        behind = threading.Thread(target=self._load_behind, daemon=True)
-        while True:
-            try:
-                with patch_stdout(raw=True):
-                    message = prompt.prompt(pre_run=None if behind.ident else behind.start).strip()
-                if message in ("/quit", "/exit", "quit", "exit"):
-                    return
-                if message:
-                    with self._importing:
-                        self._handle(message)
-                    self.terminal.aside("")
-            except KeyboardInterrupt:
-                continue
-            except EOFError:
-                return
+        return history
 
     def _open(self, is_first: bool) -> None:
         terminal, model = self.terminal, self.dialogue.assistant.model
@@ -90,12 +100,15 @@ class Chat:
 
     def _load_behind(self) -> None:
         """Runs once the prompt is up: the forecast for a coming trip, then the heavy imports."""
+        self._forecast()
+        with self._importing, suppress(AssistantError):
+            self.dialogue.assistant.warm_up(self.session.profile)
+
+    def _forecast(self) -> None:
         profile, wording = self.session.profile, self.session.wording
         with suppress(AssistantError):  # Nobody asked, so a failure needs no words.
             if coming := weather.for_next_trip(profile):
                 self.terminal.aside(f"{wording.brief(coming[0])}\n{coming[1].text(wording.lang)}\n", "")
-        with self._importing, suppress(AssistantError):
-            self.dialogue.assistant.warm_up(profile)
 
     def _handle(self, message: str) -> bool:
         try:

@@ -1,7 +1,7 @@
 """What `ask` and `chat` share: one message in, one reply drawn."""
 
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import typer
@@ -42,6 +42,8 @@ class Dialogue:
         model = None if options.offline else chosen_model(session.settings)
         self.conversation = resumed(session.profile, options.conversation, latest=options.resume)
         self.assistant = Assistant(model)
+        if model and session.visitor and not session.visitor.is_local:
+            self.assistant = session.visitor.state.assistant(session.settings)
         is_watched = self.terminal.err.is_terminal and not options.quiet
         detail: Detail = "whole" if options.verbose else "short" if is_watched else "none"
         self.trace = Trace(self.terminal, detail, can_be_asked=self.terminal.interactive)
@@ -52,6 +54,8 @@ class Dialogue:
         with self.trace.following():
             turn = self.assistant.answer(self._profile(), message, material, image)
         self.conversation = turn.conversation.id
+        if session.visitor:
+            session.visitor.state.meter.add(**asdict(turn.usage))
         if self.options.as_json:
             if turn.status == "error":
                 terminal.aside(turn.answer, "red")
@@ -60,6 +64,7 @@ class Dialogue:
             self.trace.reply(turn)
             if not self.options.quiet and turn.status != "error":
                 self.trace.footer(turn)
+        session.mind(memory for step in turn.steps for memory in step.result.written)
         self.assistant.tidy_up(turn)
         return turn
 

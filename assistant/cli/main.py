@@ -4,17 +4,19 @@ import gc
 import os
 import pkgutil
 import sys
-import threading
+from collections.abc import Callable
+from functools import cache
 from importlib import import_module
-from typing import Annotated, NoReturn
+from typing import Annotated
 
 import typer
 
 from assistant import __version__
 from assistant.catalogue import Phrase
 from assistant.cli import commands, streams
+from assistant.cli.relay.routes import obstacle
 from assistant.cli.session import Session, session_of
-from assistant.errors import explained
+from assistant.errors import InputError, explained
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -53,27 +55,24 @@ def options(
 
 
 def main() -> None:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     streams.prepare()
     gc.set_threshold(50_000)  # Imports make half a million objects and no garbage.
-    _leave(run(sys.argv[1:]))
+    streams.leave(run(sys.argv[1:]))
 
 
-def _leave(code: int) -> NoReturn:
-    """Ends the process, whose work is on disk, without a slow sweep of its memory."""
-    code = code if streams.flush() else code or 1
-    if any(thread.daemon for thread in threading.enumerate()):
-        # A model may still be loading, and Python's shutdown would crash its native code.
-        os._exit(code)
-    gc.freeze()
-    sys.exit(code)
+@cache
+def _command() -> Callable[..., object]:
+    """Built once, since a server runs many."""
+    return typer.main.get_command(app)
 
 
 def run(arguments: list[str], chat: Session | None = None) -> int:
     """Runs one command, by itself or within a chat's session, and returns its exit code."""
     session = chat or Session()
     try:
-        app(arguments, prog_name="assistant", obj=session)
+        if session.visitor and (refused := obstacle(arguments, session.visitor.is_local)):
+            raise InputError("serve.not_remotely", what=refused)
+        _command()(arguments, prog_name="assistant", obj=session)
     except SystemExit as end:
         # Typer turns a closed pipe into a failure, but `| head` has had all that it wanted.
         return 0 if isinstance(end.__context__, BrokenPipeError) else int(end.code or 0)
@@ -97,6 +96,7 @@ def _complain(session: Session, phrase: Phrase) -> None:
     if "terminal" in vars(session):
         terminal = session.terminal
     else:  # The settings may be what failed.
-        wanted = os.environ.get("ASSISTANT_LANG", "").lower() or system_language()
-        terminal = Terminal("zh" if wanted.startswith("zh") else "en")
+        variables = session.visitor.environment if session.visitor else os.environ
+        wanted = variables.get("ASSISTANT_LANG", "").lower() or system_language(variables)
+        terminal = Terminal("zh" if wanted.startswith("zh") else "en", session.visitor)
     terminal.aside(phrase.say(terminal.lang), "red")

@@ -1,9 +1,13 @@
 """What every command starts from: the settings, the terminal and the profile."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+from assistant.errors import SettingError
 
 if TYPE_CHECKING:
     from assistant.catalogue import Language
@@ -12,7 +16,9 @@ if TYPE_CHECKING:
     from assistant.config import Settings
     from assistant.context import Context
     from assistant.knowledge.quotes import Wording
+    from assistant.memory import Memory
     from assistant.profile import Profile
+    from assistant.server.visitors import Visitor
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 MemoryId = Annotated[int, typer.Argument(metavar="ID", help="The number shown with the memory.")]
@@ -21,7 +27,11 @@ MemoryId = Annotated[int, typer.Argument(metavar="ID", help="The number shown wi
 class Session:
     """Each part is made on first use, so `--help` loads none of them."""
 
-    def __init__(self) -> None:
+    def __init__(self, visitor: "Visitor | None" = None) -> None:
+        self.visitor = visitor
+        """In a server, the process for which the command runs."""
+        self.chat = visitor.chat if visitor else None
+        """Where a chat has got to, if its prompt is not this session's."""
         self.flags: dict[str, Any] = {}
         self.debug = False
 
@@ -29,25 +39,28 @@ class Session:
     def settings(self) -> "Settings":
         from assistant.config import load_settings
 
-        return load_settings(**self.flags)
+        return (self.visitor.settings if self.visitor else load_settings)(**self.flags)
 
     @cached_property
     def terminal(self) -> "Terminal":
         from assistant.cli.terminal import Terminal
 
-        return Terminal(self.settings.lang)
+        return Terminal(self.settings.lang, self.visitor)
 
     @cached_property
     def context(self) -> "Context":
         from assistant.context import Context
 
-        return Context(self.settings, self.terminal)
+        if self.settings.server:
+            raise SettingError("serve.is_remote")
+        context = Context(self.settings, self.terminal)
+        return replace(context, cancelled=self.visitor.cancelled) if self.visitor else context
 
     @cached_property
     def _opened(self) -> "Profile":
         from assistant.profile import Profile
 
-        return Profile(self.context)
+        return (self.visitor.open if self.visitor else Profile)(self.context)
 
     @property
     def profile(self) -> "Profile":
@@ -67,13 +80,19 @@ class Session:
 
     def renew(self, lang: "Language | None" = None) -> None:
         """Starts a chat's next request, in the language of its message unless the user has set one."""
-        from assistant.config import load_settings
-        from assistant.context import Context
-
-        self.settings = load_settings(**self.flags)  # The last request may have saved the home city.
+        for name in ("settings", "context"):  # The last request may have saved the home city.
+            vars(self).pop(name, None)
         if lang and self.settings.origin("lang") == "default":
             self.terminal.lang = lang
-        self.context = Context(self.settings, self.terminal, self.terminal.lang)
+        self.context = replace(self.context, spoken=self.terminal.lang)
+
+    def mind(self, written: "Iterable[Memory]") -> None:
+        """Says so if a reminder was saved that nothing will ring."""
+        if dated := [memory for memory in written if memory.when]:
+            from assistant.server.hints import unheard
+
+            if hint := unheard(self.profile, dated):
+                self.terminal.inform(hint)
 
     def close(self) -> None:
         if "_opened" in vars(self):

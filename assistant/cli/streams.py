@@ -1,13 +1,14 @@
 """The standard streams as they really come: closed, broken, never ending, or in another encoding."""
 
 import codecs
+import gc
 import io
 import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import IO, Any, cast
+from typing import IO, Any, NoReturn, cast
 
 from assistant.text import decode
 
@@ -40,6 +41,26 @@ def flush() -> bool:
             delivered &= stream is sys.stderr or isinstance(error, BrokenPipeError)
             silence(stream)
     return delivered
+
+
+def leave(code: int) -> NoReturn:
+    """Ends the process, whose work is on disk, without a slow sweep of its memory."""
+    code = code if flush() else code or 1
+    if any(thread.daemon for thread in threading.enumerate()):
+        # A model may still be loading, and Python's shutdown would crash its native code.
+        os._exit(code)
+    gc.freeze()
+    sys.exit(code)
+
+
+def key() -> str:
+    """One key pressed, or "" at the end of input."""
+    import typer
+
+    try:
+        return typer.getchar()
+    except EOFError:
+        return ""
 
 
 def piped(most: int, on_waiting: Callable[[], None]) -> bytes:

@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich.console import Console
@@ -14,9 +15,12 @@ from rich.table import Table
 from rich.text import Text
 
 from assistant.catalogue import Language, Phrase, say
-from assistant.cli.streams import silence
+from assistant.cli import streams
 from assistant.context import Audience
 from assistant.text import has_han, printable
+
+if TYPE_CHECKING:
+    from assistant.server.visitors import Visitor
 
 # JSON may hold these raw, but a terminal would obey them or a line reader split at them.
 _RAW_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -42,10 +46,19 @@ class _Console(Console):
         raise BrokenPipeError(errno.EPIPE, "Broken pipe")
 
 
-def _console(*, stderr: bool) -> Console:
-    # In a pipe, a row stays on one line, so that grep finds it.
-    width = None if (sys.stderr if stderr else sys.stdout).isatty() else 1000
-    return _Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
+def _console(visitor: "Visitor | None", *, stderr: bool) -> Console:
+    options: dict[str, Any] = {"stderr": stderr, "markup": False, "emoji": False, "highlight": False}
+    if visitor:
+        screen, file = visitor.screen, visitor.stderr if stderr else visitor.stdout
+        options |= {
+            "file": file,
+            "width": screen.columns,
+            "height": screen.lines,
+            "_environ": screen.variables,
+        }
+    if not (sys.stderr if stderr else sys.stdout).isatty():
+        options["width"] = 1000  # In a pipe, a row stays on one line, so that grep finds it.
+    return _Console(**options)
 
 
 def _print(console: Console, text: str, style: str) -> None:
@@ -54,10 +67,11 @@ def _print(console: Console, text: str, style: str) -> None:
 
 
 class Terminal(Audience):
-    def __init__(self, lang: Language) -> None:
+    def __init__(self, lang: Language, visitor: "Visitor | None" = None) -> None:
         self.lang = lang
-        self.out = _console(stderr=False)
-        self.err = _console(stderr=True)
+        self.out = _console(visitor, stderr=False)
+        self.err = _console(visitor, stderr=True)
+        self._key = visitor.key if visitor else streams.key
 
     @property
     def interactive(self) -> bool:
@@ -78,7 +92,7 @@ class Terminal(Audience):
         try:
             _print(self.err, text, style)
         except OSError:  # Nobody reads the remarks, which is no reason to stop the work.
-            silence(sys.stderr)
+            streams.silence(sys.stderr)
 
     def json(self, value: object) -> None:
         print(json_line(value), flush=True)
@@ -118,13 +132,8 @@ class Terminal(Audience):
         """Waits for one key, and returns it if it is among `keys`."""
         if not self.interactive:
             return None
-        import typer
-
         self.err.print(literal(f"{question} ", "bold"), end="")
-        try:
-            key = typer.getchar().lower()[:1]
-        except EOFError:
-            key = ""
+        key = self._key().lower()[:1]
         chosen = key if key and key in keys else None
         self.err.print(chosen or "")
         return chosen

@@ -14,7 +14,7 @@ from assistant import __version__
 from assistant.context import Context
 from assistant.mcp_server import MemoryServer
 from assistant.profile import Profile
-from assistant.server import records, talk
+from assistant.server import records, talk, visitors
 from assistant.server.guards import MOST_ACTIVE, Guard
 from assistant.server.replies import Json, failure
 from assistant.server.state import State
@@ -22,7 +22,7 @@ from assistant.server.state import State
 MOST_MCP_SESSIONS = 200
 
 
-def application(state: State, host: str) -> FastAPI:
+def application(state: State, host: str, runner: visitors.Runner) -> FastAPI:
     def profile_for(request: Request | None) -> Profile:
         named = (
             {name: request.query_params.get(name) for name in ("profile", "zone", "lang")} if request else {}
@@ -44,8 +44,8 @@ def application(state: State, host: str) -> FastAPI:
 
     # The pages that show the schema would load scripts from elsewhere.
     app = FastAPI(title="assistant", version=__version__, lifespan=lifespan, docs_url=None, redoc_url=None)
-    app.state.shared = state
-    for module in (talk, records):
+    app.state.shared, app.state.runner, app.state.visitors = state, runner, {}
+    for module in (talk, records, visitors):
         app.include_router(module.router)
     app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(sessions)))
     app.add_exception_handler(RequestValidationError, refuse)

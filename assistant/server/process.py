@@ -4,18 +4,25 @@ import errno
 import os
 import pkgutil
 import socket
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
+from pathlib import Path
 
 import uvicorn
 
 import assistant
 from assistant.errors import InputError
+from assistant.files import private_folder
+from assistant.index.warm_up import warm_up
 from assistant.server import address, control, keys
 from assistant.server.address import Address
 from assistant.server.app import application
+from assistant.server.chores import Chores
 from assistant.server.state import State
+from assistant.server.visitors import Runner
+from assistant.service.reminders.channels import channels
 
 GRACE_SECONDS = 2
 
@@ -24,10 +31,16 @@ class Server(uvicorn.Server):
     """The caller has claimed the home."""
 
     def __init__(
-        self, state: State, host: str, port: int, background: bool, on_ready: Callable[[Address], None]
+        self,
+        state: State,
+        host: str,
+        port: int,
+        background: bool,
+        on_ready: Callable[[Address], None],
+        runner: Runner,
     ) -> None:
         config = uvicorn.Config(
-            application(state, host),
+            application(state, host, runner),
             log_level="warning",
             access_log=False,  # A query holds the user's words, or the calendar's key.
             proxy_headers=False,
@@ -39,12 +52,18 @@ class Server(uvicorn.Server):
         self._state, self._host, self._port = state, host, port
         self._background, self._on_ready = background, on_ready
         self._build = address.build()
+        self._chores = Chores(state, background, lambda: setattr(self, "should_exit", True))
 
     def serve_until_stopped(self) -> None:
         with ExitStack() as stack:
             stack.callback(self._state.profiles.close)
+            stack.callback(self._chores.stop)
             sockets = [stack.enter_context(_listening(self._host, self._port))]
+            if os.name != "nt":
+                sockets.append(stack.enter_context(_users_socket(self._state.home)))
             _load_everything()
+            with self._chores.log.faults():
+                warm_up(self._state.first)
             self.run(sockets)
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
@@ -62,9 +81,10 @@ class Server(uvicorn.Server):
             socket=sockets[1].getsockname() if sockets[1:] else None,
             calendar=keys.calendar_url(url, token, state.first.profile),
             background=self._background,
-            rings=False,
+            rings=bool(channels(state.first)),
         )
         control.publish(state.home, where)
+        self._chores.start()
         self._on_ready(where)
 
 
@@ -78,6 +98,27 @@ def _listening(host: str, port: int) -> socket.socket:
         raise InputError(key, host=host, port=port, cause=error.strerror) from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or a reply in two parts waits 40 ms.
     return listener
+
+
+@contextmanager
+def _users_socket(home: Path) -> Iterator[socket.socket]:
+    """In a folder that only the user can enter. A socket's path holds about a hundred bytes."""
+    folder = home / "run"
+    if len(os.fsencode(folder)) > 90:
+        folder = Path(tempfile.mkdtemp(prefix="assistant-"))
+    private_folder(folder).chmod(0o700)
+    path = folder / "socket"
+    path.unlink(missing_ok=True)
+    try:
+        with socket.socket(socket.AF_UNIX) as listener:
+            listener.bind(str(path))
+            path.chmod(0o600)
+            listener.listen()
+            yield listener
+    finally:
+        with suppress(OSError):
+            path.unlink(missing_ok=True)
+            folder.rmdir()
 
 
 def _load_everything() -> None:

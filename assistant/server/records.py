@@ -1,17 +1,19 @@
 """The routes that mirror commands. Each body is that command's JSON."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Path, Query, Response
 from pydantic import Field
 
 from assistant.errors import InputError
+from assistant.knowledge.amounts import figures
 from assistant.memory import Filters, Kind, Memory
 from assistant.server import keys
 from assistant.server.callers import Addressed, Calling, Id, Once
 from assistant.server.replies import Json
-from assistant.service import agenda, lists, memories, people, search
+from assistant.service import agenda, amounts, lists, memories, people, search
+from assistant.service.daily.brief import brief
 from assistant.service.receipts import written_once
 
 router = APIRouter()
@@ -126,6 +128,11 @@ def show_agenda(caller: Calling, start: Start = None, days: Days = None) -> Json
     return _array(agenda.due_from(caller.profile(), start, days).due)
 
 
+@router.get("/v1/brief")
+def show_brief(caller: Calling) -> Json:
+    return Json(brief(caller.profile()).as_json())
+
+
 @router.get("/v1/lists")
 def name_lists(caller: Calling, name: Words = None) -> Json:
     """Every list and how much is open on it or, with `name`, that list's open items."""
@@ -152,6 +159,20 @@ def edit_list(caller: Calling, ticket: Once, name: str, body: ListChange) -> Jso
         lambda: lists.edit(profile, name, body.add, body.done, body.remove, body.clear).written,
     )
     return _array(lists.edit(profile, name).memories)
+
+
+@router.get("/v1/totals")
+def add_up(
+    caller: Calling,
+    topic: Words = None,
+    person: Annotated[str | None, Query(alias="with", max_length=200)] = None,
+    since: Words = None,
+    until: Words = None,
+    by: Literal["month", "topic"] | None = None,
+) -> Json:
+    profile = caller.profile()
+    query = figures.Query(topic or "", person or "", amounts.period_of(profile, since, until), by=by)
+    return Json(amounts.as_json(profile, amounts.total(profile, query)))
 
 
 @router.get("/v1/people")

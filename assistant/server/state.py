@@ -41,7 +41,7 @@ class State:
             name: value for name, value in {"profile": profile, "lang": lang}.items() if value is not None
         }
         try:
-            return load_settings(zone=named, **self._flags | chosen)
+            return load_settings(None, named, **self._flags | chosen)
         except SettingError as error:
             field = str(error.phrase.values.get("where")).removeprefix("--")
             if field not in chosen:

@@ -22,6 +22,7 @@ from assistant.errors import InputError, UnavailableError
 from assistant.llm.providers import chosen_model
 from assistant.profile import Profile
 from assistant.server.callers import Addressed, Calling, Id, Once
+from assistant.server.hints import unheard
 from assistant.server.jobs import Job
 from assistant.server.replies import Json, encoded, failure
 from assistant.server.state import State
@@ -51,6 +52,8 @@ def _answered(
         turn = assistant.answer(profile.within(replace(context, conversation=conversation)), text, material)
         state.meter.add(**asdict(turn.usage), failures=turn.status == "error")
         turns.append(turn)
+        if hint := unheard(profile, (m for step in turn.steps for m in step.result.written)):
+            turn.context.warn(hint)
         return turn.as_json()
 
     with (

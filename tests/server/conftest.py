@@ -7,8 +7,9 @@ from contextlib import ExitStack, contextmanager
 import httpx
 import pytest
 
+from assistant.cli.relay.host import run_for
 from assistant.config import load_settings
-from assistant.server import control
+from assistant.server import chores, control
 from assistant.server.process import Server
 from assistant.server.state import State
 
@@ -18,7 +19,7 @@ def serving(host, background):
     ready, settings = threading.Event(), load_settings()
     state = State(settings, {})
     with control.claimed(settings.home, background):
-        server = Server(state, host, 0, background, lambda where: ready.set())
+        server = Server(state, host, 0, background, lambda where: ready.set(), run_for)
         thread = threading.Thread(target=server.serve_until_stopped)
         thread.start()
         try:
@@ -34,8 +35,9 @@ def serving(host, background):
 
 
 @pytest.fixture
-def start(home):
+def start(home, monkeypatch):
     """Call it once the settings are made. Calling it again restarts the server."""
+    monkeypatch.setattr(chores, "TICK_SECONDS", 0.05)
     with ExitStack() as stack:
 
         def started(host="127.0.0.1", background=False):

@@ -25,6 +25,8 @@ def test_bodies_are_the_commands_json(api, cli):
         "/v1/agenda?from=Friday&days=1": ("agenda", "--from", "Friday", "--days", 1),
         "/v1/lists": ("lists",),
         "/v1/lists?name=shopping": ("lists", "shopping"),
+        "/v1/totals?topic=lunch": ("totals", "lunch"),
+        "/v1/brief": ("brief",),
         "/v1/people": ("people",),
         "/v1/people/Anna": ("people", "Anna"),
     }.items():
@@ -95,8 +97,9 @@ def test_backups_restores_and_purges_from_another_process(api, command, home, tm
     assert {each.cache_info().currsize for each in caches if each.cache_info().maxsize} == {0}
     again = api.post("/v1/ask", json={"text": secret}, headers={"Idempotency-Key": secret})
     assert "quokka" not in again.text + api.get("/v1/search?q=safe").text
-    assert [path for path in home.rglob("*") if path.is_file() and b"quokka" in path.read_bytes()] == []
     assert command("backup", tmp_path / "copy.db").code == 0
     api.post("/v1/memories", json={"text": "I like black coffee"})
     assert command("backup", "--restore", tmp_path / "copy.db").code == 0
     assert [hit["text"] for hit in api.get("/v1/search?q=what+I+like").json()] == ["I like green tea"]
+    # Last, since closing the record's file drops this process's locks on it.
+    assert [path for path in home.rglob("*") if path.is_file() and b"quokka" in path.read_bytes()] == []

@@ -143,6 +143,7 @@ def _report(session: Session, memory: Memory, sentence: str, as_json: bool) -> N
         session.terminal.json(memory.as_json())
     else:
         session.terminal.print(sentence)
+    session.mind([memory])
 
 
 def _from_editor(session: Session, text: str) -> str:
@@ -154,6 +155,8 @@ def _from_editor(session: Session, text: str) -> str:
 
     from assistant.text import decode
 
+    if session.visitor:
+        raise InputError("serve.no_editor")
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
     if not editor and not session.terminal.interactive:
         raise InputError("memory.no_editor")

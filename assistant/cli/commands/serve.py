@@ -1,9 +1,10 @@
-"""The `serve` command."""
+"""The `serve` and `remind` commands."""
 
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from assistant.catalogue import Phrase
 from assistant.cli.session import AsJson, Session, session_of
 
 if TYPE_CHECKING:
@@ -18,12 +19,16 @@ def serve(
     port: Annotated[
         int, typer.Option(min=0, max=65535, metavar="N", help="0 picks a free one.")
     ] = USUAL_PORT,
+    install: Annotated[
+        bool, typer.Option("--install", help="Write a systemd or launchd user service.")
+    ] = False,
+    uninstall: Annotated[bool, typer.Option("--uninstall", help="Remove that service.")] = False,
     status: Annotated[bool, typer.Option("--status", help="Say whether it runs, and where.")] = False,
     stop: Annotated[bool, typer.Option("--stop", help="Stop it.")] = False,
     new_token: Annotated[
         bool, typer.Option("--new-token", help="Replace the token and the calendar's key.")
     ] = False,
-    background: Annotated[bool, typer.Option("--background", hidden=True)] = False,
+    starting: Annotated[int | None, typer.Option("--background", hidden=True)] = None,
     as_json: AsJson = False,
 ) -> None:
     """Stay up: ring reminders, answer at once, and serve HTTP, chat apps and MCP."""
@@ -31,9 +36,13 @@ def serve(
 
     session = session_of(context)
     terminal, home = session.terminal, session.settings.home
-    if status + stop + new_token > 1:
+    if install + uninstall + status + stop + new_token > 1:
         raise typer.BadParameter(terminal.say("serve.one_action"))
-    if status:
+    if install:
+        _install(session, host, port)
+    elif uninstall:
+        _uninstall(session)
+    elif status:
         _status(session, as_json)
     elif stop:
         terminal.tell("serve.stopped" if control.stop(home) else "serve.not_running")
@@ -41,29 +50,35 @@ def serve(
         control.new_token(home, session.settings.profile)
         terminal.tell("serve.new_token", path=home / "server.token")
     else:
-        with control.claimed(home, background):
-            _run(session, host, port, background)
+        with control.claimed(home, background=starting is not None):
+            _run(session, host, port, starting)
 
 
-def _run(session: Session, host: str, port: int, background: bool) -> None:
+def _run(session: Session, host: str, port: int, starting: int | None) -> None:
+    """`starting` is the lock of the command that started it in the background."""
+    import os
     import signal
     import sys
 
-    from assistant.catalogue import Phrase
+    from assistant.cli.relay.host import run_for, share_the_streams
     from assistant.server.guards import is_loopback
     from assistant.server.process import Server
     from assistant.server.state import State
 
-    terminal, settings = session.terminal, session.settings
+    terminal, settings = session.terminal, session.context.settings
 
     def announce(where: "Address") -> None:
+        if starting is not None:
+            os.close(starting)
         terminal.inform(Phrase("serve.listening", url=where.url, path=settings.home / "server.token"))
         if not is_loopback(host):
             terminal.warn(Phrase("serve.no_tls", host=host))
 
     # Uvicorn raises the signal again once it has stopped, which would skip the tidying up.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(0))
-    Server(State(settings, session.flags), host, port, background, announce).serve_until_stopped()
+    share_the_streams()
+    state = State(settings, session.flags)
+    Server(state, host, port, starting is not None, announce, run_for).serve_until_stopped()
 
 
 def _status(session: Session, as_json: bool) -> None:
@@ -85,4 +100,47 @@ def _status(session: Session, as_json: bool) -> None:
     raise typer.Exit(0 if figures else 1)
 
 
-COMMANDS = {"serve": serve}
+def _install(session: Session, host: str, port: int) -> None:
+    from assistant.server import installation
+    from assistant.service.reminders.channels import channels
+
+    terminal, settings = session.terminal, session.settings
+    service = installation.install(settings, host, port)
+    terminal.tell("serve.installed", path=service.path, command=service.start)
+    if names := installation.left_behind(settings):
+        terminal.warn(Phrase("serve.left_behind", names=", ".join(names), path=settings.config_file))
+    if not channels(settings):
+        terminal.warn(Phrase("remind.nowhere"))
+
+
+def _uninstall(session: Session) -> None:
+    from assistant.server import installation
+
+    if service := installation.uninstall(session.settings):
+        session.terminal.tell("serve.uninstalled", path=service.path, command=service.stop)
+    else:
+        session.terminal.tell("serve.not_installed")
+
+
+def remind(context: typer.Context, as_json: AsJson = False) -> None:
+    """Send the reminders that are due, once each. For cron, in place of `serve`."""
+    from assistant.service.reminders.channels import channels
+    from assistant.service.reminders.morning import send_brief
+    from assistant.service.reminders.ringing import note_cron, ring
+
+    session = session_of(context)
+    terminal, rung = session.terminal, ring(session.profile)
+    if channels(session.settings):
+        note_cron(session.profile)
+        rung.failed += send_brief(session.profile).failed
+    else:
+        terminal.warn(Phrase("remind.nowhere"))
+    if as_json:
+        terminal.json_array(memory.as_json() for memory in rung.sent)
+    else:
+        for memory in rung.sent:
+            terminal.tell("remind.sent", memory=session.wording.brief(memory))
+    raise typer.Exit(1 if rung.failed else 0)
+
+
+COMMANDS = {"serve": serve, "remind": remind}

@@ -62,7 +62,9 @@ def chat(
     dialogue = Dialogue(
         session_of(context), Options(resume, conversation, model, offline, verbose, quiet, as_json)
     )
-    if sys.stdin.isatty():
+    if dialogue.session.chat is not None:
+        Chat(dialogue).one_step(dialogue.session.chat)
+    elif sys.stdin.isatty() and not dialogue.session.visitor:
         Chat(dialogue).at_the_prompt()
     elif not Chat(dialogue).from_lines():
         raise typer.Exit(1)

@@ -1,0 +1,154 @@
+"""Decides where a command runs: on a server elsewhere, on this machine's, or in this process."""
+
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from assistant import __version__
+from assistant.cli import streams
+from assistant.cli.relay import routes
+from assistant.cli.relay.outline import Outline
+from assistant.server import address
+from assistant.text import printable
+
+if TYPE_CHECKING:
+    from assistant.cli.relay.link import Link
+
+
+def relayed(arguments: list[str]) -> int | None:
+    """The exit code, or None if this process should run the command."""
+    command = routes.command_of(arguments)
+    if command in ("", "--version", *routes.ALWAYS_HERE) or "--help" in arguments:
+        return None
+    if "_ASSISTANT_COMPLETE" in os.environ or command.endswith("-completion"):
+        return None
+    streams.prepare()
+    client = Client(Outline(), arguments)
+    if client.remote:
+        if refused := routes.obstacle(arguments, is_local=False):
+            return client.complain("serve.not_remotely", what=refused)
+    elif command not in routes.INSTANT or os.name == "nt" or routes.obstacle(arguments, is_local=True):
+        return None
+    if command == "chat" and sys.stdin.isatty():
+        from assistant.cli.relay.chat import chat
+
+        return chat(client)
+    return client.run()
+
+
+class Client:
+    def __init__(self, outline: Outline, arguments: list[str]) -> None:
+        self.outline, self.arguments, self.remote = outline, arguments, outline.get("server")
+
+    def run(self, chat: dict[str, Any] | None = None) -> int | None:
+        """None if no server took it, which is never so for one elsewhere."""
+        try:
+            link = self.link()
+        except (LookupError, ValueError, OSError):
+            return self.complain("settings.bad_zone", value=os.environ.get("TZ", "")) if self.remote else None
+        if link is None:
+            self._start_a_server()
+            return None
+        from assistant.cli.relay.link import BrokenOffError, NotTakenError
+
+        try:
+            return link.run(self.arguments, chat)
+        except NotTakenError as error:
+            if self.remote:
+                return self.complain("serve.unreachable", url=link.url.rpartition("@")[2], cause=error)
+            if not error.is_up:
+                self._start_a_server()
+            return None
+        except BrokenOffError as error:
+            _restore_the_cursor()
+            return self.complain("serve.broken_off", cause=error)
+        except KeyboardInterrupt:
+            _restore_the_cursor()
+            raise
+
+    def link(self) -> "Link | None":
+        outline = self.outline
+        found = None if self.remote else address.published(outline.home)
+        if not self.remote and not (found and _is_ours(found)):
+            return None
+        from assistant.cli.relay.link import Link
+        from assistant.zone import zone_name
+
+        zone = {"zone": zone_name()}
+        if found:
+            return Link(
+                "http://localhost", found.token, {**zone, "environment": dict(os.environ)}, found.socket
+            )
+        named = {"profile": outline.get("profile"), "lang": outline.get("lang"), "locale": outline.locale}
+        url = self.remote or ""
+        return Link(url, outline.get("token") or "", {**zone, **named})
+
+    def complain(self, key: str, /, **values: object) -> int:
+        print(printable(self.outline.say(key, **values)), file=sys.stderr)
+        return 1
+
+    def _start_a_server(self) -> None:
+        """For the next command. A server that the user started is theirs to replace."""
+        home = self.outline.home
+        if not (self.outline.is_resident and all(s.isatty() for s in (sys.stdin, sys.stdout, sys.stderr))):
+            return
+        found = address.published(home)
+        if address.is_running(home) and not (found and found.background):
+            return
+        with suppress(OSError):
+            if _spawn(home):
+                self.complain("serve.starting")
+
+
+def _is_ours(found: address.Address) -> bool:
+    """The request carries the caller's keys, and a name in a shared folder may since be a stranger's."""
+    if not found.socket or (found.version, found.build) != (__version__, address.build()):
+        return False
+    try:
+        return {path.lstat().st_uid for path in (Path(found.socket), Path(found.socket).parent)} == {
+            os.getuid()
+        }
+    except OSError:
+        return False
+
+
+def _spawn(home: Path) -> bool:
+    """Returns False if one that another command started is still on its way."""
+    import fcntl
+    import subprocess
+
+    from assistant.files import private_folder
+
+    # The server holds this lock from its first instruction until it is ready.
+    starting = os.open(private_folder(home) / "server.starting", os.O_CREAT | os.O_RDWR, 0o600)
+    log = os.open(home / address.LOG, os.O_CREAT | os.O_WRONLY | os.O_APPEND, 0o600)
+    # A clock that stands still would never ring, and the profile is each request's to name.
+    unset = ("ASSISTANT_NOW", "ASSISTANT_PROFILE")
+    environment = {name: value for name, value in os.environ.items() if name.upper() not in unset}
+    try:
+        fcntl.flock(starting, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        os.ftruncate(log, 0)
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", "assistant", "serve", "--port=0", f"--background={starting}"],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            cwd="/",
+            env=environment | {"ASSISTANT_HOME": str(home)},
+            pass_fds=[starting],
+            start_new_session=True,
+        )
+    except BlockingIOError:
+        return False
+    finally:
+        os.close(starting)
+        os.close(log)
+    return True
+
+
+def _restore_the_cursor() -> None:
+    """The server hides it while a reply streams in."""
+    if sys.stderr.isatty():
+        print("\r\x1b[K\x1b[?25h", end="", file=sys.stderr, flush=True)

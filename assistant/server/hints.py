@@ -1,0 +1,26 @@
+"""Tells whoever saves a reminder if nothing will ring it."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+
+from assistant.catalogue import Phrase
+from assistant.memory import Memory
+from assistant.profile import Profile
+from assistant.server import address
+from assistant.service.reminders.channels import channels
+from assistant.service.reminders.ringing import has_cron, next_alarm
+
+
+def unheard(profile: Profile, written: Iterable[Memory]) -> Phrase | None:
+    settings, at = profile.settings, next_alarm(profile, written)
+    if at is None or has_cron(profile):
+        return None
+    is_up = address.is_running(settings.home)
+    found = address.published(settings.home) if is_up else None
+    if not (found.rings if found else channels(settings)):
+        return Phrase("remind.nowhere" if is_up else "remind.nothing_rings")
+    # One that a command started stays only for what is due within a day.
+    is_brief = found is None or found.background
+    if not is_up or (is_brief and at - profile.context.now() > timedelta(days=1)):
+        return Phrase("remind.no_server")
+    return None

@@ -1,0 +1,1 @@
+"""Reminders that ring: on the desktop and through Apprise, once each."""

@@ -1,0 +1,70 @@
+"""Which memories may ring, since when, and which of their alarms have rung."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime
+
+from assistant.memory import Memory
+from assistant.store.database import Database
+from assistant.store.memories import Store
+
+FINISHED = ""
+"""In place of a channel: none is owed the alarm any more."""
+Key = tuple[int, str]
+"""A memory's id, and a name for one of its alarms."""
+_DECIDING = ("when", "zone", "repeats", "remind", "status", "kind")
+
+
+def candidates(store: Store, first: date, last: date) -> Iterator[Memory]:
+    """Those that may ring on the days. The margin allows for other time zones."""
+    return store.where(
+        """last_day >= date(?, '-2 days') AND +status = 'active'
+           AND (remind != '[]' OR (+kind IN ('event', 'todo') AND first_day <= date(?, '+2 days')))""",
+        [str(first), str(last)],
+    )
+
+
+def set_at(database: Database, memory: Memory) -> datetime:
+    """When its alarms became what they are: it was saved, imported, moved or restored."""
+    rows = database.rows(
+        """SELECT at, before FROM versions JOIN changes ON changes.id = change_id
+           WHERE memory_id = ? ORDER BY versions.id DESC""",
+        [memory.id],
+    )
+    for at, before in rows:
+        earlier = before and Memory.from_json(json.loads(before))
+        if not earlier or any(getattr(earlier, name) != getattr(memory, name) for name in _DECIDING):
+            return datetime.fromisoformat(at)
+    return datetime.fromisoformat(memory.said_at)
+
+
+def rung(database: Database, since: datetime) -> defaultdict[Key, set[str]]:
+    channels = defaultdict[Key, set[str]](set)
+    for row in database.rows(
+        "SELECT memory_id, alarm, channel FROM rings WHERE at >= ?", [since.timestamp()]
+    ):
+        channels[row[0], row[1]].add(row[2])
+    return channels
+
+
+def record(database: Database, alarms: Iterable[tuple[Key, datetime]], channel: str) -> None:
+    """A memory that has been purged meanwhile is passed over."""
+    with database.transaction():
+        for (memory_id, name), at in alarms:
+            database.execute(
+                "INSERT OR IGNORE INTO rings SELECT id, ?, ?, ? FROM memories WHERE id = ?",
+                [name, channel, int(at.timestamp()), memory_id],
+            )
+
+
+def settled(database: Database) -> datetime | None:
+    """Every alarm up to this time has been seen to."""
+    value = database.meta("rung_until")
+    return datetime.fromisoformat(value) if value else None
+
+
+def settle(database: Database, until: datetime, forget_before: datetime) -> None:
+    with database.transaction():
+        database.set_meta("rung_until", until.isoformat())
+        database.execute("DELETE FROM rings WHERE at < ?", [forget_before.timestamp()])
