@@ -86,15 +86,14 @@ def test_mcp_over_http_with_the_official_client(api, mode):
     assert len(asked) == 1 and api.get("/v1/memories/1?profile=work").json()["status"] == "forgotten"
 
 
-def test_backups_restores_and_purges_from_another_process(api, command, home, tmp_path):
+def test_backups_restores_and_purges_from_another_process(api, command, home, tmp_path, eventually):
     secret = "The safe opens with quokka7731"
     for text in (secret, "I like green tea"):
         api.post("/v1/ask", json={"text": text}, headers={"Idempotency-Key": text})
     assert api.get("/v1/search?q=safe").json()[0]["text"] == secret
     assert command("memory", "forget", 1, "--purge", "--yes").code == 0
-    api.state.profiles.look_after()
     caches = [each for each in vars(templates).values() if hasattr(each, "cache_info")]
-    assert {each.cache_info().currsize for each in caches if each.cache_info().maxsize} == {0}
+    eventually(lambda: {each.cache_info().currsize for each in caches if each.cache_info().maxsize} == {0})
     again = api.post("/v1/ask", json={"text": secret}, headers={"Idempotency-Key": secret})
     assert "quokka" not in again.text + api.get("/v1/search?q=safe").text
     assert command("backup", tmp_path / "copy.db").code == 0
