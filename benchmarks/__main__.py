@@ -13,11 +13,13 @@ NAMES = (
     "intents",
     "speed",
     "scale",
+    "server",
     "notes_sync",
     "large_export",
     "whole_life",
     "table_reader",
     "durability",
+    "server_kills",
 )
 
 # Each has a process of its own, so that none measures what another left in memory or the environment.

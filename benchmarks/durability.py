@@ -33,7 +33,7 @@ WORDS = "passport dentist piano garden invoice train sister recipe bicycle æŠ¤ç…
 AIM_SECONDS = 30
 
 
-def _open(home: Path) -> Profile:
+def open_profile(home: Path) -> Profile:
     return Profile(Context(load_settings(home=home, embeddings="builtin", rerank=False, lock_timeout=600)))
 
 
@@ -49,7 +49,7 @@ def _is_found_by_vector(profile: Profile, memory_id: int, text: str) -> bool:
 
 def _write(folder: Path, serial: int, holder: Any) -> None:
     """Runs until it is killed. `holder` shows the id of the process that has the index open."""
-    chance, profile = random.Random(serial), _open(folder / "home")
+    chance, profile = random.Random(serial), open_profile(folder / "home")
     host = profile.index._host
     client = host.client
 
@@ -115,7 +115,7 @@ def _kill_writers(folder: Path, writers: int, kills: int) -> Counter[str]:
     return counts
 
 
-def _missing(profile: Profile, acknowledged: dict[int, str]) -> dict[str, int]:
+def missing(profile: Profile, acknowledged: dict[int, str]) -> dict[str, int]:
     verify(profile.database.connection)
     stored = {memory.id: memory.text for memory in profile.store.many(acknowledged)}
     return {
@@ -132,13 +132,13 @@ def _missing(profile: Profile, acknowledged: dict[int, str]) -> dict[str, int]:
 def run(writers: int = 8, kills: int = 200) -> dict[str, int]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        with closing(_open(folder / "home")) as profile:
+        with closing(open_profile(folder / "home")) as profile:
             profile.catch_up()  # Any download happens before the kills.
         counts = _kill_writers(folder, writers, kills)
         lines = [line for log in folder.glob("*.acknowledged") for line in log.read_text().splitlines()]
         lookups = (folder / "lookups").read_text()
         acknowledged = dict(map(json.loads, lines))
-        with closing(_open(folder / "home")) as profile:
+        with closing(open_profile(folder / "home")) as profile:
             return {
                 "writers": writers,
                 **{key: counts[key] for key in ("kills", "kills_with_the_index_open", "writers_that_failed")},
@@ -146,7 +146,7 @@ def run(writers: int = 8, kills: int = 200) -> dict[str, int]:
                 "lookups_meanwhile": len(lookups),
                 "lookups_that_missed": lookups.count("-"),
                 "ids_given_twice": len(lines) - len(acknowledged),
-                **_missing(profile, acknowledged),
+                **missing(profile, acknowledged),
             }
 
 

@@ -72,7 +72,7 @@ def _derive_vectors(home: Path) -> None:
         database.execute("DELETE FROM unembedded")
 
 
-def _fill(home: Path, size: int, command: Command) -> dict[str, float]:
+def fill(home: Path, size: int, command: Command) -> dict[str, float]:
     lines = home.with_suffix(".jsonl")
     if size > SENTENCES:
         shutil.copytree(home.with_name(str(SENTENCES)), home)
@@ -166,7 +166,7 @@ def _at(size: int, home: Path, environment: dict[str, str]) -> dict[str, Any]:
     def command(*arguments: object, **variables: str) -> Ended:
         return measured([COMMAND, *arguments], environment | variables | {"ASSISTANT_HOME": str(home)})
 
-    figures = {"import": _fill(home, size, command), "commands": _commands(home, command)}
+    figures = {"import": fill(home, size, command), "commands": _commands(home, command)}
     if size == SENTENCES:
         figures["plain_recall"] = _plain_recalls(home, command)
     return figures

@@ -1,0 +1,180 @@
+"""The server's speed and memory: `python -m benchmarks.server [PART...]`. It is the installed command."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import cycle
+from pathlib import Path
+from statistics import median, quantiles
+from typing import Any
+
+import httpx
+
+from assistant.server import address
+from benchmarks import scale, speed
+from benchmarks.generated import SENTENCES, questions, sentence, write_lines
+from benchmarks.processes import COMMAND, Ended, measured, surroundings
+from tests.servers.openai_compatible import ModelServer, says
+
+MODEL_SECONDS, AT_ONCE = 2, 20
+IMPORTED, LARGE, REQUESTS, WARMING = 3000, 100_000, 10_000, 500
+Environment = dict[str, str]
+
+
+@contextmanager
+def _serving(environment: Environment) -> Iterator[tuple[httpx.Client, int]]:
+    """A client that raises for any refusal, and the server's process id."""
+    home = Path(environment["ASSISTANT_HOME"])
+    with subprocess.Popen([COMMAND, "serve", "--port=0"], env=environment, stdout=sys.stderr) as process:
+        try:
+            while not ((found := address.published(home)) and found.pid == process.pid):
+                if process.poll() is not None:
+                    raise RuntimeError("The server did not start.")
+                time.sleep(0.05)
+            with httpx.Client(
+                base_url=found.url,
+                headers={"Authorization": f"Bearer {found.token}"},
+                event_hooks={"response": [httpx.Response.raise_for_status]},
+                timeout=600,
+                trust_env=False,
+            ) as client:
+                client.get("/v1/search", params={"q": speed.ENGLISH})
+                yield client, process.pid
+        finally:
+            process.terminate()
+
+
+def _seconds(action: Callable[..., object], *arguments: object, **options: object) -> float:
+    started = time.perf_counter()
+    action(*arguments, **options)
+    return time.perf_counter() - started
+
+
+def _small(scratch: Path, environment: Environment) -> Environment:
+    environment = environment | {"ASSISTANT_HOME": str(scratch / "small")}
+    if not (scratch / "small").exists():
+        lines = write_lines(scratch / "small.jsonl", range(speed.MEMORIES))
+        measured([COMMAND, "memory", "import", lines], environment)
+    return environment
+
+
+def commands(scratch: Path, environment: Environment, rounds: int = 11) -> dict[str, Any]:
+    environment, times = _small(scratch, environment), defaultdict[str, list[float]](list)
+    with _serving(environment):
+        for _ in range(rounds + 1):
+            times["reference"].append(measured([sys.executable, "-c", speed.REFERENCE], environment).seconds)
+            for command in ("memory search", "ask"):
+                for language, text in (("english", speed.ENGLISH), ("chinese", speed.CHINESE)):
+                    ended = measured([COMMAND, *command.split(), text], environment)
+                    times[f"{command.replace(' ', '_')}_{language}"].append(ended.seconds)
+    medians = {name: median(seconds[1:]) for name, seconds in times.items()}
+    return {
+        name: {"seconds": round(seconds, 2), "ratio": round(seconds / medians["reference"], 3)}
+        for name, seconds in medians.items()
+    }
+
+
+def conversations(scratch: Path, environment: Environment, rounds: int = 5) -> dict[str, float]:
+    def slowly(body: object) -> object:
+        time.sleep(MODEL_SECONDS)
+        return says("I have no note of that.")
+
+    asked = cycle(questions(200))
+    with ModelServer() as model, _serving(_small(scratch, environment) | model.environment) as (client, _):
+        model.script(slowly, repeat_last=True)
+
+        def ask(text: str) -> None:
+            if (answer := client.post("/v1/ask", json={"text": text}).json())["mode"] != "model":
+                raise RuntimeError(f"The model did not answer: {answer}")
+
+        def together(count: int) -> None:
+            with ThreadPoolExecutor(count) as pool:
+                list(pool.map(ask, [next(asked) for _ in range(count)]))
+
+        together(2)
+        pairs = [(_seconds(together, 1), _seconds(together, AT_ONCE)) for _ in range(rounds)]
+    one, many = map(median, zip(*pairs, strict=True))
+    return {"one_seconds": round(one, 2), "many_seconds": round(many, 2), "ratio": round(many / one, 2)}
+
+
+def beside_an_import(scratch: Path, environment: Environment) -> dict[str, float]:
+    environment, asked = _small(scratch, environment), cycle(questions(200))
+    lines = write_lines(scratch / "more.jsonl", range(speed.MEMORIES, speed.MEMORIES + IMPORTED))
+    with _serving(environment) as (client, _), ThreadPoolExecutor(1) as pool:
+
+        def search() -> float:
+            time.sleep(0.2)
+            return 1000 * _seconds(client.get, "/v1/search", params={"q": next(asked)})
+
+        idle, busy = [search() for _ in range(50)], []
+        importing = pool.submit(measured, [COMMAND, "memory", "import", lines], environment)
+        while not importing.done():
+            busy.append(search())
+        importing.result()
+    return {
+        "idle_ms": round(median(idle)),
+        "busy_ms": round(median(busy)),
+        "ratio": round(median(busy) / median(idle), 2),
+        "busy_searches": len(busy),
+        "busy_95th_percentile_ms": round(quantiles(busy, n=20)[-1]),
+        "busy_slowest_ms": round(max(busy)),
+    }
+
+
+def _resident_mb(pid: int) -> int:
+    return round(int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(pid)])) * 1024 / 1e6)
+
+
+def _use(client: httpx.Client, numbers: range) -> None:
+    """In each ten: a question, a save, two searches, a listing, and five memories shown."""
+    asked = questions(1000)
+    for number in numbers:
+        text = asked[number * 7 // 10 % len(asked)]
+        match number % 10:
+            case 0:
+                client.post("/v1/ask", json={"text": text})
+            case 1:
+                client.post("/v1/memories", json={"text": f"{sentence(number)} ({number})"})
+            case 2 | 3:
+                client.get("/v1/search", params={"q": text})
+            case 4:
+                client.get("/v1/memories", params={"limit": 20})
+            case _:
+                client.get(f"/v1/memories/{number * 7 % (LARGE // 2) + 1}")
+
+
+def memory(scratch: Path, environment: Environment) -> dict[str, float]:
+    for size in (SENTENCES, LARGE):
+        environment = environment | {"ASSISTANT_HOME": str(scratch / str(size))}
+
+        def command(*arguments: object, environment: Environment = environment) -> Ended:
+            return measured([COMMAND, *arguments], environment)
+
+        scale.fill(scratch / str(size), size, command)
+    command("memory", "search", speed.ENGLISH)  # It builds the index.
+    with _serving(environment) as (client, pid):
+        _use(client, range(WARMING))
+        warm = _resident_mb(pid)
+        seconds = _seconds(_use, client, range(WARMING, WARMING + REQUESTS))
+        last = _resident_mb(pid)
+    return {"warm_mb": warm, "last_mb": last, "growth": round(last / warm - 1, 3), "seconds": round(seconds)}
+
+
+PARTS: dict[str, Callable[[Path, Environment], dict[str, Any]]] = {
+    part.__name__: part for part in (commands, conversations, beside_an_import, memory)
+}
+
+
+def run(*names: str) -> dict[str, Any]:
+    with tempfile.TemporaryDirectory() as scratch, surroundings() as environment:
+        return {name: PARTS[name](Path(scratch), environment) for name in names or PARTS}
+
+
+if __name__ == "__main__":
+    print(json.dumps(run(*sys.argv[1:]), indent=2))
