@@ -60,6 +60,45 @@ def test_what_is_done_skipped_or_forgotten_is_silent_and_what_is_snoozed_rings_a
     assert rung_at("13T20:00") == []
 
 
+@pytest.mark.parametrize(
+    ("reply", "status", "when"),
+    [
+        ("done", "done", "15:30"),
+        ("ok, did it thanks", "done", "15:30"),
+        ("搞定了", "done", "15:30"),
+        ("snooze", "active", "16:32"),
+        ("snooze 10 min", "active", "15:42"),
+        ("remind me again in half an hour", "active", "16:02"),
+        ("十分钟后再提醒我", "active", "15:42"),
+        ("snooze the kettle till 5pm", "active", "15:30"),
+        ("is it done?", "active", "15:30"),
+    ],
+)
+def test_a_bare_reply_means_the_reminder_that_just_rang(phone, cli, todo, rung_at, reply, status, when):
+    todo("Call the bank at 3:30pm")
+    cli("ask", "Remind me to descale the kettle tomorrow")
+    assert rung_at("10T15:32") == [1]
+    cli("ask", "--continue", reply)
+    bank, kettle = (cli("memory", "show", number, "--json").json for number in (1, 2))
+    assert (bank["status"], bank["when"][11:16], kettle["status"]) == (status, when, "active")
+
+
+def test_a_bare_reply_asks_among_several_and_yields_to_what_was_said_since(phone, cli, todo, rung_at):
+    todo("Take the pill every day at 3pm")
+    todo("Call the bank at 3pm")
+    assert rung_at("10T15:00") == [1, 2]
+    assert cli("ask", "done", "--json").json["saved"] == []
+    cli("ask", "Remind me to descale the kettle")
+    assert cli("ask", "--continue", "done", "--json").json["saved"] == [3]
+    assert rung_at("11T15:00") == [1]
+    assert rung_at("12T00:30") == []
+    cli("ask", "done")
+    assert cli("memory", "show", 1, "--json").json["done_on"] == ["2026-03-11"]
+    assert rung_at("12T15:00") == [1]
+    assert rung_at("13T08:00") == []
+    assert cli("ask", "done", "--json").json["saved"] == []
+
+
 def test_one_missed_today_is_late_and_a_backlog_is_one_summary(phone, todo, rung_at):
     todo("Take the pill every day at 10am")
     for day in range(11, 25):

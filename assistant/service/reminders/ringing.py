@@ -15,6 +15,7 @@ from assistant.knowledge.recurring import Alarm
 from assistant.memory import Kind, Memory
 from assistant.profile import Profile
 from assistant.service.reminders.channels import Channel, channels
+from assistant.service.reminders.latest import note_rung
 from assistant.store.locks import locked
 from assistant.store.serving import rings
 from assistant.text import printable, shortened
@@ -110,6 +111,7 @@ class _Round:
                 sent |= {(a.occurrence.id, a.occurrence.when): a.occurrence for a in alarms}
         self._settle(due)
         result.sent = list(sent.values())
+        note_rung(self._profile, result.sent)
         return result
 
     def _due(self) -> tuple[list[Alarm], Rung]:

@@ -1,0 +1,47 @@
+"""Replies to a reminder that has just rung: "done", "snooze" and "stop reminding me"."""
+
+from dataclasses import replace
+
+from assistant.agent import pending
+from assistant.agent.offline.exact import changes
+from assistant.agent.tools.memories import update_memory
+from assistant.agent.turn import Turn
+from assistant.dates import read_duration
+from assistant.knowledge.changes import Change
+from assistant.language import templates
+from assistant.language.intents import Request
+from assistant.memory import Memory
+from assistant.service.reminders.latest import just_rung
+from assistant.steps import Call, Plan
+
+ORDER = 8
+
+
+def handle(turn: Turn, request: Request) -> Plan | None:
+    text = request.said
+    if request.ids or len(text) > templates.LONGEST_TEXT:
+        return None
+    is_done = templates.says("reminders.done", text)
+    if not (is_done or _names_nothing(turn, text)):
+        return None
+    # Whatever was spoken of since it rang is nearer.
+    spoken_of = turn.previous.saved or turn.previous.cited
+    rung = just_rung(turn.profile, since=turn.previous.at if spoken_of else None)
+    if not rung:
+        is_unclear = is_done and not spoken_of and turn.mode != "model"
+        return turn.reply("remind.what_is_done") if is_unclear else None
+    if not is_done:
+        return changes.handle(turn, replace(request, ids=tuple(memory.id for memory in rung)))
+
+    def finishing(memory: Memory) -> Call:
+        thought, day = turn.say("remind.just_rang", id=memory.id), rung[memory] if memory.repeats else None
+        return update_memory.call(thought, id=memory.id, status="done", date=day)
+
+    return pending.choose(turn, {memory: [finishing(memory)] for memory in rung})
+
+
+def _names_nothing(turn: Turn, text: str) -> bool:
+    if length := read_duration(text):
+        text = f"{text[: length.start]} {text[length.end :]}"
+    told = (Change.told(name, text, turn.now) for name in ("silence", "snooze"))
+    return any(change and not change.words() for change in told)
