@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from assistant.knowledge.quotes import Wording
     from assistant.memory import Memory
     from assistant.profile import Profile
-    from assistant.server.visitors import Visitor
+    from assistant.server.routes.visitors import Visitor
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 MemoryId = Annotated[int, typer.Argument(metavar="ID", help="The number shown with the memory.")]

@@ -20,7 +20,7 @@ from assistant.context import Audience
 from assistant.text import has_han, printable
 
 if TYPE_CHECKING:
-    from assistant.server.visitors import Visitor
+    from assistant.server.routes.visitors import Visitor
 
 # JSON may hold these raw, but a terminal would obey them or a line reader split at them.
 _RAW_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")

@@ -14,9 +14,9 @@ from assistant import __version__
 from assistant.context import Context
 from assistant.mcp_server import MemoryServer
 from assistant.profile import Profile
-from assistant.server import records, talk, visitors
 from assistant.server.guards import MOST_ACTIVE, Guard
 from assistant.server.replies import Json, failure
+from assistant.server.routes import records, talk, visitors
 from assistant.server.state import State
 
 MOST_MCP_SESSIONS = 200

@@ -20,8 +20,8 @@ from assistant.server import address, control, keys
 from assistant.server.address import Address
 from assistant.server.app import application
 from assistant.server.chores import Chores
+from assistant.server.routes.visitors import Runner
 from assistant.server.state import State
-from assistant.server.visitors import Runner
 from assistant.service.reminders.channels import channels
 
 GRACE_SECONDS = 2

@@ -5,7 +5,7 @@ from contextvars import ContextVar
 from typing import Any
 
 from assistant.cli.session import Session
-from assistant.server.visitors import Visitor
+from assistant.server.routes.visitors import Visitor
 
 _visitor: ContextVar[Visitor | None] = ContextVar("visitor", default=None)
 

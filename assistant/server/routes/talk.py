@@ -21,10 +21,10 @@ from assistant.context import Audience
 from assistant.errors import InputError, UnavailableError
 from assistant.llm.providers import chosen_model
 from assistant.profile import Profile
-from assistant.server.callers import Addressed, Calling, Id, Once
 from assistant.server.hints import unheard
-from assistant.server.jobs import Job
 from assistant.server.replies import Json, encoded, failure
+from assistant.server.routes.callers import Addressed, Calling, Id, Once
+from assistant.server.routes.jobs import Job
 from assistant.server.state import State
 from assistant.service.conversations import resumed
 from assistant.service.receipts import Ticket, answered_once, conversation_of

@@ -22,8 +22,8 @@ from assistant.config import Settings, load_settings
 from assistant.context import Context
 from assistant.errors import AssistantError, CancelledError, InputError
 from assistant.profile import Profile
-from assistant.server.callers import Addressed, Calling
-from assistant.server.jobs import Job
+from assistant.server.routes.callers import Addressed, Calling
+from assistant.server.routes.jobs import Job
 from assistant.server.state import State
 
 router = APIRouter(include_in_schema=False)

@@ -10,8 +10,8 @@ from assistant.errors import InputError
 from assistant.knowledge.amounts import figures
 from assistant.memory import Filters, Kind, Memory
 from assistant.server import keys
-from assistant.server.callers import Addressed, Calling, Id, Once
 from assistant.server.replies import Json
+from assistant.server.routes.callers import Addressed, Calling, Id, Once
 from assistant.service import agenda, amounts, lists, memories, people, search
 from assistant.service.daily.brief import brief
 from assistant.service.receipts import written_once
