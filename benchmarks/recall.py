@@ -1,6 +1,6 @@
 """Scores search on LoCoMo, CMRC 2018 and short personal facts, beside two baselines.
 
-    python -m benchmarks.recall DATA_FOLDER [--parts] [--only SET]...
+    python -m benchmarks.recall DATA_FOLDER [--parts] [--cache FILE] [--only SET]...
 
 The folder holds `locomo/*.json` and `cmrc2018/*.json`. With `--parts`, search is also scored without
 each main signal. Those rows leave out the reranker too, so compare them with "no reranker".
@@ -10,11 +10,10 @@ import argparse
 import json
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 from statistics import fmean
-from unittest.mock import patch
 
 import chromadb
 from langchain_chroma import Chroma
@@ -22,12 +21,14 @@ from langchain_core.embeddings import Embeddings
 
 from assistant.config import load_settings
 from assistant.context import Context
-from assistant.index.embedder import Embedder, Vectors
+from assistant.index.embedder import Embedder
 from assistant.language.terms import terms
+from assistant.memory import Memory
 from assistant.profile import Profile
 from assistant.search.candidates import FROM_EACH
 from assistant.search.ranking import Hit, search
 from assistant.store import keywords
+from benchmarks.model_cache import cached_models
 from benchmarks.recall_sets import NOW, Collection, cmrc, facts, locomo
 
 SETS = {"locomo": ("R", (5, 10)), "cmrc": ("hit", (1, 5)), "facts": ("hit", (1, 3))}
@@ -45,31 +46,27 @@ SIGNALS = (
 )
 
 Refs = list[str | None]
+Figures = dict[str, dict[str, dict[str, float]]]
+"""For each set and method, the set's two figures."""
 
 
-class RememberingEmbedder(Embeddings):
-    """The profile's embedder, for LangChain too. No text is embedded twice."""
-
+class ForLangChain(Embeddings):
     def __init__(self, embedder: Embedder) -> None:
-        self._embed = embedder.embed
-        self._known: dict[str, Vectors] = {}
-
-    def embed(self, texts: Sequence[str]) -> list[Vectors]:
-        if new := [text for text in texts if text not in self._known]:
-            self._known.update(zip(new, self._embed(new), strict=True))
-        return [self._known[text] for text in texts]
+        self._embedder = embedder
 
     def embed_documents(self, texts: list[str]) -> list[list[float]]:
-        return [windows[0].tolist() for windows in self.embed(texts)]
+        return [windows[0].tolist() for windows in self._embedder.embed(texts)]
 
     def embed_query(self, text: str) -> list[float]:
         return self.embed_documents([text])[0]
 
 
-def run(
-    data: Path, parts: bool = False, only: Iterable[str] = SETS
-) -> dict[str, dict[str, dict[str, float]]]:
-    """For each set and method, the set's two figures."""
+def run(data: Path, parts: bool = False, only: Iterable[str] = SETS, cache: Path | None = None) -> Figures:
+    with cached_models(cache):
+        return _figures(data, parts, only)
+
+
+def _figures(data: Path, parts: bool, only: Iterable[str]) -> Figures:
     collections = {"locomo": locomo(data), "cmrc": cmrc(data), "facts": facts()}
     figures = {}
     for name in only:
@@ -88,30 +85,33 @@ def run(
     return figures
 
 
-def _rankings(collection: Collection, parts: bool) -> Iterator[tuple[str, frozenset[str], Refs]]:
-    with tempfile.TemporaryDirectory() as home:
-        settings = load_settings(home=home, now=NOW, embeddings="builtin", rerank=True)
-        with closing(Profile(Context(settings))) as profile:
-            embedder = RememberingEmbedder(profile.embedder)
-            with patch.object(profile.embedder, "embed", embedder.embed):
-                plain = _filled(profile, collection, embedder)
-                for asked in collection.questions:
-                    near = plain.similarity_search(asked.query, DEPTH)
-                    yield "Chroma.similarity_search", asked.relevant, [d.metadata["ref"] for d in near]
-                    yield "BM25", asked.relevant, _bm25(profile, asked.query)
-                    for method, refs in _searches(profile, asked.query, parts):
-                        yield method, asked.relevant, refs
-                plain.delete_collection()
-            if warnings := profile.context.warnings:
-                raise SystemExit(warnings[0].say("en"))
+def opened(home: str) -> Profile:
+    return Profile(Context(load_settings(home=home, now=NOW, embeddings="builtin", rerank=True)))
 
 
-def _filled(profile: Profile, collection: Collection, embedder: Embeddings) -> Chroma:
-    """Stores the memories in the profile, and in a plain Chroma collection, which it returns."""
+def fill(profile: Profile, memories: list[Memory]) -> None:
     with profile.database.transaction():
-        for memory in collection.memories:
+        for memory in memories:
             profile.store.insert(memory, None)
     profile.catch_up()
+
+
+def _rankings(collection: Collection, parts: bool) -> Iterator[tuple[str, frozenset[str], Refs]]:
+    with tempfile.TemporaryDirectory() as home, closing(opened(home)) as profile:
+        fill(profile, collection.memories)
+        plain = _in_plain_chroma(collection, ForLangChain(profile.embedder))
+        for asked in collection.questions:
+            near = plain.similarity_search(asked.query, DEPTH)
+            yield "Chroma.similarity_search", asked.relevant, [d.metadata["ref"] for d in near]
+            yield "BM25", asked.relevant, _bm25(profile, asked.query)
+            for method, refs in _searches(profile, asked.query, parts):
+                yield method, asked.relevant, refs
+        plain.delete_collection()
+        if warnings := profile.context.warnings:
+            raise SystemExit(warnings[0].say("en"))
+
+
+def _in_plain_chroma(collection: Collection, embedder: Embeddings) -> Chroma:
     return Chroma.from_texts(
         [f"{m.speaker}: {m.text}" if m.speaker else m.text for m in collection.memories],
         embedder,
@@ -150,8 +150,9 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--parts", action="store_true", help="also score search without each main signal")
     parser.add_argument("--only", action="append", choices=SETS, help="score only this set")
+    parser.add_argument("--cache", type=Path, help="a file that keeps the models' outputs between runs")
     options = parser.parse_args()
-    print(json.dumps(run(options.data, options.parts, options.only or SETS), indent=2))
+    print(json.dumps(run(options.data, options.parts, options.only or SETS, options.cache), indent=2))
 
 
 if __name__ == "__main__":

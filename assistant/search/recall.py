@@ -12,15 +12,14 @@ from assistant.memory import OWN_KINDS, Filters, Kind, Memory, Status
 from assistant.search import listing
 from assistant.search.ranking import search
 from assistant.search.updates import Statement, updating
-from assistant.search.verdict import COVERED, Candidate, Match, Meaning, Question, aliases_in
+from assistant.search.verdict import COVERED, Candidate, Match, Meaning, Question, aliases_in, fit
 from assistant.store import keywords, lookups
 from assistant.store.history import chain
 
 if TYPE_CHECKING:
     from assistant.profile import Profile
 
-ANSWER = 1.0
-CLOSEST = -1.8
+ANSWER, CLOSEST = (fit()["thresholds"][verdict] for verdict in ("answer", "closest"))
 """The least scores, in log-odds, for those verdicts."""
 AS_GOOD = 0.1
 """An answer whose fit is this near the best one's is offered beside it."""
@@ -90,12 +89,19 @@ def _listing(profile: "Profile", ids: list[int], limit: int, offset: int, is_a_s
     return Recall("answer" if ids else "nothing", page, [], is_a_set, before=before, after=after)
 
 
-def _whole(profile: "Profile", asked: Question, filters: Filters, nearest: int) -> Recall:
+def considered(
+    profile: "Profile", asked: Question, filters: Filters, nearest: int = NEAREST
+) -> tuple[list[Memory], list[Match], Meaning | None]:
+    """The search's best, and all that is to be judged."""
     hits = search(profile, asked.whole_text, filters, max(nearest, CANDIDATES))
-    ranked = [hit.memory for hit in hits[:nearest]]
     matches = _matches(profile, asked, filters, [hit.memory for hit in hits[:CANDIDATES]])
     has_vectors = any(hit.similarity is not None for hit in hits)
     meaning = _meaning(profile, asked, matches) if has_vectors else None
+    return [hit.memory for hit in hits[:nearest]], matches, meaning
+
+
+def _whole(profile: "Profile", asked: Question, filters: Filters, nearest: int) -> Recall:
+    ranked, matches, meaning = considered(profile, asked, filters, nearest)
     scores = {match: match.score(meaning) for match in matches}
     matches.sort(key=lambda match: -scores[match])
     if asked.is_for_a_set and (members := _members(profile, filters, scores)):

@@ -9,14 +9,13 @@ from assistant.memory import Memory
 from assistant.profile import Profile
 from assistant.search.candidates import Gathered
 from assistant.search.query import Query
+from assistant.search.signals import WEIGHTS
 from assistant.search.worker import worker_of
 
 DEPTH = 20
 CHARACTERS = 5000
 """How much it reads in all, which bounds its time when passages are long."""
 PASSAGE = 600
-WEIGHT = 0.05
-"""What one unit of its logit is worth beside the other signals."""
 MARGIN = 0.7
 """A hit this far behind the best is not worth reading."""
 
@@ -29,14 +28,19 @@ def gains(query: Query, found: Gathered, ranking: dict[int, float], profile: Pro
 
     So scores keep their scale.
     """
+    judged = logits(query, found, ranking, profile)
+    order = sorted(judged, key=lambda i: ranking[i] + WEIGHTS["reranker"] * judged[i], reverse=True)
+    return {i: ranking[place] - ranking[i] for i, place in zip(order, judged, strict=True) if i != place}
+
+
+def logits(query: Query, found: Gathered, ranking: dict[int, float], profile: Profile) -> dict[int, float]:
+    """The reranker's view of each hit that it reads, in the ranking's order."""
     passages = _passages(query, found, ranking)
     is_on_its_way = worker_of(profile) and not MMARCO.folder.is_dir()
     reranker = load_reranker(profile.context) if len(passages) > 1 and not is_on_its_way else None
     if reranker is None:
         return {}
-    logits = dict(zip(passages, reranker.logits(query.text, list(passages.values())), strict=True))
-    order = sorted(passages, key=lambda i: ranking[i] + WEIGHT * logits[i], reverse=True)
-    return {i: ranking[place] - ranking[i] for i, place in zip(order, passages, strict=True) if i != place}
+    return dict(zip(passages, reranker.logits(query.text, list(passages.values())), strict=True))
 
 
 def _passages(query: Query, found: Gathered, ranking: dict[int, float]) -> dict[int, str]:

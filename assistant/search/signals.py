@@ -12,27 +12,16 @@ from datetime import datetime, timedelta
 
 from assistant.language.terms import speakers
 from assistant.memory import OWN_KINDS, Memory
+from assistant.resources import table
 from assistant.search.query import Query, holds_amount, spelled
 from assistant.store import keywords
 from assistant.store.threads import Neighbours
 from assistant.text import folded
 
-WEIGHTS = {
-    "keywords": 0.25,
-    "meaning": 1.0,
-    "exact": 0.3,
-    "period": 0.4,
-    "speaker": 0.3,
-    "reply": 0.15,
-    "nearby": 0.3,
-    "thread": 0.25,
-    "question": -0.05,
-    "answer_form": 0.18,
-    "second_hand": -0.12,
-    "importance": 0.02,
-    "pinned": 0.04,
-    "recent": 0.02,
-}
+FIT = "data/ranking.toml"
+# The sets that the rest are fitted to hardly have these signals, so their weights are chosen.
+CHOSEN = {"exact": 0.3, "second_hand": -0.12, "importance": 0.02, "pinned": 0.04, "recent": 0.02}
+WEIGHTS: dict[str, float] = table(FIT)["weights"] | CHOSEN
 # BM25's usual 1.2 and 0.75 suit long documents, where repeats and length say more than here.
 K1, B = 0.3, 0.1
 USUAL_LENGTH = 30

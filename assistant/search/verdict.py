@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 from assistant.dates import Period, read_period
 from assistant.language import templates
@@ -13,12 +14,24 @@ from assistant.language.sentence import Sentence, are_rivals, is_somebody, is_th
 from assistant.language.terms import best_start, speakers, terms
 from assistant.language.vocabulary import Word, group, lexicon, pattern, plain, rules
 from assistant.memory import Kind, Memory
+from assistant.resources import table
 from assistant.search import listing
 from assistant.text import folded, has_han
 
 EXCERPT = 600  # Characters of a long text that are read.
+SHORT = 12  # Words, in a text that holds none by chance.
 COVERED = 0.5
+USUAL_RUNNER_UP = 0.3  # A cosine, as are the next two.
+LEAST_MARGIN, MOST_MARGIN = -0.15, 0.3
+NO_HINT, FULL_HINT = 0.15, 0.55
 VETO = 1.5
+_PLACES = {"city", "country"}
+FIT = "data/verdict.toml"
+
+
+def fit() -> dict[str, Any]:
+    """The weights, the objections' costs and the thresholds, from `benchmarks/fit_verdict.py`."""
+    return table(FIT)
 
 
 class Question:
@@ -73,11 +86,13 @@ class Meaning:
         """How far it stands out. A small store is taken to hold the usual runner-up as well."""
         field = self.own if memory_id in self.own else self.of_question
         others = (self.of_question.get(other, 0) for other in field if other != memory_id)
-        return min(max(self.of_question.get(memory_id, 0) - max([0.3, *others]), -0.15), 0.3)
+        ahead = self.of_question.get(memory_id, 0) - max([USUAL_RUNNER_UP, *others])
+        return min(max(ahead, LEAST_MARGIN), MOST_MARGIN)
 
     def hint(self, word: Word, memory_id: int) -> float:
         """How far the memory seems to speak of a word that it lacks: tacos, of "food"."""
-        return min(max((self.of_words.get(word, {}).get(memory_id, 0) - 0.15) / 0.4, 0), 1)
+        cosine = self.of_words.get(word, {}).get(memory_id, 0)
+        return min(max((cosine - NO_HINT) / (FULL_HINT - NO_HINT), 0), 1)
 
 
 @dataclass(frozen=True)
@@ -150,8 +165,9 @@ class Match:
     @property
     def doubt(self) -> float:
         """What speaks against it as one of a set, whose days are tested exactly."""
-        is_no_date = self.question.is_yearly and self.objections["which"]  # "Birthday present: a kite".
-        return sum(self.objections.values()) - self.objections["period"] + bool(is_no_date)
+        # "Birthday present: a kite" is no date.
+        is_no_date = self.question.is_yearly and any(self._is_about_another_thing().values())
+        return self.cost - _cost(self._is_at_another_time()) + is_no_date
 
     @property
     def confirms(self) -> bool:
@@ -161,7 +177,7 @@ class Match:
             memory.kind not in (Kind.FACT, Kind.EVENT)
             or any(claim.retired for claim in memory.claims)
             or (question.period and not question.day_of(memory))
-            or self.objections["whose"] >= VETO
+            or "veto" in self.objections
             or not templates.says("search.yes_or_no", question.text)
             or templates.find("search.qualified", question.gist.text.replace("是不是", "是"))
             or templates.find("search.qualified", self.gist.text)
@@ -177,27 +193,33 @@ class Match:
 
     @cached_property
     def objections(self) -> dict[str, float]:
-        """What speaks against it. No likeness outweighs a `VETO`."""
-        return {
-            "kind of answer": self._lacks_the_kind_wanted(),
-            "whose": self._is_anothers(),
-            "which": self._is_about_another_thing(),
-            "subject": self._shares_only_a_person(),
-            "direction": self._is_the_other_way_round(),
-            "period": self._is_at_another_time(),
-            "source": self._is_loose_text(),
+        """What speaks against it, and how much of each."""
+        found = {
+            **self._lacks_the_kind_wanted(),
+            **dict.fromkeys(filter(None, [self._is_anothers()]), 1.0),
+            **self._is_about_another_thing(),
+            "shares_only_a_person": self._shares_only_a_person(),
+            "other_way_round": self._is_the_other_way_round(),
+            **self._is_at_another_time(),
+            **self._is_loose_text(),
         }
+        return {name: float(amount) for name, amount in found.items() if amount}
+
+    @cached_property
+    def cost(self) -> float:
+        """Of all the objections, in the unit of coverage. No likeness outweighs a `VETO`."""
+        return _cost(self.objections)
 
     @property
     def fit(self) -> float:
         """What the words alone say, so that two equally good answers fit alike: 1 at best."""
-        return self.coverage - sum(self.objections.values())
+        return self.coverage - self.cost
 
     def signals(self, meaning: Meaning | None) -> dict[str, float]:
         signals = {
             "prior": 1.0,
             "coverage": self.coverage,
-            "objections": sum(self.objections.values()),
+            "objections": self.cost,
             "person": float(any(is_somebody(w) and w not in self.missing for w in self.covered)),
         }
         if meaning is None:
@@ -209,7 +231,7 @@ class Match:
         }
 
     def score(self, meaning: Meaning | None) -> float:
-        weights = rules()["weights"]["with_vectors" if meaning else "words_alone"]
+        weights = fit()["weights"]["with_vectors" if meaning else "words_alone"]
         return float(sum(weights[name] * value for name, value in self.signals(meaning).items()))
 
     def _share(self, shares: dict[Word, float]) -> float:
@@ -223,7 +245,7 @@ class Match:
         )
         return in_so_many_words or any(likeness(form, word) for form in forms)
 
-    def _lacks_the_kind_wanted(self) -> float:
+    def _lacks_the_kind_wanted(self) -> dict[str, float]:
         held = set(self.gist.concepts)
         if "figure" not in self.gist.shapes:
             held -= {"figure", "number", "price"}
@@ -234,10 +256,12 @@ class Match:
             held |= {"figure", "number"}
         costs = rules()["wanted"]
         lacking = [min(costs[kind] for kind in kinds) for kinds in self.question.wanted if not kinds & held]
-        lacking += [0.55 for word in self.missing if word.senses & group("exact")]
-        return float(max(lacking, default=0))
+        worst, lacks_word = max(lacking, default=0), any(w.senses & group("exact") for w in self.missing)
+        is_worse = lacks_word and worst < fit()["costs"]["lacks_exact_word"]
+        return {"lacks_exact_word": 1} if is_worse else {"lacks_kind_wanted": worst}
 
-    def _is_anothers(self) -> float:
+    def _is_anothers(self) -> str | None:
+        """The objection's name, if the fact may be another person's."""
         question = self.question
         owner = [] if pattern("addressed").search(self.gist.text) else self.gist.owner
         is_other = (
@@ -250,9 +274,9 @@ class Match:
             is_definite = any(word in question.gist.owner or "relative" in word.implies for word in absent)
             names_another = any(w.is_name and not self._is_asked_about(w) for w in self.gist.people)
             is_definite = is_definite or (names_another and absent[0].is_name)
-            return VETO if is_other or is_definite else 0.4
+            return "veto" if is_other or is_definite else "person_absent"
         if not is_other or question.asks_for("person"):
-            return 0
+            return None
         if question.gist.people:
             # "My wife's mother's birthday" is not my wife's.
             follows = any(self._is_asked_about(w) and w.start < owner[0].start for w in self.gist.people)
@@ -263,17 +287,16 @@ class Match:
                 and owner[0].is_name
                 and any("relative" in w.implies and w.start > owner[0].end + 1 for w in self.gist.people)
             )
-            return VETO if is_their_kin or (follows and "relative" in owner[0].implies) else 0.1
-        return VETO if question.is_about_me else 0.15
+            is_wrong = is_their_kin or (follows and "relative" in owner[0].implies)
+            return "veto" if is_wrong else "second_person"
+        return "veto" if question.is_about_me else "unasked_owner"
 
-    def _is_about_another_thing(self) -> float:
+    def _is_about_another_thing(self) -> dict[str, float]:
         """The gym's password for the bank's, or the car's key for the car."""
         unasked = [
             word for word in self.gist.words if word.role == "content" and not self._is_asked_about(word)
         ]
-        cost = 0.3 * any(are_rivals(sought, found) for sought in self.missing for found in unasked)
-        if any(word.implies - word.senses & {"city", "country"} for word in self.missing):
-            cost += 0.45 * any(word.is_name or word.implies & {"city", "country"} for word in unasked)
+        lacks_place = any(word.implies - word.senses & _PLACES for word in self.missing)
         compounds = list(self.gist.compounds())
         heads = [head for first, head in self.question.gist.compounds() if first in self.missing]
         has_its_own = any(
@@ -285,25 +308,24 @@ class Match:
             and all(word in self.missing for word in things)
             and any(word.implies & group("attributes") for word in self.covered if word not in self.missing)
         )
-        if has_its_own or (shares_only_an_attribute and any(map(is_thing, unasked))):
-            cost += 0.45
         narrowed = [second for first, second in compounds if first not in unasked and not is_somebody(first)]
-        if any(head in unasked and head.senses for head in narrowed):
-            cost += 0.1
-        return cost
+        return {
+            "rival": any(are_rivals(sought, found) for sought in self.missing for found in unasked),
+            "another_place": lacks_place and any(w.is_name or w.implies & _PLACES for w in unasked),
+            "another_thing": bool(has_its_own or (shares_only_an_attribute and any(map(is_thing, unasked)))),
+            "narrower_thing": any(head in unasked and head.senses for head in narrowed),
+        }
 
-    def _shares_only_a_person(self) -> float:
+    def _shares_only_a_person(self) -> bool:
         found = [word for word in self.covered if word.role == "content" and word not in self.missing]
-        return 0.35 * bool(
-            found and all(map(is_somebody, found)) and any(word.senses for word in self.missing)
-        )
+        return bool(found and all(map(is_somebody, found)) and any(word.senses for word in self.missing))
 
-    def _is_the_other_way_round(self) -> float:
+    def _is_the_other_way_round(self) -> bool:
         """ "Tom owes me" for "What do I owe Tom?"."""
         asked, told = _turns(self.question.gist), _turns(self.gist)
-        return 1.0 * any((stem, not i_act) in told and (stem, i_act) not in told for stem, i_act in asked)
+        return any((stem, not i_act) in told and (stem, i_act) not in told for stem, i_act in asked)
 
-    def _is_at_another_time(self) -> float:
+    def _is_at_another_time(self) -> dict[str, float]:
         question, memory = self.question, self.memory
         if (
             not question.period
@@ -311,16 +333,24 @@ class Match:
             or question.day_of(memory)
             or listing.day_said(memory, question.period)
         ):
-            return 0
+            return {}
         # People misremember when a plan is, but "yesterday's lunch" is no other day's.
-        return 0.5 if question.period.last < question.today and memory.when else 0.12
+        return {
+            "another_past_day" if question.period.last < question.today and memory.when else "another_day": 1
+        }
 
-    def _is_loose_text(self) -> float:
+    def _is_loose_text(self) -> dict[str, float]:
         """A long text holds a question's words by chance, and a note is seldom about the user."""
-        cost = 0.05 * math.log2(max(len(self.gist.words) / 12, 1))
-        if self.memory.kind is Kind.NOTE and self.question.is_about_me:
-            cost += 0.45 if self.missing else 0.25
-        return cost
+        is_a_note = self.memory.kind is Kind.NOTE and self.question.is_about_me
+        return {
+            "doubled_length": math.log2(max(len(self.gist.words) / SHORT, 1)),
+            "partial_note" if self.missing else "whole_note": is_a_note,
+        }
+
+
+def _cost(objections: dict[str, float]) -> float:
+    costs = fit()["costs"]
+    return sum((VETO if name == "veto" else costs[name]) * amount for name, amount in objections.items())
 
 
 def _turns(gist: Sentence) -> set[tuple[str, bool]]:
