@@ -1,5 +1,6 @@
 """Decides who gets in, before any route sees the request."""
 
+import asyncio
 import ipaddress
 import re
 import socket
@@ -66,6 +67,9 @@ class Guard:
             await self._admit(scope, receive, watched)
         except ClientDisconnect:
             return None
+        except asyncio.CancelledError:  # The server is stopping, and has waited long enough.
+            if not status:
+                await failure(InputError("serve.stopping"), self._state.first.lang)(scope, receive, watched)
         except Exception as error:
             if status:
                 raise

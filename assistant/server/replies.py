@@ -27,6 +27,7 @@ _STATUSES = {
     "serve.bad_host": 403,
     "serve.bad_origin": 403,
     "serve.busy": 429,
+    "serve.stopping": 503,
 }
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}
 

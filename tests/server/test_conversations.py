@@ -5,10 +5,11 @@ import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import httpx
 import openai
 import pytest
 
-from assistant.server import guards
+from assistant.server import guards, process
 from tests.servers.openai_compatible import calls, hangs, says
 
 STREAM = {"Accept": "text/event-stream"}
@@ -125,3 +126,15 @@ def test_the_model_sees_a_history_from_elsewhere_and_its_failure_is_an_error(mod
     configure(model="nosuch:model")
     with pytest.raises(openai.InternalServerError):
         client_of(api).chat.completions.create(**request)
+
+
+def test_stopping_answers_what_is_under_way(model_server, start, eventually, monkeypatch):
+    monkeypatch.setattr(process, "GRACE_SECONDS", 0.1)
+    model_server.script(hangs())
+    api = start()
+    with ThreadPoolExecutor(1) as pool:
+        request = {"json": {"text": "Why is the sky blue?"}, "headers": api.headers, "timeout": 60}
+        reply = pool.submit(httpx.post, f"{api.where.url}/v1/ask", trust_env=False, **request)
+        eventually(lambda: model_server.requests)
+        start()
+        assert reply.result().status_code == 503

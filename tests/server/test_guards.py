@@ -13,6 +13,7 @@ def test_every_route_refuses_a_missing_or_wrong_token(api, texts):
     paths = api.get("/openapi.json").json()["paths"]
     routes = [(method, re.sub(r"\{\w+\}", "1", path)) for path in paths for method in paths[path]]
     routes += [("get", "/openapi.json"), ("post", "/mcp"), ("get", "/mcp"), ("get", "/nowhere")]
+    routes += [("post", "/v1/commands"), ("post", "/v1/commands/1")]
     assert len(routes) > 18
     token, key = api.where.token, httpx.URL(api.where.calendar).params["key"]
     for given in ("", "Bearer", "Bearer wrong", f"Bearer {token[:-1]}", f"Basic {token}", f"Bearer {key}"):
