@@ -100,8 +100,11 @@ def test_a_command_gets_what_it_would_by_itself(served, command, cli, configure)
     configure(profile="by itself")
     alone = [cli(*arguments, stdin=stdin) for arguments, stdin in cases]
     varying = r'\d+\.\d+ s|"seconds": [\d.]+|"uid": "[^"]+"'
-    for one, other in zip(through, alone, strict=True):
-        assert re.sub(varying, "", repr(one)) == re.sub(varying, "", repr(other))
+    for pair in zip(through, alone, strict=True):
+        one, other = (re.split(r"(\d\.\d\d)\b", re.sub(varying, "", repr(each))) for each in pair)
+        assert one[::2] == other[::2]
+        # The built-in embedder's vectors vary a little with the batch, and the server's batches are its own.
+        assert [*map(float, one[1::2])] == pytest.approx([*map(float, other[1::2])], abs=0.03)
 
 
 def test_the_client_imports_nothing_slow(served, command):
