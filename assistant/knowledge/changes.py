@@ -1,7 +1,7 @@
 """Reads a message that tells of a change, and finds the plans that it may mean."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from difflib import SequenceMatcher
 from functools import cached_property
 
@@ -15,9 +15,13 @@ from assistant.memory import Filters, Kind, Memory
 from assistant.profile import Profile
 from assistant.search.recall import is_due_in, worded_like
 from assistant.search.updates import holds_two_plans
+from assistant.store.agenda import scheduled_in
 from assistant.text import has_han
 
-CUES = ("silence", "snooze", "skip", "ends", "moved", "given_up", "called_off", "revalued", "remind")
+CUES = (
+    *("silence", "snooze", "skip", "ends", "moved", "cannot", "shelved"),
+    *("given_up", "called_off", "revalued", "remind"),
+)
 """Entries of `data/language/changes.toml`."""
 _HELD = 0.6
 _STILL_MOVABLE = timedelta(days=2)
@@ -112,8 +116,11 @@ def naming_words(text: str) -> list[Word]:
 
 
 def holds(sentence: Sentence, word: Word) -> bool:
-    """Chinese has no spaces, so a run of characters counts as held if its last word is."""
-    return sentence.covers(word) >= _HELD or (has_han(word.text[-2:-1]) and word.text[-2:] in sentence.text)
+    """A clipped word ("eve") is held by its whole. Chinese has no spaces, so there the last word counts."""
+    if has_han(word.text[-2:-1]) and word.text[-2:] in sentence.text:
+        return True
+    is_clipped = len(word.text) > 2 and not word.senses and not word.is_name
+    return sentence.covers(word) >= _HELD or (is_clipped and f" {word.text}" in f" {sentence.text}")
 
 
 @dataclass(frozen=True)
@@ -146,6 +153,15 @@ def plans_meant(profile: Profile, change: Change, has_new_date: bool) -> Meant:
             possible.append(memory)
     best = max(scores.values(), default=None)
     return Meant([memory for memory in scores if scores[memory] == best], possible)
+
+
+def tickets_meant(profile: Profile, change: Change) -> list[Memory]:
+    """The coming journeys, for a change of ticket that names none."""
+    if not templates.find("changes.reticketed", change.text):
+        return []
+    today = change.now.date()
+    coming = scheduled_in(profile.store, Period(today, date.max))
+    return [m for m in coming if not m.repeats and templates.find("changes.ticket", m.text)][:5]
 
 
 def _is_only(subject: list[Word], held: Sentence) -> bool:

@@ -1,8 +1,10 @@
 """Puts a new value into an old sentence, so that what else it said stays."""
 
 import re
+from collections.abc import Iterator
 from itertools import pairwise
 
+from assistant.catalogue import say
 from assistant.knowledge.candidates import related
 from assistant.knowledge.changes import Change, holds, naming_words
 from assistant.language import templates
@@ -11,8 +13,12 @@ from assistant.memory import Filters, Kind, Memory
 from assistant.profile import Profile
 from assistant.search.recall import worded_like
 from assistant.search.updates import undated
+from assistant.text import language_of
 
-_FIGURE = re.compile(r"[£$€¥]?[A-Za-z]*\d(?:[\dA-Za-z]|[-.:, ](?=\d))*")
+_FIGURE = re.compile(
+    r"[£$€¥]?[A-Za-z]*\d(?:[\dA-Za-z]|[-.:, ](?=\d))*|[一两二三四五六七八九十半]+(?=[片粒颗袋支滴勺]|毫[克升])"
+)
+_CODE = re.compile(r"(?<![A-Za-z\d])[A-Za-z]{1,2}\d{2,4}(?!\d)")  # Of a train or a flight.
 
 
 def outdated_by(profile: Profile, change: Change, draft: Memory) -> list[Memory]:
@@ -24,7 +30,7 @@ def outdated_by(profile: Profile, change: Change, draft: Memory) -> list[Memory]
     fitting = [
         m for m in facts if not m.amounts and (not m.when or m.repeats) and _takes_the_value(change, m)
     ]
-    fitting = fitting or [memory for memory in related(profile, draft) if not memory.amounts]
+    fitting = fitting or _kept_elsewhere(change, facts) or [memory for memory in related(profile, draft) if not memory.amounts]
 
     def fit(memory: Memory) -> int:
         held = Sentence(memory.text[: templates.LONGEST_TEXT])
@@ -32,6 +38,33 @@ def outdated_by(profile: Profile, change: Change, draft: Memory) -> list[Memory]
 
     fitting = [memory for memory in fitting if not memory.when or memory.repeats or draft.when] or fitting
     return [memory for memory in fitting if fit(memory) == max(map(fit, fitting))]
+
+
+def _kept_elsewhere(change: Change, facts: list[Memory]) -> list[Memory]:
+    """Those that say where the same thing is."""
+
+    def things(text: str) -> Iterator[tuple[str, ...]]:
+        for slots in templates.matches("changes.whereabouts", text):
+            if named := tuple(word.stem for word in naming_words(slots["thing"])):
+                yield named
+
+    moved = set(things(change.text)) if templates.find("changes.elsewhere", change.text) else set()
+    return [memory for memory in facts if not memory.when and not memory.claims and moved & {*things(memory.text)}]
+
+
+def recoded(text: str, words: str) -> str:
+    """The text with the new number of its train or flight, if the words give one."""
+    old, new = _CODE.findall(text), _CODE.findall(words)
+    return text.replace(old[0], new[-1]) if len(old) == 1 and new else text
+
+
+def at_a_new_venue(old: Memory, place: str) -> str:
+    """The text with the place in that of its own, or added to it."""
+    dateless = undated(old.text, old)
+    venues = [found for found in templates.find_all("changes.venue", dateless) if "~" not in found.slots["place"]]
+    if venues and old.text.count(venue := venues[-1].slots["place"].strip()) == 1:
+        return old.text.replace(venue, place)
+    return say(language_of(old.text) or "en", "changes.at_venue", text=old.text.rstrip(".。"), place=place)
 
 
 def revalued(old: Memory, change: Change) -> str:
@@ -81,7 +114,10 @@ def _takes_the_value(change: Change, memory: Memory) -> bool:
         return True
     named = [word for word in subject if not templates.is_word("changes.value_word", word.text)]
     if not all(holds(held, word) for word in named or subject):
-        return False
+        # Whoever raised the dose or the rent is not its name, but a figure in the same unit is telling.
+        others = [word for word in named if "professional" not in word.implies and not word.is_action]
+        if not (others and all(holds(held, word) for word in others)):
+            return False
     if memory.repeats and "YEARLY" not in memory.repeats and chief and not is_somebody(chief):
         return bool(change.news(memory))
     if change.news(memory) or not refigured(memory, change.text):

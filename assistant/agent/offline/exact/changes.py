@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 
 from assistant.agent import pending
 from assistant.agent.offline.changes import Changes
@@ -11,8 +12,8 @@ from assistant.agent.turn import Turn
 from assistant.dates import amended, describe, read_dates, read_duration, read_notice, redated, starts_at
 from assistant.dates.schedule import precision
 from assistant.knowledge import recurring
-from assistant.knowledge.changes import Change, holds, naming_words, plans_meant
-from assistant.knowledge.rewording import outdated_by, revalued
+from assistant.knowledge.changes import Change, holds, naming_words, plans_meant, tickets_meant
+from assistant.knowledge.rewording import at_a_new_venue, outdated_by, recoded, revalued
 from assistant.language import templates
 from assistant.language.intents import ASKING, Intent, Request
 from assistant.language.overlap import says
@@ -26,6 +27,7 @@ from assistant.service.agenda import alarms
 from assistant.steps import Call, Plan
 
 ORDER = 25
+_NEARBY = timedelta(days=7)
 Making = Callable[[Memory], Call | None]
 """The call that makes the change to this memory, or None if it cannot take it."""
 
@@ -45,7 +47,8 @@ def handle(turn: Turn, request: Request) -> Plan | None:
         return None
     if not request.ids and any(has_one_value(claim.relation) for claim in claims_in(request.text)):
         return reader.new_value()  # "Ivo moved to Derby" moves no plan.
-    return reader.end() or reader.move() or reader.call_off() or reader.new_value() or reader.in_doubt()
+    kinds = (reader.end, reader.move, reader.call_off, reader.new_venue, reader.new_value, reader.in_doubt)
+    return next(filter(None, (kind() for kind in kinds)), None)
 
 
 def _without(name: str, text: str) -> str:
@@ -124,13 +127,23 @@ class _Reader:
         return self._to_plan(change, lambda m: self._update(m, end=last) if m.repeats else None, moves=True)
 
     def move(self) -> Plan | None:
+        cannot = self._told("cannot")
+        if cannot and (offered := templates.find("changes.clause_break", cannot.after)):
+            # "Sam can't do tomorrow, Friday instead": the first date is the old one.
+            at = cannot.cue.end + offered.end
+            if read_dates(self.text[at:], self.turn.now) and not templates.find("changes.shelved", self.text):
+                instead = Change(self.text[at:], Found(0, 0, "", {}, {}), self.turn.now)
+                old = replace(cannot, text=self.text[:at])
+                return self._to_plan(old, lambda memory: self._moving(instead, memory))
         change = self._told("moved")
         if change is None and self.request.intent is Intent.correction:
             change = Change(self.request.text, Found(0, 0, "", {}, {}), self.turn.now)
         is_off = self._told("called_off") or self._told("given_up")
         if change is None or (is_off and not read_dates(_without("now", change.after), self.turn.now)):
             return None
-        return self._to_plan(change, lambda memory: self._moving(change, memory), moves=True)
+        making = partial(self._moving, change)
+        plan = self._to_plan(change, making, moves=True)
+        return plan or self._choose(tickets_meant(self.turn.profile, change), making)
 
     def _moving(self, change: Change, memory: Memory) -> Call | None:
         now = self.turn.now
@@ -170,13 +183,17 @@ class _Reader:
             rest = change.after[readings[-1].end :].strip(" ,，.。了")
             if naming_words(rest) and templates.find("changes.detail", rest):
                 return f"{redated(memory.text, when) or memory.text}, {rest}"
-        return None
+        text = recoded(memory.text, self.text)
+        return None if text == memory.text else redated(text, when) or text
 
     def call_off(self) -> Plan | None:
         skip, given_up = self._told("skip"), self._told("given_up")
-        change = skip or given_up or self._told("called_off")
+        change = skip or given_up or self._told("called_off") or self._told("shelved")
         if change is None:
             return None
+        is_shelved = change == self._told("shelved")  # "下周再说" names no day of the plan.
+        if is_shelved and (words := change.days_said(is_before_the_cue=False)) and change.cue.text == "再说":
+            change = self._told("shelved", self.text.replace(words + "再说", "再说")) or change
         days = change.days_said(is_before_the_cue=False)
         if skip and not days and (length := read_duration(self.text)):  # A pause.
             days = f"{self.turn.now.date()}/{length.after(self.turn.now).date() - timedelta(1)}"
@@ -196,8 +213,21 @@ class _Reader:
 
         return self._to_plan(change, making, moves=bool(is_for_good))
 
+    def new_venue(self) -> Plan | None:
+        change = self._told("new_venue")
+        if change is None or read_dates(place := change.cue.slots["place"], self.turn.now):
+            return None
+        named = Change(self.text[: change.cue.start], Found(change.cue.start, change.cue.start, "", {}, {}), change.now)
+
+        def making(memory: Memory) -> Call | None:
+            return self._update(memory, text=at_a_new_venue(memory, place)) if memory.kind is Kind.EVENT else None
+
+        return self._to_plan(named, making) if naming_words(place) and named.words() else None
+
     def new_value(self) -> Plan | None:
         change = self._told("revalued")
+        if templates.says("changes.whereabouts", self.text):
+            change = change or self._told("elsewhere")
         if change is None or self.request.intent is Intent.todo or self.turn.mode == "model":
             return None  # A model words the new fact better.
         draft = replace(self.turn.profile.store.draft(self.request.text), id=2**63 - 1)
@@ -209,9 +239,29 @@ class _Reader:
         return self._choose(olds, lambda old: self._update(old, text=revalued(old, change)))
 
     def in_doubt(self) -> Plan | None:
-        if self.turn.mode == "model" or not self.possible or self.request.intent in ASKING:
+        if self.turn.mode == "model" or self.request.intent in ASKING:
+            return None
+        self.possible = self.possible or self._planned_nearby()
+        if not self.possible:
             return None
         return Changes(self.turn).save(self.request, may_update=self.possible[-1])
+
+    def _planned_nearby(self) -> list[Memory]:
+        """The one plan of that name within days of the date, which a message with no cue may have moved."""
+        readings = read_dates(self.text, self.turn.now) if self.request.intent is Intent.statement else []
+        if len(readings) != 1 or (new := readings[0].schedule).repeats or new.when < str(self.turn.now.date()):
+            return []
+        change = Change(self.text, Found(len(self.text), len(self.text), "", {}, {}), self.turn.now)
+        words = change.words()
+        unnamed = replace(change, text=self.text[: readings[0].start] + " " + self.text[readings[0].end :])
+        plans = plans_meant(self.turn.profile, unnamed, False).clear if words else []
+        zone = self.turn.context.zone
+        return [
+            plan
+            for plan in plans
+            if plan.schedule and not (plan.repeats or plans[1:] or plan.when == new.when)
+            and abs(starts_at(plan.schedule, zone) - starts_at(new, zone)) <= _NEARBY
+        ]
 
     def _told(self, name: str, text: str | None = None) -> Change | None:
         return Change.told(name, text or self.text, self.turn.now)
