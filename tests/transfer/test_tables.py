@@ -188,10 +188,11 @@ def test_a_workbook_is_read_sheet_by_sheet(bring, stored, amounts):
     sheets[1]["C2"].number_format = '"£"#,##0.00'
     sheets[2].append(["Not for reading"])
     sheets[2].sheet_state = "hidden"
+    book.create_sheet("About").append(["Exported by some program"])
     book.save(saved)
     report = bring(saved.getvalue(), name="life.xlsx")
     assert stored("when") == ["2027-03-03T14:00:00+08:00", "2026-03-01"]
-    assert (amounts(), report["unread"]) == ([(0.3, "GBP", "spent")], ["life.xlsx#Lookup"])
+    assert (amounts(), report["unread"]) == ([(0.3, "GBP", "spent")], ["life.xlsx#Lookup", "life.xlsx#About"])
 
 
 def test_big5_is_read_and_named_and_the_name_can_be_overruled(bring, stored):

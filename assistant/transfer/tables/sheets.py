@@ -119,16 +119,27 @@ def read_workbook(reading: Reading) -> Iterator[Entry]:
             sheets = load_workbook(stream, read_only=True, data_only=True, keep_links=False).worksheets
         except Exception as error:  # It fails in many ways on a damaged file.
             raise _damaged(name, error) from error
+        headers = {
+            sheet: find_header(_sheet_sample(sheet, name), reading.options)
+            for sheet in sheets
+            if sheet.sheet_state == "visible"
+        }
+        # Beside a real table, a sheet of loose lines is its cover or its legend.
+        tables = [sheet for sheet, header in headers.items() if header and header.weight > 1] or headers
         for sheet in sheets:
             rows, label = partial(_sheet_rows, sheet, name), f"{name}#{sheet.title}"
-            sample = [row for row in islice(rows(True), SAMPLE) if isinstance(row, Row)]
-            header = find_header(sample, reading.options)
             try:
-                if sheet.sheet_state != "visible":
+                if sheet not in tables:
                     raise NotAnExportError
-                yield from entries_of(rows, header, f"{reading.file.path.stem} {sheet.title}", label, reading)
+                yield from entries_of(
+                    rows, headers[sheet], f"{reading.file.path.stem} {sheet.title}", label, reading
+                )
             except NotAnExportError:
                 reading.report.unread.append(label)
+
+
+def _sheet_sample(sheet: Any, name: str) -> list[Row]:
+    return [row for row in islice(_sheet_rows(sheet, name, True), SAMPLE) if isinstance(row, Row)]
 
 
 def _sheet_rows(sheet: Any, name: str, is_a_glance: bool) -> Iterator[Row | Entry]:
