@@ -4,11 +4,13 @@
 
 The folder holds `dates/Chinese.json` and `dates/English.json`. A case counts if it has a reference
 time and exactly one result, a date or a date and time. The reading is right if its day is among the
-listed values, missed if there is none, and wrong otherwise.
+listed values, missed if there is none, and wrong otherwise. Lunar dates are left out, as the specs
+do not convert them.
 """
 
 import argparse
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -20,6 +22,7 @@ from assistant.dates import read_schedule
 
 LANGUAGES = {"zh": "Chinese", "en": "English"}
 ZONES = {"zh": "Asia/Shanghai", "en": "America/New_York"}
+LUNAR = re.compile("[农農][历曆]|[正腊]月|月初[一二三四五六七八九十]")
 OUTCOMES = ("right", "missed", "wrong")
 
 
@@ -39,6 +42,8 @@ class Trial:
 def trials(data: Path, language: str) -> Iterator[Trial]:
     for case in json.loads((data / "dates" / f"{LANGUAGES[language]}.json").read_text(encoding="utf-8-sig")):
         reference, results = case.get("Context", {}).get("ReferenceDateTime"), case["Results"]
+        if LUNAR.search(case["Input"]):
+            continue
         if reference and [result["TypeName"] for result in results] in (
             ["datetimeV2.date"],
             ["datetimeV2.datetime"],

@@ -34,6 +34,11 @@ def region_of(zone: ZoneInfo) -> str | None:
     return table("data/dates.toml")["holiday_regions"].get(zone.key) or _countries().get(zone.key)
 
 
+def day_listed(country: str, name: str, year: int) -> date:
+    """The first day of a festival in that year. Raises ValueError for a year that is not known."""
+    return min(holidays.country_holidays(country, years=year, language="en_US").get_named(name))
+
+
 class PublicHolidays:
     def __init__(self, region: str, lang: Language) -> None:
         country, _, part = region.upper().partition("-")

@@ -27,6 +27,7 @@ _CARRIED = (
     "kind",
     "tags",
     "importance",
+    "pinned",
     "when",
     "until",
     "zone",

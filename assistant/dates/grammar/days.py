@@ -38,6 +38,9 @@ def days_named(slots: Slots, today: date, lean: Lean) -> Days:
         far -= direction * DAY if far != today and "hour" not in slots["window"] else timedelta()
         return Days(min(today, far), max(today, far))
     days = _shifted_days(slots, today, lean) if "shift" in slots else _plain_days(slots, today, lean)
+    is_off = slots.get("weekday", days.first.weekday()) != days.first.weekday()
+    if "near" in slots and "year" not in slots and is_off and abs(days.first - today) > 6 * _JUST_GONE:
+        raise ValueError("the two halves disagree")
     if "whole_week" in slots:
         return _week_from(monday_of(days.first), {})
     if "last_day" in slots:
@@ -95,7 +98,9 @@ def _shifted_days(slots: Slots, today: date, lean: Lean) -> Days:
         if not amount:
             # "The Friday before Christmas" is the nearest one that way.
             return _one(day + direction * DAY * (direction * (rest["weekday"] - day.weekday()) % 7 or 7))
-        return _week_from(monday_of(day), rest) if names_a_day and "weekday" in rest else _one(day)
+        if names_a_day and rest.get("weekday", day.weekday()) != day.weekday():
+            raise ValueError("another weekday")
+        return _one(day)
     # What else is said picks a day near the one reached: 两周后的周三, "two years ago in May".
     day = shifted(today, amount, direction)
     if rest.keys() & {"month", "season", "holiday"}:
@@ -108,7 +113,16 @@ def _shifted_days(slots: Slots, today: date, lean: Lean) -> Days:
 def _plain_days(slots: Slots, today: date, lean: Lean) -> Days:
     slots = with_holiday(slots)
     if "day_step" in slots:
-        return _one(today + slots["day_step"] * DAY)
+        # "This day last year"
+        steps = {
+            "year": slots.get("year_step", 0),
+            "month": slots.get("month_step", 0),
+            "week": slots.get("week_step", 0),
+        }
+        day = today + slots["day_step"] * DAY
+        return _one(
+            shifted(day, {unit: abs(n) for unit, n in steps.items()}, -1 if sum(steps.values()) < 0 else 1)
+        )
     if "lunar" in slots and "month" not in slots:
         return _nearest(lambda step: _one(lunar.month_at(today, step).day(slots["day"])), today, lean)
     if "quarter_step" in slots:
@@ -141,8 +155,8 @@ def _by_week(slots: Slots, today: date, lean: Lean) -> Days:
         return days
     # Nobody calls today "the coming Monday", or says "I went on Monday" that same day.
     skips_today = "weekday" in slots and "step" not in slots and (lean < 0 or "lean" in slots)
-    start = today + lean * DAY if skips_today else today
-    return _nearest(lambda step: _week_from(monday_of(today) + step * WEEK, slots), start, lean)
+    start = (today + lean * DAY if skips_today else today) + lean * (slots.get("skips", 1) - 1) * WEEK
+    return _nearest(lambda step: _week_from(monday_of(start) + step * WEEK, slots), start, lean)
 
 
 def _week_from(monday: date, slots: Slots) -> Days:
@@ -191,6 +205,10 @@ def _in_year(slots: Slots, year: int, lunar_year: bool = False) -> Days:
         from dateutil.easter import easter
 
         return _one(easter(year) + slots["easter"] * DAY)
+    if "listed" in slots:
+        from assistant.dates.public_holidays import day_listed
+
+        return _one(day_listed(slots["listed"][0], slots["listed"][1], year))
     if "solar_term" in slots:
         return _one(lunar.solar_term(year, slots["solar_term"]))
     if "lunar" in slots:
@@ -205,6 +223,8 @@ def _in_year(slots: Slots, year: int, lunar_year: bool = False) -> Days:
         return _months(year, first, number)
     if "edge" in slots:
         return _months(year, *_YEAR_EDGES[slots["edge"]])
+    if slots.keys() & {"weekday", "nth", "week"} or slots.get("day", 1) not in (1, -1):
+        raise ValueError("no month to find it in")
     if slots.get("day") in (1, -1):
         return _one(date(year, 1, 1) if slots["day"] == 1 else date(year, 12, 31))
     return Days(date(year, 1, 1), date(year, 12, 31), "year")
@@ -223,6 +243,9 @@ def _in_month(slots: Slots, month: Period) -> Days:
     def numbered(day: int) -> date:
         return month.last if day == -1 else month.first.replace(day=day)
 
+    if "workday" in slots:
+        inwards = slots["day"]
+        return _one(shifted(numbered(inwards) - inwards * DAY, {"workday": 1}, inwards))
     if "day" in slots:
         return _one(numbered(slots["day"]))
     if "nth" in slots and "weekday" in slots:

@@ -66,7 +66,7 @@ def yearly(slots: Slots, end: Slots | None, said_at: datetime, lean: Lean) -> Sc
     if by and any(rule.days(first, first, first)):
         return replace(once, repeats=str(rule))
     # No rule can say "Easter" or "the day after Thanksgiving", so the next one has to do.
-    moves = named.keys() & {"easter", "solar_term", "nth"}
+    moves = named.keys() & {"easter", "solar_term", "listed", "nth"}
     return once if moves else replace(once, repeats=str(plain.spelled_out(first)))
 
 

@@ -32,6 +32,7 @@ class Slots(TypedDict, total=False):
     holiday: str
     easter: int  # days from Easter Sunday
     solar_term: str
+    listed: list[str]  # a country that keeps it, and its name there
     days_later: int
     season: str
     edge: str  # early, middle, late or end
@@ -39,6 +40,8 @@ class Slots(TypedDict, total=False):
     whole_week: bool
     weekend: bool
     weekday: int  # 0 is Monday
+    workday: bool  # the first or last day of its month is no weekend
+    skips: int  # the 2 of "two Sundays ago"
     nth: int  # which such weekday of its month
 
     year_step: int  # next year is 1
@@ -48,6 +51,7 @@ class Slots(TypedDict, total=False):
     day_step: int
     step: int  # this, next or last, said of a named month, season or holiday
     lean: Lean
+    near: bool  # "next Friday" stood beside the date
     implied: bool  # the step was not said, so it gives way
 
     shift: Amount  # three days ago
@@ -91,7 +95,10 @@ _LEVELS = {
     Level.WEEKDAY: {"weekday", "weekend"},
 }
 _CLASHES = (
-    ({"day_step"}, {"year", "month", "month_step", "week_step", "season", "edge", "weekend", "every"}),
+    (
+        {"day_step"},
+        {"year", "year_step", "month", "month_step", "week_step", "season", "edge", "weekend", "every"},
+    ),
     ({"week_step"}, {"year", "year_step", "month", "month_step", "season"}),
     ({"window"}, {"year", "month", "day", "holiday", "weekday", "hour", "shift", *PINNING}),
     ({"edge"}, {"day", "weekday", "holiday"}),

@@ -101,8 +101,8 @@ def _yielding(slots: Slots, other: Slots) -> Slots:
         return {}
     is_exact = "left" in other or {"month", "day"} <= other.keys()
     return (
-        without(slots, {"day_step", "week_step"})
-        if is_exact and slots.keys() & {"day_step", "weekday"}
+        without(slots, {"day_step", "week_step"}) | {"near": True}
+        if is_exact and slots.keys() & {"day_step", "weekday"} and slots.keys() & PINNING
         else slots
     )
 
@@ -165,8 +165,11 @@ def _apart(passage: Passage, left: Piece, right: Piece) -> Piece | None:
         belongs = _takes_a_time(right.slots) and passage.are_near(left, right, "boundary")
         belongs = belongs and "hour" in left.slots and not passage.role("topic", right)
     elif right.slots.keys() <= _LIMITS:
+        is_a_stay = "night" in right.slots.get("length", {}) or passage.text[right.start] in "住待玩"
         belongs = (
-            in_sentence and left.firm and ("every" in left.slots or passage.are_near(left, right, "boundary"))
+            in_sentence
+            and left.firm
+            and ("every" in left.slots or is_a_stay or passage.are_near(left, right, "boundary"))
         )
     else:
         belongs = in_sentence and _narrows(passage, left, right)

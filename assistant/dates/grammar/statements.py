@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
+from itertools import pairwise
 from math import inf
 
 from assistant.dates.grammar.clock import is_open
@@ -101,7 +102,11 @@ def _schedules(passage: Passage, found: list[Mention], said_at: datetime) -> Ite
     }
     taken = {other for others in bounds.values() for other in others}
     for index, mention in enumerate(found):
-        if index in taken or _is_standing(passage, mention, bool(bounds.get(index))):
+        if (
+            index in taken
+            or _is_partial(passage, found, index)
+            or _is_standing(passage, mention, bool(bounds.get(index)))
+        ):
             continue
         try:
             yield (
@@ -110,6 +115,13 @@ def _schedules(passage: Passage, found: list[Mention], said_at: datetime) -> Ite
             )
         except (ValueError, OverflowError):
             continue
+
+
+def _is_partial(passage: Passage, found: list[Mention], index: int) -> bool:
+    """Whether date words beside it were left unread. A wrong date is worse than none."""
+    piece, around = found[index].piece, [each.piece for each in found[max(index - 1, 0) : index + 2]]
+    is_framed = any(passage.links("frame", left, right) for left, right in pairwise(around))
+    return "every" not in piece.slots and bool(is_framed or passage.role("unread", piece))
 
 
 def _in_runs(passage: Passage, found: Iterable[Dated]) -> list[Dated]:
@@ -137,7 +149,9 @@ def _runs_on(passage: Passage, earlier: Dated, later: Dated) -> bool:
 
 
 def _ordered(slots: Slots, passage: Passage, zone: str) -> Slots:
-    """Decides which number of 3/4 is the month, by the habit of the language and the place."""
+    """Settles what the language and the place decide: the month in 3/4, and which day is Mother's Day."""
+    if local := table("data/dates.toml")["local_holidays"].get(zone, {}).get(slots.get("holiday")):
+        return slots | {"holiday": local}
     if "left" not in slots:
         return slots
     day_first = zone.startswith(tuple(table("data/dates.toml")["day_first_zones"]))
@@ -199,11 +213,16 @@ def _is_standing(passage: Passage, mention: Mention, is_bounded: bool) -> bool:
         return True
     if "every" in slots:
         is_slow = slots["every"] in ("month", "year")
-        pinning = {"edge", "hour", "length"} if is_slow else {"edge", "hour", "length", "interval"}
+        is_an_aside = is_slow and "," in passage.text[max(mention.piece.start - 3, 0) : mention.piece.start]
+        pinning = {"edge", "hour", "length"} if is_an_aside else {"edge", "hour", "length", "interval"}
         is_loose = not (levels(slots) or is_bounded or slots.keys() & pinning)
         describes = is_slow or passage.mentions("subject", mention.piece)
         is_habit = (describes and not lean) or passage.mentions("habit", mention.piece)
         return lean < 0 or (is_loose and is_habit)
+    if slots == {"year_step": 0} and not lean:  # 侄子今年大一 says how things stand.
+        return True
+    if not levels(slots) & {Level.DAY, Level.WEEKDAY} and passage.mentions("musing", mention.piece):
+        return True
     could_recur = slots.keys() <= CLOCK | {
         "weekday",
         "weekend",
@@ -231,7 +250,10 @@ def _schedule(passage: Passage, mention: Mention, limits: list[Mention], said_at
         return repeated(slots, piece.until, bounds, said_at)
     once = resolved(piece.slots, piece.until, said_at, mention.lean)
     is_one_day = precision(once) == "day" and once.until is None and "shift" not in piece.slots
-    if is_one_day and passage.role("yearly", piece):
+    is_dated = {"month", "day"} <= piece.slots.keys()
+    if is_one_day and (
+        passage.role("yearly", piece) or (is_dated and passage.role("yearly_if_dated", piece))
+    ):
         return yearly(piece.slots, None, said_at, mention.lean or 1)
     return once
 
