@@ -76,14 +76,19 @@ def amounts_in(text: str, about: tuple[str, ...] = ()) -> tuple[Amount, ...]:
 
 
 def given_amounts(
-    text: str, amount: str | None, flow: Flow | None, topic: str | None, party: str | None
+    text: str,
+    amount: str | None,
+    flow: Flow | None,
+    topic: str | None,
+    party: str | None,
+    read: tuple[Amount, ...] | None = None,
 ) -> tuple[Amount, ...] | None:
-    """What a tool's arguments say, completed from the text. None if they say nothing."""
+    """What a tool's arguments say, completed from what was read in the text. None if they say nothing."""
     if not (amount or flow or topic or party):
         return None
     if amount and amount.lower() == NO_AMOUNT:
         return ()
-    read = amounts_in(text)
+    read = read or amounts_in(text)
     if amount:
         words = tagger().words(amount[:100])
         if len(found := quantities(words)) != 1:

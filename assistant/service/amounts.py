@@ -3,6 +3,7 @@
 import locale
 import os
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
@@ -68,6 +69,16 @@ def as_json(profile: Profile, totals: Totals) -> dict[str, Any]:
 
 def memories_of(profile: Profile, entries: list[Entry]) -> list[Memory]:
     return profile.store.many(dict.fromkeys(entry.memory_id for entry in entries))
+
+
+def latest(profile: Profile) -> list[Memory]:
+    """The last memories with amounts, oldest first."""
+    return profile.store.many(amounts.latest(profile.database, MOST_SCANNED // 5)[::-1])
+
+
+def party_in(profile: Profile, text: str, recent: Sequence[str] = ()) -> str | None:
+    """The words in the text for somebody with loans or measurements. `recent` are those last spoken of."""
+    return loans.Parties(profile.store).named_in(text, amounts.parties(profile.database), recent)
 
 
 def currency(profile: Profile) -> str | None:

@@ -39,6 +39,22 @@ def entries(
     return [Entry(a, b, c, Decimal(value), d, e, f, g) for a, b, c, value, d, e, f, g in rows]
 
 
+def parties(database: Database) -> list[str]:
+    """Those with a loan or a measurement."""
+    rows = database.rows(
+        f"""SELECT DISTINCT party FROM {_COUNTING} AND party IS NOT NULL
+            AND flow IN ('lent', 'borrowed', 'measured')"""
+    )
+    return [row[0] for row in rows]
+
+
+def latest(database: Database, limit: int) -> list[int]:
+    rows = database.rows(
+        f"SELECT DISTINCT memory_id FROM {_COUNTING} ORDER BY memory_id DESC LIMIT ?", [limit]
+    )
+    return [row[0] for row in rows]
+
+
 def usual_currency(database: Database) -> str | None:
     """The one used on most days, so that a week abroad does not change it."""
     found: str | None = database.value(

@@ -22,6 +22,8 @@ class Focus:
     place: str | None = None
     days: tuple[str, str] | None = None
     list_name: str | None = None
+    total: dict[str, Any] = field(default_factory=dict)
+    """The arguments of the total that was just given."""
     people: list[str] = field(default_factory=list)
     material: str = ""
     """Piped text, as the model saw it."""

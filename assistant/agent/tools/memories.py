@@ -1,16 +1,20 @@
 """The tools that save, change and forget memories."""
 
+from dataclasses import replace
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from assistant.agent.tool import Arguments, Caller, Id, Reach, tool
 from assistant.catalogue import Phrase
 from assistant.dates import Schedule, describe, parse_schedule
 from assistant.errors import InputError
+from assistant.knowledge.amounts.wording import counting
 from assistant.knowledge.candidates import related
 from assistant.language import templates
 from assistant.memory import Kind, Memory, Status
+from assistant.reader.amounts import given_amounts
+from assistant.reader.structure import Amount, Flow
 from assistant.resources import prompt_piece
 from assistant.service import agenda, changes, memories
 from assistant.steps import Result
@@ -23,6 +27,19 @@ class Saving(Arguments):
     date: str | None = None
     pinned: bool | None = None
     remind: str | None = None
+    amount: str | None = None
+    flow: Flow | None = None
+    topic: str | None = None
+    party: str | None = None
+
+    @field_validator("amount", mode="before")
+    @classmethod
+    def _as_text(cls, value: object) -> object:
+        """Models send a bare number as a number."""
+        return str(value) if type(value) in (int, float) else value
+
+    def amounts(self, text: str, read: tuple[Amount, ...] | None = None) -> tuple[Amount, ...] | None:
+        return given_amounts(text, self.amount, self.flow, self.topic, self.party, read)
 
 
 class AddMemory(Saving):
@@ -89,6 +106,7 @@ def add_memory(caller: Caller, given: AddMemory) -> Result[list[Memory]]:
         replaces=given.replaces or None,
         remind=given.remind,
         about=given.about,
+        amounts=given.amounts(given.fact),
         original=caller.message,
     )
     saved = memories.add(profile, given.fact, edit, caller.just_saved())
@@ -116,6 +134,11 @@ def update_memory(caller: Caller, given: UpdateMemory) -> Result[None]:
         remind=given.remind,
         original=caller.message,
     )
+    if (counted := given.amounts(given.text or old.text, None if given.text else old.amounts)) is not None:
+        memory = memories.edit(caller.profile, old.id, replace(edit, amounts=counted))
+        return Result(
+            f"{counting(memory, caller.wording)}\n{caller.wording.say('memory.to_undo')}", written=[memory]
+        )
     if given.snooze:
         changed = agenda.snooze(caller.profile, old.id, given.snooze)
     elif given.replaced_by:

@@ -1,14 +1,18 @@
 """Who owes what."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from functools import cached_property
 
 from assistant.knowledge.amounts.figures import Figure, grouped
+from assistant.knowledge.amounts.subjects import asking_tagger
 from assistant.knowledge.people.circle import Circle, Person
 from assistant.knowledge.people.records import named_in, routes_to
 from assistant.language.notation import plain
+from assistant.reader.amounts import PRONOUNS
 from assistant.reader.loans import BALANCE, IN_FULL, REPAYMENT
+from assistant.reader.tagging import units
 from assistant.store.amounts import Entry
 from assistant.store.memories import Store
 from assistant.text import has_han
@@ -55,10 +59,33 @@ class Parties:
         )
         return near if len({self.key(party) for party in near}) == 1 and not is_somebody_else else set()
 
+    def named_in(self, text: str, among: list[str], recent: Sequence[str]) -> str | None:
+        """The words for one of the parties. A pronoun gives the name of whoever was last spoken of."""
+        if not among:
+            return None
+        for found in named_in(self.circle, text, recent):
+            words = text[found.mention.start : found.mention.end]
+            name = recent[0] if recent and words.lower() in PRONOUNS else re.sub(r"['’]s?$", "", words)
+            if self.meant(name, among):
+                return name
+        pieces = [w.text for w in units(text)]
+        spelled = [
+            name
+            for name in among
+            if _holds(" ".join(pieces), name) or _holds(" ".join(pieces), name + "s") or _holds(text, name)
+        ]
+        if spelled:
+            return max(spelled, key=len)
+        unknown = (text[word.start : word.end] for word in asking_tagger().words(text) if word.is_unlisted)
+        pronouns = recent[:1] if set(pieces) & set(PRONOUNS) else ()
+        return next(
+            (name for name in (*unknown, *pronouns) if len(name) > 1 and self.meant(name, among)), None
+        )
+
 
 def _holds(whole: str, part: str) -> bool:
     whole, part = plain(whole), plain(part)
-    return part in whole and len(part) > 1 if has_han(part) else f" {part} " in f" {whole} "
+    return part in whole if has_han(part) else f" {part} " in f" {whole} "
 
 
 def balances(entries: list[Entry]) -> tuple[list[Figure], list[Entry]]:

@@ -22,7 +22,12 @@ _ON_THE_WAY = frozenset({"to", "from", "after", "before", "去"})
 @cache
 def asking_tagger() -> Tagger:
     asking = words_table()["asking"]
-    return Tagger(classes() | asking | {"asking": " ".join(asking.values())})
+    implied = {f"implies:{name}": words for name, words in words_table()["implied_measures"].items()}
+    wholes = {
+        "asking": " ".join([*asking.values(), *implied.values()]),
+        "implies": " ".join(implied.values()),
+    }
+    return Tagger(classes() | asking | implied | wholes)
 
 
 @cache

@@ -5,6 +5,7 @@ from decimal import Decimal
 from assistant.dates import describe_period
 from assistant.knowledge.amounts.figures import Figure, Totals
 from assistant.knowledge.quotes import Wording
+from assistant.memory import Memory
 from assistant.reader.loans import BALANCE, IN_FULL, REPAYMENT
 from assistant.reader.quantities import words_table
 from assistant.store.amounts import Entry
@@ -111,6 +112,25 @@ def share(entry: Entry, lang: str) -> str:
     """What the entry adds. Nothing, for one occasion or a repayment in full."""
     is_plain = entry.topic == IN_FULL or (entry.flow == "counted" and entry.value == 1 and not entry.unit)
     return "" if is_plain else written(entry.value, entry.unit, lang)
+
+
+def counting(memory: Memory, wording: Wording) -> str:
+    """How the memory counts, after a correction."""
+    described = (
+        " · ".join(
+            filter(
+                None,
+                [
+                    f"{wording.say(f'store.flow_{a.flow}')} {written(a.value, a.unit, wording.lang)}",
+                    a.topic,
+                    a.party,
+                ],
+            )
+        )
+        for a in memory.amounts
+    )
+    key = "totals.now_counts" if memory.amounts else "totals.no_longer_counts"
+    return wording.say(key, id=memory.id, amounts="; ".join(described))
 
 
 def told(totals: Totals, wording: Wording) -> str:
