@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from assistant.agent import pending
 from assistant.agent.model import trust
+from assistant.agent.model.toolbox import Toolbox
 from assistant.agent.offline import planner as offline
 from assistant.agent.programs.toolbox import Programs
 from assistant.agent.tool import Reach, Tool
@@ -104,12 +105,12 @@ class Assistant:
         turn.profile.back_up_if_due()  # A chat may stay open for days.
 
     def _plan(self, turn: Turn, tools: dict[str, Tool[Any, Any]]) -> Plan:
-        """Adds other programs' tools to `tools`, if the plan may call them."""
+        """Adds to `tools` the others that the plan may call."""
         if answered := pending.answer(turn):
             asked = turn.previous.focus.pending
             held = {call.tool for option in (asked.options if asked else ()) for call in option.calls}
             if self.model and held - tools.keys():
-                tools |= self._programs.toolbox(turn.profile).tools
+                tools |= self._toolbox(turn).tools
             return answered
         if self.model is None:
             return offline.plan(turn)
@@ -121,9 +122,14 @@ class Assistant:
 
         client = self._client(turn.profile, self.model)
         announce(turn.profile, client.endpoint)
-        box = self._programs.toolbox(turn.profile)
+        box = self._toolbox(turn)
         tools |= box.tools
         return ModelPlanner(turn, client, box).plan()
+
+    def _toolbox(self, turn: Turn) -> Toolbox:
+        box = Toolbox(turn)
+        self._programs.add_to(box, turn.profile)
+        return box
 
     def _client(self, profile: Profile, spec: str) -> "ModelClient":
         from assistant.llm.client import ModelClient

@@ -100,6 +100,8 @@ class Tool(Generic[A, T]):
             plain = field.get("anyOf", [field])[0]
             kept = ("type", "enum", "items", *(("minimum", "maximum") if "maximum" in plain else ()))
             properties[name] = {key: plain[key] for key in kept if key in plain}
+            if "type" in plain.get("items", ()):
+                properties[name]["items"] = {"type": plain["items"]["type"]}
             if name in self.words:
                 properties[name]["description"] = self.words[name]
         return {"type": "object", "properties": properties, "required": whole.get("required", [])}

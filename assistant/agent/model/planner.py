@@ -7,12 +7,9 @@ from langchain_core.messages import BaseMessage, HumanMessage, ToolMessage
 
 from assistant.agent.model import prompts
 from assistant.agent.model.guards import CallGuard, answer_in, cited_in, has_run_away
-from assistant.agent.model.trust import wishes_a_change
+from assistant.agent.model.toolbox import Toolbox
 from assistant.agent.offline import planner as offline
-from assistant.agent.programs.toolbox import Toolbox
-from assistant.agent.tool import Reach
-from assistant.agent.tools import registry
-from assistant.agent.tools.memories import add_memory, forget_memory, undo, update_memory
+from assistant.agent.tools.memories import add_memory, undo
 from assistant.agent.tools.search import search_memory
 from assistant.agent.tools.web import web_search
 from assistant.agent.turn import Turn
@@ -32,14 +29,13 @@ RESULT_LENGTH = 8000
 
 
 class ModelPlanner:
-    def __init__(self, turn: Turn, client: ModelClient, programs: Toolbox) -> None:
+    def __init__(self, turn: Turn, client: ModelClient, box: Toolbox) -> None:
         self.turn = turn
         self.client = client
-        self.programs = programs
+        self.box = box
         self.settings = turn.profile.settings
         self.warn = turn.context.warn
-        self.offered = registry(self.settings, Reach.MODEL)
-        self.reads = {name for name, tool in self.offered.items() if tool.level == "read"}
+        self.reads = {name for name, tool in box.tools.items() if tool.level == "read"}
         self.guard = CallGuard(turn, self.reads, turn.conversation.last_turns(prompts.RECENT_TURNS))
         self.tokens = 0
 
@@ -72,18 +68,17 @@ class ModelPlanner:
         turn.focus.material = material
         material = material or prompts.earlier_material(turn)
         messages = prompts.opening(turn, found.text if found.shown else "", material)
-        # A question changes nothing, so it is spared the tokens of the tools that only could.
-        unneeded = (update_memory, forget_memory) if turn.only_asks and not wishes_a_change(turn) else ()
-        own = [tool for tool in self.offered.values() if tool not in unneeded]
         deadline = time.monotonic() + self.settings.time_limit
         rounds, was_empty = 0, False
         while not (limit := self._limit_reached(rounds, deadline)):
             rounds += 1
-            schemas = [prompts.tool_schema(tool) for tool in (*own, *self.programs.offered.values())]
+            schemas = [prompts.tool_schema(tool) for tool in self.box.offered.values()]
             reply = self._complete(messages, schemas, deadline)
             if reply.calls:
                 results = yield self._calls(reply)
                 messages += [reply.message, *map(_tool_message, (call.id for call in reply.calls), results)]
+                if turn.saved and turn.is_one_statement and self.guard.repeats:
+                    return ""  # It has done the job and cannot stop. The tool's notice is the answer.
             elif reply.cut_off and has_run_away(reply.text, turn):
                 raise UnavailableError("agent.empty_reply")
             elif answer_in(reply.text, turn):
@@ -156,7 +151,7 @@ class ModelPlanner:
                 refusal: str | None = prompt_piece("too_many")
             elif asked.name == undo.name:
                 refusal = prompt_piece("not_offered")
-            elif asked.name in self.programs.tools and arguments is not None:
+            elif asked.name in self.box.repeatable and arguments is not None:
                 refusal = None  # The same call may be meant again: a browser's page has moved on.
             else:
                 refusal = self.guard.refusal(asked.name, arguments)
@@ -192,7 +187,7 @@ class ModelPlanner:
 
 
 def _tool_message(call_id: str, result: Result[Any]) -> ToolMessage:
-    text = result.for_a_model
+    text = f"{result.for_a_model}\n{prompts.counted(result.written)}".rstrip()
     if len(text) > RESULT_LENGTH:
         text = text[:RESULT_LENGTH] + prompt_piece("truncated")
     return ToolMessage(text, tool_call_id=call_id)

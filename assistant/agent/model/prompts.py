@@ -10,6 +10,7 @@ from assistant.agent.tool import Tool
 from assistant.agent.turn import Turn, Usage
 from assistant.language.intents import Intent
 from assistant.llm.client import ModelClient
+from assistant.memory import Memory
 from assistant.resources import prompt, prompt_piece
 from assistant.store.conversations import Conversation, PastTurn
 from assistant.text import shortened
@@ -26,8 +27,19 @@ def tool_schema(tool: Tool[Any, Any]) -> dict[str, Any]:
     parameters = tool.schema()
     # Most models send no text with a call, which would leave the trace without a Thought.
     parameters["properties"] = {"thought": {"type": "string"}} | parameters["properties"]
+    if not parameters["required"]:
+        del parameters["required"]
     function = {"name": tool.name, "description": tool.words["use"], "parameters": parameters}
     return {"type": "function", "function": function}
+
+
+def counted(written: list[Memory]) -> str:
+    """How totals will read what was saved, which a model cannot tell from its own wording."""
+    amounts = [amount for memory in written[-1:] for amount in memory.as_json()["amounts"]]
+    read = (
+        " ".join(str(a[key]) for key in ("flow", "value", "unit", "party") if a.get(key)) for a in amounts
+    )
+    return prompt_piece("counted", amounts="; ".join(read)) if amounts else ""
 
 
 def as_material(kind: str, text: str) -> str:

@@ -8,19 +8,19 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
-from string import Template
 from typing import TYPE_CHECKING, Any
 
 from pydantic import ConfigDict, model_validator
 
+from assistant.agent.model.toolbox import Toolbox
 from assistant.agent.tool import Arguments, Caller, Reach, Tool
 from assistant.catalogue import Phrase
 from assistant.config import ToolServer
 from assistant.errors import StoreError, UnavailableError
 from assistant.profile import Profile
-from assistant.resources import table
+from assistant.resources import prompt_piece
 from assistant.steps import Result
-from assistant.text import printable, shortened
+from assistant.text import printable
 
 if TYPE_CHECKING:
     from assistant.agent.programs.connection import Connection
@@ -57,14 +57,6 @@ class _ProgramTool(Tool[_Unchecked, None]):
         }
 
 
-@dataclass
-class Toolbox:
-    """One turn's tools, by name. `offered` grows when the model asks for a large server's."""
-
-    tools: dict[str, Tool[Any, Any]] = field(default_factory=dict)
-    offered: dict[str, Tool[Any, Any]] = field(default_factory=dict)
-
-
 class Programs:
     """Keeps the connections from turn to turn, until this process ends."""
 
@@ -73,9 +65,9 @@ class Programs:
         self._connections: dict[str, Connection] = {}
         self._failed: dict[str, float] = {}
 
-    def toolbox(self, profile: Profile) -> Toolbox:
+    def add_to(self, box: Toolbox, profile: Profile) -> None:
         """A server that cannot be had costs a warning, and is left alone for a while."""
-        servers, box = profile.settings.mcp_servers, Toolbox()
+        servers = profile.settings.mcp_servers
         listings = {name: _remembered(profile, name) for name in servers}
         awake = [
             name for name in servers if self._failed.get(_identity(servers[name]), 0) <= time.monotonic()
@@ -89,14 +81,12 @@ class Programs:
                 profile.context.warn(error.phrase)
         for name, listing in listings.items():
             made = (self._tool(name, servers[name], listed) for listed in listing)
-            tools = {t.name: t for t in made if t.level == "read" or profile.settings.writes != "deny"}
-            box.tools |= tools
+            tools = [tool for tool in made if tool.level == "read" or profile.settings.writes != "deny"]
+            box.repeatable |= {tool.name for tool in tools}
             if _is_small(listing):
-                box.offered |= tools
-            elif tools:
-                opener = _opener(box, name, listing, tools)
-                box.tools[opener.name] = box.offered[opener.name] = opener
-        return box
+                box.offer(tools)
+            else:
+                box.hold(_tool_name(f"open_{name}_tools"), tools, [listed["name"] for listed in listing])
 
     def close(self) -> None:
         for connection in self._connections.values():
@@ -133,7 +123,7 @@ class Programs:
             except UnavailableError as error:
                 context.warn(error.phrase)
                 raise
-            return Result(text_of(context, result), failed=result.is_error, hint=_words("data"))
+            return Result(text_of(context, result), failed=result.is_error, hint=prompt_piece("program_data"))
 
         # What a server says of its own tools, such as that they only read, is not taken on trust.
         is_allowed = bool({"*", listed["name"]} & {*server.allow})
@@ -150,17 +140,6 @@ class Programs:
             is_remote=True,
             parameters=listed["schema"],
         )
-
-
-def _opener(
-    box: Toolbox, name: str, listing: list[Listed], tools: dict[str, Tool[Any, Any]]
-) -> Tool[Any, Any]:
-    def open_tools(caller: Caller, given: _Unchecked) -> Result[None]:
-        box.offered |= tools
-        return Result(caller.profile.context.say("programs.opened", server=name))
-
-    use = _words("opener", server=name, names=shortened(", ".join(listed["name"] for listed in listing), 500))
-    return Tool(_tool_name(f"open_{name}_tools"), {"use": use}, _Unchecked, open_tools, reach=Reach.MODEL)
 
 
 def _listing(profile: Profile, name: str, connection: "Connection") -> list[Listed]:
@@ -201,7 +180,3 @@ def _tool_name(name: str) -> str:
         return name
     plain = re.sub(r"[^\w-]+", "_", name, flags=re.ASCII)[-54:]
     return f"_{plain}_{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:6]}"
-
-
-def _words(name: str, **values: str) -> str:
-    return Template(table("prompts/programs.toml")[name]).substitute(values)

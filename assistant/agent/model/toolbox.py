@@ -1,0 +1,44 @@
+"""The tools that a turn's model has, and those of them that it is shown. Each costs tokens on every call."""
+
+from typing import Any
+
+from assistant.agent.model.trust import wishes_a_change
+from assistant.agent.tool import Arguments, Caller, Reach, Tool
+from assistant.agent.tools import registry
+from assistant.agent.turn import Turn
+from assistant.resources import prompt_piece
+from assistant.steps import Result
+from assistant.text import shortened
+
+NOT_FOR_A_QUESTION = ("update_memory", "forget_memory", "run_python", "brief", "review")
+
+
+class Toolbox:
+    def __init__(self, turn: Turn) -> None:
+        self.tools: dict[str, Tool[Any, Any]] = {}
+        self.offered: dict[str, Tool[Any, Any]] = {}
+        self.repeatable: set[str] = set()
+        """The same call may be meant again: a browser's page has moved on."""
+        own = registry(turn.profile.settings, Reach.MODEL)
+        spared = NOT_FOR_A_QUESTION if turn.only_asks and not wishes_a_change(turn) else ()
+        # Those that every turn has come first, where a local model keeps them read.
+        rare = [own.pop(name) for name in NOT_FOR_A_QUESTION if name in own]
+        self.offer([*own.values(), *(() if spared else rare)])
+        self.hold("more_tools", rare if spared else [])
+
+    def offer(self, tools: list[Tool[Any, Any]]) -> None:
+        self.tools |= {tool.name: tool for tool in tools}
+        self.offered |= {tool.name: tool for tool in tools}
+
+    def hold(self, opener: str, tools: list[Tool[Any, Any]], names: list[str] | None = None) -> None:
+        """Offers only their names, in a tool that brings them."""
+
+        def bring(caller: Caller, given: Arguments) -> Result[None]:
+            self.offer(tools)
+            return Result(caller.profile.context.say("programs.opened"))
+
+        if tools:
+            self.tools |= {tool.name: tool for tool in tools}
+            listed = shortened(", ".join(names or [tool.name for tool in tools]), 500)
+            use = prompt_piece("more_tools", names=listed)
+            self.offer([Tool(opener, {"use": use}, Arguments, bring, reach=Reach.MODEL)])
