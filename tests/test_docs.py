@@ -24,7 +24,9 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-@pytest.mark.parametrize("name", ["daily-use.md", "import-export.md", "notes.md", "people.md", "scripting.md"])
+@pytest.mark.parametrize(
+    "name", ["daily-use.md", "import-export.md", "notes.md", "people.md", "scripting.md"]
+)
 def test_the_examples_run(name, tmp_path):
     blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / name).read_text("utf-8"), re.DOTALL)
     assert blocks

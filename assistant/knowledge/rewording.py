@@ -30,7 +30,11 @@ def outdated_by(profile: Profile, change: Change, draft: Memory) -> list[Memory]
     fitting = [
         m for m in facts if not m.amounts and (not m.when or m.repeats) and _takes_the_value(change, m)
     ]
-    fitting = fitting or _kept_elsewhere(change, facts) or [memory for memory in related(profile, draft) if not memory.amounts]
+    fitting = (
+        fitting
+        or _kept_elsewhere(change, facts)
+        or [memory for memory in related(profile, draft) if not memory.amounts]
+    )
 
     def fit(memory: Memory) -> int:
         held = Sentence(memory.text[: templates.LONGEST_TEXT])
@@ -49,7 +53,9 @@ def _kept_elsewhere(change: Change, facts: list[Memory]) -> list[Memory]:
                 yield named
 
     moved = set(things(change.text)) if templates.find("changes.elsewhere", change.text) else set()
-    return [memory for memory in facts if not memory.when and not memory.claims and moved & {*things(memory.text)}]
+    return [
+        memory for memory in facts if not memory.when and not memory.claims and moved & {*things(memory.text)}
+    ]
 
 
 def recoded(text: str, words: str) -> str:
@@ -61,7 +67,9 @@ def recoded(text: str, words: str) -> str:
 def at_a_new_venue(old: Memory, place: str) -> str:
     """The text with the place in that of its own, or added to it."""
     dateless = undated(old.text, old)
-    venues = [found for found in templates.find_all("changes.venue", dateless) if "~" not in found.slots["place"]]
+    venues = [
+        found for found in templates.find_all("changes.venue", dateless) if "~" not in found.slots["place"]
+    ]
     if venues and old.text.count(venue := venues[-1].slots["place"].strip()) == 1:
         return old.text.replace(venue, place)
     return say(language_of(old.text) or "en", "changes.at_venue", text=old.text.rstrip(".。"), place=place)

@@ -217,10 +217,16 @@ class _Reader:
         change = self._told("new_venue")
         if change is None or read_dates(place := change.cue.slots["place"], self.turn.now):
             return None
-        named = Change(self.text[: change.cue.start], Found(change.cue.start, change.cue.start, "", {}, {}), change.now)
+        named = Change(
+            self.text[: change.cue.start], Found(change.cue.start, change.cue.start, "", {}, {}), change.now
+        )
 
         def making(memory: Memory) -> Call | None:
-            return self._update(memory, text=at_a_new_venue(memory, place)) if memory.kind is Kind.EVENT else None
+            return (
+                self._update(memory, text=at_a_new_venue(memory, place))
+                if memory.kind is Kind.EVENT
+                else None
+            )
 
         return self._to_plan(named, making) if naming_words(place) and named.words() else None
 
@@ -249,7 +255,11 @@ class _Reader:
     def _planned_nearby(self) -> list[Memory]:
         """The one plan of that name within days of the date, which a message with no cue may have moved."""
         readings = read_dates(self.text, self.turn.now) if self.request.intent is Intent.statement else []
-        if len(readings) != 1 or (new := readings[0].schedule).repeats or new.when < str(self.turn.now.date()):
+        if (
+            len(readings) != 1
+            or (new := readings[0].schedule).repeats
+            or new.when < str(self.turn.now.date())
+        ):
             return []
         change = Change(self.text, Found(len(self.text), len(self.text), "", {}, {}), self.turn.now)
         words = change.words()
@@ -259,7 +269,8 @@ class _Reader:
         return [
             plan
             for plan in plans
-            if plan.schedule and not (plan.repeats or plans[1:] or plan.when == new.when)
+            if plan.schedule
+            and not (plan.repeats or plans[1:] or plan.when == new.when)
             and abs(starts_at(plan.schedule, zone) - starts_at(new, zone)) <= _NEARBY
         ]
 
