@@ -1,7 +1,6 @@
 """Settings: a flag, then the environment, then `config.toml`, then the default."""
 
 import json
-import locale
 import os
 import re
 import tomllib
@@ -24,7 +23,7 @@ from pydantic import (
     ValidationError,
 )
 
-from assistant.catalogue import Language, Phrase
+from assistant.catalogue import Language, Phrase, system_language
 from assistant.errors import SettingError
 from assistant.files import private_folder, replacing
 from assistant.text import decode
@@ -47,12 +46,6 @@ def _web_address(value: str) -> str:
     if not re.match(r"https?://[^\s/]+", value):
         raise ValueError("it should start with http:// or https://")
     return value
-
-
-def system_language(environment: Mapping[str, str] = os.environ) -> Language:
-    names = (environment.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
-    name = next(filter(None, names), None) or locale.getlocale()[0] or ""
-    return "zh" if name.lower().startswith(("zh", "chinese")) else "en"
 
 
 Word = BeforeValidator(_lowercase)

@@ -162,27 +162,3 @@ class Filters:
     include_inactive: bool = False
     about: tuple[str, ...] = ()
     """Names, of which it must be about one."""
-
-    def sql(self) -> tuple[str, list[object]]:
-        """A condition on the table `memories`, and its parameters."""
-        statuses = "IN ('active', 'done')" if self.include_done else "= 'active'"
-        conditions = ["1" if self.include_inactive else f"memories.status {statuses}"]
-        parameters: list[object] = []
-        for tag in checked_tags(self.tags):
-            conditions.append("EXISTS (SELECT 1 FROM json_each(memories.tags) WHERE value = ?)")
-            parameters.append(tag)
-        if self.kinds:
-            conditions.append(f"memories.kind IN ({', '.join('?' * len(self.kinds))})")
-            parameters += self.kinds
-        if self.about:
-            names = ", ".join("?" * len(self.about))
-            conditions.append(f"memories.id IN (SELECT memory_id FROM names WHERE name IN ({names}))")
-            parameters += self.about
-        if self.since or self.until:
-            conditions.append(
-                """(said_day BETWEEN ? AND ? OR (last_day >= ? AND first_day <= ?) OR memories.id IN (
-                    SELECT again.id FROM memories AS again, json_each(again.repeated_on)
-                    WHERE again.repeated_on != '[]' AND value BETWEEN ? AND ?))"""
-            )
-            parameters += [str(self.since or date.min), str(self.until or date.max)] * 3
-        return " AND ".join(conditions), parameters

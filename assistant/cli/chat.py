@@ -23,11 +23,12 @@ ROWS_AT_OPENING = 8
 HISTORY = 1000
 
 _MEMORY_COMMANDS = ("list", "search", "show", "history", "edit", "forget", "restore", "stats")
-_COMMANDS = {name: [name] for name in ("agenda", "done", "undo", "weather")} | {
-    name: ["memory", name] for name in _MEMORY_COMMANDS
-}
+_COMMANDS = {
+    name: [name]
+    for name in ("agenda", "brief", "done", "lists", "people", "review", "totals", "undo", "weather")
+} | {name: ["memory", name] for name in _MEMORY_COMMANDS}
 # These take free text, which should need no quotes.
-_TAKE_WORDS = ("search", "done", "weather")
+_TAKE_WORDS = ("search", "done", "lists", "people", "totals", "weather")
 _OWN_COMMANDS = ("help", "new", "trace", "quit", "exit")
 _COMPLETIONS = [f"/{name}" for name in (*_COMMANDS, *_OWN_COMMANDS)]
 

@@ -2,35 +2,22 @@
 
 import gc
 import os
-import pkgutil
 import sys
 from collections.abc import Callable
 from functools import cache
-from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from assistant import __version__
-from assistant.catalogue import Phrase
-from assistant.cli import commands, streams
+from assistant.catalogue import Phrase, wanted_language
+from assistant.cli import streams
+from assistant.cli.menu import application
 from assistant.cli.relay.routes import obstacle
 from assistant.cli.session import Session, session_of
 from assistant.errors import InputError, explained
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-
-memory_app = typer.Typer(no_args_is_help=True, help="Save, find and change memories directly.")
-eval_app = typer.Typer(no_args_is_help=True, help="Measure search and the agent.")
-app.add_typer(memory_app, name="memory")
-app.add_typer(eval_app, name="eval")
-for found in pkgutil.iter_modules(commands.__path__):
-    for path, function in import_module(f"{commands.__name__}.{found.name}").COMMANDS.items():
-        group, _, name = path.rpartition(" ")
-        if isinstance(function, typer.Typer):
-            app.add_typer(function, name=name)
-        else:
-            {"": app, "memory": memory_app, "eval": eval_app}[group].command(name)(function)
+app = application()
 
 
 def _print_version(asked: bool) -> None:
@@ -91,12 +78,10 @@ def run(arguments: list[str], chat: Session | None = None) -> int:
 
 def _complain(session: Session, phrase: Phrase) -> None:
     from assistant.cli.terminal import Terminal
-    from assistant.config import system_language
 
     if "terminal" in vars(session):
         terminal = session.terminal
     else:  # The settings may be what failed.
         variables = session.visitor.environment if session.visitor else os.environ
-        wanted = variables.get("ASSISTANT_LANG", "").lower() or system_language(variables)
-        terminal = Terminal("zh" if wanted.startswith("zh") else "en", session.visitor)
+        terminal = Terminal(wanted_language(variables), session.visitor)
     terminal.aside(phrase.say(terminal.lang), "red")

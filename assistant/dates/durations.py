@@ -131,4 +131,4 @@ def starting(schedule: Schedule, moment: datetime) -> Schedule:
 
 def _found(passage: Passage, name: str, direction: int) -> Iterator[Duration]:
     for slots, start, end in passage.search(name):
-        yield Duration(slots.get("shift", {"day": 1}), direction, *passage.origin(start, end))
+        yield Duration(slots.get("shift") or {"day": 1.0}, direction, *passage.origin(start, end))

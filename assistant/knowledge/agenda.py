@@ -120,10 +120,12 @@ def as_calendar(store: Store, period: Period) -> bytes:
             datetime.fromisoformat(m.said_at),
             (*m.done_on, *m.skipped),
             recurring.alarm_offsets(m),
-            *changed.get(m.id, (0, None)),
+            revision,
+            changed_at,
             json.dumps({name: getattr(m, name) for name in _CARRIED}, ensure_ascii=False),
         )
         for m in memories
+        for revision, changed_at in [changed.get(m.id, (0, None))]
         if m.schedule and any(touching(m.schedule, period, zone))
     ]
     return calendar(entries, now)
@@ -155,4 +157,4 @@ def mark_done(store: Store, memory_id: int, day: date | None = None) -> tuple[Me
 def _occurrence_meant(memory: Memory, day: date | None, now: datetime) -> date | None:
     """A named day is the reader's, and the result is in the memory's own zone."""
     found = recurring.due_now(memory, datetime.combine(day, now.timetz()) if day else now)
-    return found and recurring.day_of(found)
+    return recurring.day_of(found) if found else None

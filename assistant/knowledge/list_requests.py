@@ -229,9 +229,9 @@ class ListReader:
             yield self.meant(found.name, to_add=True) or found.name or self.usual or shopping, found.items
         if "list" in classes_of(tagger().words(text[: templates.LONGEST_TEXT])) and not found:
             return
-        head, things = headed(text)
-        if things and name_of(head).keys and (name := self.meant(head, to_add=True)):
-            yield name, self._things(things)
+        head, rest = headed(text)
+        if rest and name_of(head).keys and (name := self.meant(head, to_add=True)):
+            yield name, self._things(rest)
         for slots in templates.matches("items.add_to_known", text):
             words = f"{slots['name']} {slots.get('tail', '')}".strip()
             is_a_kind = name_of(words) == name_of("shopping") and not re.search(r"(?i)\bneed", text)

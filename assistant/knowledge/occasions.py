@@ -107,13 +107,13 @@ def next_time(found: list[Candidate], now: datetime) -> Occasion | None:
     dated = {c: s for c in found if c.memory.status is Status.ACTIVE and (s := _coming(c.memory, now))}
     best = _best(list(dated), lambda c: (c.memory.kind is not Kind.TODO or c.memory.repeats is not None,))
     first = min(best, key=lambda c: (starts_at(dated[c], named_zone(now)).date(), c.is_a_part), default=None)
-    return first and Occasion(first.memory, dated[first], first.fit >= _WHOLE_FIT)
+    return Occasion(first.memory, dated[first], first.fit >= _WHOLE_FIT) if first else None
 
 
 def last_time(found: list[Candidate], now: datetime, from_the_start: bool = False) -> Occasion | None:
     """The latest that has happened or, `from_the_start`, the one with which the thing began."""
     zone = named_zone(now)
-    dated = {c: times for c in found if (times := list(_happened(c.memory, now)))}
+    dated = {c: past for c in found if (past := list(_happened(c.memory, now)))}
 
     def begins(candidate: Candidate) -> bool:
         return from_the_start and templates.find("time.beginning", candidate.memory.text) is not None

@@ -69,7 +69,7 @@ class Wording:
         found = list(read_relatives(text, said_at))
         if found and memory.when and not memory.repeats:
             # Words that disagree with the stored date were written, or overruled, on some other day.
-            read = [each.schedule for each in (*found, *read_dates(text, said_at))]
+            read = [each.schedule for each in found] + [each.schedule for each in read_dates(text, said_at)]
             found = found if any(each.when[:10] == memory.when[:10] for each in read) else []
         lang: Language = "zh" if has_han(text) else "en"
         for each in reversed(found):

@@ -16,7 +16,8 @@ from assistant.search.updates import undated
 from assistant.text import language_of
 
 _FIGURE = re.compile(
-    r"[£$€¥]?[A-Za-z]*\d(?:[\dA-Za-z]|[-.:, ](?=\d))*|[一两二三四五六七八九十半]+(?=[片粒颗袋支滴勺]|毫[克升])"
+    r"[£$€¥]?[A-Za-z]*\d(?:[\dA-Za-z]|[-.:, ](?=\d))*"
+    "|[一两二三四五六七八九十半]+(?=[片粒颗袋支滴勺]|毫[克升])"
 )
 _CODE = re.compile(r"(?<![A-Za-z\d])[A-Za-z]{1,2}\d{2,4}(?!\d)")  # Of a train or a flight.
 

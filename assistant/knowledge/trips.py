@@ -6,7 +6,6 @@ from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from assistant.dates import Period, extent, next_occurrence, precision, read_period, read_schedule
-from assistant.knowledge.agenda import scheduled_in
 from assistant.language.overlap import says
 from assistant.language.sentence import Sentence
 from assistant.language.vocabulary import pattern
@@ -14,6 +13,7 @@ from assistant.memory import Filters, Kind, Memory, Status
 from assistant.profile import Profile
 from assistant.search.recall import age, worded_like
 from assistant.search.verdict import EXCERPT
+from assistant.store.agenda import scheduled_in
 from assistant.store.memories import Store
 from assistant.weather import destination
 from assistant.weather.gazetteer import look_up

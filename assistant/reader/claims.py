@@ -322,7 +322,7 @@ class _Reader:
         owner, chinese = Reference(role.anchor, role.path[:-1]), self.found.is_chinese
         self._meet(owner)
         self._meet(person if is_sure else None)
-        self.sexes[person] = role.last and role.last.sex
+        self.sexes[person] = role.last.sex if role.last else None
         self.found.stated.append(
             Stated(Claim(owner.written(chinese), role.path[-1], person.written(chinese)), start, end)
         )

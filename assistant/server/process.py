@@ -15,7 +15,6 @@ import uvicorn
 import assistant
 from assistant.errors import InputError
 from assistant.files import private_folder
-from assistant.index.warm_up import warm_up
 from assistant.server import address, control, keys
 from assistant.server.address import Address
 from assistant.server.app import application
@@ -23,6 +22,7 @@ from assistant.server.chores import Chores
 from assistant.server.routes.visitors import Runner
 from assistant.server.state import State
 from assistant.service.reminders.channels import channels
+from assistant.service.search import warm_up
 
 GRACE_SECONDS = 2
 

@@ -28,8 +28,8 @@ from assistant.profile import Profile
 from assistant.reader.quantities import dimension_of, quantities, tagger, unit_named, words_table
 from assistant.reader.structure import Flow
 from assistant.reader.tagging import classes_of
-from assistant.store import amounts
-from assistant.store.amounts import Entry
+from assistant.store.structure import amounts
+from assistant.store.structure.amounts import Entry
 from assistant.text import has_han
 
 MOST_UNREAD = 10
@@ -302,7 +302,8 @@ class _Ledger:
         return [entry for entry in entries if not wanted or wanted in (entry.unit, dimension_of(entry.unit))]
 
     def _count(self) -> Totals:
-        query, found = self.query, {}
+        query = self.query
+        found: dict[Entry, None] = {}
         today, counts_things = self.profile.context.now().date(), query.unit not in ("times", "days")
         for subject in self.subjects:
             named = mentions.mentioning(self.store, subject, query.period)

@@ -9,8 +9,8 @@ from assistant.knowledge.lists import Item, items_named, items_of, lists_meant, 
 from assistant.memory import MAX_TAG, Kind, Memory, Status, checked_text, fingerprint
 from assistant.profile import Profile
 from assistant.reader.items import list_name, name_of
-from assistant.store import items as stored
 from assistant.store.memories import Store
+from assistant.store.structure import items as stored
 from assistant.text import shortened
 
 

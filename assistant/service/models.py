@@ -1,5 +1,6 @@
-"""Connecting a model, and accounting for its use."""
+"""The settings in force, connecting a model, and accounting for its use."""
 
+import re
 import time
 from contextlib import suppress
 from functools import partial
@@ -11,7 +12,7 @@ from assistant.catalogue import Phrase
 from assistant.config import Settings, save_settings
 from assistant.context import Context
 from assistant.errors import AssistantError, SettingError, StoreError
-from assistant.llm.providers import URL_VARIABLE, Endpoint, endpoint, preset_of
+from assistant.llm.providers import URL_VARIABLE, Endpoint, endpoint, preset_of, presets, variable
 from assistant.resources import prompt
 
 if TYPE_CHECKING:
@@ -103,3 +104,28 @@ def _try_tool_call(context: Context, settings: Settings, spec: str) -> None:
         raise SettingError("setup.not_saved", cause=cause) from None
     where = "setup.stays_here" if client.endpoint.is_local else "setup.leaves"
     context.inform(Phrase(where, host=client.endpoint.host))
+
+
+def described(settings: Settings) -> dict[str, dict[str, object]]:
+    """Each setting's value and origin."""
+    entries: list[tuple[str, object, str]] = []
+    for name, value in settings.model_dump(mode="json").items():  # Dumping masks the keys.
+        parts = {f"{name}.{key}": part for key, part in value.items()} if isinstance(value, dict) else {}
+        entries += [(key, part, settings.origin(key)) for key, part in (parts or {name: value}).items()]
+    if url := variable(settings, URL_VARIABLE):
+        entries.append((URL_VARIABLE, url, "environment"))
+    for preset in presets().values():
+        if preset.key_variable and variable(settings, preset.key_variable):
+            entries.append((preset.key_variable, "*" * 10, "environment"))
+    return {name: {"value": _masked(value), "origin": origin} for name, value, origin in entries}
+
+
+def _masked(value: object) -> object:
+    """An address may hold a password, or a key in its query."""
+    if isinstance(value, dict):
+        return {name: _masked(part) for name, part in value.items()}
+    if isinstance(value, list):
+        return list(map(_masked, value))
+    if not (isinstance(value, str) and "://" in value):
+        return value
+    return re.sub(r"\?.+", "?***", re.sub(r"://[^/]*@", "://***@", value))

@@ -9,7 +9,7 @@ from assistant.knowledge.people.records import Card, card_of, routes_to
 from assistant.memory import Filters
 from assistant.profile import Profile
 from assistant.reader.relations import Reference
-from assistant.store import claims
+from assistant.store.structure import claims
 from assistant.text import has_han, shortened
 
 if TYPE_CHECKING:

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from assistant.config import Settings
 from assistant.dates import parse_period
 from assistant.memory import Filters, Kind, Memory
 from assistant.profile import Profile
@@ -13,6 +14,9 @@ from assistant.store import lookups
 if TYPE_CHECKING:
     from assistant.search.ranking import Hit
     from assistant.search.recall import Recall
+
+NEAR = 0.45
+"""A cosine of the built-in embedder. Every other has its own scale, so there the words decide alone."""
 
 
 def filters_of(
@@ -100,3 +104,30 @@ def embedding_behind(profile: Profile) -> AbstractContextManager[None]:
     from assistant.search import worker
 
     return worker.embedding_behind(profile)
+
+
+def related(profile: Profile, topic: str, limit: int, filters: Filters | None = None) -> list[Memory]:
+    """All on a topic: what answers it, then what holds half of its words or is near it in meaning."""
+    from assistant.language.sentence import Sentence, likeness
+
+    filters, words = filters or Filters(include_done=True), Sentence(topic).words
+    sought = [word for word in words if word.role == "content"] or words
+    near = NEAR if profile.settings.embeddings == "builtin" else 1
+
+    def mentions(memory: Memory) -> bool:
+        held = Sentence(" ".join([*memory.tags, memory.list or "", memory.text[:4000]])).words
+        return (
+            2 * sum(any(likeness(word, other) > 0.5 for other in held) for word in sought) >= len(sought) > 0
+        )
+
+    hits = search(profile, topic, filters, limit).hits
+    close = [hit.memory for hit in hits if (hit.similarity or 0) > near or mentions(hit.memory)]
+    found = answers(profile, topic, filters, limit=limit)
+    return list(dict.fromkeys([*(found.offered if found.verdict == "answer" else ()), *close]))[:limit]
+
+
+def warm_up(settings: Settings) -> None:
+    """Starts loading the models, for a process that will stay."""
+    from assistant.index import warm_up as models
+
+    models.warm_up(settings)

@@ -8,6 +8,7 @@ from itertools import accumulate
 from assistant.language.terms import speakers, terms
 from assistant.memory import OWN_KINDS, Filters, Memory
 from assistant.store.database import Database
+from assistant.store.filters import condition_of
 
 RANKED_ROWS = 2000
 """About how many rows a search may rank. Terms that would bring more only narrow the choice."""
@@ -66,7 +67,7 @@ def holding_each(database: Database, groups: Iterable[set[str]], filters: Filter
 
 
 def _matching(database: Database, expression: str, filters: Filters, order: str, limit: int) -> list[int]:
-    condition, parameters = filters.sql()
+    condition, parameters = condition_of(filters)
     rows = database.rows(
         f"""SELECT memories.id FROM keywords CROSS JOIN memories ON memories.id = keywords.rowid
             WHERE keywords MATCH ? AND {condition} ORDER BY {order} LIMIT ?""",

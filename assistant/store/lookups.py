@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from assistant.memory import Filters
 from assistant.store.database import Database
+from assistant.store.filters import condition_of
 
 
 class Dated(NamedTuple):
@@ -23,13 +24,13 @@ def count(database: Database) -> int:
 
 
 def holds_any(database: Database, filters: Filters) -> bool:
-    condition, parameters = filters.sql()
+    condition, parameters = condition_of(filters)
     return bool(database.value(f"SELECT 1 FROM memories WHERE {condition} LIMIT 1", parameters))
 
 
 def newest_ids(database: Database, filters: Filters, limit: int) -> set[int]:
     """The user's own before notes and messages."""
-    condition, parameters = filters.sql()
+    condition, parameters = condition_of(filters)
     rows = database.rows(
         f"SELECT id FROM memories WHERE {condition} ORDER BY kind IN ('note', 'message'), said DESC LIMIT ?",
         [*parameters, limit],
@@ -39,7 +40,7 @@ def newest_ids(database: Database, filters: Filters, limit: int) -> set[int]:
 
 def dates(database: Database, filters: Filters) -> list[Dated]:
     """Enough of each memory that passes the filters to put it in order."""
-    condition, parameters = filters.sql()
+    condition, parameters = condition_of(filters)
     rows = database.rows(
         f"""SELECT id, said_day, "when", repeats IS NULL AND repeated_on = '[]', first_day, last_day
             FROM memories WHERE {condition}""",
@@ -53,7 +54,7 @@ def refs(database: Database) -> Iterator[tuple[int, str | None]]:
 
 
 def pinned_then_newest(database: Database, filters: Filters) -> list[int]:
-    condition, parameters = filters.sql()
+    condition, parameters = condition_of(filters)
     query = f"SELECT id FROM memories WHERE {condition} ORDER BY pinned DESC, said DESC, id DESC"
     return [row[0] for row in database.rows(query, parameters)]
 

@@ -26,8 +26,10 @@ from assistant.memory import (
     checked_text,
     fingerprint,
 )
-from assistant.store import keywords, structure
+from assistant.store import keywords
 from assistant.store.database import Database
+from assistant.store.filters import condition_of
+from assistant.store.structure import indexing
 
 Action = Literal["add", "edit", "replace", "done", "forget", "restore", "merge", "import", "undo"]
 
@@ -82,7 +84,7 @@ class Store:
 
     def newest(self, filters: Filters, limit: int | None = None) -> Iterator[Memory]:
         """Newest first. Notes are left out unless the filters ask for them."""
-        condition, parameters = filters.sql()
+        condition, parameters = condition_of(filters)
         if not filters.kinds:
             condition += " AND kind != 'note'"
         return self.where(f"{condition} ORDER BY said DESC, id DESC LIMIT ?", [*parameters, limit or -1])
@@ -94,7 +96,7 @@ class Store:
 
     def mergeable(self) -> Iterator[Memory]:
         """The user's own active memories, oldest first, but for amounts: two alike are two entries."""
-        own, parameters = Filters(kinds=OWN_KINDS).sql()
+        own, parameters = condition_of(Filters(kinds=OWN_KINDS))
         return self.where(f"{own} AND amounts = '[]' ORDER BY said, id", parameters)
 
     def draft(
@@ -122,14 +124,14 @@ class Store:
             zone=str(now.tzinfo),
         )
         given = {part: value for part, value in given.items() if value}
-        return structure.structured(memory.scheduled(schedule).giving(**given))
+        return indexing.structured(memory.scheduled(schedule).giving(**given))
 
     def add(self, draft: Memory, replaces: int | None = None, just_saved: Collection[int] = ()) -> Added:
         """Stores the draft, unless the same words with the same date are there already.
 
         The same expense twice is two expenses, unless the first is among those `just_saved`.
         """
-        draft = structure.structured(draft)
+        draft = indexing.structured(draft)
         with self.database.transaction():
             old = None if replaces is None else self.replaceable(replaces)
             twin = self.twin_of(draft, [*just_saved, old.id] if old else just_saved)
@@ -208,7 +210,7 @@ class Store:
         then = datetime.fromisoformat(memory.said_at).astimezone(self.clock().tzinfo)
         if memory.kind is not Kind.ITEM and read_schedule(text, then) != read_schedule(memory.text, then):
             memory = memory.scheduled(read_schedule(text, self.clock()) or memory.schedule)
-        return replace(structure.with_text(memory, text), original=None)
+        return replace(indexing.with_text(memory, text), original=None)
 
     @contextmanager
     def one_change(self, action: Action) -> Iterator[int]:
@@ -247,14 +249,14 @@ class Store:
 
     def insert(self, memory: Memory, change: int | None, new_id: int | None = None) -> Memory:
         """Stores a checked memory under a new id. With no change, `undo` passes it by."""
-        memory = structure.structured(replace(memory, importance=memory.importance or USUAL_IMPORTANCE))
+        memory = indexing.structured(replace(memory, importance=memory.importance or USUAL_IMPORTANCE))
         with self.database.transaction():
             cursor = self.database.execute(
                 f"INSERT INTO memories ({_NAMES}) VALUES ({_SLOTS})", [new_id, *_row(memory)[1:]]
             )
             stored = replace(memory, id=cursor.lastrowid or 0)
             keywords.index(self.database, stored)
-            structure.index(self.database, stored)
+            indexing.index(self.database, stored)
             self._keep_version(change, stored.id, None)
         return stored
 
@@ -263,14 +265,14 @@ class Store:
             before = self.get(memory.id)
             memory = replace(memory, importance=memory.importance or before.importance)
             if any(getattr(memory, name) != getattr(before, name) for name in _READ_FROM):
-                memory = structure.structured(memory, reworded=memory.text != before.text)
+                memory = indexing.structured(memory, reworded=memory.text != before.text)
             if memory != before:
                 # The last column, the reader's version, stays: an old memory may still await its reading.
                 self.database.execute(
                     f"UPDATE memories SET ({_NAMES}) = ({_SLOTS[:-1]}read_by) WHERE id = ?",
                     [*_row(memory)[:-1], memory.id],
                 )
-                structure.index(self.database, memory, before)
+                indexing.index(self.database, memory, before)
                 keywords.index(self.database, memory)
                 self._keep_version(change, memory.id, before)
         return memory
@@ -299,7 +301,7 @@ def _is_repeated_by(stored: Memory, draft: Memory) -> bool:
     if "about" in stored.given + draft.given and stored.about != draft.about:
         return False
     flows = {amount.flow for amount in draft.amounts}
-    return not flows or (flows == {"measured"} and structure.day_of(stored) == structure.day_of(draft))
+    return not flows or (flows == {"measured"} and indexing.day_of(stored) == indexing.day_of(draft))
 
 
 def _said_again(stored: Memory, draft: Memory) -> Memory:

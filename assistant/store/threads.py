@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from assistant.memory import Filters, Memory
 from assistant.store.database import Database
+from assistant.store.filters import condition_of
 
 REACH = 2
 
@@ -19,7 +20,7 @@ class Neighbours:
 
 def neighbours(database: Database, memories: Iterable[Memory], filters: Filters) -> dict[int, Neighbours]:
     """For each of the memories that is in a thread."""
-    condition, parameters = filters.sql()
+    condition, parameters = condition_of(filters)
 
     def beside(memory: Memory, side: str, order: str) -> list[int | None]:
         rows = database.rows(

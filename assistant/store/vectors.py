@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from assistant.memory import Filters
 from assistant.store.database import Database
+from assistant.store.filters import condition_of
 
 
 class Queued(NamedTuple):
@@ -78,7 +79,7 @@ def sample(database: Database, up_to: int, limit: int) -> list[bytes]:
 
 def owners(database: Database, ids: list[int], filters: Filters) -> dict[int, int]:
     """The memory of each of these vectors, if it passes the filters."""
-    condition, parameters = filters.sql()
+    condition, parameters = condition_of(filters)
     rows = database.rows(
         f"""SELECT vectors.id, memory_id FROM vectors CROSS JOIN memories ON memories.id = memory_id
             WHERE {condition} AND vectors.id IN (SELECT value FROM json_each(?))""",
@@ -89,7 +90,7 @@ def owners(database: Database, ids: list[int], filters: Filters) -> dict[int, in
 
 def allowed(database: Database, filters: Filters, up_to: int) -> dict[int, int]:
     """The vectors of all the memories that pass the filters, each with its memory."""
-    condition, parameters = filters.sql()
+    condition, parameters = condition_of(filters)
     rows = database.rows(
         f"""SELECT vectors.id, memory_id FROM memories CROSS JOIN vectors ON memories.id = memory_id
             WHERE {condition} AND +vectors.id <= ?""",

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from assistant.memory import Memory, fingerprint
-from assistant.store import structure
 from assistant.store.memories import Store
 from assistant.store.sources.imports import Imports
+from assistant.store.structure import indexing
 from assistant.transfer.entries import digest
 from assistant.transfer.fields import Draft, draft_of
 
@@ -85,7 +85,7 @@ class Known:
 
 
 def _is_a_payment(memory: Memory) -> bool:
-    return any(each.flow not in ("measured", "counted") for each in structure.structured(memory).amounts)
+    return any(each.flow not in ("measured", "counted") for each in indexing.structured(memory).amounts)
 
 
 def _keys(memory: Memory) -> list[str]:

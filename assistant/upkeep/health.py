@@ -171,11 +171,9 @@ def _model(settings: Settings) -> Phrase:
 
 def _weather(settings: Settings) -> Phrase:
     from assistant.weather import Weather
-    from assistant.weather.service import service_for
 
-    service_for.cache_clear()  # A forecast from minutes ago says nothing of the service now.
-    try:
-        Weather(settings).report(settings.city or TRIAL_PLACE)
+    try:  # A forecast from minutes ago says nothing of the service now.
+        Weather(settings, cache_seconds=0).report(settings.city or TRIAL_PLACE)
     except UnavailableError as error:
         raise UnavailableError("doctor.weather_bad", cause=error.phrase) from error
     return Phrase("doctor.weather_ok", place=settings.city or TRIAL_PLACE)

@@ -34,10 +34,10 @@ class Service:
     def get(self, address: str, query: Query, shape: type[Reply], lasts: bool = False) -> Reply:
         """A reply that `lasts` is about days long past, and will not change."""
         now = time.time()
-        seconds = KEPT_SECONDS if lasts else self._seconds or min(CACHE_SECONDS, now - _STARTED)
+        seconds = min(CACHE_SECONDS, now - _STARTED) if self._seconds is None else self._seconds
         path = self._folder / hashlib.sha256(f"{address} {query}".encode()).hexdigest()
         with suppress(OSError, ValidationError):
-            if now - path.stat().st_mtime <= seconds:
+            if now - path.stat().st_mtime < (KEPT_SECONDS if lasts else seconds):
                 return shape.model_validate_json(path.read_bytes())
         body = _fetch(address, query)
         try:

@@ -237,4 +237,5 @@ def test_changing_one_of_two_plans_does_not_lose_the_other(say, person, texts, l
 def test_a_part_repayment_is_quoted_with_the_debt(say, person):
     say("借了老刘三千")
     say("还了老刘一千", person())
-    assert say("我还欠老刘多少").cited == [2, 1]
+    assert (answer := say("我还欠老刘多少")).cited == [1, 2]
+    assert "2,000" in answer.answer

@@ -21,7 +21,9 @@ def test_the_answer_goes_to_stdout_and_the_trace_only_where_asked(cli):
     assert plain.out == "Saved #1 My bike is green\n"
     assert ("Offline" in plain.err, "Thought" in plain.err) == (True, False)
     trace = cli("ask", "What colour is my bike?", "--verbose").err
-    assert re.search(r"Thought: .+\nAction: search_memory\nAction Input: .+\nObservation: #1 .+ s\)", trace)
+    assert re.search(
+        r"Thought: .+\nAction: search_memory\nAction Input: .+\nObservation: 1 of 1.*\n *#1 .+ s\)", trace
+    )
     assert cli("ask", "What colour is my bike?", "--quiet").err == ""
 
 

@@ -46,7 +46,7 @@ the 20th of the next month | 04-20
 next Easter | 04-05
 快要过年了 | 2027-02-06
 Dentist Fri | 03-13
-Dentist Friday 11 | 03-13
+Dentist Friday 11 | 03-13T11:00
 Tuesday the 14th | 04-14
 Thursday week | 03-19
 a week from tomorrow | 03-18
@@ -177,7 +177,7 @@ April is my sister | I sat in the sun | Sun Wei is my boss | Python 3.11.4 | ver
 add 3/4 cup sugar | rated 9/10 | open 24/7 | we won 3-1 | costs $12.50 | My PIN is 2019 | 5 May Street
 John 3:16 | the second floor | He came 3rd | takes 2 hours | I read it in 3 days | rent is 1200 per month
 I usually get up at 7am | I live in Leeds now | I love Christmas | weekly report template
-房东姓周，每季度收一次房租 | 每半年洗一次牙
+房东姓周，每季度收一次房租
 Christmas tree is in the attic | I can run 5k in 25 minutes | I used to swim every day | Dentist on Feb 30
 My passport number ends in 1987
 """

@@ -5,6 +5,7 @@ import os
 import socket
 import sys
 from contextlib import closing, contextmanager, redirect_stderr, redirect_stdout
+from importlib import import_module
 
 from assistant.cli.main import run
 from assistant.config import load_settings
@@ -103,8 +104,12 @@ def exit_code(function, *arguments):
         return child.exitcode
 
 
+SAVING = "assistant.service.memories"
+
+
 def signalled_command(number, owner, method, *arguments):
-    """Runs a command, which sends its process a signal as soon as `owner.method` has first returned."""
+    """Runs a command, which signals itself as soon as `method` of that class or module has first returned."""
+    owner = import_module(owner) if isinstance(owner, str) else owner
     original = getattr(owner, method)
 
     def then_signal(*values, **options):

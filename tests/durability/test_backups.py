@@ -7,8 +7,16 @@ from contextlib import closing
 import pytest
 
 from assistant.store.care.backups import KEPT
-from assistant.store.memories import Store
-from tests.durability.support import add, by_vector, exit_code, opened, pass_a_day, signalled_command, texts
+from tests.durability.support import (
+    SAVING,
+    add,
+    by_vector,
+    exit_code,
+    opened,
+    pass_a_day,
+    signalled_command,
+    texts,
+)
 
 
 def value(path, sql):
@@ -87,7 +95,7 @@ def test_a_stale_log_is_not_applied_to_a_restored_backup(cli, folder, tmp_path, 
     cli("memory", "add", "I like tea")
     cli("backup", tmp_path / "copy.db")
     cli("memory", "add", "I like jazz")
-    assert exit_code(signalled_command, signal.SIGKILL, Store, "add", "memory", "add", "I like rain")
+    assert exit_code(signalled_command, signal.SIGKILL, SAVING, "add", "memory", "add", "I like rain")
     assert (folder / "memory.db-wal").stat().st_size
     if record_is_lost:
         (folder / "memory.db").unlink()

@@ -19,6 +19,7 @@ from assistant.store.memories import Store
 from tests.conftest import COMMAND
 from tests.durability.support import (
     PATIENCE,
+    SAVING,
     add,
     by_vector,
     command_on_a_full_disk,
@@ -95,9 +96,9 @@ def test_a_chat_is_open_while_four_processes_add_fifty_and_one_is_killed(cli, ho
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGHUP, signal.SIGINT])
-@pytest.mark.parametrize(("moment", "kept"), [("insert", []), ("add", ["green tea"])])
+@pytest.mark.parametrize(("moment", "kept"), [((Store, "insert"), []), ((SAVING, "add"), ["green tea"])])
 def test_a_save_that_is_cut_off_is_whole_or_absent(cli, number, moment, kept):
-    code = exit_code(signalled_command, number, Store, moment, "memory", "add", "green tea")
+    code = exit_code(signalled_command, number, *moment, "memory", "add", "green tea")
     assert code == (130 if number == signal.SIGINT else -number)
     assert texts(cli) == kept
 

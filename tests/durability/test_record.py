@@ -12,8 +12,7 @@ import pytest
 from assistant.errors import StoreError
 from assistant.store import locks
 from assistant.store.database import MIGRATIONS, Database, newest_format
-from assistant.store.memories import Store
-from tests.durability.support import add, exit_code, opened, signalled_command, texts
+from tests.durability.support import SAVING, add, exit_code, opened, signalled_command, texts
 
 
 def with_migration(tmp_path, script):
@@ -112,7 +111,7 @@ def test_a_deleted_record_is_no_fresh_start(cli, folder):
 
 
 def test_the_log_of_an_emptied_record_is_kept(cli, folder):
-    assert exit_code(signalled_command, signal.SIGKILL, Store, "add", "memory", "add", "I like tea")
+    assert exit_code(signalled_command, signal.SIGKILL, SAVING, "add", "memory", "add", "I like tea")
     (folder / "memory.db").write_bytes(b"")
     assert "damaged" in cli("memory", "list").err
     assert b"I like tea" in (folder / "memory.db-wal").read_bytes()

@@ -14,9 +14,8 @@ from pathlib import Path
 import pytest
 
 from assistant.cli.main import run
-from assistant.store.memories import Store
 from tests.compatibility.first_release import unpack_store
-from tests.durability.support import exit_code, signalled_command, texts
+from tests.durability.support import SAVING, exit_code, signalled_command, texts
 
 IN_A_NAMESPACE = ["unshare", "--mount", "--map-root-user"]
 STATES = ("closed", "killed", "first format")
@@ -90,7 +89,7 @@ def test_everything_can_be_read_and_taken_elsewhere(cli, embeddings, tmp_path, m
     fill(cli)
     monkeypatch.setenv("ASSISTANT_HOME", str(tmp_path / "killed"))
     cli("memory", "add", "Dentist on 16 April at 3pm")
-    exit_code(signalled_command, signal.SIGKILL, Store, "add", "memory", "add", "我的护照放在书房抽屉里")
+    exit_code(signalled_command, signal.SIGKILL, SAVING, "add", "memory", "add", "我的护照放在书房抽屉里")
     next((tmp_path / "killed").rglob("*-shm")).unlink()
     unpack_store(tmp_path / "first format")
 

@@ -13,7 +13,7 @@ BLOCKS = [
 ]
 
 
-@pytest.mark.parametrize("lines", filter(None, BLOCKS), ids=lambda lines: lines[0][:40])
+@pytest.mark.parametrize("lines", list(filter(None, BLOCKS)), ids=lambda lines: lines[0][:40])
 def test_each_reply_holds_what_it_should(say, lines):
     wrong = []
     for line in lines:

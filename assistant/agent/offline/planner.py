@@ -1,14 +1,21 @@
 """The plan when there is no model: it quotes memories, invents nothing, and asks when it cannot tell."""
 
-import pkgutil
-from collections.abc import Callable
-from functools import cache
-from importlib import import_module
-
 from assistant.agent import pending
-from assistant.agent.offline import doubts, exact
+from assistant.agent.offline import doubts
 from assistant.agent.offline.answers import Answers
 from assistant.agent.offline.changes import Changes
+from assistant.agent.offline.exact import (
+    amounts,
+    changes,
+    daily,
+    lists,
+    notes,
+    pages,
+    people,
+    reminders,
+    report,
+    time,
+)
 from assistant.agent.tools.arithmetic import calculate
 from assistant.agent.tools.memories import add_memory, undo
 from assistant.agent.turn import Turn
@@ -20,16 +27,8 @@ from assistant.language.overlap import says, share_in, without
 from assistant.steps import Call, Plan
 from assistant.weather import asked_place, destination, find_places
 
-Handler = Callable[[Turn, Request], Plan | None]
-"""Gives a plan for a request that it is sure of, and otherwise None."""
-
-
-@cache
-def _handlers() -> list[Handler]:
-    modules = [
-        import_module(f"{exact.__name__}.{found.name}") for found in pkgutil.iter_modules(exact.__path__)
-    ]
-    return [module.handle for module in sorted(modules, key=lambda module: module.ORDER)]
+_HANDLERS = (reminders, daily, pages, report, time, amounts, lists, changes, notes, people)
+"""In the order that they are tried. Each `handle` gives a plan if it is sure, and otherwise None."""
 
 
 def plan(turn: Turn) -> Plan:
@@ -57,7 +56,7 @@ def without_the_model(turn: Turn) -> Plan | None:
 def exact_plan(turn: Turn, request: Request) -> Plan | None:
     if request.is_taught:  # The user's word outranks any handler's reading.
         return None
-    return next(filter(None, (handle(turn, request) for handle in _handlers())), None)
+    return next(filter(None, (each.handle(turn, request) for each in _HANDLERS)), None)
 
 
 def _by_intent(turn: Turn, request: Request) -> Plan:

@@ -8,7 +8,7 @@ from assistant.agent.turn import Usage
 from assistant.errors import InputError
 from assistant.memory import Memory
 from assistant.profile import Profile
-from assistant.service.topics import related
+from assistant.service.search import related
 from assistant.text import printable, well_formed
 
 LONGEST_TOPIC = 300

@@ -50,8 +50,10 @@ def edit_list(caller: Caller, given: EditList) -> Result[Listing]:
 def packing_list(profile: Profile, *places: str) -> Result[Listing] | None:
     """What is still to be packed for a trip to one of the places, to go with its forecast."""
     listing = lists.packing_for(profile, *places)
-    wording = Wording.of(profile.context)
-    return listing and Result(remaining(wording, listing), listing, shown=listing.memories[:MOST_LINES])
+    if listing is None:
+        return None
+    text = remaining(Wording.of(profile.context), listing)
+    return Result(text, listing, shown=listing.memories[:MOST_LINES])
 
 
 def remaining(wording: Wording, listing: Listing) -> str:

@@ -8,10 +8,9 @@ from assistant.agent.tool import Arguments, Caller, Reach, tool
 from assistant.context import Context
 from assistant.errors import InputError, UnavailableError
 from assistant.memory import OWN_KINDS, Memory
-from assistant.service.search import filters_of
-from assistant.service.topics import related
+from assistant.service.search import filters_of, related
 from assistant.steps import Result
-from assistant.store.structure import day_of
+from assistant.store.structure.indexing import day_of
 from assistant.text import printable
 
 SECONDS = 5

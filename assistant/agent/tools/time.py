@@ -8,8 +8,8 @@ from assistant.agent.tool import Arguments, Caller, tool
 from assistant.dates import Period, parse_period
 from assistant.dates.grammar.slots import Lean
 from assistant.profile import Profile
-from assistant.service import calendar, time_questions
-from assistant.service.time_questions import Answer
+from assistant.service.time import calendar, questions
+from assistant.service.time.questions import Answer
 from assistant.steps import Result
 
 Ask = Literal["next", "last", "began", "between", "length", "age", "free", "overdue", "day", "holidays"]
@@ -32,23 +32,23 @@ def answer(profile: Profile, given: WorkOutDate) -> Answer:
     context, what, when, unit = profile.context, given.what, given.date, given.unit
     match given.ask:
         case "next" if what and when:
-            return time_questions.takes_place(profile, what, when)
+            return questions.takes_place(profile, what, when)
         case "next" if what.lower() in ("", "appointment") and not when:
-            return time_questions.next_booking(profile, is_appointment=bool(what))
+            return questions.next_booking(profile, is_appointment=bool(what))
         case "next":
-            return time_questions.until(profile, what or when or "", unit)
+            return questions.until(profile, what or when or "", unit)
         case "last" | "began":
-            return time_questions.since(profile, what or when or "", unit, given.ask == "began")
+            return questions.since(profile, what or when or "", unit, given.ask == "began")
         case "between":
-            return time_questions.between(profile, when or "today", what, unit)
+            return questions.between(profile, when or "today", what, unit)
         case "length":
-            return time_questions.length(profile, what)
+            return questions.length(profile, what)
         case "age":
-            return time_questions.age(profile, what, when)
+            return questions.age(profile, what, when)
         case "free":
-            return time_questions.free(profile, when or what or "today")
+            return questions.free(profile, when or what or "today")
         case "overdue":
-            return time_questions.overdue(profile)
+            return questions.overdue(profile)
         case "day":
             days = _days(profile, when or what or "today", 0)
             return Answer(calendar.about_day(context, days, unit, with_lunar=True), days=days)
@@ -57,7 +57,5 @@ def answer(profile: Profile, given: WorkOutDate) -> Answer:
 
 
 def _days(profile: Profile, words: str, lean: Lean) -> Period:
-    named = (
-        None if words[0].isdigit() and "/" in words[4:] else time_questions.days_alone(profile, words, lean)
-    )
+    named = None if words[0].isdigit() and "/" in words[4:] else questions.days_alone(profile, words, lean)
     return named or parse_period(words, profile.context.now())

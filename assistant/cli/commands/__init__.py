@@ -1,1 +1,1 @@
-"""Each command reads its options, makes one call to the service, and draws the result."""
+"""The commands. Each reads its options, makes one call to the service, and shows the result."""

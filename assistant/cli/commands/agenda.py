@@ -63,6 +63,3 @@ def done(
         session.terminal.json(memory.as_json())
     else:
         session.terminal.print(session.wording.done(memory, occurrence))
-
-
-COMMANDS = {"agenda": agenda, "done": done}

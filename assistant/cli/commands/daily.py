@@ -47,6 +47,3 @@ def _draw(session: Session, digest: "Digest", as_json: bool) -> None:
             terminal.print(heading, "bold cyan")
         for line in lines:
             terminal.print(line, "dim" if line == terminal.say("weather.credit") else "")
-
-
-COMMANDS = {"brief": brief, "review": review}

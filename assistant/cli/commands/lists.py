@@ -42,6 +42,3 @@ def lists(
         terminal.table(["memory.id", "lists.item"], [(i.memory.id, i.text) for i in listing.open], title)
     else:
         terminal.tell("lists.empty", name=name)
-
-
-COMMANDS = {"lists": lists}

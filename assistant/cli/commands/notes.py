@@ -155,6 +155,3 @@ def _holding_json(terminal: "Terminal", holding: "Holding") -> dict[str, object]
     source = holding.source
     counts = {"files": holding.files, "passages": holding.passages, "synced_at": source.synced_at}
     return {"path": source.location, **counts, **_problem_json(terminal, source.problem)}
-
-
-COMMANDS = {"notes": app}

@@ -42,6 +42,3 @@ def _draw(session: Session, card: "Card") -> None:
     session.views.pairs(dict(card.values(terminal.lang)))
     terminal.print("")
     session.views.listing([*card.memories, *card.links])
-
-
-COMMANDS = {"people": people}

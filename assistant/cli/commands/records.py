@@ -89,6 +89,3 @@ def usage(context: typer.Context, as_json: AsJson = False) -> None:
         )
     else:
         terminal.tell("chat.no_usage")
-
-
-COMMANDS = {"conversations": conversations, "logs": logs, "usage": usage}

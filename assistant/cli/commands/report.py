@@ -34,6 +34,3 @@ def report(
     if target:
         file.save(written.text, target)
         session.terminal.inform(Phrase("report.saved", path=target))
-
-
-COMMANDS = {"report": report}

@@ -1,4 +1,4 @@
-"""The `serve` and `remind` commands."""
+"""The `serve`, `remind` and `mcp` commands."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -143,4 +143,15 @@ def remind(context: typer.Context, as_json: AsJson = False) -> None:
     raise typer.Exit(1 if rung.failed else 0)
 
 
-COMMANDS = {"serve": serve, "remind": remind}
+def mcp(
+    context: typer.Context,
+    read_only: Annotated[
+        bool, typer.Option("--read-only", help="Offer no tool that changes memories.")
+    ] = False,
+) -> None:
+    """Serve the memory and weather tools over MCP, on stdio."""
+    import anyio
+
+    from assistant.mcp_server import MemoryServer
+
+    anyio.run(MemoryServer(session_of(context).profile, read_only).serve_stdio)

@@ -88,7 +88,7 @@ def _ask_key(terminal: "Terminal", settings: "Settings", preset: "Preset", has_k
 
 def config(context: typer.Context, as_json: AsJson = False) -> None:
     """Show each setting, its value and where it came from. Keys are never shown."""
-    from assistant.service.settings import described
+    from assistant.service.models import described
 
     session = session_of(context)
     terminal, found = session.terminal, described(session.settings)
@@ -105,6 +105,3 @@ def config(context: typer.Context, as_json: AsJson = False) -> None:
     ]
     terminal.table(("setup.setting", "setup.value", "setup.origin"), rows)
     terminal.inform(Phrase("setup.file_is", path=session.settings.config_file))
-
-
-COMMANDS = {"setup": setup, "config": config}

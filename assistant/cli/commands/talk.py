@@ -68,6 +68,3 @@ def chat(
         Chat(dialogue).at_the_prompt()
     elif not Chat(dialogue).from_lines():
         raise typer.Exit(1)
-
-
-COMMANDS = {"chat": chat, "ask": ask}

@@ -67,6 +67,3 @@ def _draw(session: Session, found: "Totals") -> None:
     terminal.table([f"totals.{found.query.by}", "totals.amount", "totals.bar"], rows)
     if found.unread:
         terminal.aside("\n".join([terminal.say("totals.unread"), *map(session.wording.brief, found.unread)]))
-
-
-COMMANDS = {"totals": totals}

@@ -66,6 +66,3 @@ def _draw(terminal: "Terminal", report: "Report") -> None:
         terminal.print(line)
     if report.has_figures:
         terminal.print(terminal.say("weather.credit"), "dim")
-
-
-COMMANDS = {"weather": weather}

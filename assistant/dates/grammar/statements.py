@@ -150,8 +150,9 @@ def _runs_on(passage: Passage, earlier: Dated, later: Dated) -> bool:
 
 def _ordered(slots: Slots, passage: Passage, zone: str) -> Slots:
     """Settles what the language and the place decide: the month in 3/4, and which day is Mother's Day."""
-    if local := table("data/dates.toml")["local_holidays"].get(zone, {}).get(slots.get("holiday")):
-        return slots | {"holiday": local}
+    local: dict[str | None, str] = table("data/dates.toml")["local_holidays"].get(zone, {})
+    if holiday := local.get(slots.get("holiday")):
+        return slots | {"holiday": holiday}
     if "left" not in slots:
         return slots
     day_first = zone.startswith(tuple(table("data/dates.toml")["day_first_zones"]))

@@ -10,7 +10,7 @@ from assistant.dates import Period
 from assistant.memory import Memory
 from assistant.reader.quantities import words_table
 from assistant.reader.structure import Flow, json_number
-from assistant.store.amounts import Entry
+from assistant.store.structure.amounts import Entry
 
 Find = Literal["sum", "balance", "count", "average", "latest", "change", "highest", "lowest", "fastest"]
 By = Literal["month", "topic"]

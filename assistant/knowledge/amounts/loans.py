@@ -12,12 +12,13 @@ from assistant.knowledge.people.records import named_in, routes_to
 from assistant.language.notation import plain
 from assistant.reader.amounts import PRONOUNS
 from assistant.reader.loans import BALANCE, IN_FULL, REPAYMENT
+from assistant.reader.structure import Flow
 from assistant.reader.tagging import units
-from assistant.store.amounts import Entry
 from assistant.store.memories import Store
+from assistant.store.structure.amounts import Entry
 from assistant.text import has_han
 
-LOANS = ("lent", "borrowed")
+LOANS: tuple[Flow, ...] = ("lent", "borrowed")
 
 
 class Parties:

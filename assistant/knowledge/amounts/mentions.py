@@ -13,9 +13,10 @@ from assistant.reader.amounts import is_past, plain_figure
 from assistant.reader.quantities import Quantity, quantities, tagger
 from assistant.reader.structure import Flow
 from assistant.reader.tagging import Word, classes_of
-from assistant.store import keywords, structure
-from assistant.store.amounts import Entry
+from assistant.store import keywords
 from assistant.store.memories import Store
+from assistant.store.structure import indexing
+from assistant.store.structure.amounts import Entry
 
 MOST_MENTIONS = 10_000
 LONGEST_MENTION = 300
@@ -37,8 +38,8 @@ def mentioning(
     )
     filters = Filters(
         kinds=(Kind.FACT, Kind.EVENT, Kind.TODO),
-        since=period and period.first,
-        until=period and period.last,
+        since=period.first if period else None,
+        until=period.last if period else None,
         include_done=True,
     )
     found = store.many(
@@ -56,7 +57,7 @@ def days_of(memory: Memory) -> list[str]:
     """The same words on another day are kept as one memory, and are another time that it happened."""
     if memory.repeats:
         return [day[:10] for day in memory.done_on]
-    return [structure.day_of(memory), *(() if memory.when else memory.repeated_on)]
+    return [indexing.day_of(memory), *(() if memory.when else memory.repeated_on)]
 
 
 def figures_in(memory: Memory, flow: Flow, unit: str | None) -> Iterator[Entry]:

@@ -12,6 +12,7 @@ from assistant.dates.grammar.spans import is_date
 from assistant.dates.options import trusted
 from assistant.knowledge.amounts.figures import By, Find, Query
 from assistant.knowledge.amounts.subjects import asking_tagger, names_a_subject
+from assistant.language import templates
 from assistant.reader.amounts import is_past
 from assistant.reader.quantities import dimension_of, named, quantities
 from assistant.reader.structure import Flow
@@ -28,8 +29,6 @@ _FINDS: dict[str, Find] = {
 }
 _HOW = ("how_much", "how_many", "how_often", "how_far", "how_long")
 _CUES = (*_HOW, *_FINDS, "total", "by_month", "by_topic", "owe", "loan", "spend", "earn", "change", "measure")
-_TO_THE_USER = re.compile(r"(?i)\bowe[sd]? (?:me|us)\b|\b(?:am i|i'?m|are we) (?:still )?owed|owed to|(?<!i )\blent\b|i(?:'?ve| have)? l[eo]|(?:欠|还|还给)着?我|借出|借给|谁.*没还|\bme back")  # fmt: skip
-_BY_THE_USER = re.compile(r"(?i)\b(?:i|we) (?:still |currently )?owe\b|my debts|i(?:'?ve| have)? borrowed|我[^欠,，]{0,4}欠|欠(?:谁|别人|人)|我.*[要得该]还")  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -147,11 +146,16 @@ class Reader:
         ):
             return None  # "What did I lend Tom", "has Tom brought the drill back"
         flow: Flow | None = None
-        if bool(_TO_THE_USER.search(self.text)) != bool(_BY_THE_USER.search(self.text)) and not person:
-            flow = "lent" if _TO_THE_USER.search(self.text) else "borrowed"
+        is_owed, owes = (bool(templates.find(f"amounts.{cue}", self.text)) for cue in ("is_owed", "owes"))
+        if is_owed != owes and not person:
+            flow = "lent" if is_owed else "borrowed"
         is_gross = self.has("how_much") and not self.has("owe", "balance", "remaining", "not")
-        period = self.period if is_gross else None
-        return Asked(Query(person=person, period=period, find="sum" if is_gross else "balance", flow=flow or ("lent" if is_gross else None)), self.has("owe"))  # fmt: skip
+        query = (
+            Query(person=person, period=self.period, find="sum", flow=flow or "lent")
+            if is_gross
+            else Query(person=person, find="balance", flow=flow)
+        )
+        return Asked(query, self.has("owe"))
 
     def _measured(self) -> Asked | None:
         names = (named(word, "measure") or named(word, "implies") for word in self.words)
@@ -231,6 +235,7 @@ class Reader:
             return None
         says_on = any(word.text in ("on", "at", "from") for word in self.words) and not self.has("state")
         is_summed = self.has("total", "outlay") or bool(by)
+        is_meant: object
         if self.has("how_much"):
             is_meant = is_summed or (flow and self.looks_back) or self.period or says_on
         elif self.is_asked:

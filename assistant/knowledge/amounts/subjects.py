@@ -12,7 +12,7 @@ from assistant.language.terms import terms
 from assistant.reader.amounts import is_content
 from assistant.reader.quantities import classes, named, tagger, words_table
 from assistant.reader.tagging import Tagger, Word, classes_of
-from assistant.store.amounts import Entry
+from assistant.store.structure.amounts import Entry
 from assistant.text import has_han
 
 _TABLES = {"spending": "spending", "income": "income", "activity": "activities", "measure": "measures"}
@@ -78,7 +78,7 @@ class Term:
     def _literal(self) -> re.Pattern[str]:
         """The first letters of each spelling, or 钓鱼 as it is split in 钓了半天鱼."""
         starts = [re.escape(each[: max(3, len(each) - 3)]) for each in self.spellings]
-        split = [f"{self.text[0]}[了过完].{{0,4}}{self.text[1]}"] * (len(self.text) == 2)
+        split = [f"{self.text[0]}[了过完].{{0,4}}{self.text[-1]}"] * (len(self.text) == 2)
         return re.compile("|".join(starts + split))
 
     def is_in(self, text: str) -> bool:

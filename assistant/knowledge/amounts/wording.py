@@ -8,7 +8,7 @@ from assistant.knowledge.quotes import Wording
 from assistant.memory import Memory
 from assistant.reader.loans import BALANCE, IN_FULL, REPAYMENT
 from assistant.reader.quantities import words_table
-from assistant.store.amounts import Entry
+from assistant.store.structure.amounts import Entry
 from assistant.text import shortened
 
 MOST_ENTRIES = 30
@@ -41,7 +41,7 @@ def headline(totals: Totals, wording: Wording) -> list[str]:
     query, say = totals.query, wording.say
     if query.find == "balance" or query.flow in ("lent", "borrowed"):
         return _balances(totals, wording)
-    details = [query.person, query.topic, query.period and describe_period(query.period, wording.lang)]
+    details = [query.person, query.topic, describe_period(query.period, wording.lang) if query.period else ""]
     about = say("totals.about", what=say("totals.comma").join(filter(None, details))) if any(details) else ""
     if not totals.entries:
         return [say("totals.nothing", about=about)]

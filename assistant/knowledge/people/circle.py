@@ -13,9 +13,9 @@ from assistant.memory import Memory
 from assistant.reader.names import sex_of, short_forms
 from assistant.reader.relations import ALIAS, FORMER, Reference, Relation, relation
 from assistant.reader.structure import USER
-from assistant.store import claims
-from assistant.store.claims import Told
 from assistant.store.memories import Store
+from assistant.store.structure import claims
+from assistant.store.structure.claims import Told
 from assistant.text import has_han
 
 Person = Reference

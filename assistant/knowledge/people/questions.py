@@ -23,7 +23,7 @@ from assistant.reader.claims import current_text
 from assistant.reader.mentions import PRONOUNS, mentions
 from assistant.reader.relations import Reference, details, relation
 from assistant.search.recall import Recall, age
-from assistant.store import claims
+from assistant.store.structure import claims
 from assistant.text import has_han
 
 ENOUGH = 0.6

@@ -18,8 +18,8 @@ from assistant.reader.mentions import PRONOUNS, Mention, mentions
 from assistant.reader.names import short_forms, words
 from assistant.reader.relations import ALIAS, Reference, details, relation, relation_words
 from assistant.reader.structure import Claim
-from assistant.store import claims
 from assistant.store.memories import Store
+from assistant.store.structure import claims
 from assistant.text import has_han
 
 

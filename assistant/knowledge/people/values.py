@@ -14,8 +14,8 @@ from assistant.reader.claims import current_text
 from assistant.reader.mentions import mentions
 from assistant.reader.relations import Reference, details, has_one_value, relation
 from assistant.reader.structure import USER, Claim
-from assistant.store import claims
 from assistant.store.memories import Store
+from assistant.store.structure import claims
 from assistant.text import HAN, has_han
 
 _FILLING = re.compile(

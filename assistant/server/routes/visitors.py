@@ -43,8 +43,8 @@ def _text_encoding(name: str) -> str:
 class Screen(BaseModel):
     terminals: tuple[bool, bool, bool] = (False, False, False)
     encoding: Annotated[str, AfterValidator(_text_encoding)] = "utf-8"
-    columns: int = Field(80, ge=1, le=10_000)
-    lines: int = Field(25, ge=1, le=10_000)
+    columns: int = Field(default=80, ge=1, le=10_000)
+    lines: int = Field(default=25, ge=1, le=10_000)
     variables: dict[str, str] = {}
     """Those that say which colours it has."""
 

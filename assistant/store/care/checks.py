@@ -3,10 +3,11 @@
 from collections import Counter
 from typing import Any, Literal
 
-from assistant.store import keywords, structure
+from assistant.store import keywords
 from assistant.store.care.backups import verify
 from assistant.store.database import DamagedError, Database
 from assistant.store.memories import Store
+from assistant.store.structure import indexing
 
 _HAS_STRUCTURE = "amounts != '[]' OR claims != '[]' OR about != '[]'"
 
@@ -67,12 +68,12 @@ def is_structure_sound(store: Store) -> bool:
         expected = Counter(
             (table, memory.id, *row)
             for memory in store.where(_HAS_STRUCTURE)
-            for table, rows in structure.rows_of(memory).items()
+            for table, rows in indexing.rows_of(memory).items()
             for row in rows
         )
         found = Counter(
             (table, *row)
-            for table in structure.TABLES
+            for table in indexing.TABLES
             for row in store.database.stream(f"SELECT * FROM {table}")
         )
     return expected == found
@@ -81,7 +82,7 @@ def is_structure_sound(store: Store) -> bool:
 def rebuild_structure(store: Store) -> None:
     database = store.database
     with database.transaction():
-        for table in structure.TABLES:
+        for table in indexing.TABLES:
             database.execute(f"DELETE FROM {table}")
         for memory in store.where(_HAS_STRUCTURE):
-            structure.index(database, memory)
+            indexing.index(database, memory)

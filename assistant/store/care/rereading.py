@@ -10,8 +10,9 @@ from assistant import reader
 from assistant.catalogue import Phrase
 from assistant.memory import PARTS, Memory
 from assistant.reporting import Reporter
-from assistant.store import keywords, structure
+from assistant.store import keywords
 from assistant.store.memories import Store, cells_of
+from assistant.store.structure import indexing
 
 BATCH = 500
 
@@ -38,7 +39,7 @@ def catch_up(store: Store, reporter: Reporter) -> None:
 
 def _reread(memory: Memory) -> Memory:
     with suppress(Exception):  # One sentence that trips the reader must not lock anyone out of the rest.
-        return structure.structured(memory)
+        return indexing.structured(memory)
     return memory
 
 
@@ -49,6 +50,6 @@ def _write(store: Store, memory: Memory, before: Memory) -> None:
             f"UPDATE memories SET {', '.join(f'{part} = ?' for part in PARTS)} WHERE id = ?",
             [*(cells[part] for part in PARTS), memory.id],
         )
-        structure.index(store.database, memory, before)
+        indexing.index(store.database, memory, before)
         if memory.list != before.list:
             keywords.index(store.database, memory)

@@ -1,1 +1,1 @@
-"""Requests that have one right answer. Each module's `handle` is tried in its `ORDER`."""
+"""Requests that have one right answer, and so are answered before any model is asked."""

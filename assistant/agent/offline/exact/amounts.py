@@ -15,8 +15,6 @@ from assistant.memory import Memory, Status
 from assistant.service import amounts
 from assistant.steps import Plan
 
-ORDER = 15
-
 
 def handle(turn: Turn, request: Request) -> Plan | None:
     if len(request.said) > LONGEST_QUESTION or request.intent in (Intent.undo, Intent.forget):

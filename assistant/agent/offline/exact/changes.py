@@ -26,7 +26,6 @@ from assistant.service import memories
 from assistant.service.agenda import alarms
 from assistant.steps import Call, Plan
 
-ORDER = 25
 _NEARBY = timedelta(days=7)
 Making = Callable[[Memory], Call | None]
 """The call that makes the change to this memory, or None if it cannot take it."""

@@ -2,12 +2,10 @@
 
 from assistant.agent.tools.daily import brief, review
 from assistant.agent.turn import Turn
-from assistant.dates import read_period
+from assistant.dates import read_hours, read_period
 from assistant.language import templates
 from assistant.language.intents import Request
 from assistant.steps import Call, Plan
-
-ORDER = 9
 
 
 def handle(turn: Turn, request: Request) -> Plan | None:
@@ -19,7 +17,13 @@ def handle(turn: Turn, request: Request) -> Plan | None:
         if days is None or templates.says("brief.own_week", days):
             return _give(turn, review.call(thought))
         reading = read_period(days, turn.now)
-        if reading and reading.end - reading.start == len(days):
+        # "Review next Friday" is an appointment.
+        if (
+            reading
+            and reading.end - reading.start == len(days)
+            and reading.period.first <= turn.now.date()
+            and not read_hours(days)
+        ):
             return _give(turn, review.call(thought, since=days, until=days))
     return None
 

@@ -15,8 +15,6 @@ from assistant.reader.items import LONGEST_LIST
 from assistant.service import lists
 from assistant.steps import Plan
 
-ORDER = 20
-
 
 def handle(turn: Turn, request: Request) -> Plan | None:
     if request.ids or request.intent is Intent.undo or len(turn.message) > LONGEST_LIST:

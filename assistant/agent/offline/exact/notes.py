@@ -6,8 +6,6 @@ from assistant.language import templates
 from assistant.language.intents import Request
 from assistant.steps import Plan
 
-ORDER = 30
-
 
 def handle(turn: Turn, request: Request) -> Plan | None:
     if turn.mode != "offline":  # A model has `read`, and may have been asked for more than the text.

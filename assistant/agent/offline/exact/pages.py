@@ -12,8 +12,6 @@ from assistant.language.intents import Request
 from assistant.search.recall import Recall
 from assistant.steps import Call, Plan
 
-ORDER = 10
-
 
 def handle(turn: Turn, request: Request) -> Plan | None:
     focus = turn.previous.focus

@@ -18,7 +18,6 @@ from assistant.reader.claims import reading
 from assistant.steps import Plan
 from assistant.text import has_han
 
-ORDER = 50
 TURNS_BACK = 3
 MOST_QUOTED, MOST_NEAR = 40, 3
 _READ = (Intent.statement, Intent.todo, Intent.question, Intent.unclear, Intent.task, Intent.chatter)

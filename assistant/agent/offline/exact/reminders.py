@@ -14,8 +14,6 @@ from assistant.memory import Memory
 from assistant.service.reminders.latest import just_rung
 from assistant.steps import Call, Plan
 
-ORDER = 8
-
 
 def handle(turn: Turn, request: Request) -> Plan | None:
     text = request.said

@@ -5,8 +5,6 @@ from assistant.language import templates
 from assistant.language.intents import Request
 from assistant.steps import Plan
 
-ORDER = 10
-
 
 def handle(turn: Turn, request: Request) -> Plan | None:
     slots = templates.match("reports.request", request.text)

@@ -11,11 +11,10 @@ from assistant.knowledge.occasions import subject_words
 from assistant.language import templates
 from assistant.language.intents import ASKING, Intent, Request
 from assistant.language.sentence import Sentence
-from assistant.service.time_questions import days_alone
+from assistant.service.time.questions import days_alone
 from assistant.steps import Plan
 from assistant.store.conversations import Focus
 
-ORDER = 15
 _ORDERS = frozenset({Intent.todo, Intent.forget, Intent.undo})
 _UNITS = ("workday", "week", "month", "year", "hour")
 _TOPIC = "time"

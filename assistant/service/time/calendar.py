@@ -37,7 +37,8 @@ def from_today(context: Context, days: Period, shown: str = "", unit: str | None
     key = ("roughly_" if days.last - days.first >= _MONTH else "") + (
         "ago" if days.first < today else "ahead"
     )
-    return context.say(f"time.{key}", day=shown, length=distance(context, *sorted((today, days.first)), unit))
+    first, last = sorted((today, days.first))
+    return context.say(f"time.{key}", day=shown, length=distance(context, first, last, unit))
 
 
 def about_day(context: Context, days: Period, unit: str | None = None, with_lunar: bool = False) -> str:

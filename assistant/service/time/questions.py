@@ -30,7 +30,7 @@ from assistant.knowledge.quotes import MOST_LINES, Wording
 from assistant.language import templates
 from assistant.memory import Memory
 from assistant.profile import Profile
-from assistant.service import calendar
+from assistant.service.time import calendar
 from assistant.text import shortened
 
 _INFANCY = 3

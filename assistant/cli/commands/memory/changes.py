@@ -167,12 +167,3 @@ def _from_editor(session: Session, text: str) -> str:
         if subprocess.run([*command, str(path)], check=False).returncode:
             raise InputError("memory.editor_failed")
         return (decode(path.read_bytes()) or "").replace("\r\n", "\n")
-
-
-COMMANDS = {
-    "undo": undo,
-    "memory add": add,
-    "memory edit": edit,
-    "memory forget": forget,
-    "memory restore": restore,
-}

@@ -8,6 +8,7 @@ from assistant.language.terms import terms
 from assistant.memory import Filters, Memory
 from assistant.reader.structure import Claim
 from assistant.store.database import Database
+from assistant.store.filters import condition_of
 from assistant.store.memories import Store
 
 _TOLD = "kind IN ('fact', 'event', 'todo', 'item')"
@@ -80,7 +81,7 @@ def naming(store: Store, references: Iterable[str], words: Iterable[str]) -> lis
 
 
 def passing(database: Database, ids: list[int], filters: Filters) -> set[int]:
-    condition, parameters = filters.sql()
+    condition, parameters = condition_of(filters)
     rows = database.rows(
         f"SELECT id FROM memories WHERE id IN {_EACH} AND {condition}", [json.dumps(ids), *parameters]
     )

@@ -135,12 +135,3 @@ def stats(context: typer.Context, as_json: AsJson = False) -> None:
         "folder": f"{found['folder']} ({found['bytes'] / 1e6:.1f} MB)",
     }
     session.views.pairs({say(f"memory.{name}"): value for name, value in shown.items() if value})
-
-
-COMMANDS = {
-    "memory search": search,
-    "memory list": listing,
-    "memory show": show,
-    "memory history": history,
-    "memory stats": stats,
-}

@@ -60,6 +60,3 @@ def _show(session: Session, pair: "Pair", number: int, total: int) -> None:
     terminal.print(terminal.say("duplicates.pair", number=number, total=total), "bold")
     terminal.tell("duplicates.older", memory=session.wording.quote(pair.older))
     terminal.tell("duplicates.newer", memory=session.wording.quote(pair.newer))
-
-
-COMMANDS = {"memory duplicates": duplicates}

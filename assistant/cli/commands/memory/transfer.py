@@ -153,6 +153,3 @@ def _named(terminal: "Terminal", entries: list["Entry"], total: int, style: str)
     if total > _MOST_SHOWN:
         terminal.aside(terminal.say("transfer.more_faults", count=total - _MOST_SHOWN), style)
     return named
-
-
-COMMANDS = {"memory export": export, "memory import": import_file}

@@ -1,0 +1,107 @@
+"""Every command, under the heading that `--help` gives it."""
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+import typer
+from typer.core import TyperGroup
+
+from assistant.catalogue import say, wanted_language
+from assistant.cli.commands import (
+    agenda,
+    daily,
+    evaluation,
+    lists,
+    notes,
+    people,
+    records,
+    report,
+    serve,
+    setup,
+    talk,
+    totals,
+    upkeep,
+    weather,
+)
+from assistant.cli.commands.memory import changes, duplicates, inspection, transfer
+
+Command = Callable[..., None]
+
+
+def _group(purpose: str, commands: dict[str, Command]) -> typer.Typer:
+    group = typer.Typer(no_args_is_help=True, help=purpose)
+    for name, command in commands.items():
+        group.command(name)(command)
+    return group
+
+
+_MEMORY = _group(
+    "Save, find and change memories directly.",
+    {
+        "add": changes.add,
+        "search": inspection.search,
+        "list": inspection.listing,
+        "show": inspection.show,
+        "edit": changes.edit,
+        "history": inspection.history,
+        "forget": changes.forget,
+        "restore": changes.restore,
+        "import": transfer.import_file,
+        "export": transfer.export,
+        "duplicates": duplicates.duplicates,
+        "stats": inspection.stats,
+    },
+)
+_EVAL = _group("Measure search and the agent.", {"recall": evaluation.recall, "agent": evaluation.agent})
+
+MENU: dict[str, dict[str, Command | typer.Typer]] = {
+    "daily_use": {
+        "chat": talk.chat,
+        "ask": talk.ask,
+        "brief": daily.brief,
+        "agenda": agenda.agenda,
+        "done": agenda.done,
+        "lists": lists.lists,
+        "weather": weather.weather,
+        "undo": changes.undo,
+    },
+    "what_it_knows": {
+        "people": people.people,
+        "totals": totals.totals,
+        "review": daily.review,
+        "report": report.report,
+        "memory": _MEMORY,
+        "notes": notes.app,
+        "conversations": records.conversations,
+    },
+    "connections": {"serve": serve.serve, "remind": serve.remind, "setup": setup.setup, "mcp": serve.mcp},
+    "upkeep": {
+        "backup": upkeep.backup,
+        "doctor": upkeep.doctor,
+        "config": setup.config,
+        "profiles": upkeep.profiles,
+        "logs": records.logs,
+        "usage": records.usage,
+        "eval": _EVAL,
+    },
+}
+
+
+class Menu(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        lang, width = wanted_language(os.environ), max(map(len, self.commands))
+        for heading, commands in MENU.items():
+            with formatter.section(say(lang, f"menu.{heading}")):
+                formatter.write_dl([(name.ljust(width), say(lang, f"menu.{name}")) for name in commands])
+
+
+def application() -> typer.Typer:
+    app = typer.Typer(cls=Menu, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+    for commands in MENU.values():
+        for name, command in commands.items():
+            if isinstance(command, typer.Typer):
+                app.add_typer(command, name=name)
+            else:
+                app.command(name)(command)
+    return app

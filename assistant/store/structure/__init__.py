@@ -1,0 +1,1 @@
+"""What sits beside a sentence: its list, its amounts and its claims."""
