@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import lru_cache
 from typing import Annotated, Any, Generic, Literal, TypeVar, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -65,6 +66,12 @@ A = TypeVar("A", bound=Arguments)
 T = TypeVar("T")
 
 
+@lru_cache(maxsize=128)
+def _json_schema(arguments: type[Arguments]) -> dict[str, Any]:
+    """Making them all anew took a fifth of a warm turn."""
+    return arguments.model_json_schema()
+
+
 @dataclass(frozen=True, eq=False)
 class Tool(Generic[A, T]):
     """Its function raises InputError or UnavailableError for what the caller can correct or do without."""
@@ -95,7 +102,7 @@ class Tool(Generic[A, T]):
 
     def schema(self) -> dict[str, Any]:
         """A flat JSON schema. Titles, defaults and unions with null cost tokens and confuse small models."""
-        whole, properties = self.arguments.model_json_schema(), {}
+        whole, properties = _json_schema(self.arguments), {}
         for name, field in whole["properties"].items():
             plain = field.get("anyOf", [field])[0]
             kept = ("type", "enum", "items", *(("minimum", "maximum") if "maximum" in plain else ()))
