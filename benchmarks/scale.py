@@ -19,6 +19,7 @@ from assistant.context import Context
 from assistant.memory import Filters, Kind
 from assistant.profile import Profile
 from assistant.search.ranking import search
+from assistant.store.filters import condition_of
 from benchmarks import generated
 from benchmarks.generated import SENTENCES, questions, remark, sentence, write_lines
 from benchmarks.processes import COMMAND, Ended, measured, surroundings
@@ -34,19 +35,19 @@ FILTERS = {
 Command = Callable[..., Ended]
 
 
-def _open(home: Path) -> closing[Profile]:
+def opened(home: Path) -> closing[Profile]:
     settings = load_settings(home=home, now=generated.NOW, embeddings="builtin", rerank=False)
     return closing(Profile(Context(settings)))
 
 
-def _apart(function: Callable[..., Any], *arguments: object) -> Any:
+def apart(function: Callable[..., Any], *arguments: object) -> Any:
     """Calls it in a new process, since a command's peak memory would start from this one's."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()
 
 
 def _embedder_seconds(home: Path, size: int) -> float:
-    with _open(home) as profile:
+    with opened(home) as profile:
         embedder, texts = profile.embedder, [sentence(number) for number in range(size)]
         started = time.perf_counter()
         embedder.embed(texts)
@@ -55,7 +56,7 @@ def _embedder_seconds(home: Path, size: int) -> float:
 
 def _derive_vectors(home: Path) -> None:
     """Gives each later memory its sentence's vector, bent towards its remark's and by a little noise."""
-    with _open(home) as profile, profile.database.transaction():
+    with opened(home) as profile, profile.database.transaction():
         database, noise = profile.database, np.random.default_rng(0)
         stored = database.rows(
             "SELECT ref, vector FROM vectors JOIN memories ON memories.id = memory_id WHERE ref IS NOT NULL"
@@ -77,10 +78,10 @@ def fill(home: Path, size: int, command: Command) -> dict[str, float]:
     if size > SENTENCES:
         shutil.copytree(home.with_name(str(SENTENCES)), home)
         ended = command("memory", "import", write_lines(lines, range(SENTENCES, size)), "--no-index")
-        _apart(_derive_vectors, home)
+        apart(_derive_vectors, home)
         return {"seconds_without_embedding": round(ended.seconds, 1), "peak_mb": ended.peak_mb}
     ended = command("memory", "import", write_lines(lines, range(size)))
-    ratio = ended.seconds / _apart(_embedder_seconds, home, size)
+    ratio = ended.seconds / apart(_embedder_seconds, home, size)
     return {"seconds": round(ended.seconds, 1), "to_the_embedder": round(ratio, 2), "peak_mb": ended.peak_mb}
 
 
@@ -98,7 +99,7 @@ def _commands(home: Path, command: Command) -> dict[str, object]:
     return {name: {"seconds": round(e.seconds, 2), "peak_mb": e.peak_mb} for name, e in figures.items()}
 
 
-def _median_ms(action: Callable[[str], object], texts: Iterable[str]) -> float:
+def median_ms(action: Callable[[str], object], texts: Iterable[str]) -> float:
     def seconds(text: str) -> float:
         started = time.perf_counter()
         action(text)
@@ -109,7 +110,7 @@ def _median_ms(action: Callable[[str], object], texts: Iterable[str]) -> float:
 
 def _share_of_exact(profile: Profile, filters: Filters, asked: list[str]) -> float:
     """How much of an exact search's top ten the index's top ten holds. Equally near ones count alike."""
-    condition, parameters = filters.sql()
+    condition, parameters = condition_of(filters)
     rows = profile.database.rows(
         f"SELECT memory_id, vector FROM vectors JOIN memories ON memories.id = memory_id WHERE {condition}",
         parameters,
@@ -126,7 +127,7 @@ def _share_of_exact(profile: Profile, filters: Filters, asked: list[str]) -> flo
 
 
 def _in_an_open_profile(home: Path) -> dict[str, Any]:
-    with _open(home) as profile:
+    with opened(home) as profile:
         asked = questions(200)
 
         def save_and_search(text: str) -> None:
@@ -135,10 +136,10 @@ def _in_an_open_profile(home: Path) -> dict[str, Any]:
 
         search(profile, asked[0])
         times = {
-            name: _median_ms(lambda text, by=filters: search(profile, text, by), asked[:50])
+            name: median_ms(lambda text, by=filters: search(profile, text, by), asked[:50])
             for name, filters in FILTERS.items()
         }
-        times["after_a_save"] = _median_ms(save_and_search, (f"{text} I must check" for text in asked[:40]))
+        times["after_a_save"] = median_ms(save_and_search, (f"{text} I must check" for text in asked[:40]))
         shares = {
             name: _share_of_exact(profile, filters, asked if filters == Filters() else asked[:50])
             for name, filters in FILTERS.items()
@@ -147,7 +148,7 @@ def _in_an_open_profile(home: Path) -> dict[str, Any]:
 
 
 def _most_tokens(home: Path, texts: list[str]) -> int:
-    with _open(home) as profile:
+    with opened(home) as profile:
         return max(len(profile.embedder.token_ids(text)) for text in texts)
 
 
@@ -159,7 +160,7 @@ def _plain_recalls(home: Path, command: Command) -> dict[str, float]:
         for question in asked:
             command("ask", question, **server.environment)
     sent = [json.dumps([body["messages"], body["tools"]], ensure_ascii=False) for body in server.requests]
-    return {"model_calls_each": len(sent) / len(asked), "most_input_tokens": _apart(_most_tokens, home, sent)}
+    return {"model_calls_each": len(sent) / len(asked), "most_input_tokens": apart(_most_tokens, home, sent)}
 
 
 def _at(size: int, home: Path, environment: dict[str, str]) -> dict[str, Any]:
@@ -178,7 +179,7 @@ def run() -> dict[str, Any]:
         figures = {size: _at(size, home, environment) for size, home in homes.items()}
         # One straight after another, so that the machine is in the same state for each.
         for size, home in homes.items():
-            figures[size] |= _apart(_in_an_open_profile, home)
+            figures[size] |= apart(_in_an_open_profile, home)
     for each in figures.values():
         growth = each["search_ms"]["no_filter"] / figures[SIZES[0]]["search_ms"]["no_filter"]
         each["search_to_the_smallest"] = round(growth, 2)

@@ -441,10 +441,11 @@ def _tallies(text: str, words: list[Word], found: list[Quantity]) -> Iterator[Am
     """How far, how long or how many, of something that was done."""
     classes = classes_of(words)
     is_done = "activity" in classes or any(map(is_past, words)) or "unit:steps" in classes
-    is_done |= any(each.written == "clock" for each in found) and len(found) == 2 and not _size(words)
+    is_timed = any(each.written == "clock" or each.dimension == "time" for each in found)
+    has_a_distance = any(each.dimension == "distance" or each.written == "k" for each in found)
+    is_done |= is_timed and has_a_distance and len(found) == 2 and not _size(words)
     if not is_done or (classes & {"buy", "earn"} and "activity" not in classes):
         return
-    has_a_distance = any(each.dimension == "distance" or each.written == "k" for each in found)
     for part in _parts(text, words, found):
         quantity, near = part.quantity, classes_of(part.near)
         activities = [name for word in (*part.near, *words) if (name := named(word, "activity"))]
@@ -455,7 +456,6 @@ def _tallies(text: str, words: list[Word], found: list[Quantity]) -> Iterator[Am
             continue
         value, unit = quantity.value, quantity.unit
         if quantity.written == "k" and value < 300_000 and not near & {"spend", "earn", "spending", "income"}:
-            is_timed = any(each.dimension == "time" for each in found)
             if not (
                 is_timed
                 or {"run", "walk", "cycle", "swim", "hike", "row"} & set(activities)

@@ -6,11 +6,20 @@ from assistant.agent.model.trust import wishes_a_change
 from assistant.agent.tool import Arguments, Caller, Reach, Tool
 from assistant.agent.tools import registry
 from assistant.agent.turn import Turn
+from assistant.language.intents import premise
 from assistant.resources import prompt_piece
 from assistant.steps import Result
 from assistant.text import shortened
 
-NOT_FOR_A_QUESTION = ("update_memory", "forget_memory", "run_python", "brief", "review")
+NOT_FOR_A_QUESTION = (
+    "add_memory",
+    "edit_list",
+    "update_memory",
+    "forget_memory",
+    "run_python",
+    "brief",
+    "review",
+)
 
 
 class Toolbox:
@@ -20,7 +29,7 @@ class Toolbox:
         self.repeatable: set[str] = set()
         """The same call may be meant again: a browser's page has moved on."""
         own = registry(turn.profile.settings, Reach.MODEL)
-        spared = NOT_FOR_A_QUESTION if turn.only_asks and not wishes_a_change(turn) else ()
+        spared = turn.only_asks and not (wishes_a_change(turn) or any(map(premise, turn.requests)))
         # Those that every turn has come first, where a local model keeps them read.
         rare = [own.pop(name) for name in NOT_FOR_A_QUESTION if name in own]
         self.offer([*own.values(), *(() if spared else rare)])

@@ -65,7 +65,10 @@ def _adjacent(passage: Passage, left: Piece, right: Piece) -> Piece | None:
     if not passage.links("glue", left, right) or _is_stray(left, right) or _is_stray(right, left):
         return None
     first, second = left.slots, right.slots
-    if "," not in passage.text[left.end : right.start] or (first | second).keys() & {"weekday", "implied"}:
+    is_parted = "," in passage.text[left.end : right.start]
+    if is_parted and "every" in first and not second.keys() <= CLOCK and passage.role("start", right):
+        return None  # "Every 2 days, from Tuesday" is not every other Tuesday.
+    if not is_parted or (first | second).keys() & {"weekday", "implied"}:
         first, second = _yielding(first, second), _yielding(second, first)
     if not fit_together(first, second) or (
         "anchored" in second and passage.language != "zh" and levels(first) - {Level.WEEKDAY}
