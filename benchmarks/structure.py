@@ -1,4 +1,4 @@
-"""Totals, lists, cards, sets, the brief and the review in a large memory: `python -m benchmarks.structure`."""
+"""Times totals, lists, cards, sets, the brief and the review: `python -m benchmarks.structure`."""
 
 import json
 import tempfile

@@ -11,7 +11,7 @@ VERSION = 1
 @lru_cache(maxsize=8)  # A memory is read as a draft, and again as it is stored.
 def read(text: str, kind: str, about: tuple[str, ...] = ()) -> Structure:
     """`about` says whom the sentence's pronouns mean."""
-    from assistant.reader.amounts import amounts_in
+    from assistant.reader.amounts.sentences import amounts_in
     from assistant.reader.claims import reading
     from assistant.reader.items import list_of
 

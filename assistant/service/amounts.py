@@ -25,7 +25,7 @@ from assistant.knowledge.amounts.figures import (
 from assistant.knowledge.amounts.subjects import Subject, Term, asking_tagger, category_of, subjects_in
 from assistant.memory import Memory
 from assistant.profile import Profile
-from assistant.reader.quantities import dimension_of, quantities, tagger, unit_named, words_table
+from assistant.reader.amounts.quantities import dimension_of, quantities, tagger, unit_named, words_table
 from assistant.reader.structure import Flow
 from assistant.reader.tagging import classes_of
 from assistant.store.structure import amounts

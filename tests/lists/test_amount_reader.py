@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assistant.errors import InputError
-from assistant.reader.amounts import amounts_in, given_amounts
+from assistant.reader.amounts.sentences import amounts_in, given_amounts
 from assistant.reader.items import list_of
 from assistant.reader.structure import Amount
 

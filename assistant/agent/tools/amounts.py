@@ -4,7 +4,7 @@ from assistant.agent.tool import Arguments, Caller, tool
 from assistant.knowledge.amounts.figures import By, Find, Query, Totals
 from assistant.knowledge.amounts.wording import MOST_ENTRIES, told
 from assistant.profile import Profile
-from assistant.reader.quantities import unit_named
+from assistant.reader.amounts.quantities import unit_named
 from assistant.reader.structure import Flow
 from assistant.service import amounts
 from assistant.steps import Result

@@ -13,7 +13,7 @@ from assistant.knowledge.amounts.wording import counting
 from assistant.knowledge.candidates import related
 from assistant.language import templates
 from assistant.memory import Kind, Memory, Status
-from assistant.reader.amounts import given_amounts
+from assistant.reader.amounts.sentences import given_amounts
 from assistant.reader.structure import Amount, Flow
 from assistant.resources import prompt_piece
 from assistant.service import agenda, changes, memories

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from assistant.knowledge.amounts.subjects import subjects_in
 from assistant.language import templates
 from assistant.memory import Memory
-from assistant.reader.amounts import NO_AMOUNT, amounts_in, is_content
-from assistant.reader.quantities import Quantity, dimension_of, named, quantities, tagger
+from assistant.reader.amounts.parts import is_content
+from assistant.reader.amounts.quantities import Quantity, dimension_of, named, quantities, tagger
+from assistant.reader.amounts.sentences import NO_AMOUNT, amounts_in
 from assistant.reader.structure import Flow
 from assistant.reader.tagging import Word, classes_of, written
 

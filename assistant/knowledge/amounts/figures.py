@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from assistant.dates import Period
 from assistant.memory import Memory
-from assistant.reader.quantities import words_table
+from assistant.reader.amounts.quantities import words_table
 from assistant.reader.structure import Flow, json_number
 from assistant.store.structure.amounts import Entry
 

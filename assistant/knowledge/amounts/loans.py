@@ -10,8 +10,8 @@ from assistant.knowledge.amounts.subjects import asking_tagger
 from assistant.knowledge.people.circle import Circle, Person
 from assistant.knowledge.people.records import named_in, routes_to
 from assistant.language.notation import plain
-from assistant.reader.amounts import PRONOUNS
-from assistant.reader.loans import BALANCE, IN_FULL, REPAYMENT
+from assistant.reader.amounts.loans import BALANCE, IN_FULL, REPAYMENT
+from assistant.reader.amounts.sentences import PRONOUNS
 from assistant.reader.structure import Flow
 from assistant.reader.tagging import units
 from assistant.store.memories import Store

@@ -9,8 +9,9 @@ from zoneinfo import ZoneInfo
 from assistant.dates import Period, extent
 from assistant.knowledge.amounts.subjects import Subject, Term, asking_tagger
 from assistant.memory import Filters, Kind, Memory, Status
-from assistant.reader.amounts import is_past, plain_figure
-from assistant.reader.quantities import Quantity, quantities, tagger
+from assistant.reader.amounts.parts import is_past
+from assistant.reader.amounts.quantities import Quantity, quantities, tagger
+from assistant.reader.amounts.sentences import plain_figure
 from assistant.reader.structure import Flow
 from assistant.reader.tagging import Word, classes_of
 from assistant.store import keywords

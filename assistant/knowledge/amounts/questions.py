@@ -13,8 +13,8 @@ from assistant.dates.options import trusted
 from assistant.knowledge.amounts.figures import By, Find, Query
 from assistant.knowledge.amounts.subjects import asking_tagger, names_a_subject
 from assistant.language import templates
-from assistant.reader.amounts import is_past
-from assistant.reader.quantities import dimension_of, named, quantities
+from assistant.reader.amounts.parts import is_past
+from assistant.reader.amounts.quantities import dimension_of, named, quantities
 from assistant.reader.structure import Flow
 from assistant.reader.tagging import Word, classes_of, written
 from assistant.text import has_han

@@ -9,8 +9,8 @@ from itertools import groupby, pairwise
 from assistant.dates import Period
 from assistant.language.notation import plain
 from assistant.language.terms import terms
-from assistant.reader.amounts import is_content
-from assistant.reader.quantities import classes, named, tagger, words_table
+from assistant.reader.amounts.parts import is_content
+from assistant.reader.amounts.quantities import classes, named, tagger, words_table
 from assistant.reader.tagging import Tagger, Word, classes_of
 from assistant.store.structure.amounts import Entry
 from assistant.text import has_han

@@ -6,8 +6,8 @@ from assistant.dates import describe_period
 from assistant.knowledge.amounts.figures import Figure, Totals
 from assistant.knowledge.quotes import Wording
 from assistant.memory import Memory
-from assistant.reader.loans import BALANCE, IN_FULL, REPAYMENT
-from assistant.reader.quantities import words_table
+from assistant.reader.amounts.loans import BALANCE, IN_FULL, REPAYMENT
+from assistant.reader.amounts.quantities import words_table
 from assistant.store.structure.amounts import Entry
 from assistant.text import shortened
 

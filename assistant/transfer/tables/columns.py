@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from assistant.errors import InputError
-from assistant.reader.quantities import dimension_of, unit_named
+from assistant.reader.amounts.quantities import dimension_of, unit_named
 from assistant.resources import table
 from assistant.transfer.entries import meaning
 from assistant.transfer.reading import Options

@@ -5,13 +5,24 @@ It goes by classes of words, which `data/amounts.toml` lists, and leaves out wha
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from assistant.errors import InputError
-from assistant.reader.loans import MAY_BE_A_LOAN, TRANSFER, loans_in
-from assistant.reader.quantities import Quantity, dimension_of, named, quantities, tagger, unit_named
+from assistant.reader.amounts.loans import MAY_BE_A_LOAN, TRANSFER, loans_in
+from assistant.reader.amounts.measures import measured_person, measurements_in, tallies_in
+from assistant.reader.amounts.parts import (
+    NOT_DONE,
+    PAUSES,
+    Part,
+    content_of,
+    is_a_time,
+    is_content,
+    parts_of,
+    size_of,
+)
+from assistant.reader.amounts.quantities import Quantity, dimension_of, quantities, tagger, unit_named
 from assistant.reader.structure import Amount, Flow
 from assistant.reader.tagging import Word, classes_of, written
 from assistant.text import has_han, shortened
@@ -19,49 +30,13 @@ from assistant.text import has_han, shortened
 LONGEST_TEXT = 2000
 NO_AMOUNT = "none"
 PRONOUNS = ("he", "she", "him", "her", "they", "them", "他", "她")
-SUBJECTS = ("spending", "income", "activity", "measure", "word")
 
 _MAY_HOLD_ONE = re.compile(
     r"(?i)[\d一二两兩三四五六七八九十半清还還]|back|repa|settle|square|even|quits|owed|rest|off\b|fiver|tenner|hour|twice|mile"
     r"|marathon|(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|teen|ty|hundred|thousand|grand)\b"
 )
 _SENTENCE = re.compile(r"(?:[^\n。!！;；.?？]|\.(?! |$))+[?？]?")
-_PAUSES = frozenset(",、")
 _PRESSURE = re.compile(r"(\d{2,3})/(\d{2,3})")
-_MEASURED_IN = {"mass": "weight", "length": "height"}
-_NOT_DONE = frozenset({"later", "not", "habit"})
-
-
-@dataclass(frozen=True)
-class Part:
-    """A quantity with the words that belong to it."""
-
-    text: str
-    sentence: list[Word]
-    quantity: Quantity
-    first: int
-    last: int
-
-    @property
-    def before(self) -> list[Word]:
-        return self.sentence[self.first : self.quantity.first]
-
-    @property
-    def after(self) -> list[Word]:
-        return self.sentence[self.quantity.last + 1 : self.last + 1]
-
-    @property
-    def clause(self) -> range:
-        """The places of the words between the commas around the quantity."""
-        pauses = [at for at in range(self.first, self.last + 1) if self.sentence[at].text in _PAUSES]
-        start = max((at + 1 for at in pauses if at < self.quantity.first), default=self.first)
-        return range(start, min((at for at in pauses if at > self.quantity.last), default=self.last + 1))
-
-    @property
-    def near(self) -> list[Word]:
-        return [
-            self.sentence[at] for at in self.clause if not self.quantity.first <= at <= self.quantity.last
-        ]
 
 
 def amounts_in(text: str, about: tuple[str, ...] = ()) -> tuple[Amount, ...]:
@@ -116,22 +91,9 @@ def plain_figure(text: str) -> Quantity | None:
     """The number in a line such as "window cleaner 15", which only a question can give a meaning."""
     words = tagger().words(text[:200])
     found = [quantity for quantity in quantities(words) if quantity.written not in ("clock", "words")]
-    if len(found) != 1 or classes_of(words) & {*_NOT_DONE, "state", "label", "change"} or _size(words) > 4:
+    if len(found) != 1 or classes_of(words) & {*NOT_DONE, "state", "label", "change"} or size_of(words) > 4:
         return None
-    return None if _is_a_time(words, found[0]) else found[0]
-
-
-def is_content(word: Word) -> bool:
-    return (word.is_unlisted and word.text != "k") or word.is_a(*SUBJECTS)
-
-
-def is_past(word: Word) -> bool:
-    return word.is_a("did", "past_day") or word.text.endswith(("ed", "了"))
-
-
-def _size(words: list[Word]) -> float:
-    """About how many words of content there are."""
-    return sum(0.5 if len(word.text) == 1 else 1 for word in words if is_content(word))
+    return None if is_a_time(words, found[0]) else found[0]
 
 
 def _in_sentence(text: str) -> list[Amount]:
@@ -140,17 +102,19 @@ def _in_sentence(text: str) -> list[Amount]:
     found = [each for each in quantities(words) if not _counts_things(words, each)]
     classes = classes_of(words)
     if "measure:blood pressure" in classes and (pressure := _PRESSURE.search(text)):
-        whose = _whose(text, words)
+        whose = measured_person(text, words)
         return [
             Amount(Decimal(value), "mmHg", "blood pressure", whose, "measured") for value in pressure.groups()
         ]
     is_paid = bool(classes & {"spend", "earn"}) or any(each.dimension == "money" for each in found)
     may_measure = not is_paid or ("measure" in classes and not classes & {"spending", "buy"})
-    if may_measure and (measured := [a for part in _parts(text, words, found) for a in _measurement(part)]):
+    if may_measure and (
+        measured := [a for part in parts_of(text, words, found) for a in measurements_in(part)]
+    ):
         return measured
-    tallies = list(_tallies(text, words, found))
+    tallies = list(tallies_in(text, words, found))
     sums = [each for each in found if _may_be_money(words, each, has_tallies=bool(tallies))]
-    money = [amount for part in _parts(text, words, sums) for amount in _money(part)]
+    money = [amount for part in parts_of(text, words, sums) for amount in _money(part)]
     return [*tallies, *_without_their_total(money), *_settlements(text, words, sums, money)]
 
 
@@ -163,43 +127,6 @@ def _counts_things(words: list[Word], found: Quantity) -> bool:
             found.first
         ].text + words[found.last].text == "一块"
     return found.value < 10 or (found.value == 10 and not words[found.first].text.isascii())
-
-
-def _parts(text: str, words: list[Word], found: list[Quantity]) -> list[Part]:
-    """Two quantities are cut apart at a comma or "and"; failing that, on the side away from the topic."""
-    if not found:
-        return []
-    leads = any(map(is_content, words[: found[0].first]))
-    cuts = [0]
-    for one, other in pairwise(found):
-        between = range(one.last + 1, other.first)
-        marks = [at for at in between if words[at].text in _PAUSES] or [
-            at for at in between if words[at].is_a("join")
-        ]
-        follows = not leads or words[one.last + 1].text in ("on", "for")
-        cuts.append(marks[-follows] + 1 if marks else other.first if follows else one.last + 1)
-    ends = [*(cut - 1 for cut in cuts[1:]), len(words) - 1]
-    return [Part(text, words, *each) for each in zip(found, cuts, ends, strict=True)]
-
-
-def _is_a_time(words: list[Word], found: Quantity) -> bool:
-    """ "Dinner at 7", "football Saturday 9.15"."""
-    if found.unit or found.value >= 24 or found.value % 1 >= Decimal("0.6"):
-        return False
-    is_led = found.first > 0 and words[found.first - 1].text in (
-        "at",
-        "by",
-        "from",
-        "until",
-        "till",
-        "to",
-        "@",
-    )
-    classes = classes_of(words)
-    return is_led or (
-        bool(classes & {"weekday", "month"} or "tonight" in (w.text for w in words))
-        and not classes & {"spend", "earn", "was"}
-    )
 
 
 def _may_be_money(words: list[Word], found: Quantity, has_tallies: bool) -> bool:
@@ -220,7 +147,7 @@ def _may_be_money(words: list[Word], found: Quantity, has_tallies: bool) -> bool
     before = [word.text for word in words[max(0, found.first - 2) : found.first]]
     is_a_year = before[-1:] in (["in"], ["since"]) and 1900 < found.value < 2100
     is_a_number = before[-1:] == ["invoice"] and any(each.dimension == "money" for each in quantities(words))
-    return not (is_a_year or is_a_number or before == ["table", "for"] or _is_a_time(words, found))
+    return not (is_a_year or is_a_number or before == ["table", "for"] or is_a_time(words, found))
 
 
 def _money(part: Part) -> tuple[Amount, ...]:
@@ -240,7 +167,7 @@ def _money(part: Part) -> tuple[Amount, ...]:
     is_told = bool(own & {"spend", "earn"})
     if is_a_rate or ("state" in leading and not is_told) or (own & {"state", "later"} and not flow):
         return ()
-    if not is_told and classes_of(part.before) & {*_NOT_DONE, "state"}:
+    if not is_told and classes_of(part.before) & {*NOT_DONE, "state"}:
         return ()
     topic = _topic(part)
     if loans:
@@ -268,9 +195,9 @@ def _settlements(text: str, words: list[Word], sums: list[Quantity], money: list
     """What the clauses without a sum say: "paid Mei back", or "Sam owes me half" of the sum before."""
     if not MAY_BE_A_LOAN.search(text):
         return
-    for is_a_pause, group in groupby(enumerate(words), lambda pair: pair[1].text in _PAUSES):
+    for is_a_pause, group in groupby(enumerate(words), lambda pair: pair[1].text in PAUSES):
         places, clause = zip(*group, strict=True)
-        if is_a_pause or any(each.first in places for each in sums) or classes_of(clause) & _NOT_DONE:
+        if is_a_pause or any(each.first in places for each in sums) or classes_of(clause) & NOT_DONE:
             continue
         if share := re.fullmatch(
             r"(?i)(.*(?:owes? \w+|欠.))(?: (half)| for (?:it|that)|(一半))?", written(text, list(clause))
@@ -304,7 +231,7 @@ def _is_a_ledger_line(part: Part) -> bool:
     """With no verb, a short line is an expense if it has a currency or names something that is paid for."""
     words, quantity = [*part.before, *part.after], part.quantity
     if quantity.unit:
-        return _size(part.near) <= 5
+        return size_of(part.near) <= 5
     has_cents = quantity.value.as_tuple().exponent == -2
     known = [
         word
@@ -312,7 +239,7 @@ def _is_a_ledger_line(part: Part) -> bool:
         if word.is_a("spending") and (has_cents or not word.is_a("numbered"))
     ]
     is_shorthand = quantity.written != "words" or has_han(part.text)
-    return bool(known) and is_shorthand and _size(part.near) <= 4 and "label" not in classes_of(part.near)
+    return bool(known) and is_shorthand and size_of(part.near) <= 4 and "label" not in classes_of(part.near)
 
 
 def _is_anothers(part: Part) -> bool:
@@ -344,22 +271,8 @@ def _topic(part: Part) -> str | None:
     after = part.sentence[quantity.last + 1 : clause.stop]
     choices = [after] if after and after[0].text in ("on", "for") else []
     choices += [part.sentence[clause.start : quantity.first], after, part.before, part.after]
-    own = next(filter(None, (_content(part.text, words) for words in choices)), "")
-    return " ".join(filter(None, [_content(part.text, part.sentence[:colon]), own]))[:80] or None
-
-
-def _content(text: str, words: list[Word]) -> str:
-    """The words of content, as far as a preposition that follows one known as a topic."""
-    runs: list[str] = []
-    is_known = False
-    for is_kept, group in groupby(words, is_content):
-        run = list(group)
-        if is_kept:
-            runs.append(written(text, run).lower())
-            is_known |= any(word.is_a("spending", "income") for word in run)
-        elif is_known and any(word.is_a("link") for word in run):
-            break
-    return " ".join(runs)
+    own = next(filter(None, (content_of(part.text, words) for words in choices)), "")
+    return " ".join(filter(None, [content_of(part.text, part.sentence[:colon]), own]))[:80] or None
 
 
 def _without_their_total(amounts: list[Amount]) -> list[Amount]:
@@ -373,112 +286,3 @@ def _without_their_total(amounts: list[Amount]) -> list[Amount]:
     return (
         [amount for amount in amounts if amount is not totals[-1]] if totals and len(amounts) > 2 else amounts
     )
-
-
-def _measurement(part: Part) -> Iterator[Amount]:
-    quantity, words = part.quantity, [*part.before, *part.after]
-    near = classes_of(part.near)
-    is_a_difference = (
-        "change" in classes_of(part.sentence[part.clause.start : quantity.first]) and "level" not in near
-    )
-    is_a_wish = any(
-        w.is_a("state") and w.text not in ("is", "are", "是") and not w.is_a("level") for w in part.near
-    )
-    if (
-        near & {"later", "habit"}
-        or is_a_difference
-        or is_a_wish
-        or (_is_a_time(part.sentence, quantity) and "measure" not in near)
-    ):
-        return
-    names = [name for word in (*reversed(part.before), *part.after) if (name := named(word, "measure"))]
-    unit = (
-        "lb"
-        if quantity.unit == "GBP" and part.sentence[quantity.last].text.startswith("pound")
-        else quantity.unit
-    )
-    implied = _MEASURED_IN.get(dimension_of(unit) or "")
-    if not names and implied and _size(part.near) <= 1.5 and not near & {"spending", "activity", "spend"}:
-        whose = _whose(part.text, words)
-        is_a_body = (
-            not whose
-            or classes_of(words) & {"measuring", "level", "past_day"}
-            or re.search(r"\bnow\b|了|现在", part.text)
-        )
-        names = [implied] if is_a_body else []
-    is_of_another_kind = dimension_of(unit) in ("money", "time", "count") or (
-        not unit
-        and part.after[:1]
-        and part.after[0].is_unlisted
-        and part.after[0].start == part.sentence[quantity.last].end
-    )
-    is_repetitions = part.before and part.before[-1].text in ("x", "×", "for")
-    if names and not is_of_another_kind and not is_repetitions and _size(part.near) <= 5:
-        whose = _whose(part.text, part.sentence[: quantity.first])
-        yield Amount(quantity.value, unit, names[0], whose, "measured")
-
-
-def _whose(text: str, words: list[Word]) -> str | None:
-    """The name that opens the sentence or follows "measured", if it is not the user's own measurement."""
-    for is_a_name, group in groupby(
-        words, lambda w: w.is_unlisted or w.is_a("other", "spending:children", "spending:cat", "spending:dog")
-    ):
-        run = list(group)
-        if is_a_name:
-            return re.sub(r"['’]s$", "", written(text, run))
-        if any(
-            w.text in ("i", "im")
-            or w.text[0].isdigit()
-            or w.is_a("link")
-            or (w.is_a("measure") and w.text != "weighed")
-            for w in run
-        ):
-            break
-    return None
-
-
-def _tallies(text: str, words: list[Word], found: list[Quantity]) -> Iterator[Amount]:
-    """How far, how long or how many, of something that was done."""
-    classes = classes_of(words)
-    is_done = "activity" in classes or any(map(is_past, words)) or "unit:steps" in classes
-    is_timed = any(each.written == "clock" or each.dimension == "time" for each in found)
-    has_a_distance = any(each.dimension == "distance" or each.written == "k" for each in found)
-    is_done |= is_timed and has_a_distance and len(found) == 2 and not _size(words)
-    if not is_done or (classes & {"buy", "earn"} and "activity" not in classes):
-        return
-    for part in _parts(text, words, found):
-        quantity, near = part.quantity, classes_of(part.near)
-        activities = [name for word in (*part.near, *words) if (name := named(word, "activity"))]
-        activities = activities or ["run"] * (has_a_distance and not _size(words))
-        if classes_of([*part.before, *part.near]) & {*_NOT_DONE, "state"} or any(
-            w.text in ("ago", "late", "early", "前", "后") for w in part.after[:1]
-        ):
-            continue
-        value, unit = quantity.value, quantity.unit
-        if quantity.written == "k" and value < 300_000 and not near & {"spend", "earn", "spending", "income"}:
-            if not (
-                is_timed
-                or {"run", "walk", "cycle", "swim", "hike", "row"} & set(activities)
-                or _size(words) == 0
-            ):
-                continue
-            value, unit = value / 1000, "km"
-        elif (quantity.written == "clock" and not (has_a_distance or "parkrun" in text.lower())) or (
-            quantity.written == "clock" and part.before and part.before[-1].text == "at"
-        ):
-            continue
-        elif unit == "分" and has_a_distance:
-            unit = "min"
-        elif unit is None and "pushups" in activities:
-            unit = "reps"
-        is_slight = unit in ("个", "l", "ml", "cups") and (
-            near & {"spend", "spending"} or (unit == "个" and not activities)
-        )
-        if dimension_of(unit) in ("distance", "time", "count") and not is_slight:
-            yield Amount(
-                value,
-                unit,
-                next(iter(activities), None) or _content(text, part.near)[:80] or None,
-                None,
-                "counted",
-            )

@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 
 from assistant.language import templates
-from assistant.reader.quantities import Quantity, tagger
+from assistant.reader.amounts.quantities import Quantity, tagger
 from assistant.reader.structure import Amount, Flow
 from assistant.reader.tagging import Word, classes_of, trimmed, written
 from assistant.text import has_han

@@ -1,0 +1,1 @@
+"""Reads the amounts in a sentence."""
