@@ -16,7 +16,7 @@ import tomlkit
 
 from assistant.language import classifier
 from assistant.language.features import features, tokens
-from assistant.language.intents import TELLING, asks, without_fillers
+from assistant.language.intents import TELLING, bar_for, without_fillers
 from assistant.resources import shipped, table
 from assistant.text import has_han
 
@@ -32,7 +32,8 @@ WORDING_DROPPED = 0.4  # Of a message's features in each pass, so that its shape
 SHAPE_DROPPED = 0.15
 CLINC_WEIGHT = 0.25  # It is larger than our examples together, and holds no statement.
 SMALLEST_WEIGHT = 0.25
-LOST_COSTS = 5  # A lost statement, in stray memories.
+LOST_COSTS = {"keep": 6, "keep_if_it_may_ask": 1, "keep_if_it_asks": 0.2}
+"""A lost statement, in stray memories. The examples hold far more that look like questions than life does."""
 ASKED_SHARE = 0.05  # Of statements, about which the user may be asked.
 
 
@@ -126,19 +127,18 @@ def held_out(rows: list[Row], own: int, width: int) -> np.ndarray:
     return softmax(scores)
 
 
-def cheapest_bar(told: np.ndarray, tells: np.ndarray, lost_costs: int) -> float:
-    def cost(bar: float) -> int:
-        return int(lost_costs * (tells & (told < bar)).sum() + (~tells & (told >= bar)).sum())
+def cheapest_bar(told: np.ndarray, tells: np.ndarray, lost_costs: float) -> float:
+    def cost(bar: float) -> float:
+        return float(lost_costs * (tells & (told < bar)).sum() + (~tells & (told >= bar)).sum())
 
     return min((step / 100 for step in range(5, 96)), key=cost)
 
 
 def thresholds_and_figures(examples: list[Example], chances: np.ndarray) -> dict[str, object]:
     told, tells = chances[:, TELLS].sum(axis=1), np.array([e.labels[0] in TELLING for e in examples])
-    asking = np.array([asks(example.text) for example in examples])
-    keep = cheapest_bar(told[~asking], tells[~asking], LOST_COSTS)
-    keep_if_it_asks = cheapest_bar(told[asking], tells[asking], 2)  # Few real statements look like questions.
-    saved = told >= np.where(asking, keep_if_it_asks, keep)
+    names = np.array([bar_for(without_fillers(example.text)) for example in examples])
+    bars = {n: cheapest_bar(told[names == n], tells[names == n], costs) for n, costs in LOST_COSTS.items()}
+    saved = told >= [bars[name] for name in names]
     sure = np.quantile(told[tells & saved], ASKED_SHARE)
     right = np.array(
         [LABELS[best] in e.labels for e, best in zip(examples, chances.argmax(axis=1), strict=True)]
@@ -153,12 +153,8 @@ def thresholds_and_figures(examples: list[Example], chances: np.ndarray) -> dict
         }
         for language, among in (("en", ~chinese), ("zh", chinese))
     }
-    bars = {
-        "offer": round(float(told[tells].min(initial=keep) + keep) / 2, 2),
-        "keep": keep,
-        "keep_if_it_asks": keep_if_it_asks,
-    }
-    return {"thresholds": bars | {"sure": round(float(sure), 2)}, "cross_validated": figures}
+    bars |= {"offer": round(bars["keep"] / 2, 2), "sure": round(float(sure), 2)}
+    return {"thresholds": bars, "cross_validated": figures}
 
 
 def main(data: Path) -> None:

@@ -26,6 +26,13 @@ _TOKEN = re.compile(
 )
 _A_NOT_A = re.compile(r"(.{1,2})[不没]\1")
 _UNLISTED = frozenset({"word", "han", "s", "ed", "ing", "ly"})
+_ASKING = frozenset({"wh", "few", "asks"})
+_EMBEDDING = frozenset({"reports", "comma", "all", "joins", "colon", "negative"})  # "He asked when…"
+_VALUES = frozenset({"number", "clock", "link", "quoted", "colon"})
+_CLAUSAL = frozenset(
+    {"be", "aspect", "past", "ed", "states", "feels", "comma", "have", "reports", "at", "must", "very",
+     "negative", "already", "changes"}
+)  # fmt: skip
 
 
 class Token(NamedTuple):
@@ -65,6 +72,11 @@ def features(said: list[Token]) -> list[str]:
     names += [f"{script} opens {shape[1]} {kind}" for kind in listed]
     names += [f"{script} closes {shape[-2]} {kind}" for kind in listed]
     names += [f"{script} start {outline[:length]}" for length in (4, 5)]
+    # A class means one thing in a question and another in a bare phrase, which a sum cannot express.
+    form = _form(set(shape))
+    names += [form, f"{script} {form}", f"{script} {form} {min(len(said), 12) // 3}"]
+    names += [f"{script} {form} with {kind}" for kind in shape[1:-1]]
+    names += [f"{script} {form} starts {shape[1]}", f"{script} {form} ends {shape[-2]}"]
     for place, token in enumerate(said, 1):
         if token.kind not in _UNLISTED:
             before = said[place - 2].kind if place > 1 else "^"
@@ -75,6 +87,18 @@ def features(said: list[Token]) -> list[str]:
     if script == "z":
         names += [f"w:{gram}" for gram in _grams(list("".join(words)), 1, 2)]
     return list(dict.fromkeys(names))
+
+
+def asks_plainly(said: list[Token]) -> bool:
+    """Whether a question word stands where it asks, with nothing that could make it part of a statement."""
+    is_placed = any(has_han(token.text) for token in said) or [t.kind for t in said[:1]] == ["wh"]
+    return is_placed and _form({token.kind for token in said}) == "question"
+
+
+def _form(kinds: set[str]) -> str:
+    if kinds & _ASKING:
+        return "question within" if kinds & _EMBEDDING else "question"
+    return "value" if kinds & _VALUES else "clause" if kinds & _CLAUSAL else "phrase"
 
 
 @cache

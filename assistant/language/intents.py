@@ -13,7 +13,7 @@ from itertools import pairwise
 
 from assistant.catalogue import Phrase
 from assistant.language import classifier, templates
-from assistant.language.features import Token, tokens
+from assistant.language.features import Token, asks_plainly, tokens
 from assistant.language.notation import plain
 from assistant.text import has_han, shortened
 
@@ -24,7 +24,7 @@ _MOST_CLAUSES = 12  # More make a story, which is kept whole.
 _LONGEST_SMALL_TALK = 12  # In words, or characters of Chinese.
 _ASKING_WORDS = frozenset({"wh", "few", "asks", "soft_question"})
 _CLOSING_ASKS = frozenset({"吗", "对吧", "是吧", "了没", "了没有", "对不对", "是不是"})  # As good as a mark.
-_OPENING_ASKS = frozenset({"is", "are", "does", "isnt", "arent"})
+_OPENING_ASKS = frozenset({"is", "are", "isnt", "arent"})
 _NO_SUBJECT = frozenset({"feels", "at", "very", "already", "negative", "habit", "states"})  # "is allergic to"
 _QUESTION_MARK = re.compile(r"\?(?![!-~]*\w)")
 _QUOTED = re.compile(r'"[^"]*"|《[^》]*》')
@@ -285,6 +285,9 @@ def _classified(text: str) -> tuple[Intent, Intent | None]:
     if all(token.kind != "sky" for token in said):
         others.remove(Intent.weather)
         chances[Intent.question] += chances[Intent.weather]
+    if asks_plainly(said):  # What looks like work for another assistant may be answered by a memory.
+        others.remove(Intent.task)
+        chances[Intent.question] += chances[Intent.task]
     if len(said) > _LONGEST_SMALL_TALK or any(token.kind == "link" for token in said):
         others -= _SMALL_TALK | {Intent.farewell}
     other, told = _likeliest(chances, others), sum(chances.get(intent, 0) for intent in TELLING)
@@ -292,10 +295,15 @@ def _classified(text: str) -> tuple[Intent, Intent | None]:
         return other, None
     if len(said) == 1 and said[0].kind in ("word", "s") and other not in ASKING and chances[other] < 0.5:
         return Intent.unclear, None
-    if told >= bars["keep_if_it_asks" if asks(text) else "keep"]:
-        return _likeliest(chances, TELLING), other if told < bars["sure"] else None
+    if told >= bars[bar_for(text)]:
+        return _likeliest(chances, TELLING), other if told < bars["sure"] or asks_plainly(said) else None
     may_tell = other is Intent.question and told >= bars["offer"] and not asks(text)
     return Intent.unclear if may_tell else other, None
+
+
+def bar_for(text: str) -> str:
+    """The name of the threshold that the chance of telling must reach for the text to be kept."""
+    return "keep_if_it_asks" if asks_plainly(tokens(text)) else "keep_if_it_may_ask" if asks(text) else "keep"
 
 
 def _closing_question(text: str) -> dict[Intent, float] | None:

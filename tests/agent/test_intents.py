@@ -109,6 +109,10 @@ def test_what_belongs_together_is_one_statement(message):
         "are bins out tonight",
         "4月12号到18号有啥事没",
         "物业费交过没有",
+        "whats on next tuesday the 23rd",
+        "钢琴课现在周几上",
+        "钟点工现在一小时多少钱",
+        "name of the place were staying in whitby",
     ],
 )
 def test_a_question_needs_no_mark(message):

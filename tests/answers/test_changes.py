@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from assistant.knowledge.candidates import meant, related
+from assistant.knowledge.people.values import retire_outdated
 from assistant.memory import Filters, Kind
 
 UPDATES = [
@@ -124,9 +125,11 @@ def texts(memories):
 
 def is_update(profile, old, new):
     pair = [add(profile, old), add(profile, new)]
-    found = related(profile, pair[1])
+    # Where claims settle it, the older one is retired, and nobody needs to be asked.
+    retired = [each.memory.id for each in retire_outdated(profile.store, pair[1])]
+    found = retired or [memory.id for memory in related(profile, pair[1])]
     profile.store.forget(memory.id for memory in pair)
-    return found == pair[:1]
+    return found == [pair[0].id]
 
 
 def test_an_update_points_to_the_older_memory(profile):
