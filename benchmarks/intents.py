@@ -1,8 +1,7 @@
 """How often the offline planner reads a message rightly: `python -m benchmarks.intents`.
 
-The messages in `tests/agent/messages_*.tsv` are model-written and model-labelled, and the cues have been
-fitted to all of them, so these figures guard against regressions. To measure unseen wording, write a new
-file in the same form and give its path.
+The messages in `tests/agent/messages/` are model-written and model-labelled. Most are among the classifier's
+examples, so these figures only guard against regressions. `benchmarks.requests` measures unseen wording.
 """
 
 import json
@@ -17,7 +16,7 @@ from assistant.language.intents import ASKING, TELLING, Intent, understand
 from assistant.text import has_han
 
 NOW = datetime(2026, 3, 10, 9, tzinfo=ZoneInfo("Asia/Shanghai"))
-FILES = sorted((Path(__file__).parents[1] / "tests" / "agent").glob("messages_*.tsv"))
+FILES = sorted((Path(__file__).parents[1] / "tests" / "agent" / "messages").glob("*.tsv"))
 
 
 class Outcome(NamedTuple):

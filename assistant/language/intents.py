@@ -25,12 +25,12 @@ _LONGEST_SMALL_TALK = 12  # In words, or characters of Chinese.
 _ASKING_WORDS = frozenset({"wh", "few", "asks", "soft_question"})
 _CLOSING_ASKS = frozenset({"吗", "对吧", "是吧", "了没", "了没有", "对不对", "是不是"})  # As good as a mark.
 _OPENING_ASKS = frozenset({"is", "are", "isnt", "arent"})
-_NO_SUBJECT = frozenset({"feels", "at", "very", "already", "negative", "habit", "states"})  # "is allergic to"
+_NO_SUBJECT = frozenset({"feels", "at", "very", "already", "negative", "habit", "states", "a", "ed"})
 _QUESTION_MARK = re.compile(r"\?(?![!-~]*\w)")
 _QUOTED = re.compile(r'"[^"]*"|《[^》]*》')
 # Where a clause may end. The words that it matches are dropped if the message is cut there.
 _BREAK = re.compile(
-    r"""((?<=[。!?])(?![。!?"')])\ ?
+    r"""((?<=[。!?])(?![。!?"')]|[\w%-]+=)\ ?
     |(?<=\.)(?<!\b[dm]r\.)(?<!\bmrs\.)(?<!\b[ms][st]\.)(?<!\.\w\.)\x20
     |[,;](?!\d{3}\b)\ ?|\ (?=and\ )|(?<=[^ -~])\ (?=[^ -~]))
     ((oh,?\ )?(and|but|also|btw|by\ the\ way),?\ |(对了|另外|还有(?=,)|顺便问?一?下?|然后),?)*""",
@@ -64,6 +64,8 @@ class Intent(StrEnum):
 TELLING = frozenset({Intent.statement, Intent.todo, Intent.done, Intent.cancel, Intent.correction})
 ASKING = frozenset({Intent.question, Intent.agenda, Intent.weather})
 _SMALL_TALK = frozenset({Intent.greeting, Intent.thanks, Intent.chatter})
+_COURTESIES = frozenset({Intent.greeting, Intent.thanks, Intent.farewell})  # Set phrases, seldom mistaken.
+_UNDOING = frozenset({"called_off", "negative", "off", "erase", "operates"})
 _SUBSTANTIAL = TELLING | ASKING | {Intent.forget, Intent.help}
 # The least dramatic reading of each side wins a close call: a stray search or plain memory does no harm.
 _PREFERENCE = {Intent.statement: 1.5, Intent.question: 1.5}
@@ -235,7 +237,8 @@ def _is_worded_as_a_question(said: list[Token]) -> bool:
     """Whether it opens or closes as only a question does: "is Alfie in", 有事没."""
     if len(said) < 2:
         return False
-    opens = said[0].text in _OPENING_ASKS and said[1].kind not in _NO_SUBJECT
+    # A clipped statement can open so too, but with no subject after: "is allergic to wasps", "is blue".
+    opens = said[0].text in _OPENING_ASKS and len(said) > 2 and said[1].kind not in _NO_SUBJECT
     return opens or said[-1].text in _CLOSING_ASKS or said[-1] in (Token("没", "asks"), Token("没有", "asks"))
 
 
@@ -295,8 +298,11 @@ def _classified(text: str) -> tuple[Intent, Intent | None]:
         return other, None
     if len(said) == 1 and said[0].kind in ("word", "s") and other not in ASKING and chances[other] < 0.5:
         return Intent.unclear, None
-    if told >= bars[bar_for(text)]:
-        return _likeliest(chances, TELLING), other if told < bars["sure"] or asks_plainly(said) else None
+    if told >= bars["sure" if other in _COURTESIES else bar_for(text)]:
+        # "Haircut tomorrow" must not call off a haircut.
+        may_cancel = chances.get(Intent.cancel, 0) > 0.5 or any(token.kind in _UNDOING for token in said)
+        tellings = TELLING if may_cancel else TELLING - {Intent.cancel}
+        return _likeliest(chances, tellings), other if told < bars["sure"] or asks_plainly(said) else None
     may_tell = other is Intent.question and told >= bars["offer"] and not asks(text)
     return Intent.unclear if may_tell else other, None
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 
 from assistant.language import templates
@@ -170,7 +170,7 @@ class _Reader:
                 return False
         rest = inside[1:] if head else inside
         if (head and head.is_sure) or (head and head.role):
-            subject = self._introduced(head)
+            subject = self._introduced(self._under_the_topic(head))
             self.subjects = (*waiting, subject) if subject else ()
             if rest and rest[0].is_sure and _PAIRED.fullmatch(self.plain, head.end, rest[0].start):
                 head, rest = rest[0], rest[1:]
@@ -187,6 +187,19 @@ class _Reader:
             self.subjects = () if self.plain.startswith(" and", end) else (others[-1],)
         is_said_to_be = head and head.role and re.search(" is |[:=]", self.plain[head.role_end : head.end])
         return bool(head and head.end >= end and not (is_said_to_be or head.is_plural))
+
+    def _under_the_topic(self, head: Mention) -> Mention:
+        """In 张总爱喝茶，女儿在英国, the daughter is Zhang's: a note on somebody goes on about them."""
+        topic, kin = self.subjects[-1] if self.subjects else None, head.reference
+        is_bare = self.found.is_chinese and kin.anchor == USER and self.plain[head.start] not in "我咱俺"
+        is_a_note = (
+            topic
+            and topic.anchor != USER
+            and any(c.subject == topic.written(True) for c in self.found.claims)
+        )
+        if not (topic and is_a_note and is_bare and kin.last and kin.last.kin):
+            return head
+        return replace(head, reference=Reference(topic.anchor, topic.path + kin.path))
 
     def _past_whence(self, head: Mention, end: int) -> int:
         """Where the clause goes on after "from work" or "next door", which each tell a relation."""

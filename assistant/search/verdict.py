@@ -108,7 +108,7 @@ class Candidate:
             text = text[start : start + EXCERPT]
         speaker = f"{memory.speaker}'s " if _is_a_third_party(memory) else ""
         # "She's coeliac" is about Lena, and "milk" is on the shopping list.
-        unnamed = [name for name in memory.about if folded(name) not in folded(text)]
+        unnamed = [name for name in memory.about if not _is_spelled_in(text, name)]
         whose = speaker or "".join(f"{name}的" if has_han(name) else f"{name}'s " for name in unnamed[:1])
         return cls(memory, Sentence(", ".join(filter(None, [whose + text, *memory.tags, memory.list]))))
 
@@ -119,6 +119,11 @@ class Candidate:
     @property
     def is_an_assistants(self) -> bool:
         return (self.memory.speaker or "").lower() in speakers("assistants")
+
+
+def _is_spelled_in(text: str, name: str) -> bool:
+    """张总的女儿 is in 张总爱喝茶，女儿在英国."""
+    return all(folded(part) in folded(text) for part in name.split("的"))
 
 
 def _is_a_third_party(memory: Memory) -> bool:

@@ -92,6 +92,8 @@ def test_separate_things_are_cut_apart(message, texts):
         "Priya isn't free on Thursday, Saturday at 4",
         "老李明天没空，周五下午三点",
         "is allergic to penicillin",
+        "https://example.com/a?b=1 is the booking page",
+        "The gardener, who comes on alternate Thursdays, is called Mr Okafor.",
         "Meeting notes\nWho owns the budget?\nDentist on Monday and yoga on Friday",
         "Why did it fail? " + "The disk was full. " * 5000 + "Who knew?",
     ],
@@ -112,11 +114,15 @@ def test_what_belongs_together_is_one_statement(message):
         "whats on next tuesday the 23rd",
         "钢琴课现在周几上",
         "钟点工现在一小时多少钱",
-        "name of the place were staying in whitby",
     ],
 )
 def test_a_question_needs_no_mark(message):
     assert only(message).intent in ASKING
+
+
+def test_a_bare_description_is_not_saved_without_a_doubt():
+    request = only("name of the place were staying in whitby")
+    assert (request.otherwise or request.intent) in ASKING
 
 
 def test_the_opening_of_a_pasted_text_can_ask_for_work_on_it():
@@ -219,7 +225,7 @@ def test_any_message_gives_requests_made_of_its_own_characters_in_order(message)
 
 def test_reading_a_message_loads_nothing_heavy():
     code = "import sys, benchmarks.intents as b; b.understand('我的护照在哪', b.NOW); print(*sys.modules)"
-    root = FILES[0].parents[2]
+    root = FILES[0].parents[3]
     loaded = subprocess.run(
         [sys.executable, "-c", code], cwd=root, capture_output=True, text=True, check=True
     )

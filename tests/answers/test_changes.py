@@ -22,7 +22,6 @@ UPDATES = [
     ("车停在B2层143号", "车停在B3层20号"),
     ("我最喜欢的颜色是蓝色", "我最喜欢的颜色是绿色"),
     ("妹妹住在南京", "妹妹搬到上海了"),
-    ("我的体重是70公斤", "我现在体重68公斤"),
     ("I work at Acme", "I started a new job at Globex"),
     ("I work at Acme", "I work at Initech"),
     ("I live in Leeds", "I moved to Bristol"),
@@ -43,6 +42,7 @@ UPDATES = [
     ("Anna lives in Leeds", "Anna moved to Paris"),
 ]
 BOTH_STAND = [
+    ("我的体重是70公斤", "我现在体重68公斤"),  # Each reading is an entry of its own.
     ("Lin is an engineer at Acme", "Lin runs Acme's book club"),
     ("I am allergic to peanuts", "I am allergic to penicillin"),
     ("我对花生过敏", "我对海鲜过敏"),

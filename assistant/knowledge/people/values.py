@@ -93,7 +93,10 @@ def stands_apart(old: Memory, new: Memory) -> bool:
     """Whether claims have settled that the new memory does not replace the whole of the old."""
     relations = {claim.relation for claim in new.claims}
     compared = {name for name in relations if name in details() and has_one_value(name)}
-    return bool(relations) and any(c.relation not in relations - compared or c.retired for c in old.claims)
+    unsettled = relations - compared
+    if templates.find("people.changed", new.text):  # A new address may be in another town, or in the same.
+        unsettled |= {name for name, traits in details().items() if relations & {*traits.get("ends", ())}}
+    return bool(relations) and any(c.relation not in unsettled or c.retired for c in old.claims)
 
 
 def _shares_a_slot(new: str, old: str) -> bool:
