@@ -25,10 +25,20 @@ def test_links_lead_somewhere(page):
 
 
 @pytest.mark.parametrize(
-    "name", ["daily-use.md", "import-export.md", "notes.md", "people.md", "scripting.md"]
+    "name",
+    [
+        "daily-use",
+        "import-export",
+        "lists-and-totals",
+        "notes",
+        "people",
+        "reports-and-tools",
+        "scripting",
+        "zh",
+    ],
 )
 def test_the_examples_run(name, tmp_path):
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / name).read_text("utf-8"), re.DOTALL)
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / f"docs/{name}.md").read_text("utf-8"), re.DOTALL)
     assert blocks
     ended = subprocess.run(
         ["bash", "-exo", "pipefail", "-c", "\n".join(blocks)],
