@@ -68,7 +68,7 @@ T = TypeVar("T")
 
 @lru_cache(maxsize=128)
 def _json_schema(arguments: type[Arguments]) -> dict[str, Any]:
-    """Making them all anew took a fifth of a warm turn."""
+    """Every turn with a model needs them all, and pydantic keeps none."""
     return arguments.model_json_schema()
 
 
