@@ -111,7 +111,8 @@ class Wording:
 
     def changed(self, old: Memory, new: Memory) -> str:
         if old.id == new.id and old.when and new.when:
-            title = re.sub(r"(?i)\b(on|at|is|by)? *\0 *", " ", redated(old.text, "\0") or old.text).strip(
+            marked = redated(old.text, "\0") or old.text
+            title = re.sub(r"(?i) *(\b(on|at|is|by) *)?\0 *", "" if has_han(marked) else " ", marked).strip(
                 " ,，"
             )
             return self.say(

@@ -23,6 +23,7 @@ _BREAK = re.compile(
 _COMPANY = re.compile(
     r"(?:\b(?:(?<!is )(?<!are )with|met|call|called|ring|rang|text|ask|tell|told|lent|owe|saw|visit|named) )$"
 )
+_NICKNAME = re.compile(r"([大小老阿胖]\w\w?|(\w)\2|\w\w?[子哥姐仔头])就是")
 _PAIRED = re.compile("[和跟与]")
 
 
@@ -162,6 +163,8 @@ class _Reader:
         head = inside[0] if inside and inside[0].start == start else None
         if (head and self._goes_on_listing(head, end)) or self._called(start, end, inside):
             return False
+        if self._nicknamed(start, end, inside):
+            return False
         if head is None or not (head.is_sure or head.role):
             if not self.found.clauses and self.earlier and not any(each.is_sure for each in inside):
                 self.subjects, self.found.borrowed = (self.earlier,), None if head else self.earlier
@@ -187,6 +190,16 @@ class _Reader:
             self.subjects = () if self.plain.startswith(" and", end) else (others[-1],)
         is_said_to_be = head and head.role and re.search(" is |[:=]", self.plain[head.role_end : head.end])
         return bool(head and head.end >= end and not (is_said_to_be or head.is_plural))
+
+    def _nicknamed(self, start: int, end: int, inside: list[Mention]) -> bool:
+        """Reads 大头就是陈志远, whose first name is known as one only by its shape."""
+        name = inside[-1] if inside and inside[-1].end == end and not inside[-1].reference.path else None
+        found = name and _NICKNAME.fullmatch(self.plain, start, name.start)
+        if not (name and found) or any(each.is_sure or each.role for each in inside[:-1]):
+            return False
+        self.subjects = (name.reference,)
+        self._state(ALIAS, self.text[found.start(1) : found.end(1)], *found.span(1))
+        return True
 
     def _under_the_topic(self, head: Mention) -> Mention:
         """In 张总爱喝茶，女儿在英国, the daughter is Zhang's: a note on somebody goes on about them."""

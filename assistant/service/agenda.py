@@ -87,10 +87,11 @@ def snooze(profile: Profile, memory_id: int, until: str | None = None) -> Manage
 def _moved(profile: Profile, change: int, memory: Memory, old: Schedule | None, new: Schedule) -> Managed:
     context, store = profile.context, profile.store
     before, after = (describe(each, context.lang, context.zone) if each else "" for each in (old, new))
-    written = [store.update(memory, change)]
-    if not memory.repeats:
-        return Managed(written, context.say("agenda.snoozed", new=after, id=memory.id, text=memory.text))
     text = redated(memory.text, after) or memory.text
+    if not memory.repeats:
+        written = [store.update(replace(memory, text=text), change)]
+        return Managed(written, context.say("agenda.snoozed", new=after, id=memory.id, text=memory.text))
+    written = [store.update(memory, change)]
     once = store.draft(text, schedule=new, kind=memory.kind, tags=memory.tags, importance=memory.importance)
     written.append(store.insert(replace(once, remind=memory.remind), change))
     told = context.say("agenda.moved_once", text=memory.text, old=before, new=after, id=written[1].id)

@@ -108,3 +108,10 @@ def test_a_repeated_call_adds_an_expense_once(say, model_server, texts):
     )
     say("Spent £12 on lunch")
     assert len(texts()) == 1
+
+
+def test_a_question_with_conditions_is_left_to_the_model(say, model_server, profile):
+    profile.store.add(profile.store.draft("Mum's birthday is 9 May"))
+    assert say("how many days until mum's birthday").usage.model_calls == 0
+    model_server.script(says("Flowers, as it is in May (#1)."))
+    assert say("what's a good thing to get my mum given when her birthday is").mode == "model"

@@ -24,11 +24,14 @@ from assistant.knowledge.trips import is_known
 from assistant.language.arithmetic import find_expression
 from assistant.language.intents import ASKING, Intent, Request, premise
 from assistant.language.overlap import says, share_in, without
+from assistant.reader.tagging import units
 from assistant.steps import Call, Plan
 from assistant.weather import asked_place, destination, find_places
 
 _HANDLERS = (reminders, daily, pages, report, time, amounts, lists, changes, notes, people)
 """In the order that they are tried. Each `handle` gives a plan if it is sure, and otherwise None."""
+_PLAIN_QUESTION = {"en": 10, "zh": 18}
+"""Words, or characters. A longer question usually has a condition that no handler reads."""
 
 
 def plan(turn: Turn) -> Plan:
@@ -50,6 +53,8 @@ def without_the_model(turn: Turn) -> Plan | None:
     if turn.material or turn.image or len(turn.requests) > 1:
         return None
     [request] = turn.requests
+    if request.intent in ASKING and len(units(request.said)) > _PLAIN_QUESTION[turn.lang]:
+        return None
     return _by_intent(turn, request) if request.intent is Intent.undo else exact_plan(turn, request)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from assistant.dates import Period
+from assistant.dates import Period, PeriodReading
 from assistant.dates.grammar.passage import Passage
 from assistant.dates.grammar.questions import period_among
 from assistant.dates.grammar.spans import is_date
@@ -38,6 +38,11 @@ class Asked:
     """Whether nothing but a total can be meant, so that "nothing is recorded" is an answer."""
 
 
+def _looking_back(text: str, now: datetime) -> PeriodReading | None:
+    passage = Passage(text)
+    return period_among(passage, list(filter(is_date, trusted(passage))), now, lean=-1)
+
+
 def _without_period(text: str, now: datetime) -> tuple[str, Period | None]:
     """A festival stays among the words, as it means the weeks around it. So does "the last time"."""
     words = asking_tagger().words(text)
@@ -47,9 +52,11 @@ def _without_period(text: str, now: datetime) -> tuple[str, Period | None]:
     hidden = text
     for word in kept:
         hidden = hidden[: word.start] + "_" * (word.end - word.start) + hidden[word.end :]
-    passage = Passage(hidden)
-    if reading := period_among(passage, list(filter(is_date, trusted(passage))), now, lean=-1):
-        return f"{text[: reading.start]} {text[reading.end :]}", reading.period
+    if reading := _looking_back(hidden, now):
+        period = reading.period
+        if period.first > now.date():  # The "for" of "total for January" does not look ahead.
+            period = (_looking_back(text[reading.start : reading.end], now) or reading).period
+        return f"{text[: reading.start]} {text[reading.end :]}", period
     if any(word.is_a("this_year") for word in words):
         return text, Period.of_months(now.year, 1, 12)
     return text, None
@@ -112,8 +119,9 @@ class Reader:
         """ "And fuel?" and 上个月呢 ask the last question again, with one thing changed."""
         leans = self.words[:1] and (self.words[0].is_a("follows") or self.words[-1].text in ("呢", "?"))
         topic, flow = _topic(self.text, self.words), self._flow()
-        is_bare = self.period and not topic and all(w.is_a("slight", "link", "asking") for w in self.words)
-        if not (leans or is_bare or (self.is_asked and not topic)) or len(topic) > 25:
+        is_bare = self.period and not topic and all(w.is_a("slight", "link") for w in self.words)
+        asks_again = not topic and self.has(*_HOW, *_FINDS, "total", "by_month", "by_topic")
+        if not (leans or is_bare or asks_again) or len(topic) > 25:
             return None
         if (
             quantities(self.words)
@@ -283,7 +291,10 @@ class Reader:
         return next((find for name, find in _FINDS.items() if self.has(name)), None)
 
     def _by(self) -> By | None:
-        return "topic" if self.has("by_topic") else "month" if self.has("by_month") else None
+        is_compared = self.has("compared") and any(
+            word.text in ("or", "than", "和", "跟", "还是") for word in self.words
+        )
+        return "topic" if self.has("by_topic") or is_compared else "month" if self.has("by_month") else None
 
 
 def may_ask(text: str) -> bool:

@@ -1,5 +1,6 @@
 """A total in words: the figure first, then the entries that it rests on."""
 
+import re
 from decimal import Decimal
 
 from assistant.dates import describe_period
@@ -11,6 +12,7 @@ from assistant.reader.amounts.quantities import words_table
 from assistant.store.structure.amounts import Entry
 from assistant.text import shortened
 
+_TODAY = re.compile(r"(?i) ?\b(?:today|tonight|yesterday)\b(?!'s)|今天|昨天")
 MOST_ENTRIES = 30
 
 
@@ -141,7 +143,8 @@ def told(totals: Totals, wording: Wording) -> str:
     if (earlier := len(totals.entries) - MOST_ENTRIES) > 0:
         lines.append(wording.say("totals.earlier", count=earlier))
     for entry in totals.entries[-MOST_ENTRIES:]:
-        parts = [entry.day, share(entry, wording.lang), f"#{entry.memory_id} {shortened(entry.text, 120)}"]
+        text = _TODAY.sub("", shortened(entry.text, 120)).strip()  # Its day stands beside it.
+        parts = [entry.day, share(entry, wording.lang), f"#{entry.memory_id} {text}"]
         lines.append("- " + "  ".join(filter(None, parts)))
     if totals.unread:
         lines += [wording.say("totals.unread"), *(f"- {wording.brief(each)}" for each in totals.unread)]

@@ -6,9 +6,11 @@ from datetime import datetime, timedelta
 
 from assistant.memory import Memory, Status
 from assistant.profile import Profile
+from assistant.service.agenda import alarms
 
 IN_MIND = timedelta(hours=12)
 MOST = 10
+_UNSENT = timedelta(hours=2)
 
 
 def note_rung(profile: Profile, occurrences: Iterable[Memory]) -> None:
@@ -19,11 +21,13 @@ def note_rung(profile: Profile, occurrences: Iterable[Memory]) -> None:
 
 def just_rung(profile: Profile, since: datetime | None = None) -> dict[Memory, str]:
     """Those that are still open, each with the day of the occurrence that rang."""
-    if not (stored := profile.database.meta("last_rung")):
-        return {}
-    noted = json.loads(stored)
+    now, stored = profile.context.now(), profile.database.meta("last_rung")
+    noted = json.loads(stored) if stored else {"at": (now - 2 * IN_MIND).isoformat(), "days": []}
     at, days = datetime.fromisoformat(noted["at"]), dict(noted["days"])
-    if profile.context.now() - at > IN_MIND or (since and at <= since):
+    # With no server, the user's own calendar may have rung it.
+    for alarm in alarms(profile, max(at, now - _UNSENT), now)[-1:]:
+        at, days = alarm.at, {alarm.occurrence.id: (alarm.occurrence.when or "")[:10]}
+    if now - at > IN_MIND or (since and at <= since):
         return {}
     return {
         memory: days[memory.id]

@@ -115,7 +115,7 @@ class _Reader:
             is_timed = precision(occurrence) == "time" and notice.minutes < 24 * 60
             when = due.isoformat() if is_timed else str(due.date())
             fact = self.turn.say("planner.errand", task=task.rstrip(".。"), what=what.strip())
-            return add_memory.call(self._thought(memory), fact=fact, kind="todo", date=when)
+            return add_memory.call(self._thought(memory), fact=fact, kind="todo", date=when, remind="none")
 
         return self._to_plan(Change(what, Found(0, 0, "", {}, {}), self.turn.now), making)
 

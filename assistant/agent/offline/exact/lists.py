@@ -19,6 +19,8 @@ from assistant.steps import Plan
 def handle(turn: Turn, request: Request) -> Plan | None:
     if request.ids or request.intent is Intent.undo or len(turn.message) > LONGEST_LIST:
         return None
+    if templates.find("items.left_open", turn.message[: templates.LONGEST_TEXT]):
+        return None
     if any(step.call.thought == turn.say("lists.whole") for step in turn.steps):
         return _nothing()
     is_a_question = templates.find("items.question", request.text) is not None

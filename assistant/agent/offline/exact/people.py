@@ -54,7 +54,8 @@ class _Reader:
     def terse(self) -> Plan | None:
         """ "Ivo's number" asks, though no word in it says so."""
         named = self._named()[:1]
-        if not (named and templates.says("people.terse", _framed(self.text, named))):
+        framed = _framed(self.text, named)
+        if not (named and (templates.says("people.terse", framed) or templates.says("people.card", framed))):
             return None
         self.request = replace(self.request, intent=Intent.question)
         return self.question() or (

@@ -7,12 +7,14 @@ from assistant.agent.offline.exact import changes
 from assistant.agent.tools.memories import update_memory
 from assistant.agent.turn import Turn
 from assistant.dates import read_duration
-from assistant.knowledge.changes import Change
+from assistant.knowledge.changes import Change, holds
 from assistant.language import templates
 from assistant.language.intents import Request
+from assistant.language.sentence import Sentence
 from assistant.memory import Memory
 from assistant.service.reminders.latest import just_rung
 from assistant.steps import Call, Plan
+from assistant.text import has_han
 
 
 def handle(turn: Turn, request: Request) -> Plan | None:
@@ -20,15 +22,18 @@ def handle(turn: Turn, request: Request) -> Plan | None:
     if request.ids or len(text) > templates.LONGEST_TEXT:
         return None
     is_done = templates.says("reminders.done", text)
-    if not (is_done or _names_nothing(turn, text)):
+    echo = None if is_done else templates.match("reminders.echoed", text)
+    if not (is_done or echo or _names_nothing(turn, text)):
         return None
     # Whatever was spoken of since it rang is nearer.
     spoken_of = turn.previous.saved or turn.previous.cited
-    rung = just_rung(turn.profile, since=turn.previous.at if spoken_of else None)
+    rung = just_rung(turn.profile, since=turn.previous.at if spoken_of and not echo else None)
+    if echo:
+        rung = {memory: day for memory, day in rung.items() if _asked_for(memory, echo["verb"])}
     if not rung:
         is_unclear = is_done and not spoken_of and turn.mode != "model"
         return turn.reply("remind.what_is_done") if is_unclear else None
-    if not is_done:
+    if not (is_done or echo):
         return changes.handle(turn, replace(request, ids=tuple(memory.id for memory in rung)))
 
     def finishing(memory: Memory) -> Call:
@@ -36,6 +41,12 @@ def handle(turn: Turn, request: Request) -> Plan | None:
         return update_memory.call(thought, id=memory.id, status="done", date=day)
 
     return pending.choose(turn, {memory: [finishing(memory)] for memory in rung})
+
+
+def _asked_for(memory: Memory, verb: str) -> bool:
+    if has_han(verb):
+        return verb in memory.text
+    return all(holds(Sentence(memory.text), word) for word in Sentence(verb).words)
 
 
 def _names_nothing(turn: Turn, text: str) -> bool:

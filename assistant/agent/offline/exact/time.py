@@ -129,7 +129,8 @@ class _Question:
         cue = templates.find("time.how_long", self.text)
         unit = next((u for u in _UNITS if cue and templates.find(f"time.{u}", cue.text)), None)
         asked = WorkOutDate.model_validate({"ask": "next", "unit": unit})
-        if ends := templates.match("time.between", self.without("how_long")):
+        ends = templates.match("time.between", self.without("how_long"))
+        if ends and len({days_alone(self.turn.profile, end, 1) or end for end in ends.values()}) > 1:
             yield asked.model_copy(update={"ask": "between", "date": ends["first"], "what": ends["last"]})
         subject = self._meant(self.without("how_long", "ago", "lasted", "ahead", "last", "next"))
         if self.has("ago") or (self.has("last") and self.has_outside_dates("last")):
