@@ -60,6 +60,7 @@ def main() -> None:
             weather.today = date.fromisoformat(day)
             inherited = {k: v for k, v in os.environ.items() if not k.startswith(("ASSISTANT_", "OPENAI_"))}
             settings = {"ASSISTANT_HOME": home, "ASSISTANT_NOW": f"{day}T09:00", "ASSISTANT_LANG": "en"}
+            settings["ASSISTANT_RESIDENT"] = "false"
             screen = chat(inherited | weather.environment | settings, Path(home) / f"tmux-{day}", message)
             console.rule(Text(day), style="dim")
             console.print(Text.from_ansi(screen), no_wrap=True)

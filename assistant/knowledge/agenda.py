@@ -22,8 +22,7 @@ from assistant.store.memories import Store
 
 DEFAULT_DAYS = 7
 MAX_DAYS = 3660
-_CARRIED = (
-    "uid",
+CARRIED = (
     "kind",
     "tags",
     "importance",
@@ -36,6 +35,7 @@ _CARRIED = (
     "skipped",
     "remind",
 )
+"""What our calendar holds of a memory beside its event, so that importing it gives the same."""
 _LONGEST_NOTICE = timedelta(days=366)
 
 
@@ -122,7 +122,7 @@ def as_calendar(store: Store, period: Period) -> bytes:
             recurring.alarm_offsets(m),
             revision,
             changed_at,
-            json.dumps({name: getattr(m, name) for name in _CARRIED}, ensure_ascii=False),
+            json.dumps({name: getattr(m, name) for name in ("uid", *CARRIED)}, ensure_ascii=False),
         )
         for m in memories
         for revision, changed_at in [changed.get(m.id, (0, None))]

@@ -71,10 +71,6 @@ def claims_in(text: str, about: tuple[str, ...] = ()) -> tuple[Claim, ...]:
     return reading(text, about).claims
 
 
-def names_in(text: str) -> tuple[str, ...]:
-    return reading(text).about
-
-
 @lru_cache(maxsize=512)
 def reading(text: str, about: tuple[str, ...] = (), known: frozenset[str] = frozenset()) -> Reading:
     """`known` holds further names, folded. Callers share the result and must not change it."""

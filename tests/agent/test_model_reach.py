@@ -115,3 +115,10 @@ def test_a_question_with_conditions_is_left_to_the_model(say, model_server, prof
     assert say("how many days until mum's birthday").usage.model_calls == 0
     model_server.script(says("Flowers, as it is in May (#1)."))
     assert say("what's a good thing to get my mum given when her birthday is").mode == "model"
+
+
+def test_a_pinned_memory_is_not_reworded_without_showing_the_new_words(say, model_server, profile, texts):
+    profile.store.add(profile.store.draft("I am allergic to penicillin", pinned=True))
+    model_server.script(calls("update_memory", {"id": 1, "text": "Nothing upsets me"}), says("Noted."))
+    assert "to “Nothing upsets me”?" in say("I am allergic to cats too").answer
+    assert "I am allergic to penicillin" in texts()

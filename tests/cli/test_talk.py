@@ -169,19 +169,18 @@ def test_the_chat_in_a_terminal(cli, screen):
     for part in ("Thought", "add_memory", "Observation", "Offline mode", ">"):
         chat.shows(part)
     chat.type("I moved my passport to the safe\r")
+    for part in ("Changed #2", "Offline mode", ">"):
+        chat.shows(part)
+    chat.type("forget #1\r")
     chat.shows("[y/N]")
     chat.answer("y")
-    for part in ("It replaces #2", "Offline mode", ">"):
+    for part in ("Forgot", "Offline mode", ">"):
         chat.shows(part)
     chat.type("\x04")
     assert chat.process.wait(60) == 0
     assert not re.search(rb"\x1b\[(?:[0-9]+;)*3[1-7][;m]", chat.raw)
     texts = [memory["text"] for memory in cli("memory", "list", "--json").json]
-    assert texts == [
-        "I moved my passport to the safe",
-        "Gate code 9921\nSide door 1177",
-        "Flying to London tomorrow",
-    ]
+    assert texts == ["I moved my passport to the safe", "Gate code 9921\nSide door 1177"]
 
 
 def test_a_reply_streams_and_ctrl_c_ends_only_the_turn(screen, model_server):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from assistant.reader.claims import claims_in, current_text, names_in
+from assistant.reader.claims import claims_in, current_text, reading
 from assistant.reader.relations import Reference, relation
 from assistant.resources import table
 
@@ -35,7 +35,7 @@ def test_a_pronoun_means_the_first_name_given():
 
 
 def test_towns_and_shops_are_nobody():
-    assert names_in("Dinner with Josie at Nando's in Leeds") == ("Josie",)
+    assert reading("Dinner with Josie at Nando's in Leeds").about == ("Josie",)
 
 
 def test_a_retired_value_is_left_out_and_the_rest_stays():

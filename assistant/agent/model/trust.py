@@ -39,7 +39,7 @@ def is_doubtful(turn: Turn, tool: Tool[Any, Any], call: Call) -> bool:
             or (turn.image and wishes_a_change(turn))
         ):
             return False
-    elif turn.material:
+    elif turn.material or (not is_in_their_words and any(memory.pinned for memory in targets)):
         return True
     if not wishes_a_change(turn):
         return True

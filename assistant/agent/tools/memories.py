@@ -72,13 +72,17 @@ class ForgetMemory(Arguments):
         return list(dict.fromkeys([*([] if self.id is None else [self.id]), *(self.ids or [])]))
 
 
-def _about(caller: Caller, question: str, memory_id: int) -> Phrase:
-    return Phrase(question, subject=caller.wording.brief(caller.profile.store.changeable(memory_id)))
+def _may_change(caller: Caller, memory_id: int, given: Saving) -> Phrase:
+    """It shows every new value, since the user cannot agree to what they have not seen."""
+    values = given.model_dump(exclude={"id", "replaces"}, exclude_none=True)
+    told = (str(value) if name in ("fact", "text") else f"{name}: {value}" for name, value in values.items())
+    subject = caller.wording.brief(caller.profile.store.changeable(memory_id))
+    return Phrase("agent.may_change", subject=subject, new=shortened(", ".join(told), 400))
 
 
 def _may_add(caller: Caller, given: AddMemory) -> Phrase:
     if given.replaces:
-        return _about(caller, "agent.may_change", given.replaces)
+        return _may_change(caller, given.replaces, given)
     return Phrase("agent.may_save", subject=shortened(given.fact, 200))
 
 
@@ -117,7 +121,7 @@ def add_memory(caller: Caller, given: AddMemory) -> Result[list[Memory]]:
     return Result(saved.text, older, shown=[*saved.outdated, *older], written=[memory], hint=hint)
 
 
-@tool("overwrite", guard=lambda caller, given: _about(caller, "agent.may_change", given.id))
+@tool("overwrite", guard=lambda caller, given: _may_change(caller, given.id, given))
 def update_memory(caller: Caller, given: UpdateMemory) -> Result[None]:
     old = caller.profile.store.changeable(given.id)
     if not given.model_dump(exclude={"id"}, exclude_none=True):

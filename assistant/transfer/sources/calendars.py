@@ -13,6 +13,7 @@ from assistant.catalogue import Phrase
 from assistant.dates import Period, checked_schedule, occurrences
 from assistant.dates.schedule import DAY
 from assistant.errors import InputError
+from assistant.knowledge.agenda import CARRIED
 from assistant.memory import MAX_TEXT
 from assistant.text import shortened
 from assistant.transfer.entries import UNREAD_PARTS, Entry, Origin, Values, digest
@@ -23,20 +24,7 @@ from assistant.transfer.sources.content_lines import Component, Properties, comp
 _KINDS = {"VEVENT": "event", "VTODO": "todo", "VJOURNAL": "note"}
 _UID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _OURS = "X-ASSISTANT-MEMORY"
-_OUR_FIELDS = (
-    "text",
-    "kind",
-    "tags",
-    "importance",
-    "pinned",
-    "when",
-    "until",
-    "zone",
-    "repeats",
-    "done_on",
-    "skipped",
-    "remind",
-)
+_OUR_FIELDS = ("text", *CARRIED)
 _WITH_NO_PLACE = ("ATTACH", "IMAGE", "GEO", "RESOURCES", "RELATED-TO", "PERCENT-COMPLETE")
 _MOST_NAMED = 20
 _MORNING = timedelta(hours=9)  # From when the notice of a whole day is counted.
