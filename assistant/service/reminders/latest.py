@@ -22,8 +22,10 @@ def note_rung(profile: Profile, occurrences: Iterable[Memory]) -> None:
 def just_rung(profile: Profile, since: datetime | None = None) -> dict[Memory, str]:
     """Those that are still open, each with the day of the occurrence that rang."""
     now, stored = profile.context.now(), profile.database.meta("last_rung")
-    noted = json.loads(stored) if stored else {"at": (now - 2 * IN_MIND).isoformat(), "days": []}
-    at, days = datetime.fromisoformat(noted["at"]), dict(noted["days"])
+    at, days = now - 2 * IN_MIND, dict[int, str]()
+    if stored:
+        noted = json.loads(stored)
+        at, days = datetime.fromisoformat(noted["at"]), dict(noted["days"])
     # With no server, the user's own calendar may have rung it.
     for alarm in alarms(profile, max(at, now - _UNSENT), now)[-1:]:
         at, days = alarm.at, {alarm.occurrence.id: (alarm.occurrence.when or "")[:10]}
