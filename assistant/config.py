@@ -120,7 +120,7 @@ class Settings(BaseModel):
     embedder_folder: Folder | None = Field(
         None, description="A local copy of the built-in embedder's files, in place of the download."
     )
-    rerank: bool = Field(True, description="Reorder English search results with a second small model.")
+    rerank: bool = Field(True, description="Reorder search results with a second small model.")
     chroma_url: Address | None = Field(None, description="A Chroma server in place of the embedded index.")
     chroma_token: SecretStr | None = Field(None, description="The token for that server, if it needs one.")
     lock_timeout: float = Field(30, gt=0, description="Seconds to wait for another process on the profile.")

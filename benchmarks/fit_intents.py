@@ -32,8 +32,8 @@ WORDING_DROPPED = 0.4  # Of a message's features in each pass, so that its shape
 SHAPE_DROPPED = 0.15
 CLINC_WEIGHT = 0.25  # It is larger than our examples together, and holds no statement.
 SMALLEST_WEIGHT = 0.25
-LOST_COSTS = {"keep": 6, "keep_if_it_may_ask": 1, "keep_if_it_asks": 0.2}
-"""A lost statement, in stray memories. The examples hold far more that look like questions than life does."""
+LOST_COSTS = {"keep": 6, "keep_if_it_may_ask": 1, "keep_if_it_asks": 1}
+"""A lost statement, in stray memories. The examples hold more that look like questions than life does."""
 ASKED_SHARE = 0.05  # Of statements, about which the user may be asked.
 
 
@@ -128,8 +128,11 @@ def held_out(rows: list[Row], own: int, width: int) -> np.ndarray:
 
 
 def cheapest_bar(told: np.ndarray, tells: np.ndarray, lost_costs: float) -> float:
+    """Each mistake is softened, so that the bar does not leap when a few examples are added."""
+
     def cost(bar: float) -> float:
-        return float(lost_costs * (tells & (told < bar)).sum() + (~tells & (told >= bar)).sum())
+        above, below = (told * (1 - bar)) ** 2, (bar * (1 - told)) ** 2
+        return float((np.where(tells, lost_costs * below, above) / (above + below)).sum())
 
     return min((step / 100 for step in range(5, 96)), key=cost)
 

@@ -10,21 +10,19 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
-from unittest.mock import patch
 
 import numpy as np
 import tomlkit
 
 from assistant.profile import Profile
 from assistant.resources import shipped
-from assistant.search import second_pass
 from assistant.search.candidates import FROM_EACH
 from assistant.search.evaluation import Question
 from assistant.search.ranking import search
 from assistant.search.signals import FIT, WEIGHTS
 from benchmarks.model_cache import cached_models
 from benchmarks.recall import SETS, SIGNALS, fill, opened
-from benchmarks.recall_sets import cmrc, facts, locomo
+from benchmarks.recall_sets import every_set
 
 FOLDS = 5
 RIDGE = 1e-5
@@ -55,29 +53,22 @@ class Fit(NamedTuple):
 
 
 def cases(data: Path) -> Iterator[Case]:
-    """A fold is a conversation of LoCoMo, and a fifth in a row of each other collection's questions."""
-    for name, collections in {"locomo": locomo(data), "cmrc": cmrc(data), "facts": facts()}.items():
+    """A fold takes whole conversations and personas, and a fifth in a row of the other sets' questions."""
+    for name, collections in every_set(data).items():
         for number, (memories, questions) in enumerate((c.memories, c.questions) for c in collections):
             with tempfile.TemporaryDirectory() as home, closing(opened(home)) as profile:
                 fill(profile, memories)
                 for place, asked in enumerate(questions):
-                    fold = number % FOLDS if name == "locomo" else place * FOLDS // len(questions)
+                    fold = number % FOLDS if name in ("locomo", "people") else place * FOLDS // len(questions)
                     yield Case(name, fold, *_searched(profile, asked), len(asked.relevant))
 
 
 def _searched(profile: Profile, asked: Question) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    logits: dict[int, float] = {}
-
-    def noted(*arguments) -> dict[int, float]:
-        logits.update(second_pass.logits(*arguments))
-        return {}
-
-    with patch.object(second_pass, "gains", noted):
-        hits = search(profile, asked.query, limit=FROM_EACH)
+    hits = search(profile, asked.query, limit=FROM_EACH)
     signals = np.array([[hit.reasons.get(name, 0) / WEIGHTS[name] for name in SIGNALS] for hit in hits])
     return (
         signals,
-        np.array([logits.get(hit.memory.id, np.nan) for hit in hits]),
+        np.array([hit.logit for hit in hits], float),
         np.array([hit.memory.ref in asked.relevant for hit in hits]),
     )
 

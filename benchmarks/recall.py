@@ -29,9 +29,14 @@ from assistant.search.candidates import FROM_EACH
 from assistant.search.ranking import Hit, search
 from assistant.store import keywords
 from benchmarks.model_cache import cached_models
-from benchmarks.recall_sets import NOW, Collection, cmrc, facts, locomo
+from benchmarks.recall_sets import NOW, Collection, every_set
 
-SETS = {"locomo": ("R", (5, 10)), "cmrc": ("hit", (1, 5)), "facts": ("hit", (1, 3))}
+SETS = {
+    "locomo": ("R", (5, 10)),
+    "cmrc": ("hit", (1, 5)),
+    "facts": ("hit", (1, 3)),
+    "people": ("hit", (1, 3)),
+}
 DEPTH = 10
 SIGNALS = (
     "keywords",
@@ -67,7 +72,7 @@ def run(data: Path, parts: bool = False, only: Iterable[str] = SETS, cache: Path
 
 
 def _figures(data: Path, parts: bool, only: Iterable[str]) -> Figures:
-    collections = {"locomo": locomo(data), "cmrc": cmrc(data), "facts": facts()}
+    collections = every_set(data)
     figures = {}
     for name in only:
         metric, cuts = SETS[name]

@@ -16,6 +16,7 @@ from assistant.dates import read_schedule
 from assistant.memory import Kind, Memory
 from assistant.search.evaluation import Question
 from assistant.text import has_han
+from benchmarks import answers
 
 ZONE = ZoneInfo("UTC")
 NOW = datetime(2026, 3, 10, 9, tzinfo=ZONE)
@@ -79,6 +80,19 @@ def facts() -> Iterator[Collection]:
             [memory(text, text, NOW) for text, *_ in one_language],
             [Question(query, frozenset([text])) for text, *queries in one_language for query in queries],
         )
+
+
+def people() -> Iterator[Collection]:
+    """The personas of `benchmarks.answers`, with those of their questions that have an answer."""
+    for persona in (each for path in answers.FILES for each in answers.personas(path)):
+        yield Collection(
+            [memory(text, key, NOW) for key, text in persona.facts.items()],
+            [Question(text, frozenset(keys)) for text, keys in persona.questions if keys[0] in persona.facts],
+        )
+
+
+def every_set(data: Path) -> dict[str, Iterator[Collection]]:
+    return {"locomo": locomo(data), "cmrc": cmrc(data), "facts": facts(), "people": people()}
 
 
 def memory(text: str, ref: str, said_at: datetime, **fields: object) -> Memory:

@@ -13,10 +13,10 @@ from assistant.text import HAN, has_han
 _LONGEST_CHINESE_WORD = 4
 _TOKEN = re.compile(
     rf"""(?P<quoted>"[^"]{{1,80}}"|《[^》]{{1,80}}》)
-    |(?P<link>https?://\S+|(?<![a-z\d_.])[a-z\d_.]+@[a-z\d_.]+)
+    |(?P<link>https?://\S+|(?<!\S)~?/[\w.-]+/\S*|(?<![a-z\d_.])[a-z\d_.]+@[a-z\d_.]+)
     |(?P<id>\#\d+)
     |(?P<clock>\d\d?(?::\d\d)?[ap]m\b|\d\d?:\d\d|\d\d?(?:st|nd|rd|th)\b)
-    |(?P<number>[$£€¥]?[a-z]{{0,8}}\d(?:[a-z\d]|[.,/-](?=\d))*)
+    |(?P<number>[$£€¥]?[a-z]{{0,8}}\d(?:[a-z\d]|[.,/-](?=\d))*|[a-z]{{1,20}}_[a-z\d_]+)
     |(?P<han>[{HAN}]+)
     |(?P<owns>'s\b)
     |(?P<word>[^\W\d_{HAN}]+(?:'(?!s\b)[a-z]+)?)
@@ -27,7 +27,7 @@ _TOKEN = re.compile(
 _A_NOT_A = re.compile(r"(.{1,2})[不没]\1")
 _UNLISTED = frozenset({"word", "han", "s", "ed", "ing", "ly"})
 _ASKING = frozenset({"wh", "few", "asks"})
-_EMBEDDING = frozenset({"reports", "comma", "all", "joins", "colon", "negative"})  # "He asked when…"
+_EMBEDDING = frozenset({"reports", "comma", "joins", "colon"})  # "He asked when…"
 _VALUES = frozenset({"number", "clock", "link", "quoted", "colon"})
 _CLAUSAL = frozenset(
     {"be", "aspect", "past", "ed", "states", "feels", "comma", "have", "reports", "at", "must", "very",
@@ -73,7 +73,7 @@ def features(said: list[Token]) -> list[str]:
     names += [f"{script} closes {shape[-2]} {kind}" for kind in listed]
     names += [f"{script} start {outline[:length]}" for length in (4, 5)]
     # A class means one thing in a question and another in a bare phrase, which a sum cannot express.
-    form = _form(set(shape))
+    form = _form(shape)
     names += [form, f"{script} {form}", f"{script} {form} {min(len(said), 12) // 3}"]
     names += [f"{script} {form} with {kind}" for kind in shape[1:-1]]
     names += [f"{script} {form} starts {shape[1]}", f"{script} {form} ends {shape[-2]}"]
@@ -91,13 +91,19 @@ def features(said: list[Token]) -> list[str]:
 
 def asks_plainly(said: list[Token]) -> bool:
     """Whether a question word stands where it asks, with nothing that could make it part of a statement."""
-    is_placed = any(has_han(token.text) for token in said) or [t.kind for t in said[:1]] == ["wh"]
-    return is_placed and _form({token.kind for token in said}) == "question"
+    kinds = [token.kind for token in said]
+    is_an_aside = kinds[1:2] == ["a"] or (kinds[1:2] == ["at"] and said[0].text == "when")  # "When in Rome"
+    is_placed = any(has_han(token.text) for token in said) or (kinds[:1] == ["wh"] and not is_an_aside)
+    return is_placed and _form(kinds) == "question"
 
 
-def _form(kinds: set[str]) -> str:
+def _form(shape: list[str]) -> str:
+    kinds = set(shape)
     if kinds & _ASKING:
-        return "question within" if kinds & _EMBEDDING else "question"
+        # 谁都行 and 没去哪 ask nothing, but 都有谁 and 几点没水 do.
+        at = next(place for place, kind in enumerate(shape) if kind in _ASKING)
+        is_any = "all" in shape[at:] or "negative" in shape[:at]
+        return "question within" if is_any or kinds & _EMBEDDING else "question"
     return "value" if kinds & _VALUES else "clause" if kinds & _CLAUSAL else "phrase"
 
 

@@ -68,7 +68,8 @@ _COURTESIES = frozenset({Intent.greeting, Intent.thanks, Intent.farewell})  # Se
 _UNDOING = frozenset({"called_off", "negative", "off", "erase", "operates"})
 _SUBSTANTIAL = TELLING | ASKING | {Intent.forget, Intent.help}
 # The least dramatic reading of each side wins a close call: a stray search or plain memory does no harm.
-_PREFERENCE = {Intent.statement: 1.5, Intent.question: 1.5}
+# What is done but was never a to-do is saved like any statement.
+_PREFERENCE = {Intent.statement: 1.5, Intent.done: 2.0, Intent.question: 1.5}
 
 Lessons = Callable[[str], Intent | None]
 """What the user has said that a message of this wording is for."""

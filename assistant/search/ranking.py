@@ -23,6 +23,8 @@ class Hit:
     """What each signal added to the score."""
     similarity: float | None
     """The cosine between query and memory, or None without vectors."""
+    logit: float | None = None
+    """The reranker's view of it, if that read it."""
 
 
 def search(profile: "Profile", query: str, filters: Filters | None = None, limit: int = 5) -> list[Hit]:
@@ -43,11 +45,11 @@ def search(profile: "Profile", query: str, filters: Filters | None = None, limit
         order = sorted(scores, key=lambda i: (scores[i], found.pool[i].memory.last_said, i), reverse=True)
         return {i: scores[i] for i in order}
 
-    if profile.settings.rerank:
-        for memory_id, gain in second_pass.gains(sought, found, ranking(), profile).items():
-            reasons[memory_id]["reranker"] = gain
-    best = list(ranking().items())[:limit]
-    return [Hit(found.pool[i].memory, score, reasons[i], found.pool[i].similarity) for i, score in best]
+    logits = second_pass.logits(sought, found, ranking(), profile) if profile.settings.rerank else {}
+    for memory_id, gain in second_pass.gains(logits, ranking()).items():
+        reasons[memory_id]["reranker"] = gain
+    best = ((i, found.pool[i], score) for i, score in list(ranking().items())[:limit])
+    return [Hit(each.memory, score, reasons[i], each.similarity, logits.get(i)) for i, each, score in best]
 
 
 def count(profile: "Profile", query: str, filters: Filters) -> int:

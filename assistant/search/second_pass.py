@@ -23,12 +23,11 @@ _FIRST_PERSON = {"I'm": "{} is", "I've": "{} has", "I": "{}", "me": "{}", "my": 
 _PRONOUN = re.compile(rf"\b(?:{'|'.join(_FIRST_PERSON)})\b")
 
 
-def gains(query: Query, found: Gathered, ranking: dict[int, float], profile: Profile) -> dict[int, float]:
+def gains(judged: dict[int, float], ranking: dict[int, float]) -> dict[int, float]:
     """What to add to the scores. The hits that it reads only trade places and scores with each other.
 
     So scores keep their scale.
     """
-    judged = logits(query, found, ranking, profile)
     order = sorted(judged, key=lambda i: ranking[i] + WEIGHTS["reranker"] * judged[i], reverse=True)
     return {i: ranking[place] - ranking[i] for i, place in zip(order, judged, strict=True) if i != place}
 

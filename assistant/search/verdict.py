@@ -113,10 +113,6 @@ class Candidate:
         return cls(memory, Sentence(", ".join(filter(None, [whose + text, *memory.tags, memory.list]))))
 
     @property
-    def is_the_users_word(self) -> bool:
-        return self.memory.kind is not Kind.NOTE and not self.is_an_assistants
-
-    @property
     def is_an_assistants(self) -> bool:
         return (self.memory.speaker or "").lower() in speakers("assistants")
 
