@@ -149,13 +149,17 @@ class ListReader:
             if (is_last and has_han(text) and not name_in(words).kinds) or "lists" in text.lower():
                 return ""
         at = max(at for at, word in enumerate(words) if word.is_a("list"))
+        whole = self._name_in(words)
         if is_a_question or words[0].is_a("whether"):  # "Is milk on the party list?"
             start = max((n for n, w in enumerate(words[:at]) if w.text in ("on", "in", "在")), default=0)
             is_whether = has_han(text) and "whether" in classes_of(words[at:])
             words = words[start : at + 1 if is_whether else None]
         asked = self._name_in(words)
         if not (asked.keys or asked.kinds):
-            return self.usual or ("" if is_a_question else None)
+            implied = (
+                lists_meant(whole, self._likeliest) if whole.kinds else []
+            )  # "Which books are on my list?"
+            return next(iter(implied), None) or self.usual or ("" if is_a_question else None)
         names = self._likeliest
         for name in lists_meant(asked, names):
             if (
@@ -316,6 +320,9 @@ class ListReader:
 
     def _close_all(self, named: str | None, kept: list[Mention], rest: list[Word], wishes: Wishes) -> bool:
         said = classes_of(rest)
+        # "Take it off the list" goes on about an item, and never means the whole list.
+        if not said & {"clear", "all", "except"} and (wishes.edits or said & {"off", "part_of"}):
+            return bool(wishes.edits)
         is_sure = "list" in said or (self.in_hand and "all" in said) or "except" in said
         name = named or (kept[0].item.list if kept else self.usual if is_sure else self.in_hand)
         if "all" in said and not name and "did_shopping" in said:

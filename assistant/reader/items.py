@@ -74,7 +74,8 @@ def addition_in(text: str) -> Addition | None:
         words = tagger().words(head)
         is_short = len(trimmed(words, "slight", "start", "list")) <= _LONGEST_NAME * (1 + has_han(head))
         is_another_matter = classes_of(words) & {"to_do", "remove", "clear", "tick", "off"} or _asks(words)
-        if is_short and not is_another_matter and (items := items_in(things)):
+        is_only_a_verb = all(word.is_a("add", "slight") for word in tagger().words(things[:50]))
+        if is_short and not (is_another_matter or is_only_a_verb) and (items := items_in(things)):
             return Addition(list_name(head), items)
     return None
 

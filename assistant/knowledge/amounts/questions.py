@@ -273,19 +273,12 @@ class Reader:
         return not is_told and not self.has("state") and length <= 2 and len(self.words) <= 8 and has_a_cue
 
     def _flow(self) -> Flow | None:
-        if self.has("earn", "selling", "income") and not self.has("spend_verb"):
+        if templates.find("amounts.is_paid", self.text):
             return "earned"
-        is_paid_to_the_user = re.search(
-            r"(?i)\b(?:been|get|got|was i|am i) paid|pa(?:y|id) (?:me|us)|[给付转]了?我(?![妈爸儿女老])",
-            self.text,
-        )
-        return (
-            "earned"
-            if is_paid_to_the_user
-            else "spent"
-            if self.has("spend", "outlay", "spend_verb")
-            else None
-        )
+        is_paying = self.has("spend_verb") or templates.find("amounts.pays", self.text)
+        if self.has("earn", "selling", "income") and not is_paying:
+            return "earned"
+        return "spent" if is_paying or self.has("spend", "outlay") else None
 
     def _find(self) -> Find | None:
         return next((find for name, find in _FINDS.items() if self.has(name)), None)

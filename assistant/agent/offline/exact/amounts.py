@@ -40,8 +40,12 @@ def handle(turn: Turn, request: Request) -> Plan | None:
     if asked is None:
         return None
     query = asked.query
+    # "What's my rent from April" names a topic and a period, but asks for no sum.
+    may_be_nothing = reader.has(
+        "how_much", "how_many", "how_often", "how_far", "total", "spend_verb", "outlay"
+    )
     for each in (query, *_other_readings(query)):
-        if _has_an_answer(turn, each):
+        if _has_an_answer(turn, each, may_be_nothing):
             return _answer(turn, each)
     return _answer(turn, query) if asked.is_plain and not query.topic else None
 
@@ -53,10 +57,10 @@ def _other_readings(query: Query) -> list[Query]:
     return []
 
 
-def _has_an_answer(turn: Turn, query: Query) -> bool:
+def _has_an_answer(turn: Turn, query: Query, may_be_nothing: bool = True) -> bool:
     """A topic that is known from other days has one too: nothing."""
     found = amounts.total(turn.profile, query)
-    if found.entries or not query.period or query.flow == "measured":
+    if found.entries or not (query.period and may_be_nothing) or query.flow == "measured":
         return bool(found.entries)
     return bool(amounts.total(turn.profile, replace(query, period=None)).entries)
 

@@ -4,8 +4,10 @@ import re
 
 from assistant.agent.tools.lists import edit_list
 from assistant.agent.tools.memories import NO_DATE, add_memory
+from assistant.agent.tools.search import search_memory
 from assistant.agent.turn import Turn
 from assistant.dates import read_dates
+from assistant.knowledge.changes import naming_words
 from assistant.knowledge.list_requests import ListReader, Wishes
 from assistant.knowledge.trips import own_trips
 from assistant.language import templates
@@ -15,6 +17,8 @@ from assistant.reader.items import LONGEST_LIST
 from assistant.service import lists
 from assistant.steps import Plan
 
+MOST_TO_DOS = 50
+
 
 def handle(turn: Turn, request: Request) -> Plan | None:
     if request.ids or request.intent is Intent.undo or len(turn.message) > LONGEST_LIST:
@@ -23,6 +27,8 @@ def handle(turn: Turn, request: Request) -> Plan | None:
         return None
     if any(step.call.thought == turn.say("lists.whole") for step in turn.steps):
         return _nothing()
+    if plan := _to_dos(turn, request):
+        return plan
     is_a_question = templates.find("items.question", request.text) is not None
     reader, is_alone = _reader(turn), len(turn.requests) == 1
     # The planner may have cut a list at its commas, or dropped the verb that adds to it.
@@ -39,6 +45,29 @@ def handle(turn: Turn, request: Request) -> Plan | None:
     if name is None or _wants_a_forecast(turn, request):
         return None
     return _ticked(turn, name) if name and templates.find("items.ticked", request.text) else _show(turn, name)
+
+
+def _to_dos(turn: Turn, request: Request) -> Plan | None:
+    """Several after a heading are saved one by one, so that finishing one leaves the others."""
+    if templates.says("items.open_to_dos", request.said):
+        return _open_to_dos(turn)
+    slots = templates.match("items.to_dos", turn.message[: templates.LONGEST_TEXT])
+    tasks = (
+        [task for task in re.split(r"\s*[,;，；、\n]\s*(?:and )?", slots["items"]) if task] if slots else []
+    )
+    if len(tasks) < 2 or len(turn.message) > templates.LONGEST_TEXT or not all(map(naming_words, tasks)):
+        return None
+    return _add_to_dos(turn, tasks)
+
+
+def _open_to_dos(turn: Turn) -> Plan:
+    result = yield from search_memory.step(turn.say("lists.asking"), kind="todo", limit=MOST_TO_DOS)
+    return turn.quoting(result) if result.shown or result.failed else turn.say("lists.no_to_dos")
+
+
+def _add_to_dos(turn: Turn, tasks: list[str]) -> Plan:
+    results = yield [add_memory.call(turn.say("lists.whole"), fact=task, kind="todo") for task in tasks]
+    return "\n".join(map(turn.outcome, results))
 
 
 def _reader(turn: Turn) -> ListReader:
