@@ -1,7 +1,8 @@
 """Fits the weights of search's signals: `python -m benchmarks.fit_ranking DATA_FOLDER`.
 
-It learns from the sets of `recall_sets.py`, and rewrites `data/ranking.toml`. A conversation's signals are
-made of keywords and meaning at their present weights, so run it again if those two move far.
+It learns from the sets of `recall_sets.py`, and prints weights in the form of `data/ranking.toml`. A
+conversation's signals are made of keywords and meaning at their present weights, so after adopting new ones
+run it again.
 """
 
 import argparse
@@ -15,11 +16,10 @@ import numpy as np
 import tomlkit
 
 from assistant.profile import Profile
-from assistant.resources import shipped
 from assistant.search.candidates import FROM_EACH
 from assistant.search.evaluation import Question
 from assistant.search.ranking import search
-from assistant.search.signals import FIT, WEIGHTS
+from assistant.search.signals import WEIGHTS
 from benchmarks.model_cache import cached_models
 from benchmarks.recall import SETS, SIGNALS, fill, opened
 from benchmarks.recall_sets import every_set
@@ -127,8 +127,6 @@ def main(data: Path, cache: Path | None) -> None:
             "cross_validated": figures([(case, without[case.fold]) for case in every]),
         }
     )
-    heading = "# Written by `python -m benchmarks.fit_ranking`. docs/understanding.md explains it.\n\n"
-    shipped(FIT).write_text(heading + text, "utf-8")
     print(text)
 
 

@@ -18,10 +18,9 @@ from assistant.store import keywords
 from assistant.store.threads import Neighbours
 from assistant.text import folded
 
-FIT = "data/ranking.toml"
-# The sets that the rest are fitted to hardly have these signals, so their weights are chosen.
+# The benchmarks hardly have these signals, so they cannot judge these weights.
 CHOSEN = {"exact": 0.3, "second_hand": -0.12, "importance": 0.02, "pinned": 0.04, "recent": 0.02}
-WEIGHTS: dict[str, float] = table(FIT)["weights"] | CHOSEN
+WEIGHTS: dict[str, float] = table("data/ranking.toml")["weights"] | CHOSEN
 # BM25's usual 1.2 and 0.75 suit long documents, where repeats and length say more than here.
 K1, B = 0.3, 0.1
 USUAL_LENGTH = 30
