@@ -21,7 +21,7 @@ def test_an_answer_scores_far_above_a_mention_in_either_language(question):
     assert min(logits[:2]) > max(logits[2:]) + 3
 
 
-@pytest.mark.parametrize("query", ["Who has my old phone now?", "我的手机卖给谁了", "谁买了我的phone"])
+@pytest.mark.parametrize("query", ["Who has my old phone?", "我的手机卖给谁了", "谁买了我的phone"])
 def test_it_only_makes_hits_trade_places(say, profile, query):
     say(
         "I need to buy a new phone",
