@@ -32,10 +32,13 @@ def outdated_by(profile: Profile, change: Change, draft: Memory) -> list[Memory]
         m for m in facts if not m.amounts and (not m.when or m.repeats) and _takes_the_value(change, m)
     ]
     fitting = (
-        fitting
-        or _kept_elsewhere(change, facts)
-        or [memory for memory in related(profile, draft) if not memory.amounts]
+        fitting or [m for m in facts if _has_the_same_measure(change, m)] or _kept_elsewhere(change, facts)
     )
+    # A new figure takes the place of nothing but a figure.
+    gives_a_figure = _FIGURE.search(undated(draft.text, draft))
+    fitting = fitting or [
+        m for m in related(profile, draft) if not m.amounts and (not gives_a_figure or _FIGURE.search(m.text))
+    ]
 
     def fit(memory: Memory) -> int:
         held = Sentence(memory.text[: templates.LONGEST_TEXT])
@@ -43,6 +46,20 @@ def outdated_by(profile: Profile, change: Change, draft: Memory) -> list[Memory]
 
     fitting = [memory for memory in fitting if not memory.when or memory.repeats or draft.when] or fitting
     return [memory for memory in fitting if fit(memory) == max(map(fit, fitting))]
+
+
+def _has_the_same_measure(change: Change, memory: Memory) -> bool:
+    """Whether both give one thing in one unit, as in "the doctor raised metoprolol to 50 mg"."""
+    if memory.amounts or (memory.when and not memory.repeats):
+        return False
+    old, new = (
+        {mark for figure in _FIGURE.finditer(text) for mark in _frame(figure) if mark.startswith("unit")}
+        for text in (memory.text, change.text)
+    )
+    held, units = Sentence(memory.text[: templates.LONGEST_TEXT]), {mark.split()[-1] for mark in new}
+    things = [w for w in change.words() if not (is_somebody(w) or w.is_action or w.text in units)]
+    things = [word for word in things if not templates.is_word("changes.value_word", word.text)]
+    return bool(old & new and things and holds(held, things[-1]))
 
 
 def _kept_elsewhere(change: Change, facts: list[Memory]) -> list[Memory]:
@@ -78,9 +95,8 @@ def at_a_new_venue(old: Memory, place: str) -> str:
 
 def revalued(old: Memory, change: Change) -> str:
     """The old text with only its value changed or, failing that, only the part that held the value."""
-    if (text := _swapped(old, change.text)) or (
-        not change.news(old) and (text := refigured(old, change.text))
-    ):
+    is_only_a_figure = not change.news(old) or _has_the_same_measure(change, old)
+    if text := _swapped(old, change.text) or (refigured(old, change.text) if is_only_a_figure else None):
         return text
     breaks = templates.find_all("changes.another_fact", old.text)
     edges = [(0, 0), *((found.start, found.end) for found in breaks), (len(old.text), 0)]

@@ -12,6 +12,7 @@ from assistant.knowledge.people.records import named_in, routes_to
 from assistant.language.notation import plain
 from assistant.reader.amounts.loans import BALANCE, IN_FULL, REPAYMENT
 from assistant.reader.amounts.sentences import PRONOUNS
+from assistant.reader.mentions import mentions
 from assistant.reader.structure import Flow
 from assistant.reader.tagging import units
 from assistant.store.memories import Store
@@ -38,7 +39,7 @@ class Parties:
             if not routes and len(named := list(named_in(self.circle, name))) == 1:
                 is_whole = len(name) - named[0].mention.end < 2
                 routes = named[0].routes if is_whole else []
-            self._keys[name] = routes[0].person if len(routes) == 1 else plain(name).removeprefix("my ")
+            self._keys[name] = routes[0].person if len(routes) == 1 else _bare(name)
         return self._keys[name]
 
     def names(self, name: str) -> list[str]:
@@ -82,6 +83,16 @@ class Parties:
         return next(
             (name for name in (*unknown, *pronouns) if len(name) > 1 and self.meant(name, among)), None
         )
+
+
+def _bare(name: str) -> str:
+    """Without "my", or the relation of 弟弟志强."""
+    name = plain(name).removeprefix("my ")
+    first = next(iter(mentions(name, frozenset())), None) if has_han(name) else None
+    if first is None or first.start or not (first.role or first.reference.path):
+        return name
+    rest = name[first.role_end if first.role else first.end :]
+    return rest if len(rest) > 1 else name
 
 
 def _holds(whole: str, part: str) -> bool:

@@ -84,7 +84,8 @@ def _balances(totals: Totals, wording: Wording) -> list[str]:
             if owed := [Figure(abs(f.value), f.unit, f.count) for f in figures if f.value * sign > 0]:
                 lines.append(wording.say(f"totals.{key}", name=name, figure=joined(owed, wording)))
         if not any(figure.value for figure in figures):
-            lines.append(wording.say("totals.square", name=name))
+            is_untold = all(entry.topic == REPAYMENT for entry in totals.entries)
+            lines.append(wording.say("totals.only_repaid" if is_untold else "totals.square", name=name))
     query = totals.query
     if query.find == "sum":
         lines = [*_gross(totals.entries, wording), *lines]

@@ -38,7 +38,9 @@ class Asked:
     def __init__(self, text: str) -> None:
         self.text = text
         self.looks_back = templates.find("people.formerly", text) is not None
-        cues = cues_in(text)
+        cues = sorted(
+            cues_in(text), key=lambda cue: cue[1] != "allergy"
+        )  # "Which medicine is @ allergic to?"
         self.detail = cues[0][1] if cues else None
         self._cues = [found for found, _ in cues]
         asks_who = templates.find("people.asks_a_name", text)
@@ -59,7 +61,7 @@ class Asked:
     def readings(self) -> list[tuple[list[Word], list[Word]]]:
         """The words for the detail and the other words: of the whole, and of the clause that asks."""
         rest = self.text
-        for cue in self._cues[:1]:
+        for cue in self._cues if self.detail == "allergy" else self._cues[:1]:
             rest = f"{rest[: cue.start]}{'~' * (cue.end - cue.start)}{rest[cue.end :]}"
         cue_words = self.words(self._cues[0].text) if self._cues else []
         parts = [part for part in _CLAUSES.split(rest) if "~" in part] or _CLAUSES.split(
