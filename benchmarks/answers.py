@@ -21,7 +21,8 @@ from tests.servers.open_meteo import OpenMeteo
 
 NOW = "2026-03-10T09:00:00+08:00"
 FILES = sorted((Path(__file__).parents[1] / "tests" / "answers" / "people").glob("*.txt"))
-UNFITTED = Path(__file__).with_name("answers_in_other_words.txt")
+PARAPHRASES = sorted(Path(__file__).with_name("paraphrases").glob("*.txt"))
+"""The word tables were not written from these, so they stand for wording that the product has not seen."""
 """Neither the word tables nor the weights have learnt from it. Keep it so."""
 UNANSWERABLE = {"near": "near_misses", "none": "unrelated"}
 
@@ -86,7 +87,7 @@ def scores(results: Sequence[Outcome]) -> dict[str, object]:
     }
 
 
-def run(files: Sequence[Path] = (*FILES, UNFITTED)) -> dict[str, object]:
+def run(files: Sequence[Path] = (*FILES, *PARAPHRASES)) -> dict[str, object]:
     report: dict[str, object] = {}
     with OpenMeteo() as weather, tempfile.TemporaryDirectory() as folder:
         urls = {name.removeprefix("ASSISTANT_").lower(): url for name, url in weather.environment.items()}
@@ -103,5 +104,5 @@ def run(files: Sequence[Path] = (*FILES, UNFITTED)) -> dict[str, object]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="*", type=Path, default=[*FILES, UNFITTED])
+    parser.add_argument("files", nargs="*", type=Path, default=[*FILES, *PARAPHRASES])
     print(json.dumps(run(parser.parse_args().files), ensure_ascii=False, indent=2))

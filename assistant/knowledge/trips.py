@@ -11,7 +11,6 @@ from assistant.language.sentence import Sentence
 from assistant.language.vocabulary import pattern
 from assistant.memory import Filters, Kind, Memory, Status
 from assistant.profile import Profile
-from assistant.search.recall import age, worded_like
 from assistant.search.verdict import EXCERPT
 from assistant.store.agenda import scheduled_in
 from assistant.store.memories import Store
@@ -87,6 +86,8 @@ def _stops(text: str, said: datetime, zone: ZoneInfo) -> list[tuple[Period, str 
 
 def city_lived_in(profile: Profile) -> tuple[str, Memory] | None:
     """The city in the newest memory of where the user lives."""
+    from assistant.search.recall import age, worded_like
+
     for memory in sorted(
         worded_like(profile, Sentence("live address").words, Filters()), key=age, reverse=True
     ):

@@ -150,7 +150,14 @@ class _Ledger:
     def _entries(self, flow: Flow, read_more: bool) -> list[Entry]:
         query = self.query
         period = None if query.find == "change" else query.period
-        stored = amounts.entries(self.profile.database, [flow], period)
+        # Only a category is sure to be in an entry's own words. Any other term may name a trip's days.
+        terms = [term for subject in self.subjects for term in subject.terms]
+        keys = (
+            {key for term in terms for key in term.keys}
+            if flow in MONEY and all(t.classes for t in terms)
+            else ()
+        )
+        stored = amounts.entries(self.profile.database, [flow], period, terms=keys)
         self.unmatched, self.unread = [], []
         if not self.subjects:
             self._last = stored + (self._missed(flow, stored) if flow == "spent" else [])

@@ -9,6 +9,8 @@ from assistant.cli.session import AsJson, Session, session_of
 if TYPE_CHECKING:
     from assistant.knowledge.people.records import Card
 
+MOST_SHOWN = 100
+
 
 def people(
     context: typer.Context,
@@ -41,4 +43,6 @@ def _draw(session: Session, card: "Card") -> None:
     terminal.print(card.heading(terminal.lang), "bold")
     session.views.pairs(dict(card.values(terminal.lang)))
     terminal.print("")
-    session.views.listing([*card.memories, *card.links])
+    session.views.listing([*card.memories[:MOST_SHOWN], *card.links])
+    if (more := len(card.memories) - MOST_SHOWN) > 0:
+        terminal.tell("people.more_memories", count=more)

@@ -27,14 +27,25 @@ class Entry(NamedTuple):
 
 
 def entries(
-    database: Database, flows: Collection[Flow], period: Period | None = None, with_a_party: bool = False
+    database: Database,
+    flows: Collection[Flow],
+    period: Period | None = None,
+    with_a_party: bool = False,
+    terms: Collection[str] = (),
 ) -> list[Entry]:
-    """Oldest first."""
+    """Oldest first. `terms` leave out each memory that holds none of them, unless its amounts were given."""
+    holding = """AND (memory_id IN (SELECT rowid FROM keywords WHERE keywords MATCH ?)
+                      OR given != '[]' OR party IS NOT NULL)"""
     rows = database.rows(
         f"""SELECT id, text, day, value, unit, topic, party, flow FROM {_COUNTING}
             AND flow IN (SELECT value FROM json_each(?)) AND day BETWEEN ? AND ?
-            {"AND party IS NOT NULL" * with_a_party} ORDER BY day, id, amounts.rowid""",
-        [json.dumps(list(flows)), *_days(period)],
+            {"AND party IS NOT NULL" * with_a_party} {holding * bool(terms)}
+            ORDER BY day, id, amounts.rowid""",
+        [
+            json.dumps(list(flows)),
+            *_days(period),
+            *([" OR ".join(f'"{term}"' for term in terms)] if terms else []),
+        ],
     )
     return [Entry(a, b, c, Decimal(value), d, e, f, g) for a, b, c, value, d, e, f, g in rows]
 
