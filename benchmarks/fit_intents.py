@@ -32,7 +32,7 @@ WORDING_DROPPED = 0.4  # Of a message's features in each pass, so that its shape
 SHAPE_DROPPED = 0.15
 CLINC_WEIGHT = 0.25  # It is larger than our examples together, and holds no statement.
 SMALLEST_WEIGHT = 0.25
-LOST_COSTS = {"keep": 6, "keep_if_it_may_ask": 1, "keep_if_it_asks": 1}
+LOST_COSTS = {"keep": 5, "keep_if_it_may_ask": 1, "keep_if_it_asks": 1}
 """A lost statement, in stray memories. The examples hold more that look like questions than life does."""
 ASKED_SHARE = 0.05  # Of statements, about which the user may be asked.
 
