@@ -37,7 +37,7 @@ def _converter() -> Any:
 
 def simplified(text: str) -> str:
     """The text with traditional Chinese characters made simplified."""
-    return str(_converter().convert(text)) if has_han(text) else text
+    return str(_converter().convert(well_formed(text))) if has_han(text) else text
 
 
 def folded(text: str) -> str:

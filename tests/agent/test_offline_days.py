@@ -238,4 +238,4 @@ def test_a_part_repayment_is_quoted_with_the_debt(say, person):
     say("借了老刘三千")
     say("还了老刘一千", person())
     assert (answer := say("我还欠老刘多少")).cited == [1, 2]
-    assert "2,000" in answer.answer
+    assert "2000元" in answer.answer

@@ -219,6 +219,11 @@ def test_what_fuzzing_found(bring, table):
     assert bring(table)["added"] == 3
 
 
+def test_a_damaged_byte_in_a_chinese_header_is_no_crash(profile):
+    table = "编号,事项".encode() + b"\x9b" + "，备注,completed\n1,买茶叶,\n2,交房租,\n".encode()
+    assert read(table, profile.context) == 2
+
+
 def test_random_tables_give_memories_or_messages(profile):
     assert sum(read(table, profile.context) for table in islice(tables(seed=1), 200)) > 100
 
