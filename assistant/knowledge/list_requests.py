@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from assistant.knowledge.lists import Item, Mention, lists_meant, mentions, same_list
+from assistant.knowledge.lists import Edit, Item, Mention, Wishes, lists_meant, mentions, same_list
 from assistant.language import templates
 from assistant.reader.items import (
     Name,
@@ -42,25 +42,6 @@ _ASKING = (
     *_DID,
 )
 _NO_THING = ("ask", "not", "later", "completed", "tick", "remove", "whether", "to_do")
-
-
-@dataclass
-class Edit:
-    add: list[str] = field(default_factory=list)
-    done: list[str] = field(default_factory=list)
-    remove: list[str] = field(default_factory=list)
-
-
-@dataclass
-class Wishes:
-    edits: dict[str, Edit] = field(default_factory=dict)
-    says_more: bool = False
-    """It also tells something that no list would keep."""
-    unsure: list[str] = field(default_factory=list)
-    """Items of which it means one."""
-
-    def on(self, name: str) -> Edit:
-        return self.edits.setdefault(name, Edit())
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import lru_cache
 from itertools import groupby
@@ -15,6 +15,25 @@ from assistant.text import has_han
 
 _SLIGHT = frozenset({"a", "an", "the", "of", "some", "my", "our", "for", "to", "的"})
 _GONE = "□"
+
+
+@dataclass
+class Edit:
+    add: list[str] = field(default_factory=list)
+    done: list[str] = field(default_factory=list)
+    remove: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Wishes:
+    edits: dict[str, Edit] = field(default_factory=dict)
+    says_more: bool = False
+    """It also tells something that no list would keep."""
+    unsure: list[str] = field(default_factory=list)
+    """Items of which it means one."""
+
+    def on(self, name: str) -> Edit:
+        return self.edits.setdefault(name, Edit())
 
 
 @dataclass(frozen=True)

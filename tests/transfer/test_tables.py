@@ -220,8 +220,9 @@ def test_what_fuzzing_found(bring, table):
 
 
 def test_a_damaged_byte_in_a_chinese_header_is_no_crash(profile):
-    table = "编号,事项".encode() + b"\x9b" + "，备注,completed\n1,买茶叶,\n2,交房租,\n".encode()
-    assert read(table, profile.context) == 2
+    header = "编号,;".encode() + b"\x9b\xbf" + "换,completed\r".encode()
+    rows = '"","买茶叶","Mei Lin"\r"March 3","１２元","@home"'.encode()
+    assert read(header + rows, profile.context) == 2
 
 
 def test_random_tables_give_memories_or_messages(profile):

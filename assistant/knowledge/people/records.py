@@ -13,7 +13,8 @@ from assistant.knowledge.people.wording import label, roles
 from assistant.language import templates
 from assistant.language.notation import plain
 from assistant.memory import Kind, Memory
-from assistant.reader.claims import Reading, reading
+from assistant.reader.claims import reading
+from assistant.reader.clauses import Reading
 from assistant.reader.mentions import PRONOUNS, Mention, mentions
 from assistant.reader.names import short_forms, words
 from assistant.reader.relations import ALIAS, Reference, details, relation, relation_words

@@ -8,7 +8,8 @@ from assistant.agent.tools.search import search_memory
 from assistant.agent.turn import Turn
 from assistant.dates import read_dates
 from assistant.knowledge.changes import naming_words
-from assistant.knowledge.list_requests import ListReader, Wishes
+from assistant.knowledge.list_requests import ListReader
+from assistant.knowledge.lists import Wishes
 from assistant.knowledge.trips import own_trips
 from assistant.language import templates
 from assistant.language.intents import ASKING, Intent, Request
