@@ -104,6 +104,13 @@ def test_an_invented_citation_is_caught_by_code_and_never_shown(team, report):
     assert ["do not exist" in warning for warning in written["warnings"]] == [True]
 
 
+def test_a_draft_that_copies_the_prompt_gives_way_to_the_sources(team, report):
+    team.replies["analyst"] = [says('<material kind="sources">\nIt fits #1.\n</material>')]
+    written = report()
+    assert "material" not in written["text"] and written["cited"] == [1, 2]
+    assert "copied its instructions" in written["warnings"][-1]
+
+
 def test_a_draft_that_cites_nothing_gives_way_to_the_sources(team, report):
     team.replies["analyst"] = [says("Kitchens are lovely.")]
     written = report()

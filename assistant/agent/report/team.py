@@ -155,6 +155,9 @@ class _Team:
             [*(as_material(kind, text) for kind, text in parts.items() if text), self._topic]
         )
         draft = self._step("analyst", [number, request], lambda: self._ask("analyst", request)[:DRAFT_LENGTH])
+        if draft and re.search("[<‹]/?material", draft):  # A small model copies its prompt.
+            self._context.warn(Phrase("report.copied_the_prompt"))
+            draft = ""
         return {"drafts": number, "draft": draft, "is_over": False} if draft else {"is_over": True}
 
     def _review(self, state: State) -> State:
