@@ -85,7 +85,7 @@ def conversations(scratch: Path, environment: Environment, rounds: int = 5) -> d
         time.sleep(MODEL_SECONDS)
         return says("I have no note of that.")
 
-    asked = cycle(questions(200))
+    asked = cycle(text for n, text in enumerate(questions(200)) if n % 5 != 3)  # A price needs no model.
     with ModelServer() as model, _serving(_small(scratch, environment) | model.environment) as (client, _):
         model.script(slowly, repeat_last=True)
 

@@ -60,6 +60,8 @@ def _other_readings(query: Query) -> list[Query]:
 def _has_an_answer(turn: Turn, query: Query, may_be_nothing: bool = True) -> bool:
     """A topic that is known from other days has one too: nothing."""
     found = amounts.total(turn.profile, query)
+    if found.unmatched and (turn.mode == "model" or not (query.flow or query.period)):
+        return False  # "How much was the keyboard from Perth" is not everything from Perth.
     if found.entries or not (query.period and may_be_nothing) or query.flow == "measured":
         return bool(found.entries)
     return bool(amounts.total(turn.profile, replace(query, period=None)).entries)
