@@ -77,7 +77,8 @@ def test_another_embedder_is_noticed_and_reindexed(embeddings, folder, model, di
 
 
 def test_a_reindex_that_was_killed_resumes(embeddings, monkeypatch):
-    facts = [f"fact number{number}" for number in range(vectors.BATCH + 20)]
+    # Vectors that are all exactly equally far apart leave parts of an HNSW graph unreachable.
+    facts = [f"fact group{number // 8} number{number}" for number in range(vectors.BATCH + 20)]
     with opened() as profile:
         add(profile, *facts)
         profile.catch_up()
@@ -86,7 +87,7 @@ def test_a_reindex_that_was_killed_resumes(embeddings, monkeypatch):
     embeddings.embedded.clear()
     with opened() as profile:
         assert are_all_from(profile, "two")
-        assert by_vector(profile, "number3") == "fact number3"
+        assert by_vector(profile, "number3") == facts[3]
     assert len(set(embeddings.embedded) & set(facts)) == 20
 
 
