@@ -84,12 +84,12 @@ class Profile:
             self._loaded.index = self._loaded.index or made  # Another thread may have been quicker.
         return self._loaded.index
 
-    def warm_up(self) -> None:
+    def warm_up(self, reranker: bool = True) -> None:
         """Starts loading what a search needs, behind whatever the caller does next."""
         if self._holds_memories():
             from assistant.index.warm_up import warm_up
 
-            warm_up(self.settings)
+            warm_up(self.settings, reranker)
 
     def import_search(self) -> None:
         """Does a search's imports now, which is best while the models load."""
@@ -106,7 +106,7 @@ class Profile:
             with suppress(UnavailableError):
                 self.index.catch_up()
 
-        self.warm_up()
+        self.warm_up(reranker=False)
         self.import_search()
         try:
             embed_pending(self.database, self.embedder, self.context, index_so_far)

@@ -22,8 +22,7 @@ from tests.servers.open_meteo import OpenMeteo
 NOW = "2026-03-10T09:00:00+08:00"
 FILES = sorted((Path(__file__).parents[1] / "tests" / "answers" / "people").glob("*.txt"))
 PARAPHRASES = sorted(Path(__file__).with_name("paraphrases").glob("*.txt"))
-"""The word tables were not written from these, so they stand for wording that the product has not seen."""
-"""Neither the word tables nor the weights have learnt from it. Keep it so."""
+"""Neither the word tables nor the weights have learnt from these. Keep it so."""
 UNANSWERABLE = {"near": "near_misses", "none": "unrelated"}
 
 

@@ -19,17 +19,21 @@ from assistant.memory import Filters
 from assistant.profile import Profile
 from assistant.resources import shipped
 from assistant.search import verdict
-from assistant.search.recall import considered
+from assistant.search.recall import considered, second_look
 from benchmarks.answers import FILES, NOW, personas
 from benchmarks.model_cache import cached_models
 
-WORDS_ALONE = ("prior", "coverage", "objections", "person")
-WITH_VECTORS = (*WORDS_ALONE, "similarity", "margin", "hinted")
+WORDS_ALONE = ("prior", "coverage", "complete", "objections", "person")
+WITH_VECTORS = (*WORDS_ALONE, "similarity", "margin")
+WITH_RERANKER = (*WITH_VECTORS, "lead")
+MODELS = {"with_reranker": WITH_RERANKER, "with_vectors": WITH_VECTORS, "words_alone": WORDS_ALONE}
 # Where the costs start. Some objections are rare, and an estimate from a few cases would be wild.
 EXPECTED_COSTS = {
     "lacks_kind_wanted": 1.0,  # Times the kind's own cost, in `data/answering.toml`.
     "lacks_exact_word": 0.55,
+    "bare_figure": 0.4,
     "person_absent": 0.4,
+    "unknown_name": 0.8,
     "second_person": 0.1,
     "unasked_owner": 0.15,
     "rival": 0.3,
@@ -44,9 +48,9 @@ EXPECTED_COSTS = {
     "partial_note": 0.45,
     "whole_note": 0.25,
 }
-WEIGHT_RIDGE, COST_RIDGE = 0.05, 8.0
+WEIGHT_RIDGE, COST_RIDGE = 0.05, 3.0
 LIKELIEST = 2
-WRONG_COSTS = {"answer": 3, "closest": 0.6}
+WRONG_COSTS = {"answer": 3, "closest": 0.7}
 """What a wrong memory costs under each verdict, in right ones that fall short of it."""
 BARS = np.arange(-4, 4, 0.1)
 
@@ -54,7 +58,7 @@ BARS = np.arange(-4, 4, 0.1)
 class Case(NamedTuple):
     fold: str
     kind: str  # "answerable", "near" or "none"
-    signals: np.ndarray  # a row a memory, a column for each of WITH_VECTORS
+    signals: np.ndarray  # a row a memory, a column for each of WITH_RERANKER
     objections: np.ndarray  # a column for each of EXPECTED_COSTS, and the last for a veto
     is_right: np.ndarray
 
@@ -77,10 +81,11 @@ def cases() -> Iterator[Case]:
                 asked = verdict.Question(text, profile.context.now())
                 _, matches, meaning = considered(profile, asked, Filters())
                 if asked.has_a_subject and matches:
+                    meaning = second_look(profile, asked, matches, meaning)
                     yield Case(
                         path.stem,
                         expected[0] if expected[0] in ("near", "none") else "answerable",
-                        np.array([[m.signals(meaning)[name] for name in WITH_VECTORS] for m in matches]),
+                        np.array([[m.signals(meaning)[name] for name in WITH_RERANKER] for m in matches]),
                         np.array(
                             [[m.objections.get(n, 0) for n in (*EXPECTED_COSTS, "veto")] for m in matches]
                         ),
@@ -89,8 +94,7 @@ def cases() -> Iterator[Case]:
 
 
 def opened(home: str) -> Profile:
-    # The verdict reads every candidate, so their order does not matter.
-    return Profile(Context(load_settings({}, home=home, now=NOW, rerank=False)))
+    return Profile(Context(load_settings({}, home=home, now=NOW)))
 
 
 def inputs(case: Case, costs: np.ndarray) -> np.ndarray:
@@ -170,7 +174,7 @@ def held_out(every: list[Case], names: tuple[str, ...]) -> list[tuple[str, float
     best = []
     for fold in sorted({case.fold for case in every}):
         rest = [case for case in every if case.fold != fold]
-        fit = fitted(rest, names, fitted(rest, WITH_VECTORS).costs)
+        fit = fitted(rest, names, fitted(rest, WITH_RERANKER).costs)
         best += best_of([case for case in every if case.fold == fold], fit)
     return best
 
@@ -178,18 +182,15 @@ def held_out(every: list[Case], names: tuple[str, ...]) -> list[tuple[str, float
 def main(cache: Path | None) -> None:
     with cached_models(cache):
         every = list(cases())
-    costs, models = (
-        fitted(every, WITH_VECTORS).costs,
-        {"with_vectors": WITH_VECTORS, "words_alone": WORDS_ALONE},
-    )
-    unseen = {model: held_out(every, names) for model, names in models.items()}
-    bars = thresholds(unseen["with_vectors"])
+    costs = fitted(every, WITH_RERANKER).costs
+    unseen = {model: held_out(every, names) for model, names in MODELS.items()}
+    bars = thresholds(unseen["with_reranker"])
     text = tomlkit.dumps(
         {
             "thresholds": bars,
             "weights": {
-                model: dict(zip(names, fitted(every, names, costs).weights.round(1).tolist(), strict=True))
-                for model, names in models.items()
+                model: dict(zip(names, fitted(every, names, costs).weights.round(2).tolist(), strict=True))
+                for model, names in MODELS.items()
             },
             "costs": dict(zip(EXPECTED_COSTS, costs.round(2).tolist(), strict=True)),
             "cross_validated": {

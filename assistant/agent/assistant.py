@@ -60,7 +60,7 @@ class Assistant:
             raise InputError("agent.empty_message")
         if len(message) > MAX_MESSAGE or len(material) > MAX_MATERIAL:
             raise InputError("agent.too_long", message=MAX_MESSAGE, material=MAX_MATERIAL)
-        profile.warm_up()
+        profile.warm_up(reranker=False)  # Most messages do without it.
         from assistant.agent import executor
 
         message = well_formed(message.strip())

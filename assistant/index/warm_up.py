@@ -16,9 +16,9 @@ from assistant.index.reranker import MMARCO
 _begun: set[Path] = set()
 
 
-def warm_up(settings: Settings) -> None:
+def warm_up(settings: Settings, reranker: bool = True) -> None:
     """Takes only models that are on disk. A download, or a fault, is left for a search to show."""
-    used = [MINILM] * (settings.embeddings.lower() == "builtin") + [MMARCO] * settings.rerank
+    used = [MINILM] * (settings.embeddings.lower() == "builtin") + [MMARCO] * (reranker and settings.rerank)
     if not (models := [model for model in used if model.folder not in _begun and model.folder.is_dir()]):
         return
     _begun.update(model.folder for model in models)

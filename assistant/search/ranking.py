@@ -27,7 +27,9 @@ class Hit:
     """The reranker's view of it, if that read it."""
 
 
-def search(profile: "Profile", query: str, filters: Filters | None = None, limit: int = 5) -> list[Hit]:
+def search(
+    profile: "Profile", query: str, filters: Filters | None = None, limit: int = 5, rerank: bool = True
+) -> list[Hit]:
     if not query.strip():
         raise InputError("memory.empty_query")
     if not lookups.holds_any(profile.database, Filters(include_inactive=True)):
@@ -45,7 +47,7 @@ def search(profile: "Profile", query: str, filters: Filters | None = None, limit
         order = sorted(scores, key=lambda i: (scores[i], found.pool[i].memory.last_said, i), reverse=True)
         return {i: scores[i] for i in order}
 
-    logits = second_pass.logits(sought, found, ranking(), profile) if profile.settings.rerank else {}
+    logits = second_pass.logits(sought, found, ranking(), profile) if rerank else {}
     for memory_id, gain in second_pass.gains(logits, ranking()).items():
         reasons[memory_id]["reranker"] = gain
     best = ((i, found.pool[i], score) for i, score in list(ranking().items())[:limit])

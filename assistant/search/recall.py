@@ -9,7 +9,7 @@ from assistant.dates import Period
 from assistant.language.terms import terms
 from assistant.language.vocabulary import Word, lexicon, pattern
 from assistant.memory import OWN_KINDS, Filters, Kind, Memory, Status
-from assistant.search import listing
+from assistant.search import listing, second_pass
 from assistant.search.ranking import search
 from assistant.search.updates import Statement, updating
 from assistant.search.verdict import COVERED, Candidate, Match, Meaning, Question, aliases_in, fit
@@ -28,12 +28,18 @@ BEHIND, FAR_BEHIND = 0.7, 4.5
 """How far below the best an answer may score, and one with a `WHOLE` fit, since only one can stand out."""
 DOUBT = 0.45
 """A memory with this much against it is not one of a set."""
+SURE = 2.0
+"""A told memory that scores this much needs no second look, which spares most questions the reranker."""
 CANDIDATES = 20
+LIKELIEST, LIKEST = 5, 3
+"""How many get the second look: the best by score, and the nearest in meaning."""
 SEVERAL = 3
 """With this many equal answers there may be any number, so all are sought."""
 MOST_READ = 2000
 NEAREST, ANSWERS, SET = 5, 10, 20
 """How many make a page, unless the caller says."""
+
+Scores = dict[Match, float]
 
 
 @dataclass(frozen=True)
@@ -92,25 +98,37 @@ def _listing(profile: "Profile", ids: list[int], limit: int, offset: int, is_a_s
 def considered(
     profile: "Profile", asked: Question, filters: Filters, nearest: int = NEAREST
 ) -> tuple[list[Memory], list[Match], Meaning | None]:
-    """The search's best, and all that is to be judged."""
-    hits = search(profile, asked.whole_text, filters, max(nearest, CANDIDATES))
+    """The search's best, and all that is to be judged. Their order does not matter to a verdict."""
+    hits = search(profile, asked.whole_text, filters, max(nearest, CANDIDATES), rerank=False)
     matches = _matches(profile, asked, filters, [hit.memory for hit in hits[:CANDIDATES]])
     has_vectors = any(hit.similarity is not None for hit in hits)
     meaning = _meaning(profile, asked, matches) if has_vectors else None
     return [hit.memory for hit in hits[:nearest]], matches, meaning
 
 
+def second_look(profile: "Profile", asked: Question, matches: list[Match], meaning: Meaning) -> Meaning:
+    """Adds what the reranker makes of the likeliest."""
+    likeliest = sorted(matches, key=lambda match: -match.score(meaning))[:LIKELIEST]
+    likest = sorted(matches, key=lambda match: -meaning.cosines.get(match.memory.id, 0))[:LIKEST]
+    passages = {match.memory.id: match.candidate.text for match in (*likeliest, *likest)}
+    return replace(meaning, logits=second_pass.read(profile, asked.text, passages))
+
+
 def _whole(profile: "Profile", asked: Question, filters: Filters, nearest: int) -> Recall:
     ranked, matches, meaning = considered(profile, asked, filters, nearest)
-    scores = {match: match.score(meaning) for match in matches}
-    matches.sort(key=lambda match: -scores[match])
+    scores = at_first = {match: match.score(meaning) for match in matches}
     if asked.is_for_a_set and (members := _members(profile, filters, scores)):
         listed = listing.in_order((memory, asked.day_of(memory)) for memory in _current(members))
         return Recall(
             "answer" if listed else "nothing", listed, [] if asked.period else ranked, is_a_set=True
         )
+    if profile.settings.rerank and not any(_is_sure(*each) for each in scores.items()):
+        ranked = [hit.memory for hit in search(profile, asked.whole_text, filters, nearest)]
+        meaning = meaning and second_look(profile, asked, matches, meaning)
+        scores = {match: match.score(meaning) for match in matches}
+    matches.sort(key=lambda match: -scores[match])
     if any(_answers(match, scores[match]) for match in matches):
-        offered = _offered(profile, asked, filters, scores)
+        offered = _offered(profile, asked, filters, scores, at_first)
         confirms = any(match.memory == offered[0] and match.confirms for match in matches)
         return Recall("answer", offered, ranked, confirms=confirms)
     if matches and scores[matches[0]] >= CLOSEST:
@@ -120,8 +138,15 @@ def _whole(profile: "Profile", asked: Question, filters: Filters, nearest: int) 
 
 def _answers(match: Match, score: float) -> bool:
     """A terse question embeds poorly, so a told memory that holds all of it needs only even odds."""
-    is_whole = match.memory.kind in OWN_KINDS and match.fit >= WHOLE
-    return score >= (0 if is_whole else ANSWER) and not match.candidate.is_an_assistants
+    return score >= (0 if _is_whole(match) else ANSWER) and not match.candidate.is_an_assistants
+
+
+def _is_sure(match: Match, score: float) -> bool:
+    return match.memory.kind in OWN_KINDS and score >= (0 if _is_whole(match) else SURE)
+
+
+def _is_whole(match: Match) -> bool:
+    return match.memory.kind in OWN_KINDS and match.fit >= WHOLE
 
 
 def _of_the_days(profile: "Profile", asked: Question, period: Period, filters: Filters) -> list[Memory]:
@@ -150,7 +175,7 @@ def _matches(profile: "Profile", asked: Question, filters: Filters, hits: list[M
     return [Match(asked, candidate, aliases) for candidate in candidates]
 
 
-def _members(profile: "Profile", filters: Filters, scores: dict[Match, float]) -> list[Memory]:
+def _members(profile: "Profile", filters: Filters, scores: Scores) -> list[Memory]:
     """All that the user told which holds as much of the question as an answer does."""
     told = [match for match in scores if match.memory.kind in OWN_KINDS and match.doubt < DOUBT]
     answers = [m for m in told if m.question.has_a_subject and (m.coverage >= WHOLE or scores[m] >= 0)]
@@ -198,12 +223,9 @@ def _meaning(profile: "Profile", asked: Question, matches: list[Match]) -> Meani
 
     if not isinstance(profile.embedder, BuiltinEmbedder):
         return None
-    words = [word for word in asked.words if word.role == "content"][:8]
-    ids = [match.memory.id for match in matches]
-    embedded = profile.embedder.embed([asked.text, *(word.text for word in words)])
-    whole, *each = (similarities(profile.database, vectors[0], ids) for vectors in embedded)
-    own = frozenset(match.memory.id for match in matches if match.memory.kind in OWN_KINDS)
-    return Meaning(whole, dict(zip(words, each, strict=True)), own)
+    [vectors] = profile.embedder.embed([asked.text])
+    cosines = similarities(profile.database, vectors[0], [match.memory.id for match in matches])
+    return Meaning(cosines, frozenset(m.memory.id for m in matches if m.memory.kind in OWN_KINDS))
 
 
 def worded_like(profile: "Profile", words: list[Word], filters: Filters) -> list[Memory]:
@@ -217,9 +239,12 @@ def worded_like(profile: "Profile", words: list[Word], filters: Filters) -> list
 
 
 def _offered(
-    profile: "Profile", asked: Question, filters: Filters, scores: dict[Match, float]
+    profile: "Profile", asked: Question, filters: Filters, scores: Scores, at_first: Scores
 ) -> list[Memory]:
-    """The best answer, those as good, and whatever has since updated it. Passages come last."""
+    """The best answer, those as good, and whatever has since updated it. Passages come last.
+
+    The reranker always favours one of two equal answers, so they are compared as they stood `at_first`.
+    """
     ranking = sorted((m for m in scores if not m.candidate.is_an_assistants), key=lambda m: -scores[m])
     told = (m for m in ranking if m.memory.kind is not Kind.NOTE and scores[m] >= 0)
     best = next(told, ranking[0])
@@ -228,7 +253,7 @@ def _offered(
         match.memory
         for match in ranking
         if match.fit >= least_fit
-        and scores[match] >= scores[best] - (FAR_BEHIND if match.fit >= WHOLE else BEHIND)
+        and at_first[match] >= at_first[best] - (FAR_BEHIND if match.fit >= WHOLE else BEHIND)
     ]
     memories = [memory for memory in equals if memory.kind is not Kind.NOTE]
     if best.memory.kind in OWN_KINDS:

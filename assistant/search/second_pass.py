@@ -34,12 +34,16 @@ def gains(judged: dict[int, float], ranking: dict[int, float]) -> dict[int, floa
 
 def logits(query: Query, found: Gathered, ranking: dict[int, float], profile: Profile) -> dict[int, float]:
     """The reranker's view of each hit that it reads, in the ranking's order."""
-    passages = _passages(query, found, ranking)
+    return read(profile, query.text, _passages(query, found, ranking))
+
+
+def read(profile: Profile, question: str, passages: dict[int, str]) -> dict[int, float]:
+    """A logit for each passage, or none if the reranker is off, cannot be had or has no choice to make."""
     is_on_its_way = worker_of(profile) and not MMARCO.folder.is_dir()
-    reranker = load_reranker(profile.context) if len(passages) > 1 and not is_on_its_way else None
-    if reranker is None:
+    is_wanted = profile.settings.rerank and len(passages) > 1 and not is_on_its_way
+    if not (is_wanted and (reranker := load_reranker(profile.context))):
         return {}
-    return dict(zip(passages, reranker.logits(query.text, list(passages.values())), strict=True))
+    return dict(zip(passages, reranker.logits(question, list(passages.values())), strict=True))
 
 
 def _passages(query: Query, found: Gathered, ranking: dict[int, float]) -> dict[int, str]:

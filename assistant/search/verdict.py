@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property
 from itertools import pairwise
@@ -23,8 +23,8 @@ SHORT = 12  # Words, in a text that holds none by chance.
 COVERED = 0.5
 USUAL_RUNNER_UP = 0.3  # A cosine, as are the next two.
 LEAST_MARGIN, MOST_MARGIN = -0.15, 0.3
-NO_HINT, FULL_HINT = 0.15, 0.55
-VETO = 1.5
+USUAL_LOGIT, LEAST_LEAD, MOST_LEAD = -8.0, -4.0, 6.0  # In the reranker's logits.
+VETO = 2.0
 _PLACES = {"city", "country"}
 FIT = "data/verdict.toml"
 
@@ -75,29 +75,38 @@ class Question:
 
 @dataclass(frozen=True)
 class Meaning:
-    """Cosines by memory id, with the whole question and with each of its words."""
+    """What the built-in models make of each memory beside the question, by id."""
 
-    of_question: dict[int, float]
-    of_words: dict[Word, dict[int, float]]
+    cosines: dict[int, float]
     own: frozenset[int] = frozenset()
     """What the user told, which need stand out only from its own kind."""
+    logits: dict[int, float] = field(default_factory=dict)
+    """The reranker's, for the few that it has read."""
+
+    @property
+    def model(self) -> str:
+        return "with_reranker" if self.logits else "with_vectors"
 
     def margin(self, memory_id: int) -> float:
         """How far it stands out. A small store is taken to hold the usual runner-up as well."""
-        field = self.own if memory_id in self.own else self.of_question
-        others = (self.of_question.get(other, 0) for other in field if other != memory_id)
-        ahead = self.of_question.get(memory_id, 0) - max([USUAL_RUNNER_UP, *others])
+        ahead = self._ahead(self.cosines, memory_id, USUAL_RUNNER_UP)
         return min(max(ahead, LEAST_MARGIN), MOST_MARGIN)
 
-    def hint(self, word: Word, memory_id: int) -> float:
-        """How far the memory seems to speak of a word that it lacks: tacos, of "food"."""
-        cosine = self.of_words.get(word, {}).get(memory_id, 0)
-        return min(max((cosine - NO_HINT) / (FULL_HINT - NO_HINT), 0), 1)
+    def lead(self, memory_id: int) -> float:
+        """Likewise by the reranker, whose raw logit says little: a near miss often scores high."""
+        if memory_id not in self.logits:
+            return LEAST_LEAD
+        return min(max(self._ahead(self.logits, memory_id, USUAL_LOGIT), LEAST_LEAD), MOST_LEAD)
+
+    def _ahead(self, values: dict[int, float], memory_id: int, usual: float) -> float:
+        rivals = values.keys() & self.own if memory_id in self.own else values.keys()
+        return values.get(memory_id, 0) - max([usual, *(values[other] for other in rivals - {memory_id})])
 
 
 @dataclass(frozen=True)
 class Candidate:
     memory: Memory
+    text: str
     gist: Sentence
 
     @classmethod
@@ -110,7 +119,8 @@ class Candidate:
         # "She's coeliac" is about Lena, and "milk" is on the shopping list.
         unnamed = [name for name in memory.about if not _is_spelled_in(text, name)]
         whose = speaker or "".join(f"{name}的" if has_han(name) else f"{name}'s " for name in unnamed[:1])
-        return cls(memory, Sentence(", ".join(filter(None, [whose + text, *memory.tags, memory.list]))))
+        text = ", ".join(filter(None, [whose + text, *memory.tags, memory.list]))
+        return cls(memory, text, Sentence(text))
 
     @property
     def is_an_assistants(self) -> bool:
@@ -161,7 +171,8 @@ class Match:
 
     @cached_property
     def coverage(self) -> float:
-        return self._share(self.covered)
+        total = sum(map(weight, self.covered)) or 1
+        return sum(weight(word) * share for word, share in self.covered.items()) / total
 
     @property
     def doubt(self) -> float:
@@ -220,24 +231,22 @@ class Match:
         signals = {
             "prior": 1.0,
             "coverage": self.coverage,
+            "complete": float(not self.missing),
             "objections": self.cost,
             "person": float(any(is_somebody(w) and w not in self.missing for w in self.covered)),
         }
         if meaning is None:
             return signals
         return signals | {
-            "similarity": meaning.of_question.get(self.memory.id, 0),
+            "similarity": meaning.cosines.get(self.memory.id, 0),
             "margin": meaning.margin(self.memory.id),
-            "hinted": self._share({word: meaning.hint(word, self.memory.id) for word in self.missing}),
+            "lead": meaning.lead(self.memory.id),
         }
 
     def score(self, meaning: Meaning | None) -> float:
-        weights = fit()["weights"]["with_vectors" if meaning else "words_alone"]
-        return float(sum(weights[name] * value for name, value in self.signals(meaning).items()))
-
-    def _share(self, shares: dict[Word, float]) -> float:
-        total = sum(map(weight, self.covered)) or 1
-        return sum(weight(word) * share for word, share in shares.items()) / total
+        weights = fit()["weights"][meaning.model if meaning else "words_alone"]
+        signals = self.signals(meaning)
+        return float(sum(each * signals[name] for name, each in weights.items()))
 
     def _is_asked_about(self, word: Word) -> bool:
         forms = (form for forms in self.forms.values() for form in forms)
@@ -255,6 +264,8 @@ class Match:
             held.add("time")
         if any(word.implies & group("spelled") for word in self.question.words):
             held |= {"figure", "number"}
+        if "figure" in held and "price" not in held and self.question.asks_for("price"):
+            return {"bare_figure": 1}  # "Quoted her 6400" names no currency, but nor does "the 70m rope".
         costs = rules()["wanted"]
         lacking = [min(costs[kind] for kind in kinds) for kinds in self.question.wanted if not kinds & held]
         worst, lacks_word = max(lacking, default=0), any(w.senses & group("exact") for w in self.missing)
@@ -275,6 +286,8 @@ class Match:
             is_definite = any(word in question.gist.owner or "relative" in word.implies for word in absent)
             names_another = any(w.is_name and not self._is_asked_about(w) for w in self.gist.people)
             is_definite = is_definite or (names_another and absent[0].is_name)
+            if self._may_name(absent):
+                return "unknown_name"
             return "veto" if is_other or is_definite else "person_absent"
         if not is_other or question.asks_for("person"):
             return None
@@ -291,6 +304,13 @@ class Match:
             is_wrong = is_their_kin or (follows and "relative" in owner[0].implies)
             return "veto" if is_wrong else "second_person"
         return "veto" if question.is_about_me else "unasked_owner"
+
+    def _may_name(self, absent: list[Word]) -> bool:
+        """Whether "Lily" may be the grandchild asked about: nothing here says who she is."""
+        people, known = self.gist.people, [name for name, _ in self._aliases]
+        are_strangers = all(w.is_name and not any(likeness(w, name) for name in known) for w in people)
+        has_a_name = any(likeness(word, role) > 0.9 for word in absent for role in known)
+        return bool(people) and are_strangers and not (has_a_name or any(w.is_name for w in absent))
 
     def _is_about_another_thing(self) -> dict[str, float]:
         """The gym's password for the bank's, or the car's key for the car."""

@@ -4,9 +4,10 @@ import pytest
 
 from assistant.context import Context
 from assistant.index.reranker import Reranker, load_reranker
-from assistant.memory import Kind
+from assistant.memory import Filters, Kind
 from assistant.reporting import Reporter
 from assistant.search.ranking import search
+from assistant.search.recall import recall
 
 
 @pytest.mark.parametrize("question", ["How many people live in Berlin?", "柏林有多少人口"])
@@ -59,3 +60,15 @@ def test_search_goes_on_when_it_cannot_be_downloaded(say, command, tmp_path):
     assert first.json[0]["text"] == second.json[0]["text"] == "The gate code is 1188"
     assert "ASSISTANT_RERANK" in first.err
     assert "ASSISTANT_RERANK" not in second.err
+
+
+def test_a_sure_answer_does_without_it_and_a_doubtful_one_gets_its_look(say, profile, monkeypatch):
+    read, logits = [], Reranker.logits
+    monkeypatch.setattr(Reranker, "logits", lambda *given: read.append(given[1]) or logits(*given))
+    say("My passport is in the desk", "东坡那块地一共260棵富士", "秋肥一棵树上四十斤羊粪", "老伴爱听戏")
+    assert recall(profile, "Where is my passport?", Filters()).verdict == "answer"
+    assert not read
+    assert [memory.text for memory in recall(profile, "东坡有多少棵树", Filters()).offered] == [
+        "东坡那块地一共260棵富士"
+    ]
+    assert read
