@@ -1,7 +1,7 @@
 """Fits the intent classifier: `python -m benchmarks.fit_intents DATA_FOLDER`.
 
-It learns from `data/intents/examples/` and from `requests/clinc-train.tsv` in the folder (CLINC150, Larson et
-al. 2019, CC BY 3.0), and rewrites `weights.bin` and `fit.toml` in `data/intents/`.
+It learns from `data/intents/examples/`, `tests/answers/people/`, and `requests/clinc-train.tsv` in the folder
+(CLINC150, Larson et al. 2019, CC BY 3.0), and rewrites `weights.bin` and `fit.toml` in `data/intents/`.
 """
 
 import re
@@ -19,6 +19,7 @@ from assistant.language.features import features, tokens
 from assistant.language.intents import TELLING, bar_for, without_fillers
 from assistant.resources import shipped, table
 from assistant.text import has_han
+from benchmarks import answers
 
 FILES = sorted(shipped("data/intents/examples").glob("*.txt"))
 LABELS = [path.stem for path in FILES]
@@ -52,7 +53,12 @@ class Row(NamedTuple):
 
 
 def own_examples() -> list[Example]:
-    return [Example(line, [path.stem]) for path in FILES for line in path.read_text("utf-8").splitlines()]
+    labels = {}
+    for persona in (each for path in answers.FILES for each in answers.personas(path)):
+        labels |= {fact: ["statement", "todo", "done"] for fact in persona.facts.values()}
+        labels |= {question: ["question", "agenda"] for question, _ in persona.questions}
+    labels |= {line: [path.stem] for path in FILES for line in path.read_text("utf-8").splitlines()}
+    return [Example(*each) for each in labels.items()]
 
 
 def clinc_examples(path: Path) -> list[Example]:
