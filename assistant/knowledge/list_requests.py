@@ -158,6 +158,12 @@ class ListReader:
             return None if self.is_dated(text) else list_name(text) or None
         return None
 
+    def absent(self, text: str) -> tuple[str, str] | None:
+        """The list and the item, for a removal that gave no `wishes` because it fits no item."""
+        slots = templates.match("items.take_off", text)
+        name = slots and (self.meant(slots["name"]) if "name" in slots else self.usual)
+        return (name, slots["items"]) if slots and name else None
+
     def wishes(self, text: str) -> Wishes | None:
         wishes = Wishes()
         if (swap := templates.match("items.swap", text)) and self._swap(swap, wishes):
@@ -372,6 +378,15 @@ class ListReader:
                 return "done"
         is_clear = mention.is_whole or not strangers or is_at_hand
         return "done" if is_clear and self._is_done(item.list, rest) else None
+
+
+def asks_to_hear_a_list(text: str) -> bool:
+    """Whether it has words for asking and for a list, and no verb of change. "My complete list" has none."""
+    words = tagger().words(text[: templates.LONGEST_TEXT])
+    verbs = classes_of([word for before, word in pairwise(words) if before.text not in ("my", "the")])
+    asks = any(word.is_a("ask") and not word.is_a("did_shopping") for word in words)
+    changes = verbs & {"tick", "remove", "clear", "off", "take"} or templates.find("items.putting", text)
+    return asks and "list" in classes_of(words) and not (changes or words[0].is_a("tick", "remove", "clear"))
 
 
 def _has_a_past(words: list[Word]) -> bool:

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from assistant.agent.offline.exact import lists as handler
+from assistant.agent.offline.exact import to_dos
 from assistant.agent.turn import Turn
 from assistant.service import lists
 from assistant.steps import Result, Step
@@ -17,7 +18,7 @@ def planned(profile, message):
     turn, said = Turn(profile, message), []
     turn.previous.focus.list_name = in_hand
     for request in turn.requests:
-        plan, results = handler.handle(turn, request), None
+        plan, results = to_dos.handle(turn, request) or handler.handle(turn, request), None
         while plan and (calls := next_calls(plan, results)):
             results = [Result("")]
             turn.steps.append(Step(calls[0], results[0], 0))

@@ -37,6 +37,12 @@ class Answers:
                 intent = Intent.weather
             elif topic == "agenda" and period:
                 intent = Intent.agenda
+        if (
+            intent is Intent.question
+            and reading
+            and _is_about_the_calendar(request, reading.start, reading.end)
+        ):
+            intent = Intent.agenda
         # "Any exams coming up?" has a subject of its own, which the memories answer better.
         if intent is Intent.agenda and (period or not says_more_than("agenda_words", request.text)):
             # Read alone, the day has no tense: "what have I got Saturday" is not last Saturday.
@@ -107,6 +113,12 @@ class Answers:
     def _saving(self, request: Request) -> Pending:
         call = replace(add_memory.call("", fact=self.turn.message), approved=True)
         return Pending(self.turn.say("agent.may_save", subject=request.text), [Option([call])])
+
+
+def _is_about_the_calendar(request: Request, date_start: int, date_end: int) -> bool:
+    rest = f"{request.text[:date_start]} {request.text[date_end:]}"
+    asks_no_more = says("agenda_words", rest) and not says_more_than("agenda_words", rest)
+    return not request.about_packing and (asks_no_more or says("my_calendar", rest))
 
 
 def _may_name_a_place(question: str) -> bool:

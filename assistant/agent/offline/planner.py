@@ -15,6 +15,7 @@ from assistant.agent.offline.exact import (
     reminders,
     report,
     time,
+    to_dos,
 )
 from assistant.agent.tools.arithmetic import calculate
 from assistant.agent.tools.memories import add_memory, undo
@@ -28,7 +29,7 @@ from assistant.reader.tagging import units
 from assistant.steps import Call, Plan
 from assistant.weather import asked_place, destination, find_places
 
-_HANDLERS = (reminders, daily, pages, report, time, amounts, lists, changes, notes, people)
+_HANDLERS = (reminders, daily, pages, report, time, amounts, to_dos, lists, changes, notes, people)
 """In the order that they are tried. Each `handle` gives a plan if it is sure, and otherwise None."""
 _PLAIN_QUESTION = {"en": 10, "zh": 18}
 """Words, or characters. A longer question usually has a condition that no handler reads."""

@@ -4,11 +4,9 @@ import re
 
 from assistant.agent.tools.lists import edit_list
 from assistant.agent.tools.memories import NO_DATE, add_memory
-from assistant.agent.tools.search import search_memory
 from assistant.agent.turn import Turn
 from assistant.dates import read_dates
-from assistant.knowledge.changes import naming_words
-from assistant.knowledge.list_requests import ListReader
+from assistant.knowledge.list_requests import ListReader, asks_to_hear_a_list
 from assistant.knowledge.lists import Wishes
 from assistant.knowledge.trips import own_trips
 from assistant.language import templates
@@ -18,8 +16,6 @@ from assistant.reader.items import LONGEST_LIST
 from assistant.service import lists
 from assistant.steps import Plan
 
-MOST_TO_DOS = 50
-
 
 def handle(turn: Turn, request: Request) -> Plan | None:
     if request.ids or request.intent is Intent.undo or len(turn.message) > LONGEST_LIST:
@@ -28,13 +24,13 @@ def handle(turn: Turn, request: Request) -> Plan | None:
         return None
     if any(step.call.thought == turn.say("lists.whole") for step in turn.steps):
         return _nothing()
-    if plan := _to_dos(turn, request):
-        return plan
-    is_a_question = templates.find("items.question", request.text) is not None
+    if templates.find("to_dos.list", request.said):
+        return None
+    is_a_question = _only_asks(request.text, [request])
     reader, is_alone = _reader(turn), len(turn.requests) == 1
     # The planner may have cut a list at its commas, or dropped the verb that adds to it.
     is_whole = request is turn.requests[0] and all(each.intent not in ASKING for each in turn.requests[1:])
-    if is_whole and not templates.find("items.question", turn.message):
+    if is_whole and not _only_asks(turn.message, turn.requests):
         wishes = _reader(turn).wishes(turn.message)
         if wishes and (is_alone or not wishes.says_more):
             return _change(turn, wishes, turn.message, "lists.whole")
@@ -42,33 +38,18 @@ def handle(turn: Turn, request: Request) -> Plan | None:
         return _change(turn, wishes, request.text, "lists.changing")
     if not is_a_question and (name := reader.started(turn.message)) and not reader.meant(name, to_add=True):
         return _start(turn, name)
+    if not is_a_question and (absent := reader.absent(request.said)):
+        return turn.reply("lists.no_such_item", name=absent[0], item=absent[1])
     name = reader.asked(request.text, is_a_question or request.intent in ASKING)
     if name is None or _wants_a_forecast(turn, request):
         return None
     return _ticked(turn, name) if name and templates.find("items.ticked", request.text) else _show(turn, name)
 
 
-def _to_dos(turn: Turn, request: Request) -> Plan | None:
-    """Several after a heading are saved one by one, so that finishing one leaves the others."""
-    if templates.says("items.open_to_dos", request.said):
-        return _open_to_dos(turn)
-    slots = templates.match("items.to_dos", turn.message[: templates.LONGEST_TEXT])
-    tasks = (
-        [task for task in re.split(r"\s*[,;，；、\n]\s*(?:and )?", slots["items"]) if task] if slots else []
-    )
-    if len(tasks) < 2 or len(turn.message) > templates.LONGEST_TEXT or not all(map(naming_words, tasks)):
-        return None
-    return _add_to_dos(turn, tasks)
-
-
-def _open_to_dos(turn: Turn) -> Plan:
-    result = yield from search_memory.step(turn.say("lists.asking"), kind="todo", limit=MOST_TO_DOS)
-    return turn.quoting(result) if result.shown or result.failed else turn.say("lists.no_to_dos")
-
-
-def _add_to_dos(turn: Turn, tasks: list[str]) -> Plan:
-    results = yield [add_memory.call(turn.say("lists.whole"), fact=task, kind="todo") for task in tasks]
-    return "\n".join(map(turn.outcome, results))
+def _only_asks(text: str, requests: list[Request]) -> bool:
+    """ "Milk on my list" adds with no verb, so "name the items on my list" has to be told by its intent."""
+    seems_to_ask = all(request.intent in ASKING for request in requests) and asks_to_hear_a_list(text)
+    return seems_to_ask or templates.find("items.question", text) is not None
 
 
 def _reader(turn: Turn) -> ListReader:
