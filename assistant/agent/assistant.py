@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from assistant.agent import pending
 from assistant.agent.model import trust
+from assistant.agent.model.standing import Standing
 from assistant.agent.model.toolbox import Toolbox
 from assistant.agent.offline import planner as offline
 from assistant.agent.programs.toolbox import Programs
@@ -43,6 +44,7 @@ class Assistant:
         self.model = model
         self._clients: dict[str, ModelClient] = {}
         self._programs = Programs()
+        self._standing = Standing()
 
     def warm_up(self, profile: Profile) -> None:
         """Loads what the first turn needs, for a caller that has time to spare."""
@@ -78,6 +80,7 @@ class Assistant:
             tools = registry(profile.settings, Reach.USER)
             plan = self._plan(turn, tools)
             turn.answer = executor.run(plan, tools, perform, context, turn.steps)
+            self._standing.note(turn)
         except AssistantError as error:
             turn.status, turn.answer = "error", error.phrase.say(turn.lang)
         except (KeyboardInterrupt, CancelledError):
@@ -118,6 +121,9 @@ class Assistant:
         if exact := offline.without_the_model(turn):
             turn.mode, turn.is_exact = "offline", True
             return exact
+        if self._standing.spares(turn):
+            turn.mode = "offline"
+            return offline.plan(turn)
         from assistant.agent.model.planner import ModelPlanner
 
         client = self._client(turn.profile, self.model)

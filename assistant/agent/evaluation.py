@@ -63,10 +63,10 @@ def read_cases(path: Path) -> list[Case]:
 def evaluate(cases: list[Case], settings: Settings, model: str | None, reporter: Reporter) -> dict[str, Any]:
     for spec in filter(None, [model, settings.judge_model]):
         endpoint(settings, spec)  # A missing key should fail once, and not in every case.
-    results = []
+    results, assistant = [], Assistant(model)  # One for all, as in a chat or a server.
     with reporter.progress(Phrase("evaluation.running"), len(cases)) as advance:
         for case in cases:
-            results.append(_run(case, settings, model, reporter))
+            results.append(_run(case, settings, assistant, reporter))
             advance(1)
 
     def mean(name: str) -> float | None:
@@ -90,14 +90,14 @@ def evaluate(cases: list[Case], settings: Settings, model: str | None, reporter:
     }
 
 
-def _run(case: Case, settings: Settings, model: str | None, reporter: Reporter) -> dict[str, Any]:
+def _run(case: Case, settings: Settings, assistant: Assistant, reporter: Reporter) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as home:
         apart = {"home": Path(home), "chroma_url": None, "writes": "allow", "web_search": "off"}
         profile = Profile(Context(settings.model_copy(update=apart)))
         try:
             for text in case.memories:
                 profile.store.add(profile.store.draft(text))
-            timed = list(_timed(Assistant(model), profile, case))
+            timed = list(_timed(assistant, profile, case))
         finally:
             profile.close()
     turns = [turn for turn, _ in timed]
@@ -105,7 +105,8 @@ def _run(case: Case, settings: Settings, model: str | None, reporter: Reporter) 
     return {
         "name": case.name,
         "completed": all(
-            turn.status == "ok" and (turn.mode == "model" or turn.is_exact) == bool(model) for turn in turns
+            turn.status == "ok" and (turn.mode == "model" or turn.is_exact) == bool(assistant.model)
+            for turn in turns
         ),
         "right_tools": all(_tools_of(turn) in _alternatives(exchange.tools) for exchange, turn in pairs),
         "right_facts": all(_holds_the_facts(exchange, turn) for exchange, turn in pairs),

@@ -319,3 +319,23 @@ def test_a_reply_cannot_drive_the_terminal(cli, model_server):
         result.out + result.err + cli("logs").out + cli("logs", "--json").out
     )
     assert "[red]" in result.out
+
+
+def test_a_model_that_never_finishes_is_rested_and_later_tried_again(say, model_server, profile):
+    remember(profile, "My passport is in the desk drawer")
+    model_server.script(calls("list_agenda", {"date": "today"}), repeat_last=True)
+    turns = [say("Where is my passport?", on="2027-01-12T09:00") for _ in range(4)]
+    assert [bool(turn.usage.model_calls) for turn in turns] == [True, True, True, False]
+    assert "3 turns in a row" in turns[2].warnings[-1]
+    assert (turns[3].status, turns[3].cited, turns[3].warnings) == ("ok", [1], [])
+    assert say("Write me a poem about rain").usage.model_calls
+    model_server.script(says("In the desk drawer (#1)."), repeat_last=True)
+    assert say("Where is my passport?", on="2027-01-12T09:29").mode == "offline"
+    assert say("Where is my passport?", on="2027-01-12T09:30").mode == "model"
+    assert say("Where is my passport?").mode == "model"
+
+
+def test_failures_now_and_then_do_not_rest_a_model(say, model_server):
+    for _ in range(3):
+        model_server.script(says(""), says(""), says("Hello."))
+        assert [say("hello").mode for _ in range(2)] == ["offline", "model"]
