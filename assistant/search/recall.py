@@ -159,6 +159,8 @@ def _of_the_days(profile: "Profile", asked: Question, period: Period, filters: F
     days = [(memory, day_of(memory, period)) for memory in within(*filters.kinds or OWN_KINDS)]
     if filters.kinds:
         return listing.in_order(days)
+    if not asked.is_about_the_telling:  # "Milk" on a list is nothing that happened.
+        days = [(memory, day) for memory, day in days if not memory.list]
     # A note is of the day that it is dated, and not of the day on which its file was read.
     days += [(note, listing.day_of(note, period)) for note in within(Kind.NOTE) if note.when]
     return listing.in_order(days) or listing.in_order(

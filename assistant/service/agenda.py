@@ -90,7 +90,8 @@ def _moved(profile: Profile, change: int, memory: Memory, old: Schedule | None, 
     text = redated(memory.text, after) or memory.text
     if not memory.repeats:
         written = [store.update(replace(memory, text=text), change)]
-        return Managed(written, context.say("agenda.snoozed", new=after, id=memory.id, text=memory.text))
+        shown = Wording.of(context).text(memory)
+        return Managed(written, context.say("agenda.snoozed", new=after, id=memory.id, text=shown))
     written = [store.update(memory, change)]
     once = store.draft(text, schedule=new, kind=memory.kind, tags=memory.tags, importance=memory.importance)
     written.append(store.insert(replace(once, remind=memory.remind), change))

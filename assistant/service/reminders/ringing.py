@@ -155,8 +155,9 @@ def _notices(context: Context, now: datetime, owed: list[Alarm]) -> Iterator[tup
     wording = Wording.of(context)
 
     def line(alarm: Alarm, length: int) -> str:
-        text, when = printable(shortened(alarm.occurrence.text, length)), wording.occurrence(alarm.occurrence)
-        return context.say("remind.line", text=text, when=when)
+        text = printable(shortened(wording.text(alarm.occurrence), length))
+        when = wording.occurrence(alarm.occurrence)
+        return text if when in text else context.say("remind.line", text=text, when=when)
 
     def is_late(alarm: Alarm) -> bool:
         return now.timestamp() - alarm.at.timestamp() > ON_TIME.total_seconds()
