@@ -85,17 +85,19 @@ def conversations(scratch: Path, environment: Environment, rounds: int = 5) -> d
         time.sleep(MODEL_SECONDS)
         return says("I have no note of that.")
 
-    asked = cycle(text for n, text in enumerate(questions(200)) if n % 5 != 3)  # A price needs no model.
+    asked = cycle([text for n, text in enumerate(questions(200)) if n % 5 != 3])  # A price needs no model.
     with ModelServer() as model, _serving(_small(scratch, environment) | model.environment) as (client, _):
         model.script(slowly, repeat_last=True)
 
-        def ask(text: str) -> None:
-            if (answer := client.post("/v1/ask", json={"text": text}).json())["mode"] != "model":
-                raise RuntimeError(f"The model did not answer: {answer}")
+        def ask(_: int) -> None:
+            """Nor do a few others, which do not count."""
+            while (answer := client.post("/v1/ask", json={"text": next(asked)}).json())["mode"] != "model":
+                if answer["warnings"]:
+                    raise RuntimeError(f"The model did not answer: {answer}")
 
         def together(count: int) -> None:
             with ThreadPoolExecutor(count) as pool:
-                list(pool.map(ask, [next(asked) for _ in range(count)]))
+                list(pool.map(ask, range(count)))
 
         together(2)
         pairs = [(_seconds(together, 1), _seconds(together, AT_ONCE)) for _ in range(rounds)]

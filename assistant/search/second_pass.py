@@ -11,8 +11,10 @@ from assistant.search.candidates import Gathered
 from assistant.search.query import Query
 from assistant.search.signals import WEIGHTS
 from assistant.search.worker import worker_of
+from assistant.text import has_han
 
-DEPTH = 20
+DEPTH, CHINESE_DEPTH = 20, 12
+"""Shared characters bring many Chinese hits within the margin, and reading them all gains nothing."""
 CHARACTERS = 5000
 """How much it reads in all, which bounds its time when passages are long."""
 PASSAGE = 600
@@ -50,7 +52,7 @@ def _passages(query: Query, found: Gathered, ranking: dict[int, float]) -> dict[
     if query.is_only_days:
         return {}
     passages, room, best = {}, CHARACTERS, max(ranking.values(), default=0.0)
-    for memory_id, score in islice(ranking.items(), DEPTH):
+    for memory_id, score in islice(ranking.items(), CHINESE_DEPTH if has_han(query.text) else DEPTH):
         if room <= 0 or score < best - MARGIN:
             break
         memory = found.pool[memory_id].memory
