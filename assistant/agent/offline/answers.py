@@ -7,7 +7,7 @@ from assistant.agent.offline.recall import NOTHING, quoted, recall
 from assistant.agent.tools.agenda import list_agenda
 from assistant.agent.tools.memories import add_memory
 from assistant.agent.turn import Turn
-from assistant.dates import Period, read_period
+from assistant.dates import Period, PeriodReading, read_period
 from assistant.errors import InputError
 from assistant.knowledge.trips import (
     own_trips,
@@ -37,11 +37,7 @@ class Answers:
                 intent = Intent.weather
             elif topic == "agenda" and period:
                 intent = Intent.agenda
-        if (
-            intent is Intent.question
-            and reading
-            and _is_about_the_calendar(request, reading.start, reading.end)
-        ):
+        if intent is Intent.question and reading and _is_about_the_calendar(request, reading):
             intent = Intent.agenda
         # "Any exams coming up?" has a subject of its own, which the memories answer better.
         if intent is Intent.agenda and (period or not says_more_than("agenda_words", request.text)):
@@ -115,10 +111,13 @@ class Answers:
         return Pending(self.turn.say("agent.may_save", subject=request.text), [Option([call])])
 
 
-def _is_about_the_calendar(request: Request, date_start: int, date_end: int) -> bool:
-    rest = f"{request.text[:date_start]} {request.text[date_end:]}"
-    asks_no_more = says("agenda_words", rest) and not says_more_than("agenda_words", rest)
-    return not request.about_packing and (asks_no_more or says("my_calendar", rest))
+def _is_about_the_calendar(request: Request, days: PeriodReading) -> bool:
+    rest = f"{request.text[: days.start]} {request.text[days.end :]}"
+    if request.about_packing or says("about_the_past", rest):
+        return False
+    return says("my_calendar", rest) or (
+        says("agenda_words", rest) and not says_more_than("agenda_words", rest)
+    )
 
 
 def _may_name_a_place(question: str) -> bool:

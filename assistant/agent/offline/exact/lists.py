@@ -47,7 +47,7 @@ def handle(turn: Turn, request: Request) -> Plan | None:
 
 
 def _only_asks(text: str, requests: list[Request]) -> bool:
-    """ "Milk on my list" adds with no verb, so "name the items on my list" has to be told by its intent."""
+    """ "Milk on my list" adds with no verb, so "read back my list" has to be told by its intent."""
     seems_to_ask = all(request.intent in ASKING for request in requests) and asks_to_hear_a_list(text)
     return seems_to_ask or templates.find("items.question", text) is not None
 
