@@ -1,0 +1,1 @@
+"""The examples that the parser and the matcher learn from, and the scripts that train and score them."""
