@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from assistant.catalogue import Phrase
-from assistant.config import Settings
-from assistant.context import Context
-from assistant.errors import StoreError, UnavailableError, explained
-from assistant.store.care import checks, rereading
+from assistant.core.catalogue import Phrase
+from assistant.core.config import Settings
+from assistant.core.context import Context
+from assistant.core.errors import StoreError, UnavailableError, explained
 from assistant.store.database import DamagedError, Database
 from assistant.store.locks import LONGEST_REST, Rest
 from assistant.store.memories import Store
+from assistant.store.upkeep import checks, rereading
 
 if TYPE_CHECKING:
     from assistant.index.chroma.collection import Index

@@ -14,8 +14,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from assistant.agent.assistant import Assistant
-from assistant.config import load_settings
-from assistant.context import Context
+from assistant.core.config import load_settings
+from assistant.core.context import Context
 from assistant.profile import Profile
 from tests.servers.open_meteo import OpenMeteo
 

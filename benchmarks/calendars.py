@@ -17,10 +17,11 @@ from zoneinfo import ZoneInfo
 import icalendar
 import recurring_ical_events
 
-from assistant.config import load_settings
-from assistant.context import Context
+from assistant.core.config import load_settings
+from assistant.core.context import Context
+from assistant.operations import transfer
+from assistant.operations.agenda import scheduling
 from assistant.profile import Profile
-from assistant.service import agenda, transfer
 
 HOME = ZoneInfo("Asia/Shanghai")
 _ZONES = ("Europe/London", "America/New_York", "Australia/Sydney", "Asia/Shanghai", "W. Europe Standard Time")
@@ -87,7 +88,7 @@ def compared(data: bytes) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as home:
         profile = Profile(Context(load_settings({}, HOME, home=home, now=begins)))
         report = transfer.bring_in(profile, io.BytesIO(data), index=False)
-        listed = agenda.due_in(profile, str(first), days).due
+        listed = scheduling.due_in(profile, str(first), days).due
         profile.close()
     ours = Counter(
         (

@@ -18,7 +18,7 @@ from datetime import datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from assistant.dates import read_schedule
+from assistant.understand.dates import read_schedule
 
 LANGUAGES = {"zh": "Chinese", "en": "English"}
 ZONES = {"zh": "Asia/Shanghai", "en": "America/New_York"}

@@ -19,14 +19,14 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
 
-from assistant.config import load_settings
-from assistant.context import Context
+from assistant.core.config import load_settings
+from assistant.core.context import Context
+from assistant.core.memory import Filters
 from assistant.index.vectors import embed_pending
-from assistant.language.terms import terms
-from assistant.memory import Filters
 from assistant.profile import Profile
 from assistant.store import keywords
-from assistant.store.care.backups import verify
+from assistant.store.upkeep.backups import verify
+from assistant.understand.terms import terms
 
 SIGNALS = (signal.SIGKILL, signal.SIGKILL, signal.SIGHUP, signal.SIGTERM)
 WORDS = "passport dentist piano garden invoice train sister recipe bicycle 护照 牙医 钢琴 花园 发票 火车"

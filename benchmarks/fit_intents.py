@@ -14,11 +14,11 @@ from typing import NamedTuple
 import numpy as np
 import tomlkit
 
-from assistant.language import classifier
-from assistant.language.features import features, tokens
-from assistant.language.intents import TELLING, bar_for, without_fillers
-from assistant.resources import shipped, table
-from assistant.text import has_han
+from assistant.core.resources import shipped, table
+from assistant.core.text import has_han
+from assistant.understand import classifier
+from assistant.understand.features import features, tokens
+from assistant.understand.intents import TELLING, bar_for, without_fillers
 from benchmarks import answers
 
 FILES = sorted(shipped("data/intents/examples").glob("*.txt"))

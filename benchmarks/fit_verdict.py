@@ -13,11 +13,11 @@ from typing import NamedTuple
 import numpy as np
 import tomlkit
 
-from assistant.config import load_settings
-from assistant.context import Context
-from assistant.memory import Filters
+from assistant.core.config import load_settings
+from assistant.core.context import Context
+from assistant.core.memory import Filters
+from assistant.core.resources import shipped
 from assistant.profile import Profile
-from assistant.resources import shipped
 from assistant.search import verdict
 from assistant.search.recall import considered, second_look
 from benchmarks.answers import FILES, NOW, personas

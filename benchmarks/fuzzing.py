@@ -16,12 +16,12 @@ from itertools import count
 from zoneinfo import ZoneInfo
 
 from assistant.agent.assistant import MAX_MESSAGE, Assistant
-from assistant.config import load_settings
-from assistant.context import Context
-from assistant.dates import read_dates
-from assistant.llm.pieces import from_event
-from assistant.llm.reply import Draft
+from assistant.core.config import load_settings
+from assistant.core.context import Context
 from assistant.profile import Profile
+from assistant.remote.llm.pieces import from_event
+from assistant.remote.llm.reply import Draft
+from assistant.understand.dates import read_dates
 from benchmarks.lives import FILES
 from tests.dates import test_properties as dates
 from tests.models import test_any_stream as streams

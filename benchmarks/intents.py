@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from assistant.language.intents import ASKING, TELLING, Intent, understand
-from assistant.text import has_han
+from assistant.core.text import has_han
+from assistant.understand.intents import ASKING, TELLING, Intent, understand
 
 NOW = datetime(2026, 3, 10, 9, tzinfo=ZoneInfo("Asia/Shanghai"))
 FILES = sorted((Path(__file__).parents[1] / "tests" / "agent" / "messages").glob("*.tsv"))

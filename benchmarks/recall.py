@@ -19,15 +19,15 @@ import chromadb
 from langchain_chroma import Chroma
 from langchain_core.embeddings import Embeddings
 
-from assistant.config import load_settings
-from assistant.context import Context
+from assistant.core.config import load_settings
+from assistant.core.context import Context
+from assistant.core.memory import Memory
 from assistant.index.embedder import Embedder
-from assistant.language.terms import terms
-from assistant.memory import Memory
 from assistant.profile import Profile
 from assistant.search.candidates import FROM_EACH
 from assistant.search.ranking import Hit, search
 from assistant.store import keywords
+from assistant.understand.terms import terms
 from benchmarks.model_cache import cached_models
 from benchmarks.recall_sets import NOW, Collection, every_set
 

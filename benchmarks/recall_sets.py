@@ -12,10 +12,10 @@ from itertools import groupby
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from assistant.dates import read_schedule
-from assistant.memory import Kind, Memory
+from assistant.core.memory import Kind, Memory
+from assistant.core.text import has_han
 from assistant.search.evaluation import Question
-from assistant.text import has_han
+from assistant.understand.dates import read_schedule
 from benchmarks import answers
 
 ZONE = ZoneInfo("UTC")

@@ -15,12 +15,12 @@ from pathlib import Path
 from statistics import median
 
 from assistant.agent.assistant import Assistant
-from assistant.config import load_settings
-from assistant.context import Context
-from assistant.language import classifier
-from assistant.language.features import tokens
-from assistant.language.intents import understand
+from assistant.core.config import load_settings
+from assistant.core.context import Context
 from assistant.profile import Profile
+from assistant.understand import classifier
+from assistant.understand.features import tokens
+from assistant.understand.intents import understand
 from benchmarks.intents import NOW
 from tests.servers.open_meteo import OpenMeteo
 

@@ -9,9 +9,9 @@ from contextlib import closing
 from pathlib import Path
 from statistics import median
 
-from assistant.context import Context
+from assistant.core.context import Context
+from assistant.core.text import has_han
 from assistant.search.ranking import search
-from assistant.text import has_han
 from benchmarks import generated
 from benchmarks.recall import fill, opened
 from benchmarks.recall_sets import NOW, cmrc, memory

@@ -14,9 +14,9 @@ from typing import Any
 
 import numpy as np
 
-from assistant.config import load_settings
-from assistant.context import Context
-from assistant.memory import Filters, Kind
+from assistant.core.config import load_settings
+from assistant.core.context import Context
+from assistant.core.memory import Filters, Kind
 from assistant.profile import Profile
 from assistant.search.ranking import search
 from assistant.store.filters import condition_of

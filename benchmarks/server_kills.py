@@ -26,8 +26,8 @@ from typing import Any
 import httpx
 
 import assistant
-from assistant.config import load_settings
-from assistant.context import Context
+from assistant.core.config import load_settings
+from assistant.core.context import Context
 from assistant.profile import Profile
 from assistant.server import address
 from benchmarks import durability

@@ -6,9 +6,12 @@ from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
-from assistant.knowledge.amounts.figures import Query
-from assistant.memory import Filters
-from assistant.service import amounts, lists, people, search
+from assistant.core.memory import Filters
+from assistant.operations.lists import editing
+from assistant.operations.money import accounts
+from assistant.operations.money.figures import Query
+from assistant.operations.people import directory
+from assistant.operations.recall import search
 from benchmarks.generated import NOW, SENTENCES, questions
 from benchmarks.processes import COMMAND, Ended, measured, surroundings
 from benchmarks.scale import apart, fill, median_ms, opened
@@ -38,10 +41,10 @@ def _in_an_open_profile(home: Path) -> dict[str, float]:
         search.answers(profile, asked[0], Filters())
         actions = {
             "search": lambda text: search.answers(profile, text, Filters()),
-            "total": lambda _: amounts.total(profile, Query("fuel")),
-            "balance": lambda _: amounts.total(profile, Query(person="Ivo")),
-            "list": lambda _: lists.edit(profile, "shopping"),
-            "card": lambda _: people.card(profile, "Ivo"),
+            "total": lambda _: accounts.total(profile, Query("fuel")),
+            "balance": lambda _: accounts.total(profile, Query(person="Ivo")),
+            "list": lambda _: editing.edit(profile, "shopping"),
+            "card": lambda _: directory.card(profile, "Ivo"),
             "set": lambda _: [search.answers(profile, "", birds, limit=100, offset=at) for at in (0, 100)],
         }
         times = {name: median_ms(action, asked) for name, action in actions.items()}

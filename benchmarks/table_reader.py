@@ -13,15 +13,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from assistant.config import load_settings
-from assistant.context import Context
-from assistant.errors import InputError
-from assistant.resources import table
-from assistant.transfer.entries import MAX_LINE
-from assistant.transfer.fields import draft_of
-from assistant.transfer.formats import read_entries
-from assistant.transfer.reading import Options
-from assistant.transfer.report import Report
+from assistant.core.config import load_settings
+from assistant.core.context import Context
+from assistant.core.errors import InputError
+from assistant.core.resources import table
+from assistant.files.transfer.entries import MAX_LINE
+from assistant.files.transfer.fields import draft_of
+from assistant.files.transfer.formats import read_entries
+from assistant.files.transfer.reading import Options
+from assistant.files.transfer.report import Report
 
 _CELLS = [
     *(

@@ -10,7 +10,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from assistant.memory import fingerprint
+from assistant.core.memory import fingerprint
 from benchmarks.generated import remark, sentence
 from benchmarks.processes import COMMAND, measured, surroundings
 from tests.compatibility.first_release import unpack_store

@@ -8,7 +8,7 @@ from typing import Any
 import typer.main
 
 from assistant.cli.main import app
-from assistant.config import Settings
+from assistant.core.config import Settings
 
 PAGE = Path(__file__).parent.parent / "docs/reference.md"
 OPENING = """\

@@ -16,8 +16,8 @@ import pytest
 import tzlocal
 from hypothesis import settings as hypothesis_settings
 
-from assistant.config import load_settings
-from assistant.context import Audience, Context
+from assistant.core.config import load_settings
+from assistant.core.context import Audience, Context
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -167,7 +167,7 @@ def configure(monkeypatch):
 def say(request, profile, open_meteo, configure):
     """Sends a message in one conversation: to the scripted model if the test has one, else offline."""
     from assistant.agent.assistant import Assistant
-    from assistant.llm.providers import chosen_model
+    from assistant.remote.llm.providers import chosen_model
 
     if "model_server" in request.fixturenames:
         request.getfixturevalue("model_server")

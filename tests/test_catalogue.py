@@ -3,7 +3,7 @@ from string import Formatter
 
 import pytest
 
-from assistant.resources import shipped, table
+from assistant.core.resources import shipped, table
 
 AREAS = sorted(path.stem for path in shipped("data/messages").glob("*.toml"))
 

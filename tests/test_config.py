@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assistant.config import Settings, load_settings, save_settings
-from assistant.errors import SettingError
+from assistant.core.config import Settings, load_settings, save_settings
+from assistant.core.errors import SettingError
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 from mcp import Client, MCPError, StdioServerParameters, types
 from mcp.shared.message import SessionMessage
 
-from assistant.mcp_server import MemoryServer
+from assistant.server.mcp_server import MemoryServer
 from tests.conftest import COMMAND
 
 

@@ -6,24 +6,24 @@ from typing import TYPE_CHECKING, Any
 
 from assistant.agent import pending
 from assistant.agent.model import trust
-from assistant.agent.model.standing import Standing
+from assistant.agent.model.failures import Standing
 from assistant.agent.model.toolbox import Toolbox
 from assistant.agent.offline import planner as offline
 from assistant.agent.programs.toolbox import Programs
-from assistant.agent.tool import Reach, Tool
-from assistant.agent.tools import registry
-from assistant.agent.tools.weather import get_weather
 from assistant.agent.turn import Turn, Usage
-from assistant.catalogue import Language, Phrase
-from assistant.errors import AssistantError, CancelledError, InputError, StoreError, explained
+from assistant.core.catalogue import Language, Phrase
+from assistant.core.errors import AssistantError, CancelledError, InputError, StoreError, explained
+from assistant.core.steps import Call, Plan, Result
+from assistant.core.text import language_of, well_formed
+from assistant.operations.models import announce, log_usage
+from assistant.operations.registry import registry
+from assistant.operations.tool import Reach, Tool
+from assistant.operations.weather.tools import get_weather
 from assistant.profile import Profile
-from assistant.service.models import announce, log_usage
-from assistant.steps import Call, Plan, Result
 from assistant.store.conversations import Conversation
-from assistant.text import language_of, well_formed
 
 if TYPE_CHECKING:
-    from assistant.llm.client import ModelClient
+    from assistant.remote.llm.client import ModelClient
 
 MAX_MESSAGE = 100_000
 MAX_MATERIAL = 1_000_000
@@ -138,7 +138,7 @@ class Assistant:
         return box
 
     def _client(self, profile: Profile, spec: str) -> "ModelClient":
-        from assistant.llm.client import ModelClient
+        from assistant.remote.llm.client import ModelClient
 
         if spec not in self._clients:
             self._clients[spec] = ModelClient(profile.settings, spec)

@@ -13,15 +13,15 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from assistant.agent.assistant import Assistant
 from assistant.agent.turn import Turn
-from assistant.catalogue import Phrase
-from assistant.config import Settings
-from assistant.context import Context
-from assistant.errors import InputError, UnavailableError
-from assistant.llm.providers import endpoint
+from assistant.core.catalogue import Phrase
+from assistant.core.config import Settings
+from assistant.core.context import Context
+from assistant.core.errors import InputError, UnavailableError
+from assistant.core.reporting import Reporter
+from assistant.core.resources import prompt, prompt_piece
+from assistant.core.text import decode, folded
 from assistant.profile import Profile
-from assistant.reporting import Reporter
-from assistant.resources import prompt, prompt_piece
-from assistant.text import decode, folded
+from assistant.remote.llm.providers import endpoint
 
 
 class Exchange(BaseModel):
@@ -149,7 +149,7 @@ def _judged(case: Case, turns: list[Turn], settings: Settings, reporter: Reporte
         return None
     from langchain_core.messages import HumanMessage
 
-    from assistant.llm.client import ModelClient
+    from assistant.remote.llm.client import ModelClient
 
     said = "\n".join(prompt_piece("exchange", message=turn.message, answer=turn.answer) for turn in turns)
     request = HumanMessage(prompt("judge", memories="\n".join(case.memories), turns=said))

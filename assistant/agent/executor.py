@@ -13,11 +13,11 @@ from langchain_core.tools import StructuredTool
 from langsmith import tracing_context
 from pydantic import InstanceOf, ValidationError
 
-from assistant.agent.tool import Tool, faults
-from assistant.context import Context
-from assistant.llm.community import community_hidden
-from assistant.resources import prompt_piece
-from assistant.steps import Call, Plan, Result, Step
+from assistant.core.context import Context
+from assistant.core.resources import prompt_piece
+from assistant.core.steps import Call, Plan, Result, Step
+from assistant.operations.tool import Tool, faults
+from assistant.remote.llm.community import community_hidden
 
 with community_hidden():
     from langchain_classic.agents import AgentExecutor, BaseMultiActionAgent

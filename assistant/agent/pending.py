@@ -5,14 +5,14 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from assistant.agent.tool import Caller, Tool
 from assistant.agent.turn import Turn
-from assistant.errors import InputError
-from assistant.language.intents import ASKING, Intent, Request
-from assistant.language.overlap import position_named, share_in
-from assistant.memory import Memory
-from assistant.service.weather import keep_home_city
-from assistant.steps import Call, Option, Pending, Plan, Result
+from assistant.core.errors import InputError
+from assistant.core.memory import Memory
+from assistant.core.steps import Call, Option, Pending, Plan, Result
+from assistant.operations.tool import Caller, Tool
+from assistant.operations.weather.forecasts import keep_home_city
+from assistant.understand.intents import ASKING, Intent, Request
+from assistant.understand.overlap import position_named, share_in
 
 LIFETIME = timedelta(hours=1)
 """After this, a "yes" is more likely meant for something else."""

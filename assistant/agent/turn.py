@@ -4,16 +4,17 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, Literal
 
-from assistant.agent.tool import Caller
-from assistant.dates import Schedule, read_dates
-from assistant.language.intents import ASKING, Intent, Request, understand
-from assistant.language.overlap import clauses, words
-from assistant.memory import Memory
+from assistant.core.dates import Schedule
+from assistant.core.memory import Memory
+from assistant.core.steps import Plan, Result, Step
+from assistant.core.text import folded
+from assistant.operations.tool import Caller
 from assistant.profile import Profile
-from assistant.steps import Plan, Result, Step
 from assistant.store import lessons
 from assistant.store.conversations import Conversation, Focus, PastTurn
-from assistant.text import folded
+from assistant.understand.dates import read_dates
+from assistant.understand.intents import ASKING, Intent, Request, understand
+from assistant.understand.overlap import clauses, words
 
 
 @dataclass

@@ -10,13 +10,14 @@ from typing import Any
 
 from assistant.agent.assistant import MAX_MESSAGE
 from assistant.agent.turn import Turn
-from assistant.catalogue import Phrase
 from assistant.cli.dialogue import Dialogue
 from assistant.cli.streams import lines
-from assistant.errors import AssistantError, InputError, explained
-from assistant.service import agenda, weather
-from assistant.service.conversations import recent_messages
-from assistant.text import language_of
+from assistant.core.catalogue import Phrase
+from assistant.core.errors import AssistantError, InputError, explained
+from assistant.core.text import language_of
+from assistant.operations.agenda import scheduling
+from assistant.operations.conversations import recent_messages
+from assistant.operations.weather import forecasts
 
 DAYS_AHEAD = 3
 ROWS_AT_OPENING = 8
@@ -92,7 +93,7 @@ class Chat:
             terminal.aside(terminal.say("chat.welcome"), "")
             if not model:
                 terminal.aside(terminal.say("chat.connect"))
-        soon = agenda.due_in(self.session.profile, days=DAYS_AHEAD)
+        soon = scheduling.due_in(self.session.profile, days=DAYS_AHEAD)
         for title, memories in (("agenda.soon", soon.due), ("agenda.overdue", soon.overdue)):
             if memories:
                 terminal.aside(terminal.say(title), "bold")
@@ -108,7 +109,7 @@ class Chat:
     def _forecast(self) -> None:
         profile, wording = self.session.profile, self.session.wording
         with suppress(AssistantError):  # Nobody asked, so a failure needs no words.
-            if coming := weather.for_next_trip(profile):
+            if coming := forecasts.for_next_trip(profile):
                 self.terminal.aside(f"{wording.brief(coming[0])}\n{coming[1].text(wording.lang)}\n", "")
 
     def _handle(self, message: str) -> bool:

@@ -8,16 +8,16 @@ import typer
 
 from assistant.agent.assistant import MAX_MATERIAL, MAX_MESSAGE, Assistant, language_for
 from assistant.agent.turn import Turn
-from assistant.catalogue import Phrase
 from assistant.cli.session import Session
 from assistant.cli.streams import piped
 from assistant.cli.terminal import Terminal
 from assistant.cli.trace import Detail, Trace
-from assistant.errors import InputError
-from assistant.llm.providers import chosen_model
+from assistant.core.catalogue import Phrase
+from assistant.core.errors import InputError
+from assistant.core.text import decode
+from assistant.operations.conversations import resumed
 from assistant.profile import Profile
-from assistant.service.conversations import resumed
-from assistant.text import decode
+from assistant.remote.llm.providers import chosen_model
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,12 @@ from typing import Annotated
 import typer
 
 from assistant import __version__
-from assistant.catalogue import Phrase, wanted_language
 from assistant.cli import streams
 from assistant.cli.menu import application
 from assistant.cli.relay.routes import obstacle
 from assistant.cli.session import Session, session_of
-from assistant.errors import InputError, explained
+from assistant.core.catalogue import Phrase, wanted_language
+from assistant.core.errors import InputError, explained
 
 app = application()
 

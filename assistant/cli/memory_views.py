@@ -8,11 +8,11 @@ from rich.table import Table
 from rich.text import Text
 
 from assistant.cli.terminal import Terminal, literal
-from assistant.knowledge.current import shown_text
-from assistant.knowledge.quotes import Wording
-from assistant.memory import Kind, Memory, Status
-from assistant.reader.structure import Amount
-from assistant.text import shortened
+from assistant.core.memory import Kind, Memory, Status
+from assistant.core.structure import Amount
+from assistant.core.text import shortened
+from assistant.render.current import shown_text
+from assistant.render.quotes import Wording
 
 if TYPE_CHECKING:
     from assistant.search.ranking import Hit

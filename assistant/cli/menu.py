@@ -7,7 +7,6 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-from assistant.catalogue import say, wanted_language
 from assistant.cli.commands import (
     agenda,
     daily,
@@ -25,6 +24,7 @@ from assistant.cli.commands import (
     weather,
 )
 from assistant.cli.commands.memory import changes, duplicates, inspection, transfer
+from assistant.core.catalogue import say, wanted_language
 
 Command = Callable[..., None]
 

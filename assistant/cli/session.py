@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from assistant.errors import SettingError
+from assistant.core.errors import SettingError
 
 if TYPE_CHECKING:
-    from assistant.catalogue import Language
     from assistant.cli.memory_views import MemoryViews
     from assistant.cli.terminal import Terminal
-    from assistant.config import Settings
-    from assistant.context import Context
-    from assistant.knowledge.quotes import Wording
-    from assistant.memory import Memory
+    from assistant.core.catalogue import Language
+    from assistant.core.config import Settings
+    from assistant.core.context import Context
+    from assistant.core.memory import Memory
     from assistant.profile import Profile
+    from assistant.render.quotes import Wording
     from assistant.server.routes.visitors import Visitor
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -37,7 +37,7 @@ class Session:
 
     @cached_property
     def settings(self) -> "Settings":
-        from assistant.config import load_settings
+        from assistant.core.config import load_settings
 
         return (self.visitor.settings if self.visitor else load_settings)(**self.flags)
 
@@ -49,7 +49,7 @@ class Session:
 
     @cached_property
     def context(self) -> "Context":
-        from assistant.context import Context
+        from assistant.core.context import Context
 
         if self.settings.server:
             raise SettingError("serve.is_remote")
@@ -74,7 +74,7 @@ class Session:
 
     @property
     def wording(self) -> "Wording":
-        from assistant.knowledge.quotes import Wording
+        from assistant.render.quotes import Wording
 
         return Wording.of(self.context)
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import IO, Any, NoReturn, cast
 
-from assistant.text import decode
+from assistant.core.text import decode
 
 PATIENCE_SECONDS = 0.7
 _UTF_16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)

@@ -14,10 +14,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from assistant.catalogue import Language, Phrase, say
 from assistant.cli import streams
-from assistant.context import Audience
-from assistant.text import has_han, printable
+from assistant.core.catalogue import Language, Phrase, say
+from assistant.core.context import Audience
+from assistant.core.text import has_han, printable
 
 if TYPE_CHECKING:
     from assistant.server.routes.visitors import Visitor

@@ -14,11 +14,11 @@ from rich.table import Table
 from rich.text import Text
 
 from assistant.agent.turn import Turn
-from assistant.catalogue import Phrase
 from assistant.cli.terminal import Terminal, literal
-from assistant.context import Audience
-from assistant.steps import Call, Step
-from assistant.text import has_han, printable, shortened
+from assistant.core.catalogue import Phrase
+from assistant.core.context import Audience
+from assistant.core.steps import Call, Step
+from assistant.core.text import has_han, printable, shortened
 
 Detail = Literal["none", "short", "whole"]
 SHORT_LINES = 3

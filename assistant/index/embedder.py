@@ -6,10 +6,10 @@ from typing import Protocol, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from assistant.config import Settings
-from assistant.index.bert import END, START, Checkpoint, loaded, prepared
-from assistant.reporting import Reporter
+from assistant.core.config import Settings
+from assistant.core.reporting import Reporter
 from assistant.store.locks import Rest
+from assistant.understand.bert import END, START, Checkpoint, loaded, prepared
 
 Vectors = NDArray[np.float32]
 Sliceable = TypeVar("Sliceable", str, list[int])
@@ -72,7 +72,7 @@ class ProviderEmbedder:
 
     def __init__(self, settings: Settings) -> None:
         from assistant.index.remote_embedder import remote_embeddings
-        from assistant.llm.providers import split_spec
+        from assistant.remote.llm.providers import split_spec
 
         self._client = remote_embeddings(settings)
         self._model = ":".join(split_spec(settings.embeddings))

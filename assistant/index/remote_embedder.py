@@ -10,10 +10,10 @@ from typing import Any
 from langchain_core.embeddings import Embeddings
 from langchain_openai import OpenAIEmbeddings
 
-from assistant.config import Settings
-from assistant.errors import SettingError, UnavailableError
-from assistant.llm.providers import Endpoint, endpoint, split_spec
-from assistant.llm.requests import connecting, connection_options, requesting, retrying
+from assistant.core.config import Settings
+from assistant.core.errors import SettingError, UnavailableError
+from assistant.remote.llm.providers import Endpoint, endpoint, split_spec
+from assistant.remote.llm.requests import connecting, connection_options, requesting, retrying
 
 
 def remote_embeddings(settings: Settings) -> Embeddings:

@@ -8,10 +8,10 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import NDArray
 
-from assistant.catalogue import Phrase
-from assistant.errors import UnavailableError
-from assistant.index.bert import AT_ONCE, END, START, Checkpoint, Model, loaded, prepared
-from assistant.reporting import Reporter
+from assistant.core.catalogue import Phrase
+from assistant.core.errors import UnavailableError
+from assistant.core.reporting import Reporter
+from assistant.understand.bert import AT_ONCE, END, START, Checkpoint, Model, loaded, prepared
 
 MMARCO = Checkpoint(
     "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",

@@ -6,10 +6,10 @@ from contextlib import ExitStack, contextmanager, nullcontext
 import numpy as np
 from filelock import FileLock, Timeout
 
-from assistant.catalogue import Phrase
-from assistant.errors import StoreError, UnavailableError
+from assistant.core.catalogue import Phrase
+from assistant.core.errors import StoreError, UnavailableError
+from assistant.core.reporting import Reporter
 from assistant.index.embedder import Embedder, Vectors
-from assistant.reporting import Reporter
 from assistant.store import vectors as stored
 from assistant.store.database import DamagedError, Database
 

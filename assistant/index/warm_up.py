@@ -6,11 +6,11 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
-from assistant.config import Settings
-from assistant.errors import UnavailableError
-from assistant.index.bert import Checkpoint, loaded
+from assistant.core.config import Settings
+from assistant.core.errors import UnavailableError
 from assistant.index.embedder import MINILM
 from assistant.index.reranker import MMARCO
+from assistant.understand.bert import Checkpoint, loaded
 
 # A model is loaded once in a process, whichever profile uses it.
 _begun: set[Path] = set()

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from assistant.catalogue import Phrase
-from assistant.errors import UnavailableError
+from assistant.core.catalogue import Phrase
+from assistant.core.errors import UnavailableError
+from assistant.core.memory import OWN_KINDS, Filters
 from assistant.index import vectors
 from assistant.index.embedder import Vectors
-from assistant.memory import OWN_KINDS, Filters
 from assistant.search import listing
 from assistant.search.query import Query
 from assistant.search.signals import WEIGHTS, Candidate, Evidence, candidate

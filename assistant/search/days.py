@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
-from assistant.dates import Period, extent, precision
-from assistant.memory import Memory
+from assistant.core.dates import Period, extent, precision
+from assistant.core.memory import Memory
 from assistant.search.listing import day_due, days_said
 
 NEAR = 0.7

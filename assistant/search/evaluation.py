@@ -7,12 +7,12 @@ from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING
 
-from assistant.catalogue import Phrase
-from assistant.errors import InputError
-from assistant.memory import Memory
+from assistant.core.catalogue import Phrase
+from assistant.core.errors import InputError
+from assistant.core.memory import Memory
+from assistant.core.text import decode, shortened, well_formed
 from assistant.search.ranking import search
 from assistant.store import lookups
-from assistant.text import decode, shortened, well_formed
 
 if TYPE_CHECKING:
     from assistant.profile import Profile

@@ -6,8 +6,8 @@ from dataclasses import replace
 from datetime import date
 from zoneinfo import ZoneInfo
 
-from assistant.dates import Period, extent, next_occurrence, precision
-from assistant.memory import Filters, Memory
+from assistant.core.dates import Period, extent, next_occurrence, precision
+from assistant.core.memory import Filters, Memory
 from assistant.store import lookups
 from assistant.store.memories import Store
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
 
-from assistant.dates import read_period
-from assistant.language import terms
-from assistant.resources import table
+from assistant.core.resources import table
+from assistant.core.text import HAN, folded, has_han, well_formed
 from assistant.search.days import Days
 from assistant.store import keywords, lookups
 from assistant.store.database import Database
-from assistant.text import HAN, folded, has_han, well_formed
+from assistant.understand import terms
+from assistant.understand.dates import read_period
 
 END_LENGTH = 500
 """Of a long query only the two ends are read, which is where people put the question."""

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from assistant.errors import InputError
-from assistant.memory import Filters, Memory
+from assistant.core.errors import InputError
+from assistant.core.memory import Filters, Memory
 from assistant.search import listing, second_pass
 from assistant.search.candidates import gather
 from assistant.search.query import read_query

@@ -4,17 +4,17 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Literal, Self
 
-from assistant.catalogue import Phrase
-from assistant.dates import Period
-from assistant.language.terms import terms
-from assistant.language.vocabulary import Word, lexicon, pattern
-from assistant.memory import OWN_KINDS, Filters, Kind, Memory, Status
+from assistant.core.catalogue import Phrase
+from assistant.core.dates import Period
+from assistant.core.memory import OWN_KINDS, Filters, Kind, Memory, Status
 from assistant.search import listing, second_pass
 from assistant.search.ranking import search
 from assistant.search.updates import Statement, updating
 from assistant.search.verdict import COVERED, Candidate, Match, Meaning, Question, aliases_in, fit
 from assistant.store import keywords, lookups
 from assistant.store.history import chain
+from assistant.understand.terms import terms
+from assistant.understand.vocabulary import Word, lexicon, pattern
 
 if TYPE_CHECKING:
     from assistant.profile import Profile

@@ -3,15 +3,15 @@
 import re
 from itertools import islice
 
+from assistant.core.memory import Memory
+from assistant.core.text import has_han
 from assistant.index.reranker import MMARCO, load_reranker
-from assistant.language.terms import best_start
-from assistant.memory import Memory
 from assistant.profile import Profile
 from assistant.search.candidates import Gathered
 from assistant.search.query import Query
 from assistant.search.signals import WEIGHTS
 from assistant.search.worker import worker_of
-from assistant.text import has_han
+from assistant.understand.terms import best_start
 
 DEPTH, CHINESE_DEPTH = 20, 12
 """Shared characters bring many Chinese hits within the margin, and reading them all gains nothing."""

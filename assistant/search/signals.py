@@ -10,13 +10,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from assistant.language.terms import speakers
-from assistant.memory import OWN_KINDS, Memory
-from assistant.resources import table
+from assistant.core.memory import OWN_KINDS, Memory
+from assistant.core.resources import table
+from assistant.core.text import folded
 from assistant.search.query import Query, holds_amount, spelled
 from assistant.store import keywords
 from assistant.store.threads import Neighbours
-from assistant.text import folded
+from assistant.understand.terms import speakers
 
 # The benchmarks hardly have these signals, so they cannot judge these weights.
 CHOSEN = {"exact": 0.3, "second_hand": -0.12, "importance": 0.02, "pinned": 0.04, "recent": 0.02}

@@ -3,11 +3,12 @@
 from datetime import date
 from zoneinfo import ZoneInfo
 
-from assistant.dates import extent, precision, read_dates
-from assistant.language.sentence import Sentence, are_rivals, is_somebody, is_thing, likeness, weight
-from assistant.language.vocabulary import Word, group, pattern, rules
-from assistant.memory import Kind, Memory
-from assistant.text import has_han
+from assistant.core.dates import extent, precision
+from assistant.core.memory import Kind, Memory
+from assistant.core.text import has_han
+from assistant.understand.dates import read_dates
+from assistant.understand.sentence import Sentence, are_rivals, is_somebody, is_thing, likeness, weight
+from assistant.understand.vocabulary import Word, group, pattern, rules
 
 _VALUES = frozenset({"figure", "time", "place", "color", "email"})
 _SAME = 0.75

@@ -8,15 +8,16 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
-from assistant.dates import Period, read_period
-from assistant.language import templates
-from assistant.language.sentence import Sentence, are_rivals, is_somebody, is_thing, likeness, weight
-from assistant.language.terms import best_start, speakers, terms
-from assistant.language.vocabulary import Word, group, lexicon, pattern, plain, rules
-from assistant.memory import Kind, Memory
-from assistant.resources import table
+from assistant.core.dates import Period
+from assistant.core.memory import Kind, Memory
+from assistant.core.resources import table
+from assistant.core.text import folded, has_han
 from assistant.search import listing
-from assistant.text import folded, has_han
+from assistant.understand import templates
+from assistant.understand.dates import read_period
+from assistant.understand.sentence import Sentence, are_rivals, is_somebody, is_thing, likeness, weight
+from assistant.understand.terms import best_start, speakers, terms
+from assistant.understand.vocabulary import Word, group, lexicon, pattern, plain, rules
 
 EXCERPT = 600  # Characters of a long text that are read.
 SHORT = 12  # Words, in a text that holds none by chance.

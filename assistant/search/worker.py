@@ -7,9 +7,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from assistant.catalogue import Phrase
-from assistant.context import Context
-from assistant.errors import AssistantError, CancelledError, UnavailableError
+from assistant.core.catalogue import Phrase
+from assistant.core.context import Context
+from assistant.core.errors import AssistantError, CancelledError, UnavailableError
 from assistant.index import vectors
 from assistant.index.embedder import awaits_download
 from assistant.index.reranker import load_reranker

@@ -11,10 +11,10 @@ from starlette.exceptions import HTTPException
 from starlette.routing import Route
 
 from assistant import __version__
-from assistant.context import Context
-from assistant.mcp_server import MemoryServer
+from assistant.core.context import Context
 from assistant.profile import Profile
 from assistant.server.guards import MOST_ACTIVE, Guard
+from assistant.server.mcp_server import MemoryServer
 from assistant.server.replies import Json, failure
 from assistant.server.routes import records, talk, visitors
 from assistant.server.state import State

@@ -10,19 +10,19 @@ from pathlib import Path
 
 import tzlocal
 
-from assistant.catalogue import Phrase
-from assistant.config import Settings
-from assistant.context import Audience, Context
-from assistant.errors import AssistantError, explained
+from assistant.core.catalogue import Phrase
+from assistant.core.config import Settings
+from assistant.core.context import Audience, Context
+from assistant.core.errors import AssistantError, explained
+from assistant.operations import notes
+from assistant.operations.reminders.channels import channels
+from assistant.operations.reminders.morning import send_brief
+from assistant.operations.reminders.ringing import ring
 from assistant.profile import record_path
 from assistant.server import address, control
 from assistant.server.replies import log_fault
 from assistant.server.state import State
 from assistant.server.watching import Watchers
-from assistant.service import notes
-from assistant.service.reminders.channels import channels
-from assistant.service.reminders.morning import send_brief
-from assistant.service.reminders.ringing import ring
 
 TICK_SECONDS = 1.0
 IDLE_SECONDS = 2 * 3600

@@ -12,8 +12,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from assistant.errors import InputError
-from assistant.files import private_folder, replacing
+from assistant.core.disk import private_folder, replacing
+from assistant.core.errors import InputError
 from assistant.server import address, keys
 from assistant.server.address import Address
 

@@ -11,7 +11,7 @@ from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from assistant.errors import InputError
+from assistant.core.errors import InputError
 from assistant.server import keys
 from assistant.server.replies import failure
 from assistant.server.state import State

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from datetime import timedelta
 
-from assistant.catalogue import Phrase
-from assistant.memory import Memory
+from assistant.core.catalogue import Phrase
+from assistant.core.memory import Memory
+from assistant.operations.reminders.channels import channels
+from assistant.operations.reminders.ringing import has_cron, next_alarm
 from assistant.profile import Profile
 from assistant.server import address
-from assistant.service.reminders.channels import channels
-from assistant.service.reminders.ringing import has_cron, next_alarm
 
 
 def unheard(profile: Profile, written: Iterable[Memory]) -> Phrase | None:

@@ -6,9 +6,9 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from assistant.config import APP, Settings, save_settings
-from assistant.errors import InputError
-from assistant.files import private_folder, replacing
+from assistant.core.config import APP, Settings, save_settings
+from assistant.core.disk import private_folder, replacing
+from assistant.core.errors import InputError
 from assistant.server import address
 
 # A service starts with next to no environment.

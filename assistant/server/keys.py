@@ -6,7 +6,7 @@ import secrets
 from pathlib import Path
 from urllib.parse import urlencode
 
-from assistant.files import private_folder, replacing
+from assistant.core.disk import private_folder, replacing
 
 FILE = "server.token"
 

@@ -13,16 +13,16 @@ from pathlib import Path
 import uvicorn
 
 import assistant
-from assistant.errors import InputError
-from assistant.files import private_folder
+from assistant.core.disk import private_folder
+from assistant.core.errors import InputError
+from assistant.operations.recall.search import warm_up
+from assistant.operations.reminders.channels import channels
 from assistant.server import address, control, keys
 from assistant.server.address import Address
 from assistant.server.app import application
 from assistant.server.chores import Chores
 from assistant.server.routes.visitors import Runner
 from assistant.server.state import State
-from assistant.service.reminders.channels import channels
-from assistant.service.search import warm_up
 
 GRACE_SECONDS = 2
 
@@ -123,7 +123,7 @@ def _users_socket(home: Path) -> Iterator[socket.socket]:
 
 def _load_everything() -> None:
     """Two threads that import one package can deadlock, and an upgrade must not mix two versions here."""
-    for package in ("agent", "search", "index", "service", "knowledge"):
+    for package in ("agent", "search", "index", "operations", "understand"):
         root = import_module(f"assistant.{package}")
         for found in pkgutil.walk_packages(root.__path__, f"{root.__name__}."):
             with suppress(ImportError, ValueError):  # Whoever needs it meets the fault, and is told.

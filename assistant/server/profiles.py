@@ -8,10 +8,10 @@ from collections import OrderedDict
 from contextlib import ExitStack
 from pathlib import Path
 
-from assistant.config import Settings
-from assistant.context import Context
+from assistant.core.config import Settings
+from assistant.core.context import Context
+from assistant.operations.recall.search import embedding_behind
 from assistant.profile import Profile, record_path
-from assistant.service.search import embedding_behind
 
 MOST_OPEN = 8
 
@@ -56,7 +56,7 @@ def _parts(settings: Settings) -> tuple[object, ...]:
     parts = tuple(getattr(settings, name) for name in names)
     if settings.embeddings.lower() == "builtin":
         return parts
-    from assistant.llm.providers import endpoint
+    from assistant.remote.llm.providers import endpoint
 
     return *parts, endpoint(settings, settings.embeddings)
 

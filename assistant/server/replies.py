@@ -9,9 +9,9 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
-from assistant.catalogue import Language, Phrase
-from assistant.errors import AssistantError, InputError, explained
-from assistant.text import well_formed
+from assistant.core.catalogue import Language, Phrase
+from assistant.core.errors import AssistantError, InputError, explained
+from assistant.core.text import well_formed
 
 _STATUSES = {
     "memory.unknown_id": 404,

@@ -12,10 +12,10 @@ from zoneinfo import ZoneInfo
 
 from assistant import __version__
 from assistant.agent.assistant import Assistant
-from assistant.config import Settings, load_settings
-from assistant.context import Context
-from assistant.errors import InputError, SettingError
-from assistant.llm.providers import chosen_model
+from assistant.core.config import Settings, load_settings
+from assistant.core.context import Context
+from assistant.core.errors import InputError, SettingError
+from assistant.remote.llm.providers import chosen_model
 from assistant.server.profiles import Profiles
 
 

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterable
 from datetime import datetime
 
-from assistant.dates import Period
-from assistant.memory import Memory
+from assistant.core.dates import Period
+from assistant.core.memory import Memory
 from assistant.store.memories import Store
 
 # Dates inside notes and other people's messages are not the user's appointments.

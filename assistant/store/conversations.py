@@ -6,11 +6,11 @@ from dataclasses import asdict, dataclass, field, fields
 from datetime import date, datetime, timedelta
 from typing import Any, Self
 
-from assistant.config import Price
-from assistant.errors import InputError
-from assistant.steps import Call, Pending, Step
+from assistant.core.config import Price
+from assistant.core.errors import InputError
+from assistant.core.steps import Call, Pending, Step
+from assistant.core.text import well_formed
 from assistant.store.database import Database
-from assistant.text import well_formed
 
 
 @dataclass

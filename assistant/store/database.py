@@ -9,13 +9,13 @@ from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from assistant.catalogue import Phrase
-from assistant.errors import StoreError
-from assistant.files import private_folder
-from assistant.reporting import Reporter
-from assistant.store.care.backups import Backups, connect, write_copy
-from assistant.store.care.snapshot import Snapshot
+from assistant.core.catalogue import Phrase
+from assistant.core.disk import private_folder
+from assistant.core.errors import StoreError
+from assistant.core.reporting import Reporter
 from assistant.store.locks import Wait, locked
+from assistant.store.upkeep.backups import Backups, connect, write_copy
+from assistant.store.upkeep.snapshot import Snapshot
 
 # Files that share a number make one format version together.
 MIGRATIONS = Path(__file__).parent / "migrations"

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator
 from datetime import date
 
-from assistant.dates import Period
-from assistant.memory import Memory
+from assistant.core.dates import Period
+from assistant.core.memory import Memory
 from assistant.store.memories import Store
 
 _YEARS = 60

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from assistant.memory import Filters, checked_tags
+from assistant.core.memory import Filters, checked_tags
 
 
 def condition_of(filters: Filters) -> tuple[str, list[object]]:

@@ -3,8 +3,8 @@
 import json
 from dataclasses import dataclass, replace
 
-from assistant.errors import InputError
-from assistant.memory import FIELDS, PARTS, Memory, Status
+from assistant.core.errors import InputError
+from assistant.core.memory import FIELDS, PARTS, Memory, Status
 from assistant.store.memories import Action, Store
 
 _INSEPARABLE = ({"when", "until", "zone", "repeats"}, {"given", *PARTS})

@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import accumulate
 
-from assistant.language.terms import speakers, terms
-from assistant.memory import OWN_KINDS, Filters, Memory
+from assistant.core.memory import OWN_KINDS, Filters, Memory
 from assistant.store.database import Database
 from assistant.store.filters import condition_of
+from assistant.understand.terms import speakers, terms
 
 RANKED_ROWS = 2000
 """About how many rows a search may rank. Terms that would bring more only narrow the choice."""

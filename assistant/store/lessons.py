@@ -1,7 +1,7 @@
 """Stores what the user has said that a wording is for."""
 
-from assistant.language.intents import Intent, can_teach, wording
 from assistant.store.database import Database
+from assistant.understand.intents import Intent, can_teach, wording
 
 
 def learn(database: Database, message: str, intent: Intent) -> bool:

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from assistant.catalogue import Phrase
-from assistant.errors import AssistantError, UnavailableError
-from assistant.reporting import Reporter
+from assistant.core.catalogue import Phrase
+from assistant.core.errors import AssistantError, UnavailableError
+from assistant.core.reporting import Reporter
 
 POLL_SECONDS = 0.02
 QUIET_SECONDS = 2.0

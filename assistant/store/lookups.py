@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from assistant.memory import Filters
+from assistant.core.memory import Filters
 from assistant.store.database import Database
 from assistant.store.filters import condition_of
 

@@ -9,10 +9,9 @@ from datetime import date, datetime
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
-from assistant import reader
-from assistant.dates import Schedule, extent, read_schedule
-from assistant.errors import InputError
-from assistant.memory import (
+from assistant.core.dates import Schedule, extent
+from assistant.core.errors import InputError
+from assistant.core.memory import (
     ARRAYS,
     FIELDS,
     OWN_KINDS,
@@ -30,6 +29,8 @@ from assistant.store import keywords
 from assistant.store.database import Database
 from assistant.store.filters import condition_of
 from assistant.store.structure import indexing
+from assistant.understand import reader
+from assistant.understand.dates import read_schedule
 
 Action = Literal["add", "edit", "replace", "done", "forget", "restore", "merge", "import", "undo"]
 

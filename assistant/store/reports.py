@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
 
-from assistant.errors import StoreError
+from assistant.core.errors import StoreError
 from assistant.store.database import Database
 
 LIFETIME = timedelta(days=1)

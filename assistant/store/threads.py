@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from assistant.memory import Filters, Memory
+from assistant.core.memory import Filters, Memory
 from assistant.store.database import Database
 from assistant.store.filters import condition_of
 

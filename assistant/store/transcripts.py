@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from assistant.dates import Period
+from assistant.core.dates import Period
 from assistant.store.database import Database
 
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from assistant.memory import Filters
+from assistant.core.memory import Filters
 from assistant.store.database import Database
 from assistant.store.filters import condition_of
 

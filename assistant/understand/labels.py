@@ -15,7 +15,19 @@ FLOWS = ("spent", "earned", "net", "owed", "measured", "counted")
 FINDS = ("latest", "highest", "lowest", "average", "fastest", "change", "count", "by_topic", "by_month")
 TIME_ASKS = ("next", "last", "began", "between", "length", "age", "free", "overdue", "day", "holidays")
 COURTESIES = ("greeting", "thanks", "farewell", "help")
-FLAGS = ("secret", "all", "card", "former", "packing", "done", "uncounted", *FLOWS, *FINDS, *TIME_ASKS, *COURTESIES)
+FLAGS = (
+    "secret",
+    "all",
+    "card",
+    "former",
+    "packing",
+    "done",
+    "uncounted",
+    *FLOWS,
+    *FINDS,
+    *TIME_ASKS,
+    *COURTESIES,
+)
 
 AMOUNTS = ("spent", "earned", "lent", "borrowed", "got_back", "paid_back", "price", "measured", "counted")
 DETAILS = (
@@ -23,7 +35,21 @@ DETAILS = (
     *("diet", "health", "medicine", "likes", "dislikes", "shoe_size", "car", "alias"),
 )
 ROLES = (
-    *("when", "past", "from", "unit", "place", "ref", "new", "old", "item", "list", "topic", "party", "share"),
+    *(
+        "when",
+        "past",
+        "from",
+        "unit",
+        "place",
+        "ref",
+        "new",
+        "old",
+        "item",
+        "list",
+        "topic",
+        "party",
+        "share",
+    ),
     *AMOUNTS,
     *DETAILS,
 )

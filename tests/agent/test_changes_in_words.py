@@ -2,7 +2,7 @@
 
 import pytest
 
-from assistant.service import agenda
+from assistant.operations.agenda import scheduling
 from assistant.store.history import history
 
 
@@ -17,7 +17,7 @@ def due(profile, configure):
     """The next 70 days of the agenda, as (day and time, text)."""
 
     def listed():
-        found = agenda.due_in(profile, "2027-01-12", 70).due
+        found = scheduling.due_in(profile, "2027-01-12", 70).due
         return [(memory.when[5:16], memory.text) for memory in found]
 
     return listed

@@ -1,7 +1,7 @@
 import json
 
 from assistant.agent.evaluation import read_cases
-from assistant.resources import shipped
+from assistant.core.resources import shipped
 from tests.servers.openai_compatible import calls, says
 
 MEMORIES = ["My bike is green"]

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from assistant.language.intents import ASKING, LONGEST_UTTERANCE, Intent, understand
-from assistant.resources import table
+from assistant.core.resources import table
+from assistant.understand.intents import ASKING, LONGEST_UTTERANCE, Intent, understand
 from benchmarks.intents import FILES, NOW, outcomes, run
 
 

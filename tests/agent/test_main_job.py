@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from assistant.config import load_settings
+from assistant.core.config import load_settings
 
 TRIP = "请记住，我下个月15号要去上海出差，需要带雨伞和充电宝。"
 TRIP_WITHOUT_A_DAY = "我下个月要去上海出差，记得提醒我带雨伞和充电宝"

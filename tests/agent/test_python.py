@@ -2,9 +2,10 @@
 
 import pytest
 
-from assistant.agent.tool import Caller, Reach
-from assistant.agent.tools import python, registry
-from assistant.agent.tools.python import run_python
+from assistant.operations.registry import registry
+from assistant.operations.tool import Caller, Reach
+from assistant.operations.utilities import python
+from assistant.operations.utilities.python import run_python
 from tests.servers.openai_compatible import calls, says
 from tests.servers.searxng import SearXNG
 

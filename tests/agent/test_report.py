@@ -11,10 +11,10 @@ from mcp import Client
 
 from assistant.agent.report import write_report
 from assistant.agent.report.sources import citations, without
-from assistant.config import load_settings
-from assistant.context import Context
-from assistant.errors import CancelledError
-from assistant.mcp_server import MemoryServer
+from assistant.core.config import load_settings
+from assistant.core.context import Context
+from assistant.core.errors import CancelledError
+from assistant.server.mcp_server import MemoryServer
 from tests.conftest import COMMAND
 from tests.servers.openai_compatible import calls, calls_many, fails, hangs, says
 from tests.servers.searxng import SearXNG, page

@@ -7,11 +7,11 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from assistant.agent.assistant import Assistant
-from assistant.agent.tool import Caller
-from assistant.agent.tools.memories import update_memory
-from assistant.config import load_settings
-from assistant.context import Audience, Context
-from assistant.service import memories
+from assistant.core.config import load_settings
+from assistant.core.context import Audience, Context
+from assistant.operations.memories import saving
+from assistant.operations.memories.tools import update_memory
+from assistant.operations.tool import Caller
 
 
 def test_two_threads_keep_their_own_language_zone_and_warnings(profile):
@@ -57,7 +57,7 @@ def test_a_yes_counts_only_in_the_conversation_that_was_asked(cli, texts):
 
 
 def test_a_turn_that_crashes_is_recorded_as_failed(say, profile, monkeypatch):
-    monkeypatch.setattr(memories, "add", lambda *arguments: 1 / 0)
+    monkeypatch.setattr(saving, "add", lambda *arguments: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         say("My bike is green")
     assert "ZeroDivisionError" in profile.database.value("SELECT answer FROM turns")

@@ -2,9 +2,9 @@
 
 import pytest
 
-from assistant.language import classifier, intents
-from assistant.service import upkeep
+from assistant.operations.upkeep import housekeeping
 from assistant.store import lessons
+from assistant.understand import classifier, intents
 
 
 @pytest.fixture
@@ -146,5 +146,5 @@ def test_a_purge_removes_the_lesson(say, profile, messages):
     for message in messages:
         say(message)
     assert lessons.taught(profile.database, messages[0])
-    upkeep.purge(profile, [1], lambda memories: True)
+    housekeeping.purge(profile, [1], lambda memories: True)
     assert profile.database.rows("SELECT * FROM lessons") == []

@@ -4,8 +4,8 @@ import json
 import threading
 from datetime import date
 
-from assistant.context import Audience
-from assistant.service import weather
+from assistant.core.context import Audience
+from assistant.operations.weather import forecasts
 from tests.servers.openai_compatible import calls, calls_many, says
 
 TRIP = "请记住，我下个月15号要去上海出差，需要带雨伞和充电宝。"
@@ -107,7 +107,7 @@ def test_the_prompt_holds_five_turns_and_a_summary_and_stops_growing(say, model_
 def test_reads_overlap_and_writes_keep_their_order(say, model_server, monkeypatch, texts):
     both_running = threading.Barrier(2, timeout=20)
     monkeypatch.setattr(
-        weather, "forecast", lambda *given, real=weather.forecast: (both_running.wait(), real(*given))[1]
+        forecasts, "forecast", lambda *given, real=forecasts.forecast: (both_running.wait(), real(*given))[1]
     )
     model_server.script(
         calls_many(

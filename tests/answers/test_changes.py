@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from assistant.knowledge.candidates import meant, related
-from assistant.knowledge.people.values import retire_outdated
-from assistant.memory import Filters, Kind
+from assistant.core.memory import Filters, Kind
+from assistant.operations.memories.candidates import meant, related
+from assistant.operations.people.values import retire_outdated
 
 UPDATES = [
     ("我的护照放在书房抽屉里", "护照挪到保险箱了"),

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import pytest
 
-from assistant.agent.tool import Caller
-from assistant.agent.tools.search import read, search_memory
-from assistant.config import load_settings
-from assistant.context import Context
-from assistant.memory import Kind
-from assistant.service import reading
+from assistant.core.config import load_settings
+from assistant.core.context import Context
+from assistant.core.memory import Kind
+from assistant.operations.recall import reading
+from assistant.operations.recall.tools import read, search_memory
+from assistant.operations.tool import Caller
 
 ALLERGIES = [
     "I'm allergic to peanuts",

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assistant.errors import UnavailableError
-from assistant.language.sentence import Sentence
-from assistant.memory import Filters, Kind
+from assistant.core.errors import UnavailableError
+from assistant.core.memory import Filters, Kind
 from assistant.search.recall import recall
+from assistant.understand.sentence import Sentence
 
 TRIP = "我下个月15号要去上海出差，需要带雨伞和充电宝"
 CASES = [

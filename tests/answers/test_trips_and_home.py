@@ -2,7 +2,7 @@
 
 import pytest
 
-from assistant.config import load_settings
+from assistant.core.config import load_settings
 from tests.servers import open_meteo as stand_in
 
 WUHAN = (1791247, "Wuhan/武汉", "PPLA", "CN", "Hubei/湖北", 10392693, 30.58, 114.27, "Asia/Shanghai")

@@ -75,7 +75,7 @@ def test_piped_input_is_read_in_its_own_encoding(cli):
 
 
 def test_the_first_use_of_a_hosted_model_is_announced(cli, model_server, monkeypatch):
-    monkeypatch.setattr("assistant.llm.providers.Endpoint.is_local", False)
+    monkeypatch.setattr("assistant.remote.llm.providers.Endpoint.is_local", False)
     model_server.script(says("Hello."), repeat_last=True)
     assert "will be sent to 127.0.0.1" in cli("ask", "hello").err
     assert "will be sent" not in cli("ask", "hello").err

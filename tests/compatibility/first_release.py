@@ -178,7 +178,7 @@ def commands():
 
 
 def settings():
-    from assistant.config import Settings
+    from assistant.core.config import Settings
 
     fields = Settings.model_fields
     return {name: None if field.default_factory else field.default for name, field in fields.items()}

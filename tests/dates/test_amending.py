@@ -3,8 +3,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from assistant.dates import amended, describe, parse_notice, parse_schedule, read_notice, redated
-from assistant.errors import InputError
+from assistant.core.dates import describe
+from assistant.core.errors import InputError
+from assistant.understand.dates import amended, parse_notice, parse_schedule, read_notice, redated
 
 NOW = datetime(2026, 3, 10, 9, tzinfo=ZoneInfo("Asia/Shanghai"))
 

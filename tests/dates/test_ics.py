@@ -5,8 +5,8 @@ import pytest
 from dateutil.rrule import rrulestr
 from icalendar import Calendar
 
-from assistant.dates import read_schedule
-from assistant.dates.ics import CalendarEntry, calendar
+from assistant.core.dates.ics import CalendarEntry, calendar
+from assistant.understand.dates import read_schedule
 
 NOW = datetime(2026, 3, 1, 9, tzinfo=ZoneInfo("America/New_York"))
 

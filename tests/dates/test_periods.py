@@ -5,8 +5,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from assistant.dates import Period, parse_period, parse_schedule, read_period
-from assistant.errors import InputError
+from assistant.core.dates import Period
+from assistant.core.errors import InputError
+from assistant.understand.dates import parse_period, parse_schedule, read_period
 
 NOW = datetime(2026, 3, 10, 9, tzinfo=ZoneInfo("Asia/Shanghai"))
 

@@ -8,7 +8,7 @@ from dateutil.rrule import rrulestr
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from assistant.dates import (
+from assistant.core.dates import (
     Period,
     checked_schedule,
     describe,
@@ -16,13 +16,9 @@ from assistant.dates import (
     extent,
     next_occurrence,
     occurrences,
-    parse_period,
-    parse_schedule,
-    read_dates,
-    read_period,
-    read_schedule,
 )
-from assistant.errors import InputError
+from assistant.core.errors import InputError
+from assistant.understand.dates import parse_period, parse_schedule, read_dates, read_period, read_schedule
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=100)
 zones = st.sampled_from(["Asia/Shanghai", "America/New_York", "Europe/London", "Australia/Lord_Howe"]).map(

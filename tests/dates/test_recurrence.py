@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from assistant.dates import (
+from assistant.core.dates import (
     Period,
     Schedule,
     checked_schedule,
@@ -12,10 +12,10 @@ from assistant.dates import (
     extent,
     next_occurrence,
     occurrences,
-    read_schedule,
     starts_at,
 )
-from assistant.errors import InputError
+from assistant.core.errors import InputError
+from assistant.understand.dates import read_schedule
 
 SHANGHAI, NEW_YORK = ZoneInfo("Asia/Shanghai"), ZoneInfo("America/New_York")
 NOW = datetime(2026, 3, 10, 9, tzinfo=SHANGHAI)

@@ -5,7 +5,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from assistant.dates import Schedule, read_dates, read_schedule
+from assistant.core.dates import Schedule
+from assistant.understand.dates import read_dates, read_schedule
 
 NOW = datetime(2026, 3, 10, 9, tzinfo=ZoneInfo("Asia/Shanghai"))
 

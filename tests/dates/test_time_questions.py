@@ -10,8 +10,8 @@ import pytest
 
 from assistant.agent.assistant import Assistant
 from assistant.agent.turn import Turn
-from assistant.config import load_settings
-from assistant.context import Context
+from assistant.core.config import load_settings
+from assistant.core.context import Context
 from assistant.profile import Profile
 
 Ask = Callable[[str], Turn]

@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assistant.dates import describe, read_schedule
+from assistant.core.dates import describe
+from assistant.understand.dates import read_schedule
 from tests.dates.test_statements import short
 
 NOW = datetime(2027, 1, 12, 9, tzinfo=ZoneInfo("Asia/Shanghai"))

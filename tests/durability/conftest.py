@@ -1,6 +1,6 @@
 import pytest
 
-from assistant.config import load_settings
+from assistant.core.config import load_settings
 
 
 @pytest.fixture

@@ -8,9 +8,9 @@ from contextlib import closing, contextmanager, redirect_stderr, redirect_stdout
 from importlib import import_module
 
 from assistant.cli.main import run
-from assistant.config import load_settings
-from assistant.context import Audience, Context
-from assistant.memory import Filters
+from assistant.core.config import load_settings
+from assistant.core.context import Audience, Context
+from assistant.core.memory import Filters
 from assistant.profile import Profile
 
 # Children are forked from a process that has done the imports and nothing else.
@@ -104,7 +104,7 @@ def exit_code(function, *arguments):
         return child.exitcode
 
 
-SAVING = "assistant.service.memories"
+SAVING = "assistant.operations.memories.saving"
 
 
 def signalled_command(number, owner, method, *arguments):

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from assistant.store.care.backups import KEPT
+from assistant.store.upkeep.backups import KEPT
 from tests.durability.support import (
     SAVING,
     add,

@@ -11,14 +11,14 @@ import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
-from assistant.errors import UnavailableError
+from assistant.core.errors import UnavailableError
+from assistant.core.memory import Filters
+from assistant.core.reporting import Reporter
 from assistant.index import embedder, vectors
-from assistant.index.bert import TOKENIZER, prepared
-from assistant.memory import Filters
-from assistant.reporting import Reporter
 from assistant.search.ranking import search
 from assistant.search.worker import embedding_behind
 from assistant.store import locks
+from assistant.understand.bert import TOKENIZER, prepared
 from tests.durability.support import (
     PATIENCE,
     add,

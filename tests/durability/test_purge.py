@@ -10,8 +10,8 @@ from dataclasses import replace
 import pytest
 
 from assistant.index.chroma.folder import ChromaFolder
-from assistant.store.care.backups import Backups
-from assistant.store.care.erasure import Eraser, Wordings
+from assistant.store.upkeep.backups import Backups
+from assistant.store.upkeep.erasure import Eraser, Wordings
 from tests.conftest import COMMAND
 from tests.durability.support import (
     add,

@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from assistant.errors import StoreError
+from assistant.core.errors import StoreError
 from assistant.store import locks
 from assistant.store.database import MIGRATIONS, Database, newest_format
 from tests.durability.support import SAVING, add, exit_code, opened, signalled_command, texts

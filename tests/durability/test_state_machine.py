@@ -16,12 +16,12 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from assistant.config import load_settings
-from assistant.context import Context
-from assistant.memory import Filters
+from assistant.core.config import load_settings
+from assistant.core.context import Context
+from assistant.core.memory import Filters
+from assistant.operations.upkeep.purge import purge
 from assistant.profile import Profile
 from assistant.search.ranking import search
-from assistant.upkeep.purge import purge
 from tests.durability.support import add, holders
 
 TOPICS = st.sampled_from(["tea", "护照在抽屉里", 'a "quoted" OR thing', "two\nlines"])

@@ -10,14 +10,14 @@ from decimal import Decimal
 
 import pytest
 
-from assistant import reader
 from assistant.cli.main import run
 from assistant.cli.terminal import Terminal
-from assistant.errors import InputError
-from assistant.memory import Filters, Kind, Memory
-from assistant.reader.structure import Amount, Claim, Structure
+from assistant.core.errors import InputError
+from assistant.core.memory import Filters, Kind, Memory
+from assistant.core.structure import Amount, Claim, Structure
 from assistant.store import history
-from assistant.store.care import checks, rereading
+from assistant.store.upkeep import checks, rereading
+from assistant.understand import reader
 from tests.durability.support import add, exit_code, holders, opened
 
 LUNCH = Amount(Decimal("12.50"), "GBP", "lunch")

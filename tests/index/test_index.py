@@ -6,10 +6,10 @@ import random
 import numpy as np
 import pytest
 
+from assistant.core.memory import Filters
 from assistant.index import vectors
 from assistant.index.chroma import collection
 from assistant.index.chroma import folder as chroma_folder
-from assistant.memory import Filters
 from tests.durability.conftest import embeddings  # noqa: F401
 from tests.durability.support import add, by_vector, exit_code, opened
 

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from assistant.core.memory import Filters
 from assistant.index.chroma import collection, folder
-from assistant.memory import Filters
 from assistant.search.ranking import search
 from assistant.search.worker import embedding_behind
 from tests.durability.conftest import embeddings  # noqa: F401

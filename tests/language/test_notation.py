@@ -2,8 +2,8 @@
 
 import pytest
 
-from assistant.language import notation, templates
-from assistant.resources import table
+from assistant.core.resources import table
+from assistant.understand import notation, templates
 
 AREA = {
     "words": {"unit": ["kg", "kilo[s]", "公斤"]},

@@ -2,8 +2,8 @@
 
 import pytest
 
-from assistant.language import templates
-from assistant.resources import shipped, table
+from assistant.core.resources import shipped, table
+from assistant.understand import templates
 
 ENTRIES = {
     f"{path.stem}.{name}": entry

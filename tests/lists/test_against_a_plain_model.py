@@ -5,9 +5,11 @@ from decimal import Decimal
 
 import pytest
 
-from assistant.knowledge.amounts.figures import Query
-from assistant.service import amounts, lists, memories
-from assistant.service.memories import Edit
+from assistant.operations.lists import editing
+from assistant.operations.memories import saving
+from assistant.operations.memories.saving import Edit
+from assistant.operations.money import accounts
+from assistant.operations.money.figures import Query
 
 LOANS = {
     "Tom": [
@@ -29,7 +31,7 @@ def step(profile, chance, loans, items):
     )
     if action == "item":
         how = chance.choice(["done", "remove"]) if (name, thing) in items else "add"
-        lists.edit(profile, name, **{how: [thing]})
+        editing.edit(profile, name, **{how: [thing]})
         return loans, items ^ {(name, thing)}
     number = chance.choice(list(loans)) if loans and action != "lend" else None
     if number and action == "forget":
@@ -38,9 +40,9 @@ def step(profile, chance, loans, items):
     person = chance.choice(list(LOANS))
     (sentence, way), value = chance.choice(LOANS[person]), Decimal(chance.randrange(1, 100_000)) / 100
     if number:
-        memories.edit(profile, number, Edit(text=sentence.format(value)))
+        saving.edit(profile, number, Edit(text=sentence.format(value)))
     else:
-        number = memories.add(profile, sentence.format(value), Edit()).added.memory.id
+        number = saving.add(profile, sentence.format(value), Edit()).added.memory.id
     return loans | {number: (person, way, value)}, items
 
 
@@ -57,12 +59,12 @@ def test_balances_and_lists_follow_every_change(profile, seed):
     chance, states = random.Random(seed), [({}, frozenset())]
     for _ in range(50):
         if states[1:] and chance.random() < 0.25:
-            memories.undo(profile)
+            saving.undo(profile)
             states.pop()
         else:
             states.append(step(profile, chance, *states[-1]))
         loans, items = states[-1]
         for person in LOANS:
-            found = amounts.total(profile, Query(person=person, find="balance")).figures
+            found = accounts.total(profile, Query(person=person, find="balance")).figures
             assert sum(f.value for f in found) == balance(loans, person)
-        assert {(name, item.memory.text) for name in THINGS for item in lists.items(profile, name)} == items
+        assert {(name, item.memory.text) for name in THINGS for item in editing.items(profile, name)} == items

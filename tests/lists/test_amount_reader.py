@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assistant.errors import InputError
-from assistant.reader.amounts.sentences import amounts_in, given_amounts
-from assistant.reader.items import list_of
-from assistant.reader.structure import Amount
+from assistant.core.errors import InputError
+from assistant.core.structure import Amount
+from assistant.understand.reader.amounts.sentences import amounts_in, given_amounts
+from assistant.understand.reader.items import list_of
 
 
 def fits(amount, expected):

@@ -6,8 +6,8 @@ from pathlib import Path
 from assistant.agent.offline.exact import lists as handler
 from assistant.agent.offline.exact import to_dos
 from assistant.agent.turn import Turn
-from assistant.service import lists
-from assistant.steps import Result, Step
+from assistant.core.steps import Result, Step
+from assistant.operations.lists import editing
 
 SIGNS = {"add": "+", "done": "*", "remove": "-"}
 
@@ -40,10 +40,10 @@ def test_messages_change_or_show_the_list_that_they_mean(profile):
     wrong = []
     for line in Path(__file__).with_name("list_phrasings.txt").read_text("utf-8").splitlines():
         if line.startswith("="):
-            for name in lists.overview(profile):
-                profile.store.forget(item.memory.id for item in lists.items(profile, name))
+            for name in editing.overview(profile):
+                profile.store.forget(item.memory.id for item in editing.items(profile, name))
             for name, items in re.findall(r" ([^:|]+): ([^|]+)", line):
-                lists.edit(profile, name, add=items.strip().split(", "))
+                editing.edit(profile, name, add=items.strip().split(", "))
         elif line and not line.startswith("#"):
             message, expected = (part.strip() for part in line.split("=>"))
             if (found := planned(profile, message)) != expected:

@@ -1,12 +1,12 @@
 import pytest
 
-from assistant.config import load_settings
-from assistant.llm.client import ModelClient
+from assistant.core.config import load_settings
+from assistant.remote.llm.client import ModelClient
 
 
 @pytest.fixture(autouse=True)
 def short_backoff(monkeypatch):
-    monkeypatch.setattr("assistant.llm.requests.FIRST_WAIT", 0.01)
+    monkeypatch.setattr("assistant.remote.llm.requests.FIRST_WAIT", 0.01)
 
 
 @pytest.fixture

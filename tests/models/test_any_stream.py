@@ -3,8 +3,8 @@
 import json
 import random
 
-from assistant.llm.pieces import from_event
-from assistant.llm.reply import Draft
+from assistant.remote.llm.pieces import from_event
+from assistant.remote.llm.reply import Draft
 
 WORDS = [
     *("<think>", "</think>", "[THINK]", "[/THINK]", "</th", "ink>", "<", "[", "`", " ", "\n", "a", "好"),

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assistant.errors import InputError
-from assistant.language.arithmetic import calculate, find_expression
+from assistant.core.errors import InputError
+from assistant.understand.arithmetic import calculate, find_expression
 
 pytestmark = pytest.mark.filterwarnings("error::SyntaxWarning", "error:invalid")
 

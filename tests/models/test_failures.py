@@ -10,10 +10,10 @@ from langchain_core.messages import HumanMessage
 from langchain_core.tracers.langchain import wait_for_all_tracers
 from langsmith.utils import get_env_var
 
-from assistant.config import load_settings
-from assistant.errors import AssistantError, CancelledError, SettingError, UnavailableError
-from assistant.llm.client import ModelClient
-from assistant.llm.providers import presets
+from assistant.core.config import load_settings
+from assistant.core.errors import AssistantError, CancelledError, SettingError, UnavailableError
+from assistant.remote.llm.client import ModelClient
+from assistant.remote.llm.providers import presets
 from tests.servers.openai_compatible import KEY, ModelServer, calls, fails, hangs, says
 from tests.servers.socks import SocksProxy
 

@@ -3,8 +3,8 @@ import base64
 import pytest
 from langchain_core.messages import HumanMessage
 
-from assistant.errors import InputError
-from assistant.llm.images import image_block
+from assistant.core.errors import InputError
+from assistant.remote.llm.images import image_block
 from tests.servers.openai_compatible import says
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(20)

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from langchain_core.messages import AIMessage, AIMessageChunk, HumanMessage, ToolMessage
 
-from assistant.errors import SettingError, UnavailableError
-from assistant.llm.pieces import Piece, from_message
-from assistant.llm.reply import Draft, strict_arguments
+from assistant.core.errors import SettingError, UnavailableError
+from assistant.remote.llm.pieces import Piece, from_message
+from assistant.remote.llm.reply import Draft, strict_arguments
 from tests.servers.openai_compatible import calls, calls_many, fails, says, streams
 
 ASK = [HumanMessage("hello")]

@@ -1,8 +1,8 @@
 import pytest
 
-from assistant.config import load_settings
-from assistant.errors import SettingError
-from assistant.llm.providers import chosen_model, endpoint, presets, split_spec
+from assistant.core.config import load_settings
+from assistant.core.errors import SettingError
+from assistant.remote.llm.providers import chosen_model, endpoint, presets, split_spec
 
 
 @pytest.mark.parametrize(

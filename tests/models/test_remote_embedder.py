@@ -1,7 +1,7 @@
 import pytest
 
-from assistant.config import load_settings
-from assistant.errors import UnavailableError
+from assistant.core.config import load_settings
+from assistant.core.errors import UnavailableError
 from assistant.index.remote_embedder import remote_embeddings
 from tests.servers.openai_compatible import KEY, fails, vector_of
 

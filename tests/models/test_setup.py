@@ -1,7 +1,7 @@
 import pytest
 
-from assistant.config import load_settings, save_settings
-from assistant.llm.providers import chosen_model, endpoint
+from assistant.core.config import load_settings, save_settings
+from assistant.remote.llm.providers import chosen_model, endpoint
 from tests.servers.openai_compatible import KEY, ModelServer, calls, fails, says
 
 WORKS = calls("confirm", {"word": "ready"}), says("Done.")

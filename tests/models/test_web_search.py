@@ -3,11 +3,11 @@ import sys
 
 import pytest
 
-from assistant.agent.tool import Caller
-from assistant.agent.tools.web import web_search
-from assistant.config import load_settings
-from assistant.errors import InputError, UnavailableError
-from assistant.llm.web_search import WebResult, search_web
+from assistant.core.config import load_settings
+from assistant.core.errors import InputError, UnavailableError
+from assistant.operations.tool import Caller
+from assistant.operations.utilities.web import web_search
+from assistant.remote.llm.web_search import WebResult, search_web
 from tests.servers.searxng import SearXNG, page
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from assistant.memory import Filters, Kind
-from assistant.notes.library import Library
+from assistant.core.memory import Filters, Kind
+from assistant.files.notes.library import Library
 from tests.notes.web_site import WebSite
 
 

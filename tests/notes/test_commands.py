@@ -118,7 +118,7 @@ def test_a_sync_with_nothing_changed_loads_nothing_heavy(cli, command, vault):
     synced = command("notes", "sync", "--json", PYTHONPROFILEIMPORTTIME="1")
     imported = {line.rpartition("|")[2].strip() for line in synced.err.splitlines()}
     assert (synced.json["unchanged"], synced.json["embedded"]) == (2, 0)
-    assert "assistant.notes.sync" in imported
+    assert "assistant.files.notes.sync" in imported
     assert not imported & {"numpy", "chromadb", "langchain_core", "pypdf", "chardet", "markdown_it", "httpx"}
 
 

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from assistant.notes.drafts import day_of
+from assistant.files.notes.drafts import day_of
 
 
 @pytest.fixture(autouse=True)

@@ -1,7 +1,7 @@
 import pytest
 
-from assistant.notes.formats import Format, read
-from assistant.notes.passages import passages_of
+from assistant.files.notes.formats import Format, read
+from assistant.files.notes.passages import passages_of
 from assistant.store.sources.skipped import SkippedError
 from tests.notes.documents import docx, form, paragraph, pdf, table
 

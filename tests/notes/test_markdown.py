@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assistant.notes.formats import Format, read
-from assistant.notes.passages import passages_of
-from assistant.notes.readers.front_matter import date_in
-from assistant.notes.readers.markdown import read_markdown
+from assistant.files.notes.formats import Format, read
+from assistant.files.notes.passages import passages_of
+from assistant.files.notes.readers.front_matter import date_in
+from assistant.files.notes.readers.markdown import read_markdown
 
 
 def texts(markdown, name="Note"):

@@ -5,10 +5,10 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assistant.notes.document import Document, Section
-from assistant.notes.passages import PASSAGE, estimated_tokens, passages_of
-from assistant.notes.readers.markdown import read_markdown
-from assistant.resources import table
+from assistant.core.resources import table
+from assistant.files.notes.document import Document, Section
+from assistant.files.notes.passages import PASSAGE, estimated_tokens, passages_of
+from assistant.files.notes.readers.markdown import read_markdown
 
 DIARY = "\n".join(f"On day {n} we walked {n % 17} miles along the river and talked." for n in range(300))
 

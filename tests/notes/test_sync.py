@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from assistant.errors import InputError
-from assistant.notes import sync
+from assistant.core.errors import InputError
+from assistant.files.notes import sync
 from tests.notes.documents import pdf
 
 NOTE = "# Kyoto\nSpring trip.\n## Food\nRamen at Ichiran.\n## Trains\nBuy the pass by 2026-03-12."

@@ -2,8 +2,8 @@ import gzip
 
 import pytest
 
-from assistant.errors import InputError
-from assistant.notes import web
+from assistant.core.errors import InputError
+from assistant.files.notes import web
 from tests.notes.documents import pdf
 
 PAGE = "<title>茶</title><h2>龙井</h2><p>水温八十度。</p><h2>普洱</h2><p>用沸水冲泡。</p>"

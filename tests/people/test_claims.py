@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from assistant.reader.claims import claims_in, current_text, reading
-from assistant.reader.relations import Reference, relation
-from assistant.resources import table
+from assistant.core.resources import table
+from assistant.understand.reader.claims import claims_in, current_text, reading
+from assistant.understand.reader.relations import Reference, relation
 
 LINES = Path(__file__).with_name("statements.txt").read_text("utf-8").splitlines()
 STATEMENTS = {

@@ -8,8 +8,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from assistant.service import memories, people
-from assistant.service.memories import Edit
+from assistant.operations.memories import saving
+from assistant.operations.memories.saving import Edit
+from assistant.operations.people import directory
 from tests.test_mcp import call, connect
 
 IVO = ["My brother Ivo lives in Hull and is a chef", "Ivo's wife is Lena", "Ivo moved to Derby"]
@@ -103,17 +104,17 @@ def test_a_home_is_the_last_one_told_through_any_moves_and_undos(profile, steps)
     for step in steps:
         if step:
             name, town, says_more = step
-            saved = memories.add(profile, f"{name} lives in {town}" + " and likes jazz" * says_more, Edit())
+            saved = saving.add(profile, f"{name} lives in {town}" + " and likes jazz" * says_more, Edit())
             if saved.added.is_new or saved.retired:
                 states.append(states[-1] | {name: town})
         elif states[1:]:
-            memories.undo(profile)
+            saving.undo(profile)
             states.pop()
         for name, town in states[-1].items():
-            assert [c.value for c, _ in people.card(profile, name).facts if c.relation == "home"] == [town]
+            assert [c.value for c, _ in directory.card(profile, name).facts if c.relation == "home"] == [town]
     for _ in states[1:]:
-        memories.undo(profile)
-    assert people.everybody(profile) == []
+        saving.undo(profile)
+    assert directory.everybody(profile) == []
 
 
 def test_another_program_gets_a_card_and_follows_two_steps(cli, ivo):

@@ -3,12 +3,12 @@ from datetime import datetime
 
 import pytest
 
-from assistant.dates import read_schedule
-from assistant.errors import UnavailableError
+from assistant.core.errors import UnavailableError
+from assistant.core.memory import Filters
 from assistant.index.embedder import load_embedder
-from assistant.memory import Filters
 from assistant.profile import Profile
 from assistant.search.ranking import search
+from assistant.understand.dates import read_schedule
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,7 @@
 import pytest
 
-from assistant.catalogue import say as worded
-from assistant.memory import Kind, Status
+from assistant.core.catalogue import say as worded
+from assistant.core.memory import Kind, Status
 from assistant.search.ranking import search
 from assistant.search.signals import WEIGHTS
 from benchmarks.recall_sets import facts

@@ -2,10 +2,10 @@ import socket
 
 import pytest
 
-from assistant.context import Context
+from assistant.core.context import Context
+from assistant.core.memory import Filters, Kind
+from assistant.core.reporting import Reporter
 from assistant.index.reranker import Reranker, load_reranker
-from assistant.memory import Filters, Kind
-from assistant.reporting import Reporter
 from assistant.search.ranking import search
 from assistant.search.recall import recall
 

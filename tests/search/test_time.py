@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from assistant.memory import Kind
+from assistant.core.memory import Kind
 from assistant.search.ranking import search
 
 

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from assistant.language.terms import terms
-from assistant.memory import Kind
+from assistant.core.memory import Kind
 from assistant.search.ranking import search
 from assistant.store import keywords
+from assistant.understand.terms import terms
 
 pytestmark = pytest.mark.usefixtures("no_vectors")
 

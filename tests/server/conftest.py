@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from assistant.cli.relay.host import run_for
-from assistant.config import load_settings
+from assistant.core.config import load_settings
 from assistant.server import chores, control
 from assistant.server.process import Server
 from assistant.server.state import State

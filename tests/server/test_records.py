@@ -9,7 +9,7 @@ from icalendar import Calendar
 from mcp import Client, types
 from mcp.client.streamable_http import streamable_http_client
 
-from assistant.language import templates
+from assistant.understand import templates
 
 
 def test_bodies_are_the_commands_json(api, cli):

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from assistant.config import load_settings
+from assistant.core.config import load_settings
 from assistant.server import chores, installation
 from tests.servers.receiver import Receiver
 

@@ -1,6 +1,6 @@
 import pytest
 
-from assistant.transfer import archives
+from assistant.files.transfer import archives
 
 TURN = {"id": "m", "author": {"role": "user"}, "content": {"parts": ["Hello from ChatGPT"]}}
 CHATGPT = [{"id": "c", "title": "Hi", "create_time": 1.7e9, "mapping": {"m": {"message": TURN}}}]

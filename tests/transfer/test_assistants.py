@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from assistant.memory import MAX_TEXT
+from assistant.core.memory import MAX_TEXT
 
 LATE_EVENING_UTC = 1709249400.25  # 07:30 on 1 March 2024 in Shanghai.
 

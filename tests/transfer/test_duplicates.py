@@ -8,8 +8,8 @@ import time
 import numpy as np
 import pytest
 
+from assistant.operations.upkeep import duplicates
 from assistant.store.history import history, undo
-from assistant.upkeep import duplicates
 from tests.conftest import COMMAND
 
 

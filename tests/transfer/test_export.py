@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assistant.memory import FIELDS, Kind
-from assistant.service.transfer import export_to
-from assistant.transfer.tables.cells import cell_of, unguarded
+from assistant.core.memory import FIELDS, Kind
+from assistant.files.transfer.tables.cells import cell_of, unguarded
+from assistant.operations.transfer import export_to
 
 AWKWARD = [
     "=1+1",

@@ -139,7 +139,7 @@ def test_a_broken_array_keeps_what_came_before(bring, stored, rest, cause):
 
 
 def test_an_item_past_the_limit_is_refused(bring, monkeypatch):
-    monkeypatch.setattr("assistant.transfer.sources.json_files.MAX_ITEM", 200_000)
+    monkeypatch.setattr("assistant.files.transfer.sources.json_files.MAX_ITEM", 200_000)
     result = bring(
         json.dumps([{"text": f"{n}" * 90_000, "when": None} for n in range(3)] + [{"a": "x" * 400_000}])
     )

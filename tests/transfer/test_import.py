@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from assistant.transfer.entries import MAX_LINE, Entry
-from assistant.transfer.importer import Importer
+from assistant.files.transfer.entries import MAX_LINE, Entry
+from assistant.files.transfer.importer import Importer
 from tests.conftest import COMMAND
 
 

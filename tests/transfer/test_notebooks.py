@@ -1,6 +1,6 @@
 import os
 
-from assistant.transfer.reading import BLOCK
+from assistant.files.transfer.reading import BLOCK
 
 MADE = 1_690_372_692_755_000
 

@@ -2,7 +2,7 @@ import pytest
 from rich.cells import cell_len
 
 from assistant.cli.terminal import Terminal
-from assistant.config import load_settings
+from assistant.core.config import load_settings
 
 
 @pytest.mark.parametrize(("lang", "words"), [("en", "Take an umbrella"), ("zh", "记得带伞")])

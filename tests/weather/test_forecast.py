@@ -5,9 +5,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from assistant.config import load_settings
-from assistant.errors import InputError, UnavailableError
-from assistant.weather import Weather, service
+from assistant.core.config import load_settings
+from assistant.core.errors import InputError, UnavailableError
+from assistant.remote.weather import Weather, service
 from tests.servers.open_meteo import OpenMeteo
 
 TODAY = date(2026, 3, 10)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from assistant.weather import asked_place, destination, find_places
+from assistant.remote.weather import asked_place, destination, find_places
 
 
 def cases(lines):

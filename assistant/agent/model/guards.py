@@ -4,13 +4,13 @@ import json
 import re
 from typing import Any
 
-from assistant.agent.tools.memories import add_memory, update_memory
 from assistant.agent.turn import Turn
-from assistant.language.overlap import says, share_in, words
-from assistant.language.sentence import Sentence
-from assistant.resources import prompt_piece
+from assistant.core.resources import prompt_piece
+from assistant.core.text import has_han
+from assistant.operations.memories.tools import add_memory, update_memory
 from assistant.store.conversations import PastTurn
-from assistant.text import has_han
+from assistant.understand.overlap import says, share_in, words
+from assistant.understand.sentence import Sentence
 
 _MARKUP = re.compile(
     r"""<[|｜]?(?:tool[_▁]call|function=) | \[TOOL_CALLS] | </material | \A<thought>[^<]*(?:</thought>)?\Z

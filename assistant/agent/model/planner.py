@@ -9,17 +9,17 @@ from assistant.agent.model import prompts
 from assistant.agent.model.guards import CallGuard, answer_in, cited_in, has_run_away
 from assistant.agent.model.toolbox import Toolbox
 from assistant.agent.offline import planner as offline
-from assistant.agent.tools.memories import add_memory, undo
-from assistant.agent.tools.search import search_memory
-from assistant.agent.tools.web import web_search
 from assistant.agent.turn import Turn
-from assistant.catalogue import Phrase
-from assistant.errors import UnavailableError
-from assistant.language.intents import TELLING, Intent
-from assistant.language.overlap import says
-from assistant.llm.client import Completion, ModelClient, estimated_tokens
-from assistant.resources import prompt_piece
-from assistant.steps import Call, Plan, Result, Steps
+from assistant.core.catalogue import Phrase
+from assistant.core.errors import UnavailableError
+from assistant.core.resources import prompt_piece
+from assistant.core.steps import Call, Plan, Result, Steps
+from assistant.operations.memories.tools import add_memory, undo
+from assistant.operations.recall.tools import search_memory
+from assistant.operations.utilities.web import web_search
+from assistant.remote.llm.client import Completion, ModelClient, estimated_tokens
+from assistant.understand.intents import TELLING, Intent
+from assistant.understand.overlap import says
 
 MOST_REPEATS = 2
 MOST_CALLS_AT_ONCE = 20

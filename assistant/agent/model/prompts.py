@@ -6,14 +6,14 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
-from assistant.agent.tool import Tool
 from assistant.agent.turn import Turn, Usage
-from assistant.language.intents import Intent
-from assistant.llm.client import ModelClient
-from assistant.memory import Memory
-from assistant.resources import prompt, prompt_piece
+from assistant.core.memory import Memory
+from assistant.core.resources import prompt, prompt_piece
+from assistant.core.text import shortened
+from assistant.operations.tool import Tool
+from assistant.remote.llm.client import ModelClient
 from assistant.store.conversations import Conversation, PastTurn
-from assistant.text import shortened
+from assistant.understand.intents import Intent
 
 RECENT_TURNS = 5
 SUMMARISE_EVERY = 5  # Until then, turns that have left the window are shown in short.

@@ -3,13 +3,13 @@
 from typing import Any
 
 from assistant.agent.model.trust import wishes_a_change
-from assistant.agent.tool import Arguments, Caller, Reach, Tool
-from assistant.agent.tools import registry
 from assistant.agent.turn import Turn
-from assistant.language.intents import premise
-from assistant.resources import prompt_piece
-from assistant.steps import Result
-from assistant.text import shortened
+from assistant.core.resources import prompt_piece
+from assistant.core.steps import Result
+from assistant.core.text import shortened
+from assistant.operations.registry import registry
+from assistant.operations.tool import Arguments, Caller, Reach, Tool
+from assistant.understand.intents import premise
 
 NOT_FOR_A_QUESTION = (
     "add_memory",

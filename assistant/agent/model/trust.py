@@ -3,13 +3,13 @@
 import re
 from typing import Any
 
-from assistant.agent.tool import Tool
 from assistant.agent.turn import Turn
-from assistant.language import templates
-from assistant.language.intents import TELLING, Intent
-from assistant.language.overlap import says, share_in, words
-from assistant.memory import OWN_KINDS
-from assistant.steps import Call
+from assistant.core.memory import OWN_KINDS
+from assistant.core.steps import Call
+from assistant.operations.tool import Tool
+from assistant.understand import templates
+from assistant.understand.intents import TELLING, Intent
+from assistant.understand.overlap import says, share_in, words
 
 EARLIER_TURNS = 3
 PASTED = 300

@@ -4,22 +4,21 @@ from dataclasses import replace
 
 from assistant.agent.offline.forecasts import Forecasts, days_argument, names_nothing, period_of
 from assistant.agent.offline.recall import NOTHING, quoted, recall
-from assistant.agent.tools.agenda import list_agenda
-from assistant.agent.tools.memories import add_memory
 from assistant.agent.turn import Turn
-from assistant.dates import Period, PeriodReading, read_period
-from assistant.errors import InputError
-from assistant.knowledge.trips import (
-    own_trips,
-)
-from assistant.language.intents import Intent, Request
-from assistant.language.overlap import says, says_more_than, share_in
-from assistant.language.sentence import Sentence
+from assistant.core.dates import Period
+from assistant.core.errors import InputError
+from assistant.core.steps import Option, Pending, Plan
+from assistant.operations.agenda.tools import list_agenda
+from assistant.operations.memories.tools import add_memory
+from assistant.operations.recall.trips import own_trips
+from assistant.operations.weather import forecasts
+from assistant.remote.weather import asked_place, find_places
 from assistant.search.recall import Recall
-from assistant.service import weather
-from assistant.steps import Option, Pending, Plan
 from assistant.store.conversations import Focus
-from assistant.weather import asked_place, find_places
+from assistant.understand.dates import PeriodReading, read_period
+from assistant.understand.intents import Intent, Request
+from assistant.understand.overlap import says, says_more_than, share_in
+from assistant.understand.sentence import Sentence
 
 
 class Answers:
@@ -52,7 +51,7 @@ class Answers:
         """Answers the last weather question, now that the user has named their city."""
         focus = self.previous.focus
         try:
-            weather.keep_home_city(self.turn.context, place)
+            forecasts.keep_home_city(self.turn.context, place)
         except InputError as error:
             return error.phrase.say(self.turn.lang)
         return (

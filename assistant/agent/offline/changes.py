@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from assistant.agent import pending
-from assistant.agent.tools.memories import NO_DATE, add_memory, forget_memory, update_memory
 from assistant.agent.turn import Turn
-from assistant.dates import amended, extent, read_dates
-from assistant.knowledge.candidates import meant
-from assistant.knowledge.rewording import refigured
-from assistant.language.intents import Intent, Request
-from assistant.language.overlap import says, share_in, subject_of, swap_in, words
-from assistant.memory import Filters, Kind, Memory, Status
+from assistant.core.dates import extent
+from assistant.core.memory import Filters, Kind, Memory, Status
+from assistant.core.steps import Call, Plan
+from assistant.operations.memories.candidates import meant
+from assistant.operations.memories.rewording import refigured
+from assistant.operations.memories.tools import NO_DATE, add_memory, forget_memory, update_memory
 from assistant.search.updates import holds_two_plans
-from assistant.steps import Call, Plan
+from assistant.understand.dates import amended, read_dates
+from assistant.understand.intents import Intent, Request
+from assistant.understand.overlap import says, share_in, subject_of, swap_in, words
 
 
 class Changes:

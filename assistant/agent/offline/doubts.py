@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from assistant.agent.offline.answers import Answers
 from assistant.agent.offline.changes import Changes
-from assistant.agent.tools.memories import undo
 from assistant.agent.turn import Turn
-from assistant.language.intents import ASKING, Intent, Request, meant_as, taken_as
-from assistant.steps import Plan, Steps
+from assistant.core.steps import Plan, Steps
+from assistant.operations.memories.tools import undo
 from assistant.store import history, lessons
+from assistant.understand.intents import ASKING, Intent, Request, meant_as, taken_as
 
 EARLIER_TURNS = 4
 

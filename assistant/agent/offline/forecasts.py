@@ -5,11 +5,12 @@ from datetime import date
 
 from assistant.agent import pending
 from assistant.agent.offline.recall import quoted, recall
-from assistant.agent.tools.lists import packing_list
-from assistant.agent.tools.weather import get_weather, keep_home_city
 from assistant.agent.turn import Turn
-from assistant.dates import Period, describe_period
-from assistant.knowledge.trips import (
+from assistant.core.dates import Period, describe_period
+from assistant.core.memory import Memory
+from assistant.core.steps import Plan
+from assistant.operations.lists.tools import packing_list
+from assistant.operations.recall.trips import (
     Trip,
     city_lived_in,
     coming_trip,
@@ -18,13 +19,12 @@ from assistant.knowledge.trips import (
     told_with,
     trips_in,
 )
-from assistant.language.intents import Intent, Request
-from assistant.language.overlap import says, says_more_than, words
-from assistant.memory import Memory
+from assistant.operations.weather.tools import get_weather, keep_home_city
+from assistant.remote.weather import asked_place, find_places
 from assistant.search.recall import Recall
-from assistant.steps import Plan
 from assistant.store.conversations import Focus
-from assistant.weather import asked_place, find_places
+from assistant.understand.intents import Intent, Request
+from assistant.understand.overlap import says, says_more_than, words
 
 LONGEST_FORECAST = 10  # Days. A whole month of figures would bury the answer.
 

@@ -17,17 +17,17 @@ from assistant.agent.offline.exact import (
     time,
     to_dos,
 )
-from assistant.agent.tools.arithmetic import calculate
-from assistant.agent.tools.memories import add_memory, undo
 from assistant.agent.turn import Turn
-from assistant.catalogue import Phrase
-from assistant.knowledge.trips import is_known
-from assistant.language.arithmetic import find_expression
-from assistant.language.intents import ASKING, Intent, Request, premise
-from assistant.language.overlap import says, share_in, without
-from assistant.reader.tagging import units
-from assistant.steps import Call, Plan
-from assistant.weather import asked_place, destination, find_places
+from assistant.core.catalogue import Phrase
+from assistant.core.steps import Call, Plan
+from assistant.operations.memories.tools import add_memory, undo
+from assistant.operations.recall.trips import is_known
+from assistant.operations.utilities.arithmetic import calculate
+from assistant.remote.weather import asked_place, destination, find_places
+from assistant.understand.arithmetic import find_expression
+from assistant.understand.intents import ASKING, Intent, Request, premise
+from assistant.understand.overlap import says, share_in, without
+from assistant.understand.reader.tagging import units
 
 _HANDLERS = (reminders, daily, pages, report, time, amounts, to_dos, lists, changes, notes, people)
 """In the order that they are tried. Each `handle` gives a plan if it is sure, and otherwise None."""

@@ -1,12 +1,12 @@
 """Searches for what a question asks, in the light of the last one, and quotes what is found."""
 
-from assistant.agent.tools.search import search_memory
 from assistant.agent.turn import Turn
-from assistant.language.intents import Request
-from assistant.language.overlap import about_another, about_the_same, says
+from assistant.core.steps import Steps
+from assistant.operations.recall.tools import search_memory
 from assistant.search.recall import Recall
-from assistant.steps import Steps
 from assistant.store.conversations import Focus
+from assistant.understand.intents import Request
+from assistant.understand.overlap import about_another, about_the_same, says
 
 QUERY_LENGTH = 1000
 NOTHING = Recall("nothing", [], [])

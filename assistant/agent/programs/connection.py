@@ -16,13 +16,13 @@ from mcp.client.stdio import DEFAULT_INHERITED_ENV_VARS, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from assistant import __version__
-from assistant.catalogue import Phrase
-from assistant.config import Settings
-from assistant.context import Context
-from assistant.errors import InputError, UnavailableError
-from assistant.files import private_folder
-from assistant.llm.providers import is_local
-from assistant.text import printable, shortened
+from assistant.core.catalogue import Phrase
+from assistant.core.config import Settings
+from assistant.core.context import Context
+from assistant.core.disk import private_folder
+from assistant.core.errors import InputError, UnavailableError
+from assistant.core.text import printable, shortened
+from assistant.remote.llm.providers import is_local
 
 T = TypeVar("T")
 LONGEST_START = 30.0

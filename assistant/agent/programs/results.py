@@ -7,10 +7,10 @@ import mimetypes
 
 from mcp import types
 
-from assistant.context import Context
-from assistant.errors import UnavailableError, explained
-from assistant.files import private_folder, replacing
-from assistant.text import printable
+from assistant.core.context import Context
+from assistant.core.disk import private_folder, replacing
+from assistant.core.errors import UnavailableError, explained
+from assistant.core.text import printable
 
 LONGEST = 50_000
 _HARMLESS = ("image/", "audio/", "video/", "application/pdf")

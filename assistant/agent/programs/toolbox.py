@@ -13,14 +13,14 @@ from typing import TYPE_CHECKING, Any
 from pydantic import ConfigDict, model_validator
 
 from assistant.agent.model.toolbox import Toolbox
-from assistant.agent.tool import Arguments, Caller, Reach, Tool
-from assistant.catalogue import Phrase
-from assistant.config import ToolServer
-from assistant.errors import StoreError, UnavailableError
+from assistant.core.catalogue import Phrase
+from assistant.core.config import ToolServer
+from assistant.core.errors import StoreError, UnavailableError
+from assistant.core.resources import prompt_piece
+from assistant.core.steps import Result
+from assistant.core.text import printable
+from assistant.operations.tool import Arguments, Caller, Reach, Tool
 from assistant.profile import Profile
-from assistant.resources import prompt_piece
-from assistant.steps import Result
-from assistant.text import printable
 
 if TYPE_CHECKING:
     from assistant.agent.programs.connection import Connection

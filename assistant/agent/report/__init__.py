@@ -5,11 +5,11 @@ from typing import Any
 
 from assistant.agent.report import sources
 from assistant.agent.turn import Usage
-from assistant.errors import InputError
-from assistant.memory import Memory
+from assistant.core.errors import InputError
+from assistant.core.memory import Memory
+from assistant.core.text import printable, well_formed
+from assistant.operations.recall.search import related
 from assistant.profile import Profile
-from assistant.service.search import related
-from assistant.text import printable, well_formed
 
 LONGEST_TOPIC = 300
 MOST_SOURCES = 100

@@ -7,9 +7,9 @@ from typing import Any
 from langchain_core.messages import BaseMessage
 
 from assistant.agent.turn import Usage
-from assistant.context import Context
-from assistant.errors import UnavailableError
-from assistant.llm.client import Completion, ModelClient, estimated_tokens
+from assistant.core.context import Context
+from assistant.core.errors import UnavailableError
+from assistant.remote.llm.client import Completion, ModelClient, estimated_tokens
 
 TURNS = 3
 """A report may make as many model calls as this many turns."""

@@ -3,8 +3,8 @@
 import hashlib
 from pathlib import Path
 
-from assistant.errors import InputError
-from assistant.files import replacing
+from assistant.core.disk import replacing
+from assistant.core.errors import InputError
 
 LARGEST = 1_000_000
 

@@ -8,14 +8,14 @@ from assistant.agent import executor
 from assistant.agent.model.prompts import as_material, tool_schema
 from assistant.agent.report.budget import Budget
 from assistant.agent.report.sources import Sources, quoted
-from assistant.agent.tool import Caller, Reach
-from assistant.agent.tools import registry
-from assistant.agent.tools.search import search_memory
-from assistant.agent.tools.web import web_search
-from assistant.context import Audience
+from assistant.core.context import Audience
+from assistant.core.resources import prompt_piece, table
+from assistant.core.steps import Call, Plan, Step
+from assistant.operations.recall.tools import search_memory
+from assistant.operations.registry import registry
+from assistant.operations.tool import Caller, Reach
+from assistant.operations.utilities.web import web_search
 from assistant.profile import Profile
-from assistant.resources import prompt_piece, table
-from assistant.steps import Call, Plan, Step
 
 ROUNDS = 2
 MOST_CALLS_AT_ONCE = 5

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from datetime import date
 from zoneinfo import ZoneInfo
 
-from assistant.context import Context
-from assistant.knowledge.quotes import Wording
-from assistant.memory import Kind, Memory
+from assistant.core.context import Context
+from assistant.core.memory import Kind, Memory
+from assistant.render.quotes import Wording
 
 Sources = dict[str, str]
 """A line for each, by the way it is cited: `#12`, or a page's address."""

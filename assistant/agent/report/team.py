@@ -19,15 +19,15 @@ from assistant.agent.report.budget import Budget
 from assistant.agent.report.researcher import Researcher
 from assistant.agent.report.sources import Sources, citations, quoted, section, without
 from assistant.agent.turn import Usage
-from assistant.catalogue import Phrase
-from assistant.errors import CancelledError, SettingError, UnavailableError
-from assistant.llm.client import ModelClient
-from assistant.memory import Memory
+from assistant.core.catalogue import Phrase
+from assistant.core.errors import CancelledError, SettingError, UnavailableError
+from assistant.core.memory import Memory
+from assistant.core.resources import table
+from assistant.core.text import folded, shortened
+from assistant.operations.models import announce, log_usage
 from assistant.profile import Profile
-from assistant.resources import table
-from assistant.service.models import announce, log_usage
+from assistant.remote.llm.client import ModelClient
 from assistant.store.reports import SavedSteps
-from assistant.text import folded, shortened
 
 T = TypeVar("T")
 MOST_QUESTIONS = 4

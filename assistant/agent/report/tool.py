@@ -1,10 +1,10 @@
 """The report as a tool, for MCP. It is not in the registry, where a model could start one unasked."""
 
 from assistant.agent.report import Report, write_report
-from assistant.agent.tool import Arguments, Caller, Tool
-from assistant.llm.providers import chosen_model
-from assistant.resources import table
-from assistant.steps import Result
+from assistant.core.resources import table
+from assistant.core.steps import Result
+from assistant.operations.tool import Arguments, Caller, Tool
+from assistant.remote.llm.providers import chosen_model
 
 
 class Topic(Arguments):

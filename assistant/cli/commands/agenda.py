@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from assistant.cli.session import AsJson, Session, session_of
-from assistant.dates import describe_period, parse_period
+from assistant.core.dates import describe_period
+from assistant.understand.dates import parse_period
 
 if TYPE_CHECKING:
-    from assistant.knowledge.agenda import Agenda
+    from assistant.core.agenda import Agenda
 
 
 def agenda(
@@ -22,7 +23,7 @@ def agenda(
     as_json: AsJson = False,
 ) -> None:
     """Show what is due, in order."""
-    from assistant.service.agenda import calendar, due_from
+    from assistant.operations.agenda.scheduling import calendar, due_from
 
     session = session_of(context)
     if ics:
@@ -54,7 +55,7 @@ def done(
     as_json: AsJson = False,
 ) -> None:
     """Mark something done. A recurring item is done for one occurrence."""
-    from assistant.service.agenda import mark_done, named
+    from assistant.operations.agenda.scheduling import mark_done, named
 
     session = session_of(context)
     day = parse_period(on, session.context.now()).first if on else None

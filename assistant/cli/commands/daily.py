@@ -7,12 +7,12 @@ import typer
 from assistant.cli.session import AsJson, Session, session_of
 
 if TYPE_CHECKING:
-    from assistant.service.daily.digest import Digest
+    from assistant.operations.daily.digest import Digest
 
 
 def brief(context: typer.Context, as_json: AsJson = False) -> None:
     """Show today: what is due, overdue and near, and the weather."""
-    from assistant.service.daily import brief as service
+    from assistant.operations.daily import brief as service
 
     session = session_of(context)
     _draw(session, service.brief(session.profile), as_json)
@@ -27,7 +27,7 @@ def review(
     as_json: AsJson = False,
 ) -> None:
     """Look back on a week or any period, with its totals."""
-    from assistant.service.daily import review as service
+    from assistant.operations.daily import review as service
 
     session = session_of(context)
     digest = service.review(session.profile, service.period_of(session.profile, since, until))

@@ -7,8 +7,8 @@ import typer
 
 from assistant.cli.commands.talk import Model, Offline
 from assistant.cli.session import AsJson, session_of
-from assistant.resources import shipped
-from assistant.text import shortened
+from assistant.core.resources import shipped
+from assistant.core.text import shortened
 
 _CHECKS = {"completed": "completion", "right_tools": "tool_accuracy", "right_facts": "expected_facts"}
 
@@ -24,7 +24,7 @@ def agent(
 ) -> None:
     """Score the agent on labelled conversations, in a throwaway profile."""
     from assistant.agent.evaluation import evaluate, read_cases
-    from assistant.llm.providers import chosen_model
+    from assistant.remote.llm.providers import chosen_model
 
     session = session_of(context)
     session.flags["model"] = model

@@ -17,7 +17,7 @@ def lists(
     as_json: AsJson = False,
 ) -> None:
     """Show your lists, or show and change one."""
-    from assistant.service import lists as service
+    from assistant.operations.lists import editing as service
 
     session = session_of(context)
     terminal, profile = session.terminal, session.profile

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from assistant.catalogue import Phrase
 from assistant.cli.session import AsJson, session_of
+from assistant.core.catalogue import Phrase
 
 if TYPE_CHECKING:
     from assistant.cli.terminal import Terminal
-    from assistant.service.notes import Holding, Outcome, SkippedError
+    from assistant.operations.notes import Holding, Outcome, SkippedError
 
 # More files than this, of a kind that is never read, are summed up in one line.
 NAMED_AT_MOST = 10
@@ -30,7 +30,7 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Read Markdown, text, PDF, DOCX and HTML. The files are never changed."""
-    from assistant.service import notes
+    from assistant.operations import notes
 
     session = session_of(context)
     _report(session.terminal, notes.add(session.profile, path, encoding), as_json)
@@ -39,7 +39,7 @@ def add(
 @app.command()
 def sync(context: typer.Context, as_json: AsJson = False) -> None:
     """Follow edits, renames and deletions in everything that was added."""
-    from assistant.service import notes
+    from assistant.operations import notes
 
     session = session_of(context)
     if (outcome := notes.sync(session.profile)) or as_json:
@@ -51,7 +51,7 @@ def sync(context: typer.Context, as_json: AsJson = False) -> None:
 @app.command("list")
 def listing(context: typer.Context, as_json: AsJson = False) -> None:
     """List the folders, files and pages that were added."""
-    from assistant.service import notes
+    from assistant.operations import notes
 
     session = session_of(context)
     terminal, holdings = session.terminal, notes.holdings(session.profile)
@@ -82,7 +82,7 @@ def remove(
     as_json: AsJson = False,
 ) -> None:
     """Stop following a folder, file or page, and drop its passages. The files stay."""
-    from assistant.service import notes
+    from assistant.operations import notes
 
     session = session_of(context)
     terminal, dropped = session.terminal, notes.remove(session.profile, path)
@@ -99,7 +99,7 @@ def show(
     as_json: AsJson = False,
 ) -> None:
     """Print a note whole."""
-    from assistant.service import notes
+    from assistant.operations import notes
 
     session = session_of(context)
     note = notes.show(session.profile, " ".join(words))

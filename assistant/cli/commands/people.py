@@ -7,7 +7,7 @@ import typer
 from assistant.cli.session import AsJson, Session, session_of
 
 if TYPE_CHECKING:
-    from assistant.knowledge.people.records import Card
+    from assistant.operations.people.records import Card
 
 MOST_SHOWN = 100
 
@@ -21,8 +21,8 @@ def people(
     as_json: AsJson = False,
 ) -> None:
     """List the people you have spoken of, or show all about one."""
-    from assistant.knowledge.people.wording import roles
-    from assistant.service.people import card, everybody
+    from assistant.operations.people.directory import card, everybody
+    from assistant.operations.people.wording import roles
 
     session = session_of(context)
     terminal = session.terminal

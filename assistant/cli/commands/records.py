@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from assistant.cli.session import AsJson, session_of
-from assistant.text import shortened
+from assistant.core.text import shortened
 
 ROWS_IN_A_TABLE = 20
 Limit = Annotated[int | None, typer.Option(min=1, max=10**9, metavar="N", help="How many of the latest.")]
@@ -18,7 +18,7 @@ def _minute(moment: str) -> str:
 
 def conversations(context: typer.Context, limit: Limit = None, as_json: AsJson = False) -> None:
     """List conversations, for `chat --conversation ID`."""
-    from assistant.service.conversations import listed
+    from assistant.operations.conversations import listed
 
     session = session_of(context)
     terminal = session.terminal
@@ -38,7 +38,7 @@ def logs(
     as_json: AsJson = False,
 ) -> None:
     """Show the agent's steps, each with its time and tokens."""
-    from assistant.service.conversations import logged_steps
+    from assistant.operations.conversations import logged_steps
 
     session = session_of(context)
     terminal = session.terminal
@@ -64,7 +64,7 @@ def logs(
 
 def usage(context: typer.Context, as_json: AsJson = False) -> None:
     """Total the tokens by day and model, with their cost where `prices` is set."""
-    from assistant.service import conversations
+    from assistant.operations import conversations
 
     session = session_of(context)
     terminal, totals = session.terminal, conversations.usage(session.profile)

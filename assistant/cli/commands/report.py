@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from assistant.catalogue import Phrase
 from assistant.cli.session import AsJson, session_of
+from assistant.core.catalogue import Phrase
 
 
 def report(
@@ -20,7 +20,7 @@ def report(
 ) -> None:
     """Write a report on a topic, citing your memories and notes. With no model, list them."""
     from assistant.agent.report import file, write_report
-    from assistant.llm.providers import chosen_model
+    from assistant.remote.llm.providers import chosen_model
 
     session = session_of(context)
     if target := None if output in (None, Path("-")) else output:

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from assistant.catalogue import Phrase
 from assistant.cli.session import AsJson, Session, session_of
+from assistant.core.catalogue import Phrase
 
 if TYPE_CHECKING:
     from assistant.server.address import Address
@@ -101,8 +101,8 @@ def _status(session: Session, as_json: bool) -> None:
 
 
 def _install(session: Session, host: str, port: int) -> None:
+    from assistant.operations.reminders.channels import channels
     from assistant.server import installation
-    from assistant.service.reminders.channels import channels
 
     terminal, settings = session.terminal, session.settings
     service = installation.install(settings, host, port)
@@ -124,9 +124,9 @@ def _uninstall(session: Session) -> None:
 
 def remind(context: typer.Context, as_json: AsJson = False) -> None:
     """Send the reminders that are due, once each. For cron, in place of `serve`."""
-    from assistant.service.reminders.channels import channels
-    from assistant.service.reminders.morning import send_brief
-    from assistant.service.reminders.ringing import note_cron, ring
+    from assistant.operations.reminders.channels import channels
+    from assistant.operations.reminders.morning import send_brief
+    from assistant.operations.reminders.ringing import note_cron, ring
 
     session = session_of(context)
     terminal, rung = session.terminal, ring(session.profile)
@@ -152,6 +152,6 @@ def mcp(
     """Serve the memory and weather tools over MCP, on stdio."""
     import anyio
 
-    from assistant.mcp_server import MemoryServer
+    from assistant.server.mcp_server import MemoryServer
 
     anyio.run(MemoryServer(session_of(context).profile, read_only).serve_stdio)

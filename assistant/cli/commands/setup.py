@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from assistant.catalogue import Phrase
 from assistant.cli.session import AsJson, session_of
-from assistant.errors import InputError
+from assistant.core.catalogue import Phrase
+from assistant.core.errors import InputError
 
 if TYPE_CHECKING:
     from assistant.cli.terminal import Terminal
-    from assistant.config import Settings
-    from assistant.llm.providers import Preset
+    from assistant.core.config import Settings
+    from assistant.remote.llm.providers import Preset
 
 
 def setup(
@@ -26,8 +26,8 @@ def setup(
     key_stdin: Annotated[bool, typer.Option("--key-stdin", help="Read the API key from a pipe.")] = False,
 ) -> None:
     """Connect a model: try a tool call, and save the settings only if it works."""
-    from assistant.llm.providers import preset_of, presets, split_spec
-    from assistant.service.models import connect, has_saved_key
+    from assistant.operations.models import connect, has_saved_key
+    from assistant.remote.llm.providers import preset_of, presets, split_spec
 
     session = session_of(context)
     settings, terminal = session.settings, session.terminal
@@ -60,8 +60,8 @@ def _ask(terminal: "Terminal", question: Phrase, default: str | None = None, *, 
 
 
 def _pick_provider(terminal: "Terminal", presets: "dict[str, Preset]") -> str:
-    from assistant.llm.providers import split_spec
-    from assistant.text import folded
+    from assistant.core.text import folded
+    from assistant.remote.llm.providers import split_spec
 
     numbered = {str(number): name for number, name in enumerate(presets, 1)}
     for number, name in numbered.items():
@@ -75,7 +75,7 @@ def _pick_provider(terminal: "Terminal", presets: "dict[str, Preset]") -> str:
 
 
 def _ask_key(terminal: "Terminal", settings: "Settings", preset: "Preset", has_key: bool) -> str:
-    from assistant.llm.providers import variable
+    from assistant.remote.llm.providers import variable
 
     if variable(settings, preset.key_variable):
         terminal.inform(Phrase("setup.key_from", variable=preset.key_variable))
@@ -88,7 +88,7 @@ def _ask_key(terminal: "Terminal", settings: "Settings", preset: "Preset", has_k
 
 def config(context: typer.Context, as_json: AsJson = False) -> None:
     """Show each setting, its value and where it came from. Keys are never shown."""
-    from assistant.service.models import described
+    from assistant.operations.models import described
 
     session = session_of(context)
     terminal, found = session.terminal, described(session.settings)

@@ -38,7 +38,7 @@ def ask(
     )
     block = None
     if image:
-        from assistant.llm.images import image_block
+        from assistant.remote.llm.images import image_block
 
         block = image_block(image)
     turn = dialogue.exchange(" ".join(text), piped_material(dialogue.terminal), block)

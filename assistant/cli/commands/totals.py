@@ -8,7 +8,7 @@ import typer
 from assistant.cli.session import AsJson, Session, session_of
 
 if TYPE_CHECKING:
-    from assistant.knowledge.amounts.figures import Totals
+    from assistant.operations.money.figures import Totals
 
 LONGEST_BAR = 30
 
@@ -35,16 +35,16 @@ def totals(
     as_json: AsJson = False,
 ) -> None:
     """Add up spending, income, loans or what you did."""
-    from assistant.knowledge.amounts.figures import Query
-    from assistant.knowledge.amounts.wording import headline, told
-    from assistant.service import amounts
+    from assistant.operations.money import accounts
+    from assistant.operations.money.figures import Query
+    from assistant.operations.money.wording import headline, told
 
     session = session_of(context)
     profile = session.profile
-    period = amounts.period_of(profile, since, until)
-    found = amounts.total(profile, Query(topic or "", person or "", period, by=by.value if by else None))
+    period = accounts.period_of(profile, since, until)
+    found = accounts.total(profile, Query(topic or "", person or "", period, by=by.value if by else None))
     if as_json:
-        session.terminal.json(amounts.as_json(profile, found))
+        session.terminal.json(accounts.as_json(profile, found))
     elif found.query.by and found.groups:
         session.terminal.print("\n".join(headline(found, session.wording)), "bold")
         _draw(session, found)
@@ -54,7 +54,7 @@ def totals(
 
 def _draw(session: Session, found: "Totals") -> None:
     """Each unit has a scale of its own."""
-    from assistant.knowledge.amounts.wording import written
+    from assistant.operations.money.wording import written
 
     terminal, rows = session.terminal, []
     longest = max(5, min(LONGEST_BAR, terminal.out.width - 40))

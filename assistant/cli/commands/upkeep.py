@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from assistant.catalogue import Phrase
 from assistant.cli.session import AsJson, Session, session_of
-from assistant.errors import InputError
+from assistant.core.catalogue import Phrase
+from assistant.core.errors import InputError
 
 if TYPE_CHECKING:
-    from assistant.memory import Memory
+    from assistant.core.memory import Memory
 
 
 def backup(
@@ -23,11 +23,16 @@ def backup(
     as_json: AsJson = False,
 ) -> None:
     """Copy the whole profile to one file, even while it is in use."""
-    from assistant.service import upkeep
+
+    from assistant.operations.upkeep import housekeeping
 
     session = session_of(context)
     terminal = session.terminal
-    copied = upkeep.restore(session.context, file) if restore else upkeep.back_up(session.profile, file)
+    copied = (
+        housekeeping.restore(session.context, file)
+        if restore
+        else housekeeping.back_up(session.profile, file)
+    )
     if as_json:
         displaced = copied.displaced and str(copied.displaced)
         terminal.json({"file": str(copied.file), "memories": copied.memories, "displaced": displaced})
@@ -41,10 +46,10 @@ def backup(
 
 def profiles(context: typer.Context, as_json: AsJson = False) -> None:
     """List the profiles. A new one is made by using its name with --profile."""
-    from assistant.service import upkeep
+    from assistant.operations.upkeep import housekeeping
 
     session = session_of(context)
-    terminal, found = session.terminal, upkeep.profiles(session.settings)
+    terminal, found = session.terminal, housekeeping.profiles(session.settings)
     if as_json:
         terminal.json_array(found)
         return
@@ -55,7 +60,7 @@ def profiles(context: typer.Context, as_json: AsJson = False) -> None:
 
 
 def purge_memories(session: Session, ids: list[int], yes: bool, as_json: bool) -> None:
-    from assistant.service.upkeep import purge
+    from assistant.operations.upkeep.housekeeping import purge
 
     terminal = session.terminal
 
@@ -96,7 +101,7 @@ def doctor(
     as_json: AsJson = False,
 ) -> None:
     """Check the record, the index, the embedder, the model and the weather service."""
-    from assistant.service.upkeep import examine
+    from assistant.operations.upkeep.housekeeping import examine
 
     session = session_of(context)
     terminal, checks = session.terminal, []

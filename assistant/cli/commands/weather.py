@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from assistant.cli.session import AsJson, Session, session_of
-from assistant.errors import InputError
+from assistant.core.errors import InputError
 
 if TYPE_CHECKING:
     from assistant.cli.terminal import Terminal
-    from assistant.weather import Report
+    from assistant.remote.weather import Report
 
 _COLUMNS = [f"weather.column_{name}" for name in ("day", "conditions", "temperature", "rain", "wind")]
 
@@ -28,7 +28,7 @@ def weather(
     as_json: AsJson = False,
 ) -> None:
     """Show the forecast with advice; for days far ahead the usual weather, and for past days the record."""
-    from assistant.service.weather import forecast
+    from assistant.operations.weather.forecasts import forecast
 
     session = session_of(context)
     report = forecast(session.context, " ".join(place) if place else _home_city(session), when, days)
@@ -39,7 +39,7 @@ def weather(
 
 
 def _home_city(session: Session) -> str:
-    from assistant.service.weather import keep_home_city
+    from assistant.operations.weather.forecasts import keep_home_city
 
     settings, terminal = session.settings, session.terminal
     if settings.city:

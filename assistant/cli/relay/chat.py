@@ -4,8 +4,8 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from assistant.catalogue import say
 from assistant.cli.relay.client import Client
+from assistant.core.catalogue import say
 
 
 def chat(client: Client) -> int | None:

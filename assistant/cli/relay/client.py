@@ -10,8 +10,8 @@ from assistant import __version__
 from assistant.cli import streams
 from assistant.cli.relay import routes
 from assistant.cli.relay.outline import Outline
+from assistant.core.text import printable
 from assistant.server import address
-from assistant.text import printable
 
 if TYPE_CHECKING:
     from assistant.cli.relay.link import Link
@@ -74,7 +74,7 @@ class Client:
         if not self.remote and not (found and _is_ours(found)):
             return None
         from assistant.cli.relay.link import Link
-        from assistant.zone import zone_name
+        from assistant.core.zone import zone_name
 
         zone = {"zone": zone_name()}
         if found:
@@ -119,7 +119,7 @@ def _spawn(home: Path) -> bool:
     import fcntl
     import subprocess
 
-    from assistant.files import private_folder
+    from assistant.core.disk import private_folder
 
     # The server holds this lock from its first instruction until it is ready.
     starting = os.open(private_folder(home) / "server.starting", os.O_CREAT | os.O_RDWR, 0o600)

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import platformdirs
 
-from assistant.catalogue import Language, say
-from assistant.text import decode
+from assistant.core.catalogue import Language, say
+from assistant.core.text import decode
 
 
 class Outline:

@@ -13,16 +13,16 @@ from chromadb.api.collection_configuration import CreateHNSWConfiguration
 from chromadb.api.models.Collection import Collection
 from langchain_chroma import Chroma
 
-from assistant.catalogue import Phrase
-from assistant.errors import AssistantError, UnavailableError
+from assistant.core.catalogue import Phrase
+from assistant.core.errors import AssistantError, UnavailableError
+from assistant.core.memory import Filters
+from assistant.core.text import shortened
 from assistant.index.chroma.hosts import Host
 from assistant.index.embedder import Vectors
 from assistant.index.vectors import ensure_adopted, postponable, similarities
-from assistant.memory import Filters
 from assistant.store import vectors as stored
 from assistant.store.database import Database
 from assistant.store.locks import POLL_SECONDS
-from assistant.text import shortened
 
 BATCH = 5000  # Chroma takes at most 5,461 at once, and others get the lock between batches.
 PROBES = 50

@@ -21,8 +21,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from assistant.errors import AssistantError, UnavailableError
-from assistant.files import flush_to_disk, private_folder
+from assistant.core.disk import flush_to_disk, private_folder
+from assistant.core.errors import AssistantError, UnavailableError
 from assistant.store.database import Database
 from assistant.store.locks import locked
 

@@ -3,7 +3,7 @@
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Protocol
 
-from assistant.config import Settings
+from assistant.core.config import Settings
 from assistant.index.chroma.folder import ChromaFolder
 from assistant.store.database import Database
 

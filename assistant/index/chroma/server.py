@@ -15,7 +15,7 @@ from chromadb.api.models.Collection import Collection
 from chromadb.config import Settings
 from pydantic import SecretStr
 
-from assistant.errors import UnavailableError
+from assistant.core.errors import UnavailableError
 from assistant.index.chroma.folder import index_lock
 from assistant.store.database import Database
 from assistant.store.locks import Rest

@@ -5,10 +5,10 @@ from typing import Annotated, Any
 from fastapi import Depends, Header, Query, Request
 from pydantic import BaseModel, ConfigDict, Field
 
-from assistant.context import Context
+from assistant.core.context import Context
+from assistant.operations.idempotency import Ticket
 from assistant.profile import Profile
 from assistant.server.state import State
-from assistant.service.receipts import Ticket
 
 Id = Annotated[int, Field(ge=1, lt=2**63)]
 

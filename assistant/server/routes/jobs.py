@@ -11,7 +11,7 @@ import anyio.to_thread
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from assistant.errors import CancelledError
+from assistant.core.errors import CancelledError
 
 QUIET_SECONDS = 5
 _UNSENT = 64

@@ -6,15 +6,19 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Path, Query, Response
 from pydantic import Field
 
-from assistant.errors import InputError
-from assistant.knowledge.amounts import figures
-from assistant.memory import Filters, Kind, Memory
+from assistant.core.errors import InputError
+from assistant.core.memory import Filters, Kind, Memory
+from assistant.operations.agenda import scheduling
+from assistant.operations.daily.brief import brief
+from assistant.operations.idempotency import written_once
+from assistant.operations.lists import editing
+from assistant.operations.memories import saving
+from assistant.operations.money import accounts, figures
+from assistant.operations.people import directory
+from assistant.operations.recall import search
 from assistant.server import keys
 from assistant.server.replies import Json
 from assistant.server.routes.callers import Addressed, Calling, Id, Once
-from assistant.service import agenda, amounts, lists, memories, people, search
-from assistant.service.daily.brief import brief
-from assistant.service.receipts import written_once
 
 router = APIRouter()
 MemoryId = Annotated[int, Path(ge=0, lt=2**63)]
@@ -34,8 +38,8 @@ class _Fields(Addressed):
     replaces: Id | None = None
     remind: str | None = Field(None, max_length=200, description="How long before, such as `3 days`.")
 
-    def edit(self) -> memories.Edit:
-        return memories.Edit(**self.model_dump(exclude=set(Addressed.model_fields)))
+    def edit(self) -> saving.Edit:
+        return saving.Edit(**self.model_dump(exclude=set(Addressed.model_fields)))
 
 
 class NewMemory(_Fields):
@@ -70,21 +74,19 @@ def list_memories(
 ) -> Json:
     """Newest first."""
     filters = Filters(tags=tuple(tags or ()), kinds=(kind,) if kind else (), include_inactive=everything)
-    return _array(memories.newest(caller.profile(), filters, limit))
+    return _array(saving.newest(caller.profile(), filters, limit))
 
 
 @router.post("/v1/memories", response_model=Memory)
 def add_memory(caller: Calling, ticket: Once, body: NewMemory) -> Json:
     profile = caller.profile(body)
-    saved = written_once(
-        profile, ticket, lambda: [memories.add(profile, body.text, body.edit()).added.memory]
-    )
+    saved = written_once(profile, ticket, lambda: [saving.add(profile, body.text, body.edit()).added.memory])
     return Json(saved[0].as_json())
 
 
 @router.get("/v1/memories/{id}", response_model=Memory)
 def show_memory(caller: Calling, id: MemoryId) -> Json:
-    return Json(memories.show(caller.profile(), id).as_json())
+    return Json(saving.show(caller.profile(), id).as_json())
 
 
 @router.patch("/v1/memories/{id}", response_model=Memory)
@@ -92,14 +94,14 @@ def edit_memory(caller: Calling, ticket: Once, id: MemoryId, body: MemoryChange)
     profile = caller.profile(body)
     if body.no_date and body.when is not None:
         raise InputError("memory.contradictory")
-    return Json(written_once(profile, ticket, lambda: [memories.edit(profile, id, body.edit())])[0].as_json())
+    return Json(written_once(profile, ticket, lambda: [saving.edit(profile, id, body.edit())])[0].as_json())
 
 
 @router.delete("/v1/memories/{id}", response_model=list[Memory])
 def forget_memory(caller: Calling, ticket: Once, id: MemoryId) -> Json:
     """Sets it aside. `undo` brings it back."""
     profile = caller.profile()
-    return _array(written_once(profile, ticket, lambda: memories.forget(profile, [id])))
+    return _array(written_once(profile, ticket, lambda: saving.forget(profile, [id])))
 
 
 @router.get("/v1/search", response_model=list[Memory])
@@ -125,7 +127,7 @@ def search_memories(
 
 @router.get("/v1/agenda", response_model=list[Memory])
 def show_agenda(caller: Calling, start: Start = None, days: Days = None) -> Json:
-    return _array(agenda.due_from(caller.profile(), start, days).due)
+    return _array(scheduling.due_from(caller.profile(), start, days).due)
 
 
 @router.get("/v1/brief")
@@ -138,27 +140,27 @@ def name_lists(caller: Calling, name: Words = None) -> Json:
     """Every list and how much is open on it or, with `name`, that list's open items."""
     if name is not None:
         return show_list(caller, name)
-    counts = sorted(lists.overview(caller.profile()).items())
+    counts = sorted(editing.overview(caller.profile()).items())
     return Json([{"name": each, "open": count} for each, count in counts])
 
 
 @router.get("/v1/lists/{name}", response_model=list[Memory])
 def show_list(caller: Calling, name: str) -> Json:
     profile = caller.profile()
-    return _array(lists.edit(profile, lists.named(profile, name)).memories)
+    return _array(editing.edit(profile, editing.named(profile, name)).memories)
 
 
 @router.patch("/v1/lists/{name}", response_model=list[Memory])
 def edit_list(caller: Calling, ticket: Once, name: str, body: ListChange) -> Json:
     """Returns what remains."""
     profile = caller.profile(body)
-    name = lists.named(profile, name)
+    name = editing.named(profile, name)
     written_once(
         profile,
         ticket,
-        lambda: lists.edit(profile, name, body.add, body.done, body.remove, body.clear).written,
+        lambda: editing.edit(profile, name, body.add, body.done, body.remove, body.clear).written,
     )
-    return _array(lists.edit(profile, name).memories)
+    return _array(editing.edit(profile, name).memories)
 
 
 @router.get("/v1/totals")
@@ -171,8 +173,8 @@ def add_up(
     by: Literal["month", "topic"] | None = None,
 ) -> Json:
     profile = caller.profile()
-    query = figures.Query(topic or "", person or "", amounts.period_of(profile, since, until), by=by)
-    return Json(amounts.as_json(profile, amounts.total(profile, query)))
+    query = figures.Query(topic or "", person or "", accounts.period_of(profile, since, until), by=by)
+    return Json(accounts.as_json(profile, accounts.total(profile, query)))
 
 
 @router.get("/v1/people")
@@ -180,12 +182,12 @@ def name_people(caller: Calling, name: Words = None) -> Json:
     """Everybody or, with `name`, that person's card."""
     if name is not None:
         return show_person(caller, name)
-    return Json([entry.as_json() for entry in people.everybody(caller.profile())])
+    return Json([entry.as_json() for entry in directory.everybody(caller.profile())])
 
 
 @router.get("/v1/people/{name}")
 def show_person(caller: Calling, name: str) -> Json:
-    return Json(people.card(caller.profile(), name).as_json())
+    return Json(directory.card(caller.profile(), name).as_json())
 
 
 _NO_TOKEN: dict[str, Any] = {"security": []}
@@ -198,7 +200,7 @@ def calendar_feed(
     """Everything to come, for a calendar to subscribe to. Its key opens nothing else."""
     if not keys.same(key, keys.calendar_key(keys.token(caller.state.home), profile)):
         raise InputError("serve.bad_key")
-    feed = agenda.calendar(caller.profile(Addressed(profile=profile)), start, days)
+    feed = scheduling.calendar(caller.profile(Addressed(profile=profile)), start, days)
     return Response(feed, media_type="text/calendar", headers={"Cache-Control": "no-store"})
 
 

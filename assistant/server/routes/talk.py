@@ -16,19 +16,19 @@ from pydantic import BaseModel, ConfigDict, Field
 from assistant.agent.assistant import MAX_MESSAGE
 from assistant.agent.report import write_report
 from assistant.agent.turn import Turn
-from assistant.catalogue import Phrase
-from assistant.context import Audience
-from assistant.errors import InputError, UnavailableError
-from assistant.llm.providers import chosen_model
+from assistant.core.catalogue import Phrase
+from assistant.core.context import Audience
+from assistant.core.errors import InputError, UnavailableError
+from assistant.core.steps import Call, Step
+from assistant.operations.conversations import resumed
+from assistant.operations.idempotency import Ticket, answered_once, conversation_of
 from assistant.profile import Profile
+from assistant.remote.llm.providers import chosen_model
 from assistant.server.hints import unheard
 from assistant.server.replies import Json, encoded, failure
 from assistant.server.routes.callers import Addressed, Calling, Id, Once
 from assistant.server.routes.jobs import Job
 from assistant.server.state import State
-from assistant.service.conversations import resumed
-from assistant.service.receipts import Ticket, answered_once, conversation_of
-from assistant.steps import Call, Step
 
 router = APIRouter()
 MODEL = "assistant"

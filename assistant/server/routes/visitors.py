@@ -17,10 +17,10 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Request, Response
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from assistant.catalogue import Language
-from assistant.config import Settings, load_settings
-from assistant.context import Context
-from assistant.errors import AssistantError, CancelledError, InputError
+from assistant.core.catalogue import Language
+from assistant.core.config import Settings, load_settings
+from assistant.core.context import Context
+from assistant.core.errors import AssistantError, CancelledError, InputError
 from assistant.profile import Profile
 from assistant.server.routes.callers import Addressed, Calling
 from assistant.server.routes.jobs import Job

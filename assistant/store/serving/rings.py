@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime
 
-from assistant.memory import Memory
+from assistant.core.memory import Memory
 from assistant.store.database import Database
 from assistant.store.memories import Store
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from assistant.memory import Memory
+from assistant.core.memory import Memory
 from assistant.store.memories import Store
 
 # A passage of a file can be read from that file again; a note that was typed in or imported cannot.

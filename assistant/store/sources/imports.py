@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from assistant.memory import Memory
+from assistant.core.memory import Memory
 from assistant.store.memories import Store
 
 _STANDS = "NOT EXISTS (SELECT 1 FROM changes WHERE changes.id = {0}.change_id AND undone)"

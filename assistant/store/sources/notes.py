@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from assistant.memory import Memory, Status
+from assistant.core.memory import Memory, Status
 from assistant.store.memories import Store
 from assistant.store.sources.skipped import SkippedError
 

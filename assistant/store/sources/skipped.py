@@ -1,6 +1,6 @@
 """Why a file was not read. The record keeps it, so that the file is not tried again until it changes."""
 
-from assistant.catalogue import Phrase
+from assistant.core.catalogue import Phrase
 
 
 class SkippedError(Exception):

@@ -6,9 +6,9 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from assistant.dates import Period
-from assistant.memory import Memory
-from assistant.reader.structure import Flow
+from assistant.core.dates import Period
+from assistant.core.memory import Memory
+from assistant.core.structure import Flow
 from assistant.store.database import Database
 from assistant.store.memories import Store
 

@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from assistant.language.terms import terms
-from assistant.memory import Filters, Memory
-from assistant.reader.structure import Claim
+from assistant.core.memory import Filters, Memory
+from assistant.core.structure import Claim
 from assistant.store.database import Database
 from assistant.store.filters import condition_of
 from assistant.store.memories import Store
+from assistant.understand.terms import terms
 
 _TOLD = "kind IN ('fact', 'event', 'todo', 'item')"
 _EACH = "(SELECT value FROM json_each(?))"

@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from assistant import reader
-from assistant.dates import extent
-from assistant.memory import OWN_KINDS, PARTS, Kind, Memory
-from assistant.reader.structure import Amount, Claim, Structure
+from assistant.core.dates import extent
+from assistant.core.memory import OWN_KINDS, PARTS, Kind, Memory
+from assistant.core.structure import Amount, Claim, Structure
 from assistant.store.database import Database
+from assistant.understand import reader
 
 TABLES = ("amounts", "claims", "names")
 _DIARY = re.compile(r"(?:^|[/\\])\d{4}[-_.年]?\d\d?[-_.月]?\d\d?(?!\d)[^/\\#]*(?:#|$)")

@@ -1,6 +1,6 @@
 """The lists, and what is on them."""
 
-from assistant.memory import Memory, Status
+from assistant.core.memory import Memory, Status
 from assistant.store.memories import Store
 
 

@@ -3,17 +3,17 @@
 from dataclasses import asdict, replace
 from datetime import date
 
-from assistant.agent.tools.amounts import Total, total
-from assistant.agent.tools.memories import update_memory
 from assistant.agent.turn import Turn
-from assistant.knowledge.amounts.corrections import Correction, Words
-from assistant.knowledge.amounts.figures import Query
-from assistant.knowledge.amounts.questions import LONGEST_QUESTION, Reader, may_ask
-from assistant.language import templates
-from assistant.language.intents import ASKING, Intent, Request
-from assistant.memory import Memory, Status
-from assistant.service import amounts
-from assistant.steps import Plan
+from assistant.core.memory import Memory, Status
+from assistant.core.steps import Plan
+from assistant.operations.memories.tools import update_memory
+from assistant.operations.money import accounts
+from assistant.operations.money.corrections import Correction, Words
+from assistant.operations.money.figures import Query
+from assistant.operations.money.questions import LONGEST_QUESTION, Reader, may_ask
+from assistant.operations.money.tools import Total, total
+from assistant.understand import templates
+from assistant.understand.intents import ASKING, Intent, Request
 
 
 def handle(turn: Turn, request: Request) -> Plan | None:
@@ -27,7 +27,7 @@ def handle(turn: Turn, request: Request) -> Plan | None:
     before = Total(**last).query(turn.profile) if last else None
 
     def person_in(text: str) -> str | None:
-        return amounts.party_in(
+        return accounts.party_in(
             turn.profile, text, [before.person] if before and before.person else turn.previous.focus.people
         )
 
@@ -59,12 +59,12 @@ def _other_readings(query: Query) -> list[Query]:
 
 def _has_an_answer(turn: Turn, query: Query, may_be_nothing: bool = True) -> bool:
     """A topic that is known from other days has one too: nothing."""
-    found = amounts.total(turn.profile, query)
+    found = accounts.total(turn.profile, query)
     if found.unmatched and (turn.mode == "model" or not (query.flow or query.period)):
         return False  # "How much was the keyboard from Perth" is not everything from Perth.
     if found.entries or not (query.period and may_be_nothing) or query.flow == "measured":
         return bool(found.entries)
-    return bool(amounts.total(turn.profile, replace(query, period=None)).entries)
+    return bool(accounts.total(turn.profile, replace(query, period=None)).entries)
 
 
 def _answer(turn: Turn, query: Query) -> Plan:
@@ -89,7 +89,7 @@ def _correction(turn: Turn, request: Request) -> Plan | None:
     last = among(list(request.ids) or previous.saved[-1:]) or (shown if len(shown) == 1 else [])
     found = last if request.ids or not words.subject else list(filter(words.points_at, last))
     if not found and (words.subject or words.wrong):
-        recent = shown if any(map(words.points_at, shown)) else amounts.latest(turn.profile)
+        recent = shown if any(map(words.points_at, shown)) else accounts.latest(turn.profile)
         found = [memory for memory in recent if words.points_at(memory)][-1:]
     if len(found) != 1 or not (correction := words.of(found[0])):
         return None

@@ -7,24 +7,25 @@ from functools import partial
 
 from assistant.agent import pending
 from assistant.agent.offline.changes import Changes
-from assistant.agent.tools.memories import NO_DATE, add_memory, forget_memory, update_memory
 from assistant.agent.turn import Turn
-from assistant.dates import amended, describe, read_dates, read_duration, read_notice, redated, starts_at
-from assistant.dates.schedule import precision
-from assistant.knowledge import recurring
-from assistant.knowledge.changes import Change, holds, naming_words, plans_meant, tickets_meant
-from assistant.knowledge.rewording import at_a_new_venue, outdated_by, recoded, revalued
-from assistant.language import templates
-from assistant.language.intents import ASKING, Intent, Request
-from assistant.language.overlap import says
-from assistant.language.sentence import Sentence
-from assistant.language.templates import Found
-from assistant.memory import Kind, Memory, Status
-from assistant.reader.claims import claims_in
-from assistant.reader.relations import has_one_value
-from assistant.service import memories
-from assistant.service.agenda import alarms
-from assistant.steps import Call, Plan
+from assistant.core.dates import describe, starts_at
+from assistant.core.dates.schedule import precision
+from assistant.core.memory import Kind, Memory, Status
+from assistant.core.steps import Call, Plan
+from assistant.operations.agenda import recurring
+from assistant.operations.agenda.scheduling import alarms
+from assistant.operations.memories import saving
+from assistant.operations.memories.change_words import Change, holds, naming_words, plans_meant, tickets_meant
+from assistant.operations.memories.rewording import at_a_new_venue, outdated_by, recoded, revalued
+from assistant.operations.memories.tools import NO_DATE, add_memory, forget_memory, update_memory
+from assistant.understand import templates
+from assistant.understand.dates import amended, read_dates, read_duration, read_notice, redated
+from assistant.understand.intents import ASKING, Intent, Request
+from assistant.understand.overlap import says
+from assistant.understand.reader.claims import claims_in
+from assistant.understand.reader.relations import has_one_value
+from assistant.understand.sentence import Sentence
+from assistant.understand.templates import Found
 
 _NEARBY = timedelta(days=7)
 Making = Callable[[Memory], Call | None]
@@ -57,7 +58,7 @@ def _without(name: str, text: str) -> str:
 
 
 def _forgetting(turn: Turn, name: str) -> Plan:
-    found = memories.mentioning(turn.profile, name)
+    found = saving.mentioning(turn.profile, name)
     if not found:
         return turn.say("planner.nothing")
     turn.also_seen += found

@@ -1,11 +1,11 @@
 """Requests for the brief or a review."""
 
-from assistant.agent.tools.daily import brief, review
 from assistant.agent.turn import Turn
-from assistant.dates import read_hours, read_period
-from assistant.language import templates
-from assistant.language.intents import Request
-from assistant.steps import Call, Plan
+from assistant.core.steps import Call, Plan
+from assistant.operations.daily.tools import brief, review
+from assistant.understand import templates
+from assistant.understand.dates import read_hours, read_period
+from assistant.understand.intents import Request
 
 
 def handle(turn: Turn, request: Request) -> Plan | None:

@@ -2,19 +2,19 @@
 
 import re
 
-from assistant.agent.tools.lists import edit_list
-from assistant.agent.tools.memories import NO_DATE, add_memory
 from assistant.agent.turn import Turn
-from assistant.dates import read_dates
-from assistant.knowledge.list_requests import ListReader, asks_to_hear_a_list
-from assistant.knowledge.lists import Wishes
-from assistant.knowledge.trips import own_trips
-from assistant.language import templates
-from assistant.language.intents import ASKING, Intent, Request
-from assistant.memory import Status
-from assistant.reader.items import LONGEST_LIST
-from assistant.service import lists
-from assistant.steps import Plan
+from assistant.core.memory import Status
+from assistant.core.steps import Plan
+from assistant.operations.lists import editing
+from assistant.operations.lists.finding import Wishes
+from assistant.operations.lists.list_requests import ListReader, asks_to_hear_a_list
+from assistant.operations.lists.tools import edit_list
+from assistant.operations.memories.tools import NO_DATE, add_memory
+from assistant.operations.recall.trips import own_trips
+from assistant.understand import templates
+from assistant.understand.dates import read_dates
+from assistant.understand.intents import ASKING, Intent, Request
+from assistant.understand.reader.items import LONGEST_LIST
 
 
 def handle(turn: Turn, request: Request) -> Plan | None:
@@ -57,7 +57,9 @@ def _reader(turn: Turn) -> ListReader:
         return bool(read_dates(text, turn.now))
 
     in_hand = turn.focus.list_name or turn.previous.focus.list_name
-    return ListReader(lists.overview(turn.profile), lambda: lists.open_items(turn.profile), is_dated, in_hand)
+    return ListReader(
+        editing.overview(turn.profile), lambda: editing.open_items(turn.profile), is_dated, in_hand
+    )
 
 
 def _wants_a_forecast(turn: Turn, request: Request) -> bool:
@@ -85,7 +87,7 @@ def _show(turn: Turn, name: str) -> Plan:
 
 
 def _ticked(turn: Turn, name: str) -> Plan:
-    if not (done := lists.items(turn.profile, name, Status.DONE)[-50:]):
+    if not (done := editing.items(turn.profile, name, Status.DONE)[-50:]):
         return (yield from _show(turn, name))
     turn.also_seen += [item.memory for item in done]
     turn.cited += [item.memory.id for item in done]

@@ -1,10 +1,10 @@
 """A note that is asked for by its name is shown whole."""
 
-from assistant.agent.tools.search import read
 from assistant.agent.turn import Turn
-from assistant.language import templates
-from assistant.language.intents import Request
-from assistant.steps import Plan
+from assistant.core.steps import Plan
+from assistant.operations.recall.tools import read
+from assistant.understand import templates
+from assistant.understand.intents import Request
 
 
 def handle(turn: Turn, request: Request) -> Plan | None:
@@ -12,7 +12,7 @@ def handle(turn: Turn, request: Request) -> Plan | None:
         return None
     for phrasing in ("called", "shown"):
         for slots in templates.matches(f"notes.{phrasing}", request.said):
-            from assistant.service import notes
+            from assistant.operations import notes
 
             if len(found := notes.named(turn.profile, slots["name"], loosely=phrasing == "called")) == 1:
                 return _show(turn, found[0])

@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from assistant.agent.offline.recall import quoted
-from assistant.agent.tools.search import read
 from assistant.agent.turn import Turn
-from assistant.dates import parse_period
-from assistant.errors import InputError
-from assistant.language import templates
-from assistant.language.intents import Request
+from assistant.core.errors import InputError
+from assistant.core.steps import Call, Plan
+from assistant.operations.recall.tools import read
 from assistant.search.recall import Recall
-from assistant.steps import Call, Plan
+from assistant.understand import templates
+from assistant.understand.dates import parse_period
+from assistant.understand.intents import Request
 
 
 def handle(turn: Turn, request: Request) -> Plan | None:

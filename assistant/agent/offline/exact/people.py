@@ -5,18 +5,18 @@ from functools import cached_property
 
 from assistant.agent.offline.answers import Answers
 from assistant.agent.offline.changes import Changes
-from assistant.agent.tools.search import search_memory
 from assistant.agent.turn import Turn
-from assistant.knowledge.people.circle import Circle
-from assistant.knowledge.people.descriptions import described
-from assistant.knowledge.people.questions import Inquiry, Personal, inquire
-from assistant.knowledge.people.records import Named, meant_by, named_in, routes_to, salient
-from assistant.language import templates
-from assistant.language.intents import Intent, Request
-from assistant.memory import Memory
-from assistant.reader.claims import reading
-from assistant.steps import Plan
-from assistant.text import has_han
+from assistant.core.memory import Memory
+from assistant.core.steps import Plan
+from assistant.core.text import has_han
+from assistant.operations.people.descriptions import described
+from assistant.operations.people.identities import Circle
+from assistant.operations.people.questions import Inquiry, Personal, inquire
+from assistant.operations.people.records import Named, meant_by, named_in, routes_to, salient
+from assistant.operations.recall.tools import search_memory
+from assistant.understand import templates
+from assistant.understand.intents import Intent, Request
+from assistant.understand.reader.claims import reading
 
 TURNS_BACK = 3
 MOST_QUOTED, MOST_NEAR = 40, 3

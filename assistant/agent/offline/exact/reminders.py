@@ -4,17 +4,17 @@ from dataclasses import replace
 
 from assistant.agent import pending
 from assistant.agent.offline.exact import changes
-from assistant.agent.tools.memories import update_memory
 from assistant.agent.turn import Turn
-from assistant.dates import read_duration
-from assistant.knowledge.changes import Change, holds
-from assistant.language import templates
-from assistant.language.intents import Request
-from assistant.language.sentence import Sentence
-from assistant.memory import Memory
-from assistant.service.reminders.latest import just_rung
-from assistant.steps import Call, Plan
-from assistant.text import has_han
+from assistant.core.memory import Memory
+from assistant.core.steps import Call, Plan
+from assistant.core.text import has_han
+from assistant.operations.memories.change_words import Change, holds
+from assistant.operations.memories.tools import update_memory
+from assistant.operations.reminders.latest import just_rung
+from assistant.understand import templates
+from assistant.understand.dates import read_duration
+from assistant.understand.intents import Request
+from assistant.understand.sentence import Sentence
 
 
 def handle(turn: Turn, request: Request) -> Plan | None:

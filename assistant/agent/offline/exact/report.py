@@ -1,9 +1,9 @@
 """A request for a report."""
 
 from assistant.agent.turn import Turn
-from assistant.language import templates
-from assistant.language.intents import Request
-from assistant.steps import Plan
+from assistant.core.steps import Plan
+from assistant.understand import templates
+from assistant.understand.intents import Request
 
 
 def handle(turn: Turn, request: Request) -> Plan | None:
@@ -13,7 +13,7 @@ def handle(turn: Turn, request: Request) -> Plan | None:
 
 def _report(turn: Turn, topic: str, has_a_model: bool) -> Plan:
     from assistant.agent.report import write_report
-    from assistant.llm.providers import chosen_model
+    from assistant.remote.llm.providers import chosen_model
 
     yield from ()  # Its researchers run plans of their own.
     model = chosen_model(turn.profile.settings) if has_a_model else None

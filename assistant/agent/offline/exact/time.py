@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator
 
-from assistant.agent.tools.time import WorkOutDate, answer, work_out_date
 from assistant.agent.turn import Turn
-from assistant.dates import describe_day, read_dates, read_days, read_hours
-from assistant.dates.grammar.slots import Lean
-from assistant.errors import InputError
-from assistant.knowledge.occasions import subject_words
-from assistant.language import templates
-from assistant.language.intents import ASKING, Intent, Request
-from assistant.language.sentence import Sentence
-from assistant.service.time.questions import days_alone
-from assistant.steps import Plan
+from assistant.core.dates import describe_day
+from assistant.core.errors import InputError
+from assistant.core.steps import Plan
+from assistant.operations.time.occasions import subject_words
+from assistant.operations.time.questions import days_alone
+from assistant.operations.time.tools import WorkOutDate, answer, work_out_date
 from assistant.store.conversations import Focus
+from assistant.understand import templates
+from assistant.understand.dates import read_dates, read_days, read_hours
+from assistant.understand.dates.slots import Lean
+from assistant.understand.intents import ASKING, Intent, Request
+from assistant.understand.sentence import Sentence
 
 _ORDERS = frozenset({Intent.todo, Intent.forget, Intent.undo})
 _UNITS = ("workday", "week", "month", "year", "hour")

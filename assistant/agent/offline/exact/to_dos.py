@@ -4,17 +4,17 @@ import re
 from collections.abc import Callable
 
 from assistant.agent import pending
-from assistant.agent.tools.memories import add_memory, forget_memory, update_memory
-from assistant.agent.tools.search import search_memory
 from assistant.agent.turn import Turn
-from assistant.dates import read_period
-from assistant.knowledge.candidates import meant
-from assistant.knowledge.changes import naming_words
-from assistant.language import templates
-from assistant.language.intents import ASKING, Request
-from assistant.language.overlap import says
-from assistant.memory import Filters, Kind
-from assistant.steps import Call, Plan
+from assistant.core.memory import Filters, Kind
+from assistant.core.steps import Call, Plan
+from assistant.operations.memories.candidates import meant
+from assistant.operations.memories.change_words import naming_words
+from assistant.operations.memories.tools import add_memory, forget_memory, update_memory
+from assistant.operations.recall.tools import search_memory
+from assistant.understand import templates
+from assistant.understand.dates import read_period
+from assistant.understand.intents import ASKING, Request
+from assistant.understand.overlap import says
 
 MOST = 50
 

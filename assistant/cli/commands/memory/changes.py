@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
-from assistant.catalogue import Phrase
 from assistant.cli.session import AsJson, MemoryId, Session, session_of
-from assistant.errors import InputError
-from assistant.memory import Kind, Memory
+from assistant.core.catalogue import Phrase
+from assistant.core.errors import InputError
+from assistant.core.memory import Kind, Memory
 
 Tags = Annotated[list[str] | None, typer.Option("--tag", metavar="T", help="A tag; may be repeated.")]
 KindOf = Annotated[
@@ -31,13 +31,12 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Save a memory."""
-    from assistant.service import memories
+
+    from assistant.operations.memories import saving
 
     session = session_of(context)
-    given = memories.Edit(
-        when=when, kind=kind, tags=tags, importance=importance, pinned=pin, replaces=replaces
-    )
-    saved = memories.add(session.profile, text, given)
+    given = saving.Edit(when=when, kind=kind, tags=tags, importance=importance, pinned=pin, replaces=replaces)
+    saved = saving.add(session.profile, text, given)
     _report(session, saved.added.memory, saved.text, as_json)
 
 
@@ -61,12 +60,13 @@ def edit(
     as_json: AsJson = False,
 ) -> None:
     """Change a memory, keeping the old version. With only an ID, opens $EDITOR."""
-    from assistant.service import memories
+
+    from assistant.operations.memories import saving
 
     session = session_of(context)
     if (no_date and when is not None) or (pin and unpin):
         raise typer.BadParameter(session.terminal.say("memory.contradictory"))
-    given = memories.Edit(
+    given = saving.Edit(
         text=text,
         when=when,
         no_date=no_date,
@@ -79,9 +79,9 @@ def edit(
         end=end,
         remind=remind,
     )
-    if given == memories.Edit():
-        given = memories.Edit(text=_from_editor(session, memories.editable_text(session.profile, memory_id)))
-    memory = memories.edit(session.profile, memory_id, given)
+    if given == saving.Edit():
+        given = saving.Edit(text=_from_editor(session, saving.editable_text(session.profile, memory_id)))
+    memory = saving.edit(session.profile, memory_id, given)
     _report(
         session, memory, session.terminal.say("memory.edited", memory=session.wording.brief(memory)), as_json
     )
@@ -95,15 +95,16 @@ def forget(
     as_json: AsJson = False,
 ) -> None:
     """Set memories aside. `restore` and `undo` bring them back, unless purged."""
+    from assistant.operations.memories import saving
+
     session = session_of(context)
     if purge:
         from assistant.cli.commands.upkeep import purge_memories
 
         purge_memories(session, ids, yes, as_json)
         return
-    from assistant.service import memories
 
-    forgotten = memories.forget(session.profile, ids)
+    forgotten = saving.forget(session.profile, ids)
     if as_json:
         session.terminal.json_array(memory.as_json() for memory in forgotten)
         return
@@ -114,10 +115,11 @@ def forget(
 
 def restore(context: typer.Context, memory_id: MemoryId, as_json: AsJson = False) -> None:
     """Make a forgotten, done or replaced memory active again."""
-    from assistant.service import memories
+
+    from assistant.operations.memories import saving
 
     session = session_of(context)
-    memory = memories.restore(session.profile, memory_id)
+    memory = saving.restore(session.profile, memory_id)
     _report(
         session,
         memory,
@@ -128,10 +130,10 @@ def restore(context: typer.Context, memory_id: MemoryId, as_json: AsJson = False
 
 def undo(context: typer.Context, as_json: AsJson = False) -> None:
     """Take back the last change, yours or the agent's."""
-    from assistant.service import memories
+    from assistant.operations.memories import saving
 
     session = session_of(context)
-    undone = memories.undo(session.profile)
+    undone = saving.undo(session.profile)
     if as_json:
         session.terminal.json_array(memory.as_json() for memory in undone.memories)
     else:
@@ -153,7 +155,7 @@ def _from_editor(session: Session, text: str) -> str:
     import tempfile
     from pathlib import Path
 
-    from assistant.text import decode
+    from assistant.core.text import decode
 
     if session.visitor:
         raise InputError("serve.no_editor")

@@ -4,16 +4,16 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from assistant.catalogue import Phrase
 from assistant.cli.session import AsJson, Session, session_of
+from assistant.core.catalogue import Phrase
 
 if TYPE_CHECKING:
-    from assistant.upkeep.duplicates import Pair
+    from assistant.operations.upkeep.duplicates import Pair
 
 
 def duplicates(context: typer.Context, as_json: AsJson = False) -> None:
     """Review memories that look alike, and merge those that are one. Without a terminal, only lists them."""
-    from assistant.service.upkeep import look_alikes
+    from assistant.operations.upkeep.housekeeping import look_alikes
 
     session = session_of(context)
     terminal = session.terminal
@@ -34,7 +34,7 @@ def duplicates(context: typer.Context, as_json: AsJson = False) -> None:
 
 
 def _review(session: Session, pairs: "list[Pair]") -> None:
-    from assistant.service.upkeep import decide, is_undecided
+    from assistant.operations.upkeep.housekeeping import decide, is_undecided
 
     profile, terminal = session.profile, session.terminal
     pairs = [pair for pair in pairs if is_undecided(profile, pair)]

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from assistant.catalogue import Phrase
 from assistant.cli.session import AsJson, MemoryId, session_of
-from assistant.memory import Filters, Kind
+from assistant.core.catalogue import Phrase
+from assistant.core.memory import Filters, Kind
 
 ROWS_IN_A_TABLE = 30
 
@@ -32,7 +32,7 @@ def search(
     as_json: AsJson = False,
 ) -> None:
     """Rank memories and notes by meaning and by keyword."""
-    from assistant.service import search as service
+    from assistant.operations.recall import search as service
 
     session = session_of(context)
     filters = service.filters_of(session.profile, tags or (), kind, since, until, everything)
@@ -66,7 +66,7 @@ def listing(
     as_json: AsJson = False,
 ) -> None:
     """List memories, newest first."""
-    from assistant.service.memories import newest
+    from assistant.operations.memories.saving import newest
 
     session = session_of(context)
     terminal = session.terminal
@@ -86,10 +86,11 @@ def listing(
 
 def show(context: typer.Context, memory_id: MemoryId, as_json: AsJson = False) -> None:
     """Show one memory in full."""
-    from assistant.service import memories
+
+    from assistant.operations.memories import saving
 
     session = session_of(context)
-    memory = memories.show(session.profile, memory_id)
+    memory = saving.show(session.profile, memory_id)
     if as_json:
         session.terminal.json(memory.as_json())
     else:
@@ -98,10 +99,10 @@ def show(context: typer.Context, memory_id: MemoryId, as_json: AsJson = False) -
 
 def history(context: typer.Context, memory_id: MemoryId, as_json: AsJson = False) -> None:
     """Show a memory's earlier wordings and replacements, oldest first."""
-    from assistant.service import memories
+    from assistant.operations.memories import saving
 
     session = session_of(context)
-    versions = memories.versions(session.profile, memory_id)
+    versions = saving.versions(session.profile, memory_id)
     if as_json:
         session.terminal.json_array(memory.as_json() for memory in versions)
     else:
@@ -110,7 +111,7 @@ def history(context: typer.Context, memory_id: MemoryId, as_json: AsJson = False
 
 def stats(context: typer.Context, as_json: AsJson = False) -> None:
     """Count what is stored."""
-    from assistant.service.upkeep import statistics
+    from assistant.operations.upkeep.housekeeping import statistics
 
     session = session_of(context)
     found, say = statistics(session.profile), session.terminal.say

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from assistant.catalogue import Phrase
 from assistant.cli.session import AsJson, session_of
-from assistant.text import shortened
+from assistant.core.catalogue import Phrase
+from assistant.core.text import shortened
 
 if TYPE_CHECKING:
     from assistant.cli.terminal import Terminal
-    from assistant.transfer.entries import Entry
-    from assistant.transfer.report import Report
+    from assistant.files.transfer.entries import Entry
+    from assistant.files.transfer.report import Report
 
 _MOST_SHOWN = 20
 
@@ -38,7 +38,7 @@ def export(
     ] = None,
 ) -> None:
     """Write out every memory. JSONL loses nothing, CSV is for spreadsheets, Markdown for reading."""
-    from assistant.service.transfer import export_to
+    from assistant.operations.transfer import export_to
 
     session = session_of(context)
     if output and output != Path("-"):
@@ -72,7 +72,7 @@ def import_file(
     as_json: AsJson = False,
 ) -> None:
     """Bring in calendars, contacts, notes, tables and other assistants' exports. Nothing is added twice."""
-    from assistant.service.transfer import bring_in
+    from assistant.operations.transfer import bring_in
 
     session = session_of(context)
     report = bring_in(

@@ -1,0 +1,1 @@
+"""What every other package shares: a memory, a schedule, requests, replies, settings and errors."""

@@ -1,1 +1,0 @@
-"""Reads dates out of sentences, by the rules in `data/dates*.toml`."""

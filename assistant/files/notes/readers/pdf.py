@@ -1,0 +1,39 @@
+"""Reads a PDF's text, page by page."""
+
+import io
+import logging
+import re
+
+import pypdf
+from langchain_core.documents.base import Blob
+
+from assistant.core.text import HAN
+from assistant.files.notes.document import Document, Section
+from assistant.files.notes.readers.pdf_forms import filled_in
+from assistant.remote.llm.community import community_class
+from assistant.store.sources.skipped import SkippedError
+
+MAX_PAGES = 3000
+_WRAP_IN_WORD = re.compile(f"(?<=[a-z])-\n(?=[a-z])|(?<=[{HAN}，、]) ?\n(?=[{HAN}])")
+_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
+
+
+def read_pdf(data: bytes) -> Document:
+    """A file that is locked only against copying or printing opens, with the empty password."""
+    logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # It logs every flaw that it gets past.
+    parser = community_class("document_loaders.parsers.pdf", "PyPDFParser")(mode="page")
+    sections: list[Section] = []
+    try:
+        pages = pypdf.PdfReader(io.BytesIO(data)).pages
+        for page in parser.lazy_parse(Blob.from_data(data)):
+            if page.metadata["total_pages"] > MAX_PAGES:
+                raise SkippedError("too_many_pages", MAX_PAGES)
+            text = _WRAP_IN_WORD.sub("", page.page_content.translate(_LIGATURES))
+            text = "\n".join([text, *filled_in(pages[len(sections)])]).strip()
+            sections.append(Section(text, page=len(sections) + 1))
+    except pypdf.errors.FileNotDecryptedError as error:
+        raise SkippedError("encrypted") from error
+    if not any(section.text for section in sections):
+        has_pictures = any(page.images.keys() for page in pages)
+        raise SkippedError("scanned" if has_pictures else "empty")
+    return Document(sections)

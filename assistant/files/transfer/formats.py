@@ -1,0 +1,95 @@
+"""Opens what is to be imported, and picks each file's reader by its content."""
+
+from collections import Counter
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import IO
+
+from assistant.core.catalogue import Phrase
+from assistant.core.context import Context
+from assistant.core.errors import InputError, explained
+from assistant.files.notes.drafts import day_of
+from assistant.files.notes.formats import Format
+from assistant.files.transfer.archives import JSON_SUFFIXES, Unpacker, unzipping
+from assistant.files.transfer.entries import FENCE, Entry
+from assistant.files.transfer.reading import NotAnExportError, Options, Reading
+from assistant.files.transfer.report import Report
+from assistant.files.transfer.sources import json_files, pages
+from assistant.files.transfer.tables import sheets
+
+_PROGRESS_STEP = 2048
+
+
+def read_entries(
+    source: Path | IO[bytes], context: Context, options: Options, report: Report
+) -> Generator[Entry, None, None]:
+    """The entries of a file, a zip, a folder or a stream. Raises InputError if it holds no export."""
+    with closing(Unpacker()) as unpacker:
+        files = unpacker.files(source)
+        report.unread = unpacker.unread
+        for name, error in unpacker.broken.items():
+            yield Entry("file", 0, fault=error.phrase, file=name)
+        total = sum(file.size // _PROGRESS_STEP for file in files)
+        with context.progress(Phrase("transfer.importing"), total) as advance:
+            for file in files:
+                reading, done = Reading(file, context, options, report, is_alone=len(files) == 1), 0
+                for entry in _of_file(reading):
+                    yield entry
+                    if (reached := reading.position // _PROGRESS_STEP) > done:
+                        advance(reached - done)
+                        done = reached
+                advance(file.size // _PROGRESS_STEP - done)
+        if {file.name for file in files} <= {*report.unread} and not unpacker.broken:
+            raise InputError("transfer.nothing_inside", name=source.name)
+
+
+def _of_file(reading: Reading) -> Iterator[Entry]:
+    name = None if reading.is_alone else reading.file.name
+    keys: Counter[str] = Counter()
+    try:
+        with unzipping(reading.file.name):
+            for entry in _entries(reading):
+                origin = entry.origin
+                if origin and origin.key:  # Two things that the source does not tell apart are still two.
+                    keys[origin.key] += 1
+                    if (place := keys[origin.key]) > 1:
+                        origin = replace(origin, key=f"{origin.key}-{place}", alias=None, uid=None)
+                yield replace(entry, file=name, origin=origin)
+    except NotAnExportError:
+        reading.report.unread.append(reading.file.name)
+    except (InputError, OSError) as error:
+        if reading.is_alone:
+            raise
+        yield Entry("file", 0, fault=explained(error), file=name)
+
+
+def _entries(reading: Reading) -> Iterator[Entry]:
+    """The heavier readers are imported when a file needs them."""
+    file = reading.file
+    with reading.data(is_a_glance=True) as stream:
+        if stream.read(4) == b"PK\x03\x04":
+            return sheets.read_workbook(reading)
+    head = reading.head
+    opening = next((line for line in map(str.strip, head) if line and not FENCE.match(line)), "").upper()
+    if opening.startswith(("BEGIN:VCALENDAR", "BEGIN:VEVENT", "BEGIN:VTODO")) or file.suffix == ".ics":
+        from assistant.files.transfer.sources.calendars import read_calendar
+
+        return read_calendar(reading)
+    if opening.startswith("BEGIN:VCARD") or file.suffix in (".vcf", ".vcard"):
+        from assistant.files.transfer.sources.vcards import read_cards
+
+        return read_cards(reading)
+    if (opening.startswith("<") and any("<en-export" in line for line in head)) or file.suffix == ".enex":
+        from assistant.files.transfer.sources.evernote import read_notebook
+
+        return read_notebook(reading)
+    is_json = json_files.is_json(head)
+    if file.suffix in Format.MARKDOWN.value or (file.suffix in Format.TEXT.value and day_of(file.name)):
+        return json_files.read_json(reading) if is_json else pages.read_page(reading)
+    if is_json or file.suffix in JSON_SUFFIXES:
+        return json_files.read_json(reading)
+    if opening.startswith(("%PDF", "<!DOCTYPE", "<HTML", "<?XML", "{\\RTF")):
+        raise InputError("transfer.not_text", name=file.name)
+    return sheets.read_table(reading)

@@ -1,0 +1,198 @@
+"""Stores entries in short transactions that together make one change."""
+
+import uuid
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from dataclasses import replace
+from typing import Literal
+
+from assistant.core.errors import InputError
+from assistant.core.memory import Kind, Memory, Status
+from assistant.files.transfer import updates
+from assistant.files.transfer.entries import Entry, Origin, digest, meaning
+from assistant.files.transfer.fields import Draft, draft_of
+from assistant.files.transfer.known import Known
+from assistant.files.transfer.report import Report
+from assistant.store.history import earlier
+from assistant.store.memories import Store
+from assistant.store.sources.imports import Imports, Link
+
+# A batch is checked without the write lock and stored with it, so others can write in between.
+_BATCH_LINES = 500
+_BATCH_CHARACTERS = 300_000
+
+Outcome = Literal["added", "updated", "removed", "known", "kept"]
+
+
+class Importer:
+    def __init__(self, store: Store, dry_run: bool = False) -> None:
+        self.report = Report()
+        self._store = store
+        self._imports = Imports(store)
+        self._dry_run = dry_run
+        self._now = store.clock()
+        self._known = Known(store, self._now)
+        self._last_old_id = self._known.last_id
+        self._change: int | None = None
+        self._keys: set[str] = set()
+        self._taken: set[str] = set()
+        self._families: dict[str, str | None] = {}
+        """Each with when the source last changed it."""
+
+    def run(self, entries: Iterable[Entry]) -> Report:
+        """If it is interrupted, the report counts what is safely stored."""
+        for batch in _batches(self._drafts(entries)):
+            self._commit(outcome for draft in batch for outcome in self._take(draft))
+        self._commit(self._drop_missing())
+        return self.report
+
+    def _commit(self, work: Iterator[Outcome]) -> None:
+        with nullcontext() if self._dry_run else self._store.database.transaction():
+            self._known.catch_up()
+            outcomes = Counter(work)
+        for name, count in outcomes.items():
+            setattr(self.report, name, getattr(self.report, name) + count)
+
+    def _drafts(self, entries: Iterable[Entry]) -> Iterator[Draft]:
+        for entry in entries:
+            if origin := entry.origin:
+                self._keys.add(origin.key)
+                if origin.family:
+                    self._families[origin.family] = origin.modified
+            for caveat in entry.caveats:
+                self.report.qualify(entry, caveat)
+            if entry.fault:
+                self.report.fail(entry, entry.fault)
+            elif entry.skipped:
+                self.report.reasons[entry.skipped] += 1
+            elif entry.values:
+                for name, value in entry.values.items():
+                    if value and meaning(name) != name:
+                        self.report.ignore(name)
+                try:
+                    yield replace(draft_of(entry.values, self._now), origin=origin)
+                except InputError as error:
+                    self.report.fail(entry, error.phrase)
+
+    def _take(self, draft: Draft) -> list[Outcome]:
+        if draft.origin:
+            return self._take_by_id(draft, draft.origin)
+        if self._known.holds(draft):
+            return ["known"]
+        undone = self._known.claim_undone(draft)
+        self._known.add(draft.memory, draft.earlier)
+        if undone and draft.memory.status is Status.FORGOTTEN:
+            return ["known"]
+        self._add(draft, undone)
+        return ["added"]
+
+    def _take_by_id(self, draft: Draft, origin: Origin) -> list[Outcome]:
+        if self._dry_run and origin.key in self._taken:
+            return ["known"]
+        self._taken.add(origin.key)
+        renamed = (link for link in self._imports.by_alias(origin.alias) if link.key not in self._keys)
+        if link := self._imports.by_key(origin.key) or next(renamed, None):
+            return self._update(link, draft, origin)
+        uid = origin.uid or str(uuid.uuid5(uuid.NAMESPACE_OID, origin.key))
+        stored, undone = self._imports.by_uid(uid), None
+        if stored is None:
+            memory = draft.memory
+            if (
+                memory.kind not in (Kind.NOTE, Kind.ITEM)
+                and not memory.amounts
+                and self._known.held_before(draft)
+            ):
+                return ["known"]
+        elif self._known.claim_id(stored.id):
+            undone = stored.id
+        elif origin.uid:
+            return ["known"]
+        elif self._imports.is_linked(stored.id):  # Another note has been taken for this one, renamed.
+            uid = draft.memory.uid
+        else:  # It came here through `memory export`, which carries no links.
+            first = replace(next(iter(earlier(self._store, stored)), stored), status=Status.ACTIVE)
+            state = updates.state_of(replace(first, tags=(), skipped=(), done_on=()))
+            return self._update(Link(stored.id, origin.key, None, None, state), draft, origin)
+        if memory_id := self._add(replace(draft, memory=replace(draft.memory, uid=uid)), undone):
+            self._link(memory_id, draft, origin)
+        return ["added"]
+
+    def _update(self, link: Link, draft: Draft, origin: Origin) -> list[Outcome]:
+        is_same = link.state.get("source") == digest(draft.values) and link.key == origin.key
+        if is_same or _is_older(origin.modified, link):
+            return ["known"]
+        memory = self._store.get(link.memory_id)
+        merged, has_lost = updates.merged(memory, link.state, draft.memory)
+        if not self._dry_run:
+            self._store.update(merged, self._open_change())
+            self._link(memory.id, draft, origin)
+        outcomes: list[Outcome] = ["known" if merged == memory else "updated"]
+        return [*outcomes, "kept"] if has_lost else outcomes
+
+    def _link(self, memory_id: int, draft: Draft, origin: Origin) -> None:
+        state = updates.state_of(draft.memory) | {"source": digest(draft.values), "modified": origin.modified}
+        self._imports.save(
+            Link(memory_id, origin.key, origin.alias, origin.family, state), self._open_change()
+        )
+
+    def _drop_missing(self) -> Iterator[Outcome]:
+        """Forgets what an event, a note or a contact no longer has, unless the user changed it."""
+        for family, modified in self._families.items():
+            for link in self._imports.by_family(family):
+                if link.key in self._keys or _is_older(modified, link):
+                    continue
+                memory = self._store.get(link.memory_id)
+                if memory.status is not Status.FORGOTTEN and updates.is_untouched(memory, link.state):
+                    if not self._dry_run:
+                        gone = self._store.update(
+                            replace(memory, status=Status.FORGOTTEN), self._open_change()
+                        )
+                        state = link.state | {"status": updates.state_of(gone)["status"], "source": None}
+                        self._imports.save(
+                            replace(link, state=state | {"modified": modified}), self._open_change()
+                        )
+                    yield "removed"
+
+    def _add(self, draft: Draft, undone: int | None) -> int | None:
+        if self._dry_run:
+            return None
+        store, change, memory = self._store, self._open_change(), draft.memory
+        if old := store.many([undone]) if undone else None:
+            stored = store.update(replace(memory, id=old[0].id, uid=old[0].uid), change)
+        else:
+            stored = store.insert(memory, change, self._imports.free_id(memory.id))
+            store.keep_earlier(stored, draft.earlier)
+            self._known.last_id = stored.id
+        self._retire_predecessor(memory, change)
+        return stored.id
+
+    def _retire_predecessor(self, memory: Memory, change: int) -> None:
+        """A newer export may replace what an older one brought, which must then stop being current."""
+        if memory.replaces and memory.status is not Status.FORGOTTEN:
+            old = self._imports.by_uid(memory.replaces)
+            if old and old.status is Status.ACTIVE and old.id <= self._last_old_id:
+                self._store.update(replace(old, status=Status.REPLACED), change)
+
+    def _open_change(self) -> int:
+        """The import's change, or a new one if somebody undid it meanwhile."""
+        if self._change is None or not self._imports.stands(self._change):
+            self._change = self._store.begin_change("import")
+        return self._change
+
+
+def _is_older(modified: str | None, link: Link) -> bool:
+    return modified is not None and modified < (link.state.get("modified") or "")
+
+
+def _batches(drafts: Iterable[Draft]) -> Iterator[list[Draft]]:
+    batch: list[Draft] = []
+    characters = 0
+    for draft in drafts:
+        batch.append(draft)
+        characters += len(draft.memory.text)
+        if len(batch) == _BATCH_LINES or characters >= _BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,88 @@
+"""One file being read: its text, the user's corrections, and where to say how it was read."""
+
+import io
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import IO, TextIO
+
+from assistant.core.context import Context
+from assistant.core.errors import InputError
+from assistant.core.text import encoding_of, unusual
+from assistant.files.transfer.archives import File
+from assistant.files.transfer.report import Report
+
+BLOCK = 65_536
+
+
+class NotAnExportError(Exception):
+    """One of several files holds nothing that can be imported."""
+
+
+@dataclass(frozen=True)
+class Options:
+    day_first: bool | None = None
+    encoding: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """Roles, by heading or column number."""
+
+
+@dataclass
+class Reading:
+    file: File
+    context: Context
+    options: Options
+    report: Report
+    is_alone: bool
+    """The user named this very file, so it is read even if its kind is in doubt."""
+    _stream: IO[bytes] | None = None
+
+    @property
+    def position(self) -> int:
+        return self._stream.tell() if self._stream and not self._stream.closed else 0
+
+    @cached_property
+    def encoding(self) -> str:
+        with self.file.open() as stream:
+            sample = b"" if self.options.encoding else _sample(stream)
+        encoding = encoding_of(sample) if sample else self.options.encoding or "utf-8"
+        if encoding is None:
+            raise InputError("transfer.not_text", name=self.file.name)
+        if name := unusual(encoding):
+            self.report.encodings[self.file.name] = name
+        return encoding if name else "utf-8-sig"
+
+    @cached_property
+    def head(self) -> list[str]:
+        with self.text(is_a_glance=True) as text:
+            return io.StringIO(text.read(BLOCK), newline="").readlines()
+
+    @contextmanager
+    def data(self, is_a_glance: bool = False) -> Iterator[IO[bytes]]:
+        """The file from its start. A glance does not count as progress."""
+        with self.file.open() as stream:
+            self._stream = self._stream if is_a_glance else stream
+            yield stream
+
+    @contextmanager
+    def text(self, is_a_glance: bool = False) -> Iterator[TextIO]:
+        encoding = self.encoding
+        try:
+            with self.data(is_a_glance) as stream:
+                yield io.TextIOWrapper(stream, encoding, "surrogateescape", newline="")
+        except UnicodeError:
+            raise InputError("transfer.not_text", name=self.file.name) from None
+
+
+def _sample(stream: IO[bytes]) -> bytes:
+    """The first words that are not ASCII, which a sample full of JSON or English would drown."""
+    blocks = iter(partial(stream.read, BLOCK), b"")
+    first = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
+    part = first + stream.read(BLOCK)
+    if b"\0" in part:  # UTF-16 has no words to split at.
+        return part
+    words = [word for word in part.split() if not word.isascii()]
+    # One damaged line is reported on its own; it must not change how all the others are read.
+    sound = [word for word in words if word.decode(errors="ignore").encode() == word]
+    return b" ".join(sound if 2 * len(sound) > len(words) else words)

@@ -1,0 +1,65 @@
+"""What an import did with everything in its files."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+from assistant.core.catalogue import Phrase
+from assistant.files.transfer.entries import Entry
+
+MOST_KEPT = 1000
+_MOST_IGNORED = 20
+
+
+@dataclass(frozen=True)
+class Columns:
+    """How one table was read."""
+
+    file: str
+    read_as: str
+    roles: list[tuple[str, str]]
+    """Each column's heading, or its number, with its role."""
+
+
+@dataclass
+class Report:
+    added: int = 0
+    updated: int = 0
+    removed: int = 0
+    known: int = 0
+    kept: int = 0
+    """Memories in which the user's edit stands against the source's."""
+    failed: int = 0
+    reasons: Counter[str] = field(default_factory=Counter)
+    """Of what was left out by design."""
+    faults: list[Entry] = field(default_factory=list)
+    caveats: list[Entry] = field(default_factory=list)
+    """Entries that went in without some part of them."""
+    caveat_count: int = 0
+    ignored: list[str] = field(default_factory=list)
+    """The fields that held something and mean nothing here."""
+    unread: list[str] = field(default_factory=list)
+    """The other files of a folder or an archive."""
+    encodings: dict[str, str] = field(default_factory=dict)
+    tables: list[Columns] = field(default_factory=list)
+
+    @property
+    def skipped(self) -> int:
+        return self.reasons.total()
+
+    @property
+    def changed(self) -> int:
+        return self.added + self.updated + self.removed
+
+    def fail(self, entry: Entry, cause: Phrase) -> None:
+        self.failed += 1
+        if len(self.faults) < MOST_KEPT:
+            self.faults.append(replace(entry, values={}, fault=cause))
+
+    def qualify(self, entry: Entry, caveat: Phrase) -> None:
+        self.caveat_count += 1
+        if len(self.caveats) < MOST_KEPT:
+            self.caveats.append(replace(entry, values={}, fault=caveat))
+
+    def ignore(self, name: str) -> None:
+        if name not in self.ignored and len(self.ignored) < _MOST_IGNORED:
+            self.ignored.append(name)

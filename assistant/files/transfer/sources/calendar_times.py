@@ -1,0 +1,138 @@
+"""A calendar's times and rules, restated in the zones and rules that the record has."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from functools import cache
+from typing import cast
+from zoneinfo import ZoneInfo, available_timezones
+
+from icalendar import Timezone, vDuration
+from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
+
+from assistant.core.catalogue import Phrase
+from assistant.core.dates.rule import Rule
+from assistant.core.dates.schedule import YEARS, named_zone
+from assistant.core.errors import InputError
+from assistant.core.text import shortened
+from assistant.files.transfer.sources.content_lines import Line
+
+
+class Clocks:
+    """The zones of one calendar. `caveats` gathers what had to be assumed."""
+
+    def __init__(self, home: ZoneInfo) -> None:
+        self.home = home
+        self.is_home_stated = False
+        self.caveats: dict[str, Phrase] = {}
+        self._defined: dict[str, tzinfo] = {}
+        self._matched: dict[tuple[str, int], ZoneInfo | None] = {}
+
+    def state_home(self, name: str) -> None:
+        if zone := _named(name.strip()):
+            self.home, self.is_home_stated = zone, True
+
+    def define(self, name: str, source: list[str]) -> None:
+        if _named(name) is None:
+            with suppress(Exception):  # The library fails in many ways; the events then say what they lack.
+                written = "\r\n".join(["BEGIN:VTIMEZONE", *source, "END:VTIMEZONE", ""])
+                self._defined[name] = Timezone.from_ical(written).to_tz(lookup_tzid=False)  # type: ignore[attr-defined]
+
+    def moment(self, line: Line, written: str | None = None, floating: tzinfo | None = None) -> date:
+        """A day, or a time with its zone."""
+        text = re.sub(r"[-:\s]", "", line.raw if written is None else written).upper()
+        try:
+            read = date.fromisoformat(text) if len(text) <= len("20260415") else datetime.fromisoformat(text)
+        except ValueError:
+            read = date.min
+        if read.year not in YEARS:
+            raise InputError("transfer.bad_time", field=line.name, value=shortened(line.raw, 60))
+        if not isinstance(read, datetime) or read.tzinfo:
+            return read
+        name = line.parameters.get("TZID")
+        return self._in_zone(read, name) if name else read.replace(tzinfo=floating or self.home)
+
+    def placed(self, start: datetime, repeats: bool) -> datetime:
+        """UTC is only how a time was written down, but a rule that is stated in it follows it."""
+        if start.tzinfo is UTC:
+            return start.astimezone(ZoneInfo("UTC") if repeats and not self.is_home_stated else self.home)
+        return start
+
+    def _in_zone(self, clock: datetime, name: str) -> datetime:
+        if (name, clock.year) not in self._matched:
+            defined = self._defined.get(name)
+            self._matched[name, clock.year] = (
+                _alike(defined, clock.year, [_resembled(name), self.home])
+                if defined
+                else _named(name) or _resembled(name)
+            )
+        if zone := self._matched[name, clock.year]:
+            return clock.replace(tzinfo=zone)
+        if name in self._defined:
+            moment = clock.replace(tzinfo=self._defined[name])
+            self.caveats[name] = Phrase(
+                "transfer.zone_fixed", zone=shortened(name, 60), offset=f"{moment:%z}"
+            )
+            return moment.astimezone(named_zone(moment))
+        self.caveats[name] = Phrase("transfer.zone_unknown", zone=shortened(name, 60), home=self.home.key)
+        return clock.replace(tzinfo=self.home)
+
+
+def duration(text: str) -> timedelta:
+    try:
+        return cast(timedelta, vDuration.from_ical(text.strip().upper()))  # type: ignore[no-untyped-call]
+    except (ValueError, OverflowError):
+        raise InputError("transfer.bad_time", field="DURATION", value=shortened(text, 60)) from None
+
+
+def rule_of(written: str, start: date) -> str:
+    """The record's rule for just the same days. Raises ValueError if it has none."""
+    parts = dict(part.split("=") for part in written.upper().replace(" ", "").split(";") if part)
+    for name, unit in (("BYHOUR", "hour"), ("BYMINUTE", "minute"), ("BYSECOND", "second")):
+        if name in parts and int(parts.pop(name)) != getattr(start, unit, 0):
+            raise ValueError(written)
+    rule = Rule.parse(";".join(f"{name}={value}" for name, value in parts.items()))
+    stated = rule.by.get("BYMONTHDAY") or [str(start.day)]
+    spelled = rule.spelled_out(start).by
+    # Our rules fall on the last day of a month that is too short. A calendar's skip that month.
+    if not rule.is_lunar and spelled.get("BYMONTHDAY", stated) != stated:
+        positions = [str(position) for position in range(1, len(stated) + 1)]
+        rule = replace(rule, by=spelled | {"BYMONTHDAY": stated, "BYSETPOS": positions})
+    return str(rule)
+
+
+@cache
+def _names() -> dict[str, str]:
+    return {re.sub(r"[\W_]", "", name).lower(): name for name in sorted(available_timezones())}
+
+
+def _named(name: str) -> ZoneInfo | None:
+    try:
+        return ZoneInfo(WINDOWS_TO_OLSON.get(name, name))
+    except (KeyError, ValueError, OSError):
+        return None
+
+
+def _resembled(name: str) -> ZoneInfo | None:
+    """As in `Europe_Berlin` and `/mozilla.org/20070129_1/Europe/Berlin`."""
+    bare = re.sub(r"[\W_]", "", "".join(name.split("/")[-2:])).lower()
+    return ZoneInfo(_names()[bare]) if bare in _names() and not re.search(r"\d", bare) else None
+
+
+def _alike(defined: tzinfo, year: int, likely: list[ZoneInfo | None]) -> ZoneInfo | None:
+    """A zone whose clocks agree with a calendar's own all that year or, if likely, its second half."""
+    noons = [datetime.combine(date(year, 1, 1), time(12)) + timedelta(weeks=week) for week in range(53)]
+    try:
+        offsets = [(noon, noon.replace(tzinfo=defined).utcoffset()) for noon in noons]
+    except (ValueError, OverflowError):
+        return None
+    # A definition often starts at the first change of the clocks that its events need.
+    for zone in filter(None, likely):
+        if all(zone.utcoffset(noon) == offset for noon, offset in offsets[26:]):
+            return zone
+    usual = (*WINDOWS_TO_OLSON.values(), *_names().values())
+    zones = filter(None, map(_named, usual))
+    return next(
+        (zone for zone in zones if all(zone.utcoffset(noon) == offset for noon, offset in offsets)), None
+    )

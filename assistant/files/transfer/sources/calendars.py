@@ -1,0 +1,334 @@
+"""Reads iCalendar. A moved occurrence becomes a skipped day and a memory of its own."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from assistant.core.agenda import CARRIED
+from assistant.core.catalogue import Phrase
+from assistant.core.dates import Period, checked_schedule, occurrences
+from assistant.core.dates.schedule import DAY
+from assistant.core.errors import InputError
+from assistant.core.memory import MAX_TEXT
+from assistant.core.text import shortened
+from assistant.files.transfer.entries import UNREAD_PARTS, Entry, Origin, Values, digest
+from assistant.files.transfer.reading import Reading
+from assistant.files.transfer.sources.calendar_times import Clocks, duration, rule_of
+from assistant.files.transfer.sources.content_lines import Component, Properties, components
+
+_KINDS = {"VEVENT": "event", "VTODO": "todo", "VJOURNAL": "note"}
+_UID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_OURS = "X-ASSISTANT-MEMORY"
+_OUR_FIELDS = ("text", *CARRIED)
+_WITH_NO_PLACE = ("ATTACH", "IMAGE", "GEO", "RESOURCES", "RELATED-TO", "PERCENT-COMPLETE")
+_MOST_NAMED = 20
+_MORNING = timedelta(hours=9)  # From when the notice of a whole day is counted.
+
+
+def read_calendar(reading: Reading) -> Iterator[Entry]:
+    """A first pass finds the zones and the exceptions, which may stand anywhere in the file."""
+    calendar = _Calendar(reading)
+    with reading.text(is_a_glance=True) as text:
+        for component in components(text, (*_KINDS, "VTIMEZONE")):
+            with suppress(InputError):  # The second pass names it.
+                calendar.survey(component)
+    if not calendar.is_one:
+        raise InputError("transfer.not_of_its_kind", name=reading.file.name, kind="iCalendar")
+    with reading.text() as text:
+        for component in components(text, tuple(_KINDS)):
+            if component.name:
+                yield from calendar.entries(component)
+
+
+class _Calendar:
+    def __init__(self, reading: Reading) -> None:
+        self.is_one = False
+        self._reading = reading
+        self._clocks = Clocks(reading.context.zone)
+        self._is_ours = False
+        self._exceptions: defaultdict[str, list[Properties]] = defaultdict(list)
+        self._revisions: dict[tuple[str, str], int] = {}
+        self._our_uids: set[str] = set()
+
+    def survey(self, component: Component) -> None:
+        if not component.name:
+            name, _, value = component.source[0].partition(":")
+            self.is_one |= value.strip().upper() == "VCALENDAR"
+            self._is_ours |= name == "PRODID" and "personal-knowledge-assistant" in value
+            if name.upper().startswith("X-WR-TIMEZONE"):
+                self._clocks.state_home(value)
+            return
+        self.is_one, event = True, Properties(component.source)
+        if component.name == "VTIMEZONE":
+            self._clocks.define(event.text("TZID"), component.source)
+        elif (uid := event.text("UID")) and component.is_whole:
+            instance = (uid, event.text("RECURRENCE-ID"))
+            self._revisions[instance] = max(self._revisions.get(instance, 0), _revision(event))
+            if instance[1]:
+                event.lines, event.inner = {"RECURRENCE-ID": event.all("RECURRENCE-ID")}, []
+                self._exceptions[uid].append(event)
+
+    def entries(self, component: Component) -> Iterator[Entry]:
+        entry, self._clocks.caveats = Entry("line", component.number), {}
+        try:
+            event = Properties(component.source)
+            entry = replace(entry, origin=self._origin(event))
+            if not component.is_whole:
+                raise InputError("transfer.cut_off", kind=component.name)
+            yield from self._read(event, _KINDS[component.name], entry)
+        except (InputError, OverflowError) as error:
+            cause = error.phrase if isinstance(error, InputError) else Phrase("transfer.out_of_range")
+            # Nothing that it brought before is dropped because it cannot be read now.
+            yield replace(entry, fault=cause, origin=entry.origin and replace(entry.origin, family=None))
+
+    def _origin(self, event: Properties) -> Origin:
+        uid, instance = event.text("UID"), event.first("RECURRENCE-ID")
+        if not uid:
+            return Origin(digest("event", event.text("SUMMARY"), event.text("DTSTART", "DUE")))
+        modified = event.text("LAST-MODIFIED") or None
+        if instance:
+            moment = self._clocks.moment(instance)
+            key = digest(
+                "event", uid, str(moment.astimezone(UTC) if isinstance(moment, datetime) else moment)
+            )
+            return Origin(
+                key, digest("event", uid) if (uid, "") in self._revisions else key, modified=modified
+            )
+        key = digest("our event" if self._is_ours else "event", uid)
+        return Origin(key, key, uid=uid if _UID.fullmatch(uid) else None, modified=modified)
+
+    def _read(self, event: Properties, kind: str, entry: Entry) -> Iterator[Entry]:
+        assert entry.origin
+        origin = entry.origin
+        if _revision(event) < self._revisions.get((event.text("UID"), event.text("RECURRENCE-ID")), 0):
+            yield replace(entry, skipped="outdated", origin=None)
+            return
+        if event.text("STATUS").upper() == "CANCELLED":
+            yield replace(entry, skipped="cancelled", origin=replace(origin, key=""))
+            return
+        values = self._described(event, kind)
+        if self._is_ours and (record := _record(event)):
+            yield self._our_own(entry, values, record)
+            return
+        caveats = [Phrase("transfer.line_unread", text=line) for line in event.unreadable]
+        line = event.first("DUE", "DTSTART") if kind == "todo" else event.first("DTSTART")
+        if line is None and kind == "event":
+            raise InputError("transfer.no_start", title=shortened(values["text"], 60))
+        extra: list[tuple[date, date | None]] = []
+        repeating: Values | None = {}
+        if line:
+            start = self._clocks.moment(line)
+            if isinstance(start, datetime):
+                start = self._clocks.placed(start, repeats=bool(event.first("RRULE")))
+            end = self._end(event, start) if kind == "event" else None
+            values |= self._span(start, end) | {"remind": self._alarms(event, start, end)}
+            if _day(start) < self._reading.context.now().date():  # Or it would count as said today.
+                values.setdefault("said_at", values["when"])
+            repeating, extra = self._repeats(event, start, end, values, caveats)
+            values |= repeating or {}
+        if repeating is None:
+            yield replace(entry, skipped="outdated", origin=replace(origin, key=""))
+        else:
+            yield replace(entry, values=values, caveats=(*caveats, *self._clocks.caveats.values()))
+        for start, end in extra:
+            once: Values = values | {"repeats": None, "skipped": [], "until": None} | self._span(start, end)
+            yield replace(
+                entry, values=once, origin=replace(origin, key=digest(origin.key, once["when"]), uid=None)
+            )
+
+    def _our_own(self, entry: Entry, values: Values, record: Values) -> Entry:
+        """What a calendar has no words for is in a property of ours. A lunar date is written many times."""
+        uid = str(record.get("uid"))
+        if uid in self._our_uids:
+            return replace(entry, origin=None)
+        self._our_uids.add(uid)
+        vague = f" ({'/'.join(str(record[name]) for name in ('when', 'until') if record.get(name))})"
+        values = {"text": values["text"].removesuffix(vague), "said_at": values.get("said_at")}
+        values |= {name: record[name] for name in _OUR_FIELDS if name in record}
+        assert entry.origin
+        key = digest("our event", uid)
+        return replace(entry, values=values, origin=replace(entry.origin, key=key, family=key, uid=uid[:100]))
+
+    def _described(self, event: Properties, kind: str) -> Values:
+        say = self._reading.context.say
+        for name in filter(event.first, _WITH_NO_PLACE):
+            self._reading.report.ignore(name)
+        people = event.all("ORGANIZER", "ATTENDEE")
+        names = [*dict.fromkeys(each.parameters.get("CN") or each.text.rpartition(":")[2] for each in people)]
+        if names[_MOST_NAMED:]:
+            names[_MOST_NAMED:] = [f"+{len(names) - _MOST_NAMED}"]
+        lines = [
+            event.text("SUMMARY") or say("transfer.untitled"),
+            event.text("LOCATION"),
+            names and say("transfer.with_people", names=", ".join(names)),
+            *(_plain(line.text) for line in event.all("DESCRIPTION", "COMMENT", "CONTACT", "URL")),
+        ]
+        is_done = event.text("STATUS").upper() == "COMPLETED" or bool(event.first("COMPLETED"))
+        priority = event.text("PRIORITY")
+        values = UNREAD_PARTS | {
+            "text": "\n".join(dict.fromkeys(str(line) for line in lines if line))[: MAX_TEXT + 1],
+            "kind": kind,
+            "status": "done" if is_done else "active",
+            "tags": [tag for line in event.all("CATEGORIES") for tag in line.parts(",")],
+            "importance": {"1": 5, "2": 4, "3": 4, "4": 4, "9": 2}.get(priority),
+            "source": None if kind == "note" else "iCalendar",
+            "when": None,
+        }
+        with suppress(InputError):
+            if created := event.first("CREATED", "LAST-MODIFIED"):
+                values["said_at"] = self._clocks.moment(created).isoformat()
+                values["zone"] = self._clocks.home.key
+        return values
+
+    def _end(self, event: Properties, start: date) -> date | None:
+        if line := event.first("DTEND"):
+            return self._clocks.moment(line, floating=getattr(start, "tzinfo", None))
+        return start + duration(event.text("DURATION")) if event.first("DURATION") else None
+
+    def _span(self, start: date, end: date | None) -> Values:
+        """A calendar's end is not part of the event. Ours is, where it is a day."""
+        if not isinstance(start, datetime):
+            last = end and (
+                end.date() if isinstance(end, datetime) and end.time() != time.min else _day(end) - DAY
+            )
+            until = last.isoformat() if last and last > start else None
+            return {"when": start.isoformat(), "until": until, "zone": self._clocks.home.key}
+        end = end and _timed(end, start).astimezone(start.tzinfo)
+        until = end.isoformat() if end and _timed(end, start) > start else None
+        return {"when": start.isoformat(), "until": until, "zone": str(start.tzinfo)}
+
+    def _alarms(self, event: Properties, start: date, end: date | None) -> list[int]:
+        begins = _timed(start, datetime.now(self._clocks.home))
+        counted_from = begins if isinstance(start, datetime) else begins + _MORNING
+        minutes = set()
+        for alarm in event.inner:
+            for trigger in alarm.get("TRIGGER", ()):
+                if "P" in trigger.raw.upper():
+                    is_from_end = end and trigger.parameters.get("RELATED", "").upper() == "END"
+                    rings = (_timed(end, begins) if end and is_from_end else begins) + duration(trigger.raw)
+                else:
+                    rings = _timed(self._clocks.moment(trigger), begins)
+                # Apple writes "no alarm" as one in 1976.
+                if not any(action.text.upper() == "NONE" for action in alarm.get("ACTION", ())):
+                    minutes.add((counted_from - rings) // timedelta(minutes=1))
+        return [] if self._is_ours else sorted(minutes)  # The first release gave every event an alarm.
+
+    def _repeats(
+        self, event: Properties, start: date, end: date | None, values: Values, caveats: list[Phrase]
+    ) -> tuple[Values | None, list[tuple[date, date | None]]]:
+        """The rule with its skipped days, and the start and end of each occurrence that it does not give.
+
+        There is None in place of the rule if the event does not repeat, and its own day is left out.
+        """
+        if instance := event.first("RECURRENCE-ID"):
+            if "RANGE" in instance.parameters:
+                caveats.append(Phrase("transfer.range_not_kept", title=shortened(values["text"], 60)))
+            return {}, []
+        zone, rules = ZoneInfo(values["zone"]), event.all("RRULE")
+        exceptions = (
+            line
+            for other in self._exceptions.get(event.text("UID"), ())
+            for line in other.all("RECURRENCE-ID")
+        )
+        gone = {
+            self._clocks.moment(line, part, zone)
+            for line in (*event.all("EXDATE"), *exceptions)
+            for part in line.parts(",")
+            if part
+        }
+        extra = [span for span in self._added(event, start, end, zone) if span[0] != start]
+        # Leaving out an added occurrence spares the rule's own on that day, at another time.
+        apart = {first for first, _ in extra if _clock(first) != _clock(start)}
+        days = {_day_in(moment, zone) for moment in gone - apart}
+        schedule, lost = None, [*rules[1:], *event.all("EXRULE")]
+        if rules:
+            try:
+                schedule = checked_schedule(values["when"], None, zone.key, rule_of(rules[0].raw, start))
+            except (ValueError, InputError):
+                lost.append(rules[0])
+                values["text"] += f"\n{rules[0].name}:{rules[0].raw}"
+        title = shortened(values["text"].partition("\n")[0], 60)
+        caveats += [
+            Phrase("transfer.rule_not_kept", title=title, rule=shortened(f"{each.name}:{each.raw}", 120))
+            for each in lost
+        ]
+
+        def is_given(moment: date) -> bool:
+            day = _day_in(moment, zone)
+            found = occurrences(schedule, Period(day, day), zone) if schedule else []
+            return any(each.when == _in(moment, zone).isoformat() for each in found)
+
+        if schedule and not is_given(start) and _day(start) not in days:
+            extra.append((start, end))  # The start counts as an occurrence, whatever the rule says.
+        kept = [
+            span
+            for span in extra
+            if not (span[0] in gone or _day_in(span[0], zone) in gone or is_given(span[0]))
+        ]
+        if schedule is None:
+            return None if _day(start) in days else {}, kept
+        return {"repeats": schedule.repeats, "skipped": sorted(map(str, days))}, kept
+
+    def _added(
+        self, event: Properties, start: date, end: date | None, zone: ZoneInfo
+    ) -> Iterator[tuple[date, date | None]]:
+        like = _timed(start, datetime.now(zone))
+        length = _timed(end, like).astimezone(UTC) - like.astimezone(UTC) if end else None
+        for line in event.all("RDATE"):
+            for first, _, last in (part.partition("/") for part in line.parts(",") if part):
+                begins = _in(self._clocks.moment(line, first, zone), zone)
+                if last:
+                    yield (
+                        begins,
+                        begins + duration(last)
+                        if "P" in last.upper()
+                        else self._clocks.moment(line, last, zone),
+                    )
+                else:
+                    yield begins, begins + length if length else None
+
+
+def _revision(event: Properties) -> int:
+    number = event.text("SEQUENCE")
+    return int(number) if number.isdecimal() and len(number) < 18 else 0
+
+
+def _record(event: Properties) -> Values | None:
+    with suppress(ValueError, RecursionError):
+        if isinstance(record := json.loads(event.text(_OURS)), dict):
+            return record
+    return None
+
+
+def _plain(description: str) -> str:
+    """Google Calendar keeps descriptions as HTML."""
+    if not re.search(r"<br ?/?>|</(?:a|b|p|u|i|li|span|div)>", description):
+        return description
+    from assistant.files.notes.readers.hypertext import plain_text
+
+    return plain_text(description.replace("\n", "<br>"))
+
+
+def _day(moment: date) -> date:
+    return moment.date() if isinstance(moment, datetime) else moment
+
+
+def _clock(moment: date) -> time | None:
+    return moment.time() if isinstance(moment, datetime) else None
+
+
+def _in(moment: date, zone: ZoneInfo) -> date:
+    return moment.astimezone(zone) if isinstance(moment, datetime) else moment
+
+
+def _day_in(moment: date, zone: ZoneInfo) -> date:
+    return _day(_in(moment, zone))
+
+
+def _timed(moment: date, like: datetime) -> datetime:
+    return moment if isinstance(moment, datetime) else datetime.combine(moment, time.min, like.tzinfo)

@@ -1,0 +1,243 @@
+"""Finds a table's header, and gives each column a role by its heading or, failing that, its cells."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from assistant.core.errors import InputError
+from assistant.core.resources import table
+from assistant.files.transfer.entries import meaning
+from assistant.files.transfer.reading import Options
+from assistant.understand.reader.amounts.quantities import dimension_of, unit_named
+
+SAMPLE = 200
+"""How many rows show what the columns hold."""
+OF_PEOPLE = (
+    "birthday",
+    "phone",
+    "email",
+    "address",
+    "relation",
+    "employer",
+    "job",
+    "alias",
+    "given_name",
+    "middle_name",
+    "family_name",
+)
+OF_MONEY = ("amount", "spent", "earned")
+
+_ROWS_ABOVE_HEADER = 30
+_WORDED = ("text", "title", "task", "details", "party", "given_name", "family_name")
+_MAY_REPEAT = ("details", "extra", "ignore", "measure", "tags", "phone", "email", "address")
+_ASIDE = re.compile(r"[(（\[]([^()（）\[\]]{0,30})[)）\]]\s*$")
+_DAY = re.compile(
+    r"(?:\d{4}[-/.年]\d\d?[-/.月]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d\d?月\d\d?[日号]"
+    r"|(?:\d\d?[ -])?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[ -]\d)[^\n]{0,60}",
+    re.IGNORECASE,
+)
+_CLOCK = re.compile(r"(?:[上下]午)?\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+(]?[£€¥￥$]?-?\d[\d.,]*[)元块]?")
+_CURRENCY = re.compile("[£€¥￥$元块]")
+_PENCE = re.compile(r"\d[.,]\d\d?\)?$")
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: list[str]
+
+    def at(self, position: int) -> str:
+        return self.cells[position].strip() if position < len(self.cells) else ""
+
+    @property
+    def filled(self) -> int:
+        return sum(bool(cell.strip()) for cell in self.cells)
+
+
+@dataclass(frozen=True)
+class Header:
+    line: int
+    titles: list[str]
+    weight: int
+
+
+def known_roles() -> list[str]:
+    words = table("data/import_words.toml")
+    return [*dict.fromkeys([*words["columns"], *words["fields"]])]
+
+
+def checked_roles(given: list[str]) -> dict[str, str]:
+    """From `Heading=role`, as the user gave them."""
+    roles = {}
+    for each in given:
+        heading, _, word = each.rpartition("=")
+        if not heading.strip() or (role := _role(word)) is None:
+            raise InputError("transfer.bad_role", value=each, roles=", ".join(known_roles()))
+        roles[heading.strip().casefold()] = role
+    return roles
+
+
+def aside_of(title: str) -> str:
+    """The £ of "Amount (£)"."""
+    return found[1] if (found := _ASIDE.search(title[:100])) else ""
+
+
+@lru_cache(maxsize=100)
+def currency_named(word: str) -> str | None:
+    unit = unit_named(word[:20]) or unit_named(word[:20].upper())
+    return unit if dimension_of(unit) == "money" else None
+
+
+def measured(title: str, cell: str) -> str:
+    """ "Weight (kg)" and 71.2 as somebody would say them, which is how the amount gets read."""
+    return " ".join(filter(None, [_ASIDE.sub("", title[:100]).strip(), cell, aside_of(title)]))
+
+
+def _role(title: str) -> str | None:
+    words = (title, _ASIDE.sub("", title[:101]), re.sub(r" \d\d? - ", " ", title[:101]))  # "Phone 2 - Value"
+    return next(filter(None, (meaning(each, name) for each in words for name in ("columns", "fields"))), None)
+
+
+def _type(cell: str) -> str | None:
+    """What the cell shows its column to be."""
+    for name, pattern in (("when", _DAY), ("time", _CLOCK), ("amount", _NUMBER)):
+        if len(cell) < 100 and pattern.fullmatch(cell):
+            return name
+    return next((name for name in ("kind", "status") if meaning(cell, name)), None)
+
+
+def _cells(rows: list[Row], position: int) -> list[str]:
+    return [cell for row in rows if (cell := row.at(position))]
+
+
+def _mostly(cells: list[str], is_so: Callable[[str], object]) -> bool:
+    return 2 * sum(bool(is_so(cell)) for cell in cells) > len(cells)
+
+
+def _column_type(rows: list[Row], position: int) -> str | None:
+    types = Counter(map(_type, _cells(rows, position)))
+    return next((name for name, count in types.most_common(1) if 2 * count > types.total()), None)
+
+
+def has_typed_column(rows: list[Row], is_tabbed: bool) -> bool:
+    """Whether rows with no header are divided into columns, and not just sentences with commas."""
+    widths = Counter(len(row.cells) for row in rows).most_common(1)
+    if not widths or widths[0][0] < 2 or widths[0][1] < 0.8 * len(rows):
+        return False
+    return is_tabbed or any(_column_type(rows, n) for n in range(min(widths[0][0], SAMPLE)))
+
+
+def find_header(rows: list[Row], options: Options) -> Header | None:
+    """Of the first rows that could be the header, the one that names the most roles."""
+    best = None
+    for index, row in enumerate(rows[:_ROWS_ABOVE_HEADER]):
+        titles = [cell.strip() for cell in row.cells[:SAMPLE]]
+        roles = {options.columns.get(title.casefold()) or _role(title) for title in titles} - {None}
+        # A line of one word may be a title, so any real row of headings outweighs it.
+        weight = 2 * len(roles) + (len(titles) > 1)
+        if (not best or weight > best.weight) and _could_head(titles, roles, rows[:index], rows[index + 1 :]):
+            best = Header(row.line, titles, weight)
+    return best
+
+
+def _could_head(titles: list[str], roles: set[str | None], above: list[Row], below: list[Row]) -> bool:
+    filled = sum(map(bool, titles))
+    is_worded = not roles.isdisjoint((*_WORDED, *OF_MONEY))
+    if filled < 2:  # In a plain list, "Notes" is a line like any other, unless it is the first.
+        return is_worded and (not above or "text" in map(str.lower, titles))
+    types = [_type(title) for title in titles]
+    # "Buy milk, task, home" names a role too, but it is of a piece with the rows below.
+    is_data = any(
+        kind and (kind not in ("kind", "status") or _column_type(below, n) == kind)
+        for n, kind in enumerate(types)
+    )
+    if is_data and len(roles) < 2 + types.count("kind") + types.count("status"):
+        return False
+    is_first = all(row.filled < filled for row in above)
+    is_a_table = 2 * sum(len(row.cells) > 1 for row in below) >= len(below)
+    if is_worded or len(roles) > 1:
+        return not above or (is_a_table and (is_first or len(roles) > 1))
+    return (
+        is_first
+        and not any(types)
+        and has_typed_column(below, False)
+        and len(below[0].cells) == len(titles)
+        and all(row.filled < 2 for row in above)
+    )
+
+
+def roles_of(header: Header | None, rows: list[Row], name: str, options: Options) -> list[str]:
+    """A role for each column. `name` is the table's own, which may say that its dates are birthdays."""
+    width = len(header.titles) if header else min(max((len(row.cells) for row in rows), default=1), SAMPLE)
+    titles = header.titles if header else [""] * width
+    chosen = [
+        options.columns.get(t.casefold()) or options.columns.get(str(n)) for n, t in enumerate(titles, 1)
+    ]
+    roles = [mine or _role(title) or "" for mine, title in zip(chosen, titles, strict=True)]
+    is_record = "text" in roles and not any(chosen)
+
+    def free(*wanted: str) -> list[int]:
+        return [n for n, role in enumerate(roles) if role in wanted and not chosen[n]]
+
+    def recast(old: tuple[str, ...], new: str, most: int | None = None) -> None:
+        for position in free(*old)[:most]:
+            roles[position] = new
+
+    if not any(role in _WORDED for role in roles) or not header:
+        for position in free(""):
+            kind = _column_type(rows, position) if width > 1 else None
+            is_a_number = kind == "amount"
+            roles[position] = (
+                _number_role(titles[position], _cells(rows, position)) if is_a_number else kind or ""
+            )
+        wordy = [n for n in free("") if _column_type(rows, n) is None] or free("")
+        if wordy and not any(role in _WORDED for role in roles):
+            roles[wordy[0]] = "title"
+    for position in free("kind", "status", "importance", "flow") if "uid" not in roles else ():
+        roles[position] = _by_its_words(roles[position], _cells(rows, position), is_record)
+
+    # A role that was named outright outranks other words for it.
+    ranked = sorted(range(width), key=lambda n: (not chosen[n], titles[n].casefold() != roles[n]))
+    for rank, position in enumerate(ranked):
+        role = roles[position]
+        if role and role not in _MAY_REPEAT and role in (roles[n] for n in ranked[:rank]):
+            roles[position] = "details" if role in ("text", "title", "task") else ""
+    if not {"when", "due"} & {*roles}:
+        recast(("time",), "when", 1)
+    if not {"until", "time"} & {*roles}:
+        recast(("end_time",), "until", 1)
+    if {"when", "said_at"} & {*roles} and not {*OF_MONEY} & {*roles} and not is_record:
+        recast(("price",), "amount", 1)
+    if "birthday" not in roles and re.search(r"birthday|生日", name, re.IGNORECASE) and "title" in roles:
+        recast(("when",), "birthday", 1)
+    is_of_people = {"title", "given_name", "family_name"} & {*roles} and {"birthday", "phone", "email"} & {
+        *roles
+    }
+    if not is_of_people or ({"when", "due", "task", "text", *OF_MONEY} & {*roles}):
+        recast(OF_PEOPLE, "")
+    if not {*OF_MONEY} & {*roles}:
+        recast(("currency", "flow", "party"), "")
+    recast(("price",), "")
+    if not {"text", "title", "task", "given_name", "family_name"} & {*roles}:
+        recast(("details",), "text", 1)
+        is_record = not {*OF_MONEY} & {*roles}
+    # Beside a memory's own text, other columns are not part of it. Beside a name, they describe it.
+    return [role or ("ignore" if is_record else "extra") for role in roles]
+
+
+def _number_role(title: str, cells: list[str]) -> str:
+    """Under "Weight", 71.2 is no sum of money."""
+    if _mostly(cells, _CURRENCY.search) or currency_named(aside_of(title)):
+        return "amount"
+    return "measure" if title else "amount" if _mostly(cells, _PENCE.search) else ""
+
+
+def _by_its_words(role: str, cells: list[str], is_record: bool) -> str:
+    """A column headed "Type" may hold kinds of memory, of payment or of wine."""
+    if role in ("kind", "flow") and cells and _mostly(cells, lambda cell: meaning(cell, "flow")):
+        return "flow"
+    fits = (cell for cell in cells if meaning(cell, role) or (role == "importance" and cell in "12345"))
+    return role if is_record or role == "flow" or not cells or any(fits) else ""

@@ -1,0 +1,251 @@
+"""Makes entries of a table's rows: memories, to-dos, events, amounts or people, as its columns say."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import islice
+from zoneinfo import ZoneInfo
+
+from assistant.core.catalogue import Phrase
+from assistant.core.dates.schedule import DAY
+from assistant.core.errors import InputError
+from assistant.core.text import folded, without_colours
+from assistant.files.transfer.dates import Habit, moment_of
+from assistant.files.transfer.entries import Entry, Origin, Values, digest, meaning
+from assistant.files.transfer.reading import NotAnExportError, Reading
+from assistant.files.transfer.report import Columns
+from assistant.files.transfer.sources.pages import NOTION_ID
+from assistant.files.transfer.sources.people import Contact, entries_of_contact, full_name
+from assistant.files.transfer.tables import todoist
+from assistant.files.transfer.tables.cells import LIST_SEPARATORS, unguarded
+from assistant.files.transfer.tables.columns import (
+    OF_MONEY,
+    OF_PEOPLE,
+    SAMPLE,
+    Header,
+    Row,
+    measured,
+    roles_of,
+)
+from assistant.files.transfer.tables.ledgers import Ledger
+
+Rows = Callable[[bool], Iterator[Row | Entry]]
+"""Gives the rows from the start, told whether that is only a glance."""
+
+_DATED = ("when", "due", "until", "said_at", "repeated_at", "done_on", "birthday")
+_GOOGLES_COMMA = " ::: "
+_UTC = ZoneInfo("UTC")
+_BULLET = re.compile(r"(?:[-*•·]|\d{1,3}[.)])\s+(?:\[([ xX])\]\s+)?|\d{1,3}、")
+_MIDNIGHT = re.compile(r"0?0:00(?::00)?|12:00(?::00)? ?AM", re.IGNORECASE)
+_NOTION_ZONE = re.compile(r" ?\((?:GMT|UTC)([+-]\d\d?)?\)")
+_NOTION_LINK = re.compile(r" \([^()\s]*[0-9a-f]{32}[^()\s]*\)")
+
+
+def entries_of(rows: Rows, header: Header | None, name: str, label: str, reading: Reading) -> Iterator[Entry]:
+    def below_header(is_a_glance: bool) -> Iterator[Row]:
+        return (
+            row
+            for row in rows(is_a_glance)
+            if isinstance(row, Row) and not (header and row.line <= header.line)
+        )
+
+    sample = list(islice(below_header(True), SAMPLE))
+    if not reading.is_alone and not (header and header.weight > 1):
+        raise NotAnExportError
+    if not sample and not header:
+        yield from (row for row in rows(False) if isinstance(row, Entry))
+        return
+    roles = roles_of(header, sample, name, reading.options)
+    titles = header.titles if header else [""] * len(roles)
+    if header and todoist.is_its_header(titles, sample):
+        roles = todoist.roles_of(titles, roles)
+    dates = (row.at(n) for row in below_header(True) for n, role in enumerate(roles) if role in _DATED)
+    table = _Table(titles, roles, name, sample, Habit(reading.options.day_first, dates), reading)
+    if "uid" not in roles:
+        shown = [
+            (title or str(n), role) for n, (title, role) in enumerate(zip(titles, roles, strict=True), 1)
+        ]
+        used = [column for n, column in enumerate(shown) if titles[n] or any(row.at(n) for row in sample)]
+        reading.report.tables.append(Columns(label, table.read_as, used))
+    named = {*map(str.casefold, titles), *map(str, range(1, len(roles) + 1))}
+    if (
+        reading.is_alone
+        and label == reading.file.name
+        and (missing := reading.options.columns.keys() - named)
+    ):
+        raise InputError(
+            "transfer.no_such_column",
+            name=min(missing),
+            columns=", ".join(filter(None, titles)) or len(roles),
+        )
+    entries = (entry for row in rows(False) for entry in table.entries(row, header))
+    yield from todoist.gathered(entries, name, reading) if "row_type" in roles else entries
+
+
+class _Table:
+    def __init__(
+        self,
+        titles: list[str],
+        roles: list[str],
+        name: str,
+        sample: list[Row],
+        habit: Habit,
+        reading: Reading,
+    ) -> None:
+        self._titles, self._roles, self._habit, self._reading = titles, roles, habit, reading
+        self._name = name
+        self._width = max((n for n, title in enumerate(titles, 1) if title), default=len(roles))
+        has = {*roles}
+        self._ledger = Ledger(titles, roles, sample, reading.context) if has & {*OF_MONEY} else None
+        self._is_record = "text" in has and not self._ledger
+        if self._ledger:
+            self.read_as = "amounts"
+        elif has & {*OF_PEOPLE}:
+            self.read_as = "people"
+        elif has & {"task", "due", "done", "row_type"} or {"title", "status"} <= has:
+            self.read_as = "todos"
+        else:
+            self.read_as = "memories"
+
+    def entries(self, row: Row | Entry, header: Header | None) -> Iterator[Entry]:
+        if isinstance(row, Entry):
+            yield row
+            return
+        entry = Entry("line", row.line)
+        if header and row.line <= header.line:
+            yield from [replace(entry, skipped="above_header")] if row.line < header.line else []
+        elif header and any(map(str.strip, row.cells[self._width :])):
+            yield replace(entry, fault=Phrase("transfer.too_many_cells", count=self._width))
+        elif [cell.strip() for cell in row.cells[: self._width]] != self._titles[
+            : self._width
+        ]:  # Files joined.
+            try:
+                yield from self._read(self._by_role(row), entry)
+            except InputError as error:
+                yield replace(entry, fault=error.phrase)
+
+    def _by_role(self, row: Row) -> dict[str, list[str]]:
+        cells: dict[str, list[str]] = {}
+        for position, written in enumerate(row.cells):
+            title, role = (
+                (self._titles[position], self._roles[position])
+                if position < len(self._roles)
+                else ("", "extra")
+            )
+            cell = unguarded(written)
+            if "uid" not in self._roles:
+                cell = _NOTION_LINK.sub("", without_colours(cell).replace("\r\n", "\n")).strip()
+            if not cell.strip() or (cell == "/" and role != "flow" and not self._is_record):
+                continue
+            if role == "ignore":
+                self._reading.report.ignore(title or str(position + 1))
+                continue
+            is_odd_word = (
+                role in ("status", "kind", "done") and not self._is_record and not meaning(cell, role)
+            )
+            if role == "extra" or is_odd_word:
+                role, cell = "details", f"{title}: {cell}" if title else cell
+            elif role == "measure":
+                role, cell = "details", measured(title, cell)
+            cells.setdefault(role, []).append(self._habit.settled(cell) if role in _DATED else cell)
+        return cells
+
+    def _read(self, cells: dict[str, list[str]], entry: Entry) -> Iterator[Entry]:
+        if self.read_as == "people":
+            yield from entries_of_contact(
+                _contact(cells), entry, self._reading.context, self._reading.file.path.name
+            )
+            return
+        words = [cell for role in ("title", "task", "text", "details") for cell in cells.pop(role, ())]
+        values: Values = {role: ", ".join(held) for role, held in cells.items()}
+        if "uid" in values:  # An exported row says all there is to say, so an empty date means none.
+            given: Values = {"given": []} if "given" in self._roles else {}
+            yield replace(entry, values={"when": None} | given | values | {"text": "\n".join(words)})
+            return
+        if len(self._roles) == 1 and words and (bullet := _BULLET.match(words[0])):
+            words = [words[0][bullet.end() :]]
+            values |= (
+                {"kind": "todo", "status": "active" if bullet[1] == " " else "done"} if bullet[1] else {}
+            )
+        values = _scheduled(values, words, self._habit)
+        if self._ledger:
+            yield self._ledger.entry(entry, words, values)
+            return
+        if self.read_as == "todos":
+            values.setdefault("kind", "todo")
+        if meaning(values.pop("done", ""), "done") == "true":
+            values["status"] = "done"
+        yield replace(entry, values=values | {"text": "\n".join(words)}, origin=self._origin(values, words))
+
+    def _origin(self, values: Values, words: list[str]) -> Origin | None:
+        """A plain number is only the row's place. Notion names a table by its id, and a row by its title."""
+        own, notion = str(values.get("id", "")), NOTION_ID.search(self._name)
+        if own and not own.replace(".", "").isdecimal():
+            return Origin(
+                digest("row", own, notion[1] if notion else [folded(title) for title in self._titles])
+            )
+        return Origin(digest("row", notion[1], words[0])) if notion and words else None
+
+
+def _scheduled(values: Values, words: list[str], habit: Habit) -> Values:
+    """Joins days with their times, and parts Notion's "March 3, 2027 → March 9, 2027"."""
+    if due := values.pop("due", None):
+        values["until" if "when" in values and "until" not in values else "when"] = due
+    for name in ("when", "until", "said_at"):
+        if zone := _NOTION_ZONE.search(values.get(name, "")):
+            values |= {name: _NOTION_ZONE.sub("", values[name]), "zone": f"Etc/GMT{-int(zone[1] or 0):+d}"}
+    start, _, end = (part.strip() for part in values.get("when", "").partition("→"))
+    if end and re.fullmatch(r"\d\d?:\d\d(?: ?[AP]M)?", end, re.IGNORECASE):
+        values["when"] = f"{start} to {end}"
+    elif end:
+        values |= {"when": start, "until": habit.settled(end)}
+    day = re.sub(r"[ T]0?0:00(?::00)?$", "", values.get("when", ""))
+    if meaning(values.pop("all_day", ""), "done") == "true":
+        values.pop("time", None)
+        # Outlook ends a whole day at the midnight after it.
+        if _MIDNIGHT.fullmatch(values.pop("end_time", "")) and (until := values.pop("until", None)):
+            first, after = (moment_of("until", each, _UTC).date() for each in (day, until))
+            values |= {"until": str(after - DAY)} if after - DAY > first else {}
+    for name, role in (("when", "time"), ("until", "end_time")):
+        clock = values.pop(role, "")
+        if re.fullmatch(r"0?[.,]\d+", clock):  # A spreadsheet's fraction of a day.
+            clock = "{:02}:{:02}".format(
+                *divmod(round(float(clock[:20].replace(",", ".")) * 1440) % 1440, 60)
+            )
+        if re.match(r"\d{4}\D\d", clock) or (clock and not day):
+            values[name] = clock
+        elif re.search(r"\d|[点午晚早]|noon", clock):
+            values[name] = f"{_day(values.get(name, day) if name == 'until' else day)} {clock}"
+        elif clock:  # Such as "all day".
+            words.append(clock)
+    return values
+
+
+def _day(written: str) -> str:
+    """Beside a time, a spreadsheet's day number would no longer be known for one."""
+    try:
+        return str(moment_of("when", written, _UTC).date())
+    except InputError:
+        if written.replace(".", "").isdecimal():
+            raise
+        return written
+
+
+def _contact(cells: dict[str, list[str]]) -> Contact:
+    first = {role: held[0] for role, held in cells.items()}
+    name = first.get("title") or full_name(
+        *(first.get(f"{part}_name", "") for part in ("given", "middle", "family"))
+    )
+    if not name:
+        raise InputError("transfer.no_name")
+    labels = (cell.replace(_GOOGLES_COMMA, ",") for cell in cells.get("tags", ()))
+    tags = [tag for cell in labels for tag in LIST_SEPARATORS.split(cell) if tag != "* myContacts"]
+    contact = Contact(
+        " ".join(name.split()), tags=tags, notes=cells.get("details", []), tie=first.get("relation", "")
+    )
+    for role in ("phone", "email", "address", "employer", "job", "alias"):
+        for cell in cells.get(role, ()):
+            for value in cell.replace("\n", ", ").split(_GOOGLES_COMMA):
+                contact.add(role, value)
+    contact.days = {role: first[role] for role in ("birthday",) if role in first}
+    return contact

@@ -1,1 +1,0 @@
-"""Exact operations on memories: the agenda, changes, trips, lists, totals and people."""

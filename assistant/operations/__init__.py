@@ -1,0 +1,1 @@
+"""Everything that can be done to a profile, written once. Each area has its tools in `tools.py`."""

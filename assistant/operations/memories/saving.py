@@ -1,0 +1,170 @@
+"""Saving, showing and changing memories."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from assistant.core.dates import Schedule
+from assistant.core.memory import MAX_TEXT, OWN_KINDS, Filters, Kind, Memory, Status, checked_tags
+from assistant.core.structure import Amount
+from assistant.core.text import well_formed
+from assistant.operations.agenda.scheduling import manage
+from assistant.profile import Profile
+from assistant.render.quotes import Wording
+from assistant.store import history, keywords
+from assistant.store.history import Undone
+from assistant.store.memories import Added
+from assistant.understand import templates
+from assistant.understand.dates import amended, parse_notice, parse_schedule, read_notice
+from assistant.understand.terms import terms
+
+if TYPE_CHECKING:
+    from assistant.operations.people.values import Retired
+
+
+@dataclass(frozen=True, kw_only=True)
+class Edit:
+    """What to set. Whatever is None stays as it is or, in a new memory, takes its default."""
+
+    text: str | None = None
+    when: str | Schedule | None = None
+    no_date: bool = False
+    tags: Sequence[str] | None = None
+    kind: Kind | None = None
+    status: Status | None = None
+    importance: int | None = None
+    pinned: bool | None = None
+    replaces: int | None = None
+    skip: str | None = None
+    end: str | None = None
+    remind: str | None = None
+    about: Sequence[str] | None = None
+    amounts: tuple[Amount, ...] | None = None
+    original: str = ""
+    """The user's own words, kept beside a text that was made from them."""
+
+    def schedule(self, now: datetime, old: Schedule | None = None) -> Schedule | None:
+        """What the words for the date leave unsaid stays as it was."""
+        if self.no_date:
+            return None
+        if not isinstance(self.when, str):
+            return self.when or old
+        return (old and amended(old, self.when, now)) or parse_schedule(self.when, now)
+
+    def original_of(self, text: str) -> str | None:
+        return well_formed(self.original[:MAX_TEXT]) if self.original not in ("", text) else None
+
+
+@dataclass(frozen=True)
+class Saved:
+    added: Added
+    retired: bool
+    """Whether it gave a new value for something that an older memory said."""
+    outdated: list[Memory]
+    text: str
+
+
+def add(profile: Profile, text: str, given: Edit, just_saved: Collection[int] = ()) -> Saved:
+    store, wording = profile.store, Wording.of(profile.context)
+    draft = store.draft(
+        text,
+        schedule=given.schedule(profile.context.now()),
+        kind=given.kind or (Kind.FACT if given.no_date else None),
+        tags=given.tags or (),
+        importance=given.importance,
+        pinned=bool(given.pinned),
+        about=tuple(given.about or ()),
+    )
+    draft = replace(draft.scheduled(None) if given.no_date else draft, original=given.original_of(draft.text))
+    if given.amounts is not None:
+        draft = draft.giving(amounts=given.amounts)
+    if draft.when:
+        draft = replace(draft, remind=_notice(given.remind, draft.original or draft.text))
+    with store.one_change("replace" if given.replaces else "add"):
+        added = store.add(draft, given.replaces, just_saved)
+        if retired := _retire_outdated(profile, added.memory):
+            added = replace(added, memory=store.get(added.memory.id))
+    outdated = [*filter(None, [added.replaced]), *{each.memory.id: each.memory for each in retired}.values()]
+    lines = [wording.added(added), *(each.line(wording.lang) for each in retired)]
+    lines += [wording.say("memory.to_undo")] if outdated else []
+    return Saved(added, bool(retired), outdated, "\n".join(lines))
+
+
+def _retire_outdated(profile: Profile, memory: Memory) -> "list[Retired]":
+    if not memory.claims:
+        return []
+    from assistant.operations.people.values import retire_outdated
+
+    return retire_outdated(profile.store, memory)
+
+
+def _notice(given: str | None, said: str) -> tuple[int, ...]:
+    """As given, or as in "Dentist on Friday, remind me an hour before"."""
+    if given is not None:
+        return parse_notice(given)
+    notice = read_notice(said[: templates.LONGEST_TEXT]) if templates.find("changes.remind", said) else None
+    return (notice.minutes,) if notice else ()
+
+
+def edit(profile: Profile, memory_id: int, given: Edit) -> Memory:
+    """Changes the memory in place. Its earlier version stays in its history."""
+
+    def edited(memory: Memory) -> Memory:
+        if given.text is not None:
+            memory = profile.store.reworded(memory, given.text)
+        if given.when is not None or given.no_date:
+            memory = memory.scheduled(given.schedule(profile.context.now(), memory.schedule))
+        if given.amounts is not None:
+            memory = memory.giving(amounts=given.amounts)
+        return replace(
+            memory,
+            tags=memory.tags if given.tags is None else checked_tags(given.tags),
+            kind=given.kind or memory.kind,
+            status=given.status or memory.status,
+            importance=given.importance or memory.importance,
+            pinned=memory.pinned if given.pinned is None else given.pinned,
+        )
+
+    with profile.store.one_change("edit" if given.replaces is None else "replace"):
+        memory = profile.store.edit(memory_id, edited, given.replaces)
+        if (given.skip, given.end, given.remind) != (None, None, None):
+            memory = manage(profile, memory_id, given.skip, given.end, given.remind).written[0]
+    return memory
+
+
+def mentioning(profile: Profile, name: str) -> list[Memory]:
+    """Every one of the user's own memories that names somebody or something, oldest first."""
+    wanted, filters = set(terms(name)), Filters(kinds=OWN_KINDS, include_done=True)
+    found = keywords.candidates(profile.database, keywords.holders(profile.database, wanted), filters, 10_000)
+    worded = [memory for memory in profile.store.many(found) if wanted <= set(terms(memory.text))]
+    about = profile.store.newest(replace(filters, about=(name,)))
+    return sorted({*worded, *about}, key=lambda memory: memory.id)
+
+
+def show(profile: Profile, memory_id: int) -> Memory:
+    return profile.store.get(memory_id)
+
+
+def editable_text(profile: Profile, memory_id: int) -> str:
+    return profile.store.changeable(memory_id).text
+
+
+def newest(profile: Profile, filters: Filters, limit: int | None = None) -> Iterator[Memory]:
+    return profile.store.newest(filters, limit)
+
+
+def versions(profile: Profile, memory_id: int) -> list[Memory]:
+    return history.history(profile.store, memory_id)
+
+
+def forget(profile: Profile, ids: Iterable[int]) -> list[Memory]:
+    return profile.store.forget(ids)
+
+
+def restore(profile: Profile, memory_id: int) -> Memory:
+    return profile.store.restore(memory_id)
+
+
+def undo(profile: Profile) -> Undone:
+    return history.undo(profile.store)

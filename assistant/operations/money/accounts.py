@@ -1,0 +1,369 @@
+"""Sums, balances, counts and measurements, each with the entries that it rests on."""
+
+import locale
+import os
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+from assistant.core.dates import Period
+from assistant.core.errors import InputError
+from assistant.core.memory import Memory
+from assistant.core.structure import Flow
+from assistant.core.text import has_han
+from assistant.operations.money import loans, mentions
+from assistant.operations.money.figures import (
+    Figure,
+    Find,
+    Query,
+    Totals,
+    grouped,
+    in_common_units,
+    worked_out,
+)
+from assistant.operations.money.subjects import Subject, Term, asking_tagger, category_of, subjects_in
+from assistant.profile import Profile
+from assistant.store.structure import amounts
+from assistant.store.structure.amounts import Entry
+from assistant.understand.dates import parse_period
+from assistant.understand.reader.amounts.quantities import (
+    dimension_of,
+    quantities,
+    tagger,
+    unit_named,
+    words_table,
+)
+from assistant.understand.reader.tagging import classes_of
+
+MOST_UNREAD = 10
+MOST_SCANNED = 300
+"""How many of the latest memories are looked through for what the reader may have missed."""
+MONEY = ("spent", "earned")
+
+
+def period_of(profile: Profile, since: str | None, until: str | None) -> Period | None:
+    """From the first day that `since` names to the last that `until` does."""
+    if not (since or until):
+        return None
+    now = profile.context.now()
+    first = parse_period(since, now, past=True).first if since else now.date().min
+    last = parse_period(until, now, past=True).last if until else now.date().max
+    if first > last:
+        raise InputError("totals.backwards", since=first, until=last)
+    return Period(first, last)
+
+
+def total(profile: Profile, query: Query) -> Totals:
+    """With nothing in the query, all spending."""
+    return _Ledger(profile, query).total()
+
+
+def as_json(profile: Profile, totals: Totals) -> dict[str, Any]:
+    groups = [{"name": name, "totals": [f.as_json() for f in each]} for name, each in totals.groups.items()]
+    return {
+        "totals": [figure.as_json() for figure in totals.figures],
+        "entries": [memory.as_json() for memory in memories_of(profile, totals.entries)],
+        "groups": groups,
+        "unread": [memory.as_json() for memory in totals.unread],
+        "find": totals.query.find,
+        "flow": totals.query.flow,
+    }
+
+
+def memories_of(profile: Profile, entries: list[Entry]) -> list[Memory]:
+    return profile.store.many(dict.fromkeys(entry.memory_id for entry in entries))
+
+
+def latest(profile: Profile) -> list[Memory]:
+    """The last memories with amounts, oldest first."""
+    return profile.store.many(amounts.latest(profile.database, MOST_SCANNED // 5)[::-1])
+
+
+def party_in(profile: Profile, text: str, recent: Sequence[str] = ()) -> str | None:
+    """The words in the text for somebody with loans or measurements. `recent` are those last spoken of."""
+    return loans.Parties(profile.store).named_in(text, amounts.parties(profile.database), recent)
+
+
+def currency(profile: Profile) -> str | None:
+    """For an amount with no unit: the setting, else the one most used, else the locale's."""
+    if chosen := profile.settings.currency:
+        return unit_named(chosen) or chosen.upper()
+    name = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MONETARY", "LANG"))), None)
+    country = (name or locale.getlocale()[0] or "").partition("_")[2][:2]
+    local = (
+        code for code, each in words_table()["currencies"].items() if country in each["countries"].split()
+    )
+    return amounts.usual_currency(profile.database) or next(local, None)
+
+
+class _Ledger:
+    def __init__(self, profile: Profile, query: Query) -> None:
+        self.profile, self.store, self.query = profile, profile.store, query
+        self.parties = loans.Parties(profile.store)
+        self.classes = classes_of(asking_tagger().words(query.topic[:200])) if query.topic else set()
+        self.subjects = subjects_in(query.topic) if query.topic else []
+        self.unmatched: list[str] = []
+        self.unread: list[Memory] = []
+
+    def total(self) -> Totals:
+        query = self.query
+        is_about_somebody = query.person and not (query.topic or query.flow or query.find)
+        if (
+            query.find == "balance"
+            or query.flow in loans.LOANS
+            or is_about_somebody
+            or self._only("owe", "loan")
+        ):
+            return self._balances()
+        flow = query.flow or ("earned" if self._only("earn") else "spent" if self._only("spend") else None)
+        if self._only("earn", "spend"):
+            self.subjects = []
+        if query.person and (flow or "") != "measured" and "measure" not in self.classes:
+            aliases = tuple(name.lower() for name in self.parties.names(query.person))
+            person = Term(query.person.lower(), is_listed=True, aliases=aliases)
+            self.subjects = [Subject([*each.terms, person]) for each in self.subjects or [Subject([])]]
+        if query.find == "count":
+            return self._count()
+        flows: list[Flow] = (
+            [flow] if flow else ["spent", "earned", "counted", "measured"] if self.subjects else ["spent"]
+        )
+        flows.sort(
+            key=lambda each: not self.classes & {{"measured": "measure", "counted": "activity"}.get(each)}
+        )
+        for read_more in (False, True) if flows[1:] else (True,):
+            for each in flows:
+                if self._entries(each, read_more):
+                    return self._result(each, self._entries(each, True) if not read_more else self._last)
+        counted = self._count() if not flow and self.subjects and not query.find else None
+        return (
+            counted
+            if counted and counted.entries and "activity" in self.classes
+            else self._result(flows[0], [])
+        )
+
+    def _only(self, *classes: str) -> bool:
+        """Whether the topic is just such a word as "income"."""
+        words = asking_tagger().words(self.query.topic[:200]) if self.query.topic else []
+        return len(words) == 1 and words[0].is_a(*classes) and not words[0].is_a("selling", "spending")
+
+    @cached_property
+    def _currency(self) -> str | None:
+        return currency(self.profile)
+
+    def _entries(self, flow: Flow, read_more: bool) -> list[Entry]:
+        query = self.query
+        period = None if query.find == "change" else query.period
+        # Only a category is sure to be in an entry's own words. Any other term may name a trip's days.
+        terms = [term for subject in self.subjects for term in subject.terms]
+        keys = (
+            {key for term in terms for key in term.keys}
+            if flow in MONEY and all(t.classes for t in terms)
+            else ()
+        )
+        stored = amounts.entries(self.profile.database, [flow], period, terms=keys)
+        self.unmatched, self.unread = [], []
+        if not self.subjects:
+            self._last = stored + (self._missed(flow, stored) if flow == "spent" else [])
+            self._last.sort(key=lambda entry: (entry.day, entry.memory_id))
+            return self._last
+        chosen: dict[int, Entry] = {}
+        for subject in self.subjects:
+            named = mentions.mentioning(self.store, subject, period, MOST_SCANNED) if read_more else []
+            more = [entry for memory in named for entry in mentions.figures_in(memory, flow, query.unit)]
+            if flow in MONEY:
+                subject.occasions = self._occasions(subject, stored)
+            if flow == "earned" and not (stored and subject.has("income")):
+                more = more if any(subject.among(stored)[0]) or not subject.has("spending") else []
+            fitting, missing = subject.among(stored + self._within(more, period))
+            chosen |= {id(entry): entry for entry in fitting}
+            self.unmatched += [term.text for term in missing]
+            read = {entry.memory_id for entry in more}
+            self.unread += [
+                memory
+                for memory in named
+                if memory.id not in read
+                and mentions.might_count(memory, flow)
+                and all(
+                    term.is_in(memory.text)
+                    for term in subject.terms
+                    if term not in missing and term.weight > 1
+                )
+            ]
+        self._last = sorted(chosen.values(), key=lambda entry: (entry.day, entry.memory_id))
+        return self._last
+
+    def _missed(self, flow: Flow, stored: list[Entry]) -> list[Entry]:
+        """A line such as "yarn 18" counts once yarn is known to be paid for. Until then it is only listed."""
+        topics, found = {entry.topic for entry in stored}, []
+        for memory in amounts.with_other_figures(self.store, self.query.period, MOST_SCANNED):
+            entries = self._within(list(mentions.figures_in(memory, flow, None)), self.query.period)
+            if entries and memory.text.lower().rstrip("0123456789. ") in topics:
+                found += entries
+            elif entries or mentions.might_count(memory, flow):
+                self.unread.append(memory)
+        return found
+
+    def _occasions(self, subject: Subject, stored: list[Entry]) -> dict[Term, Period]:
+        found = {}
+        for term in (term for term in subject.terms if not term.is_listed):
+            festival = None
+            if "festival" in classes_of(asking_tagger().words(term.text)):
+                if len(subject.terms) == 1 and any(term.is_in(entry.text) for entry in stored):
+                    continue
+                with suppress(InputError):
+                    festival = parse_period(term.text, self.profile.context.now(), past=True)
+            if days := mentions.days_named_by(self.store, term, festival):
+                found[term] = days
+        return found
+
+    @staticmethod
+    def _within(entries: list[Entry], period: Period | None) -> list[Entry]:
+        return [e for e in entries if not period or str(period.first) <= e.day <= str(period.last)]
+
+    def _result(self, flow: Flow, entries: list[Entry]) -> Totals:
+        query = self.query
+        find: Find = query.find or ("latest" if flow == "measured" else "sum")
+        if flow == "measured":
+            entries = self._whose(entries)
+        entries = in_common_units(self._of_the_unit(self._with_units(entries, flow), find))
+        if find == "change" and query.period:
+            within = self._within(entries, query.period)
+            earlier = [entry for entry in entries if entry.day < str(query.period.first)]
+            entries = within if within[1:] or not within else earlier[-1:] + within
+        figures, used = worked_out(find, entries)
+        if entries and entries[0].unit == "mmHg":  # Each reading is two entries.
+            figures, used = worked_out(find, entries[::2])
+            figures += worked_out(
+                find, [e for e in entries[1::2] if e.memory_id in {u.memory_id for u in used}]
+            )[0]
+        topic = query.topic
+        for word in self.unmatched:
+            topic = " ".join(topic.lower().replace(word, "").split())
+        return Totals(
+            replace(query, find=find, flow=flow, topic=topic),
+            figures,
+            used,
+            self._groups(find, entries),
+            self.unread[-MOST_UNREAD:],
+            " ".join(self.unmatched),
+        )
+
+    def _groups(self, find: Find, entries: list[Entry]) -> dict[str, list[Figure]]:
+        if self.query.by == "month":
+            groups = grouped(entries, lambda entry: entry.day[:7])
+        elif self.query.by == "topic":
+            is_within_one = bool(self.subjects)
+            groups = grouped(
+                entries, lambda e: (None if is_within_one else category_of(e.topic)) or e.topic or ""
+            )
+        else:
+            return {}
+        figures = {name: worked_out(find, each)[0] for name, each in groups.items()}
+        return (
+            figures
+            if self.query.by == "month"
+            else dict(sorted(figures.items(), key=lambda g: -g[1][0].value))
+        )
+
+    def _whose(self, entries: list[Entry]) -> list[Entry]:
+        """The measurements of the person asked about, or else the user's own."""
+        parties = {entry.party for entry in entries if entry.party}
+        if self.query.person:
+            meant = self.parties.meant(self.query.person, parties)
+            return [entry for entry in entries if entry.party in meant]
+        is_named = any(not term.classes for subject in self.subjects for term in subject.terms)
+        own = [entry for entry in entries if not entry.party]
+        return entries if is_named and not self.unmatched else own
+
+    def _with_units(self, entries: list[Entry], flow: Flow) -> list[Entry]:
+        if all(entry.unit for entry in entries):
+            return entries
+        if flow in ("measured", "counted"):
+            used = Counter(entry.unit for entry in entries if entry.unit)
+            unit = (
+                used.most_common(1)[0][0]
+                if used
+                else None
+                if dimension_of(self.query.unit) is None
+                else self.query.unit
+            )
+        else:
+            unit = self._currency or ("CNY" if all(has_han(e.text) for e in entries if not e.unit) else None)
+        return [entry if entry.unit else entry._replace(unit=unit) for entry in entries]
+
+    def _of_the_unit(self, entries: list[Entry], find: Find) -> list[Entry]:
+        wanted = self.query.unit
+        if find == "fastest":
+            wanted = "time"
+            if asked := next(iter(quantities(tagger().words(self.query.topic))), None):
+                length = asked.value / 1000 if asked.written == "k" else asked.value
+                over = {
+                    e.memory_id for e in entries if e.value == length and dimension_of(e.unit) == "distance"
+                }
+                entries = [entry for entry in entries if entry.memory_id in over]
+        elif (
+            find in ("highest", "lowest")
+            and not wanted
+            and any(dimension_of(e.unit) == "distance" for e in entries)
+        ):
+            wanted = "distance"
+        if dimension_of(wanted) in ("distance", "time", "mass", "length"):
+            wanted = dimension_of(wanted)
+        return [entry for entry in entries if not wanted or wanted in (entry.unit, dimension_of(entry.unit))]
+
+    def _count(self) -> Totals:
+        query = self.query
+        found: dict[Entry, None] = {}
+        today, counts_things = self.profile.context.now().date(), query.unit not in ("times", "days")
+        for subject in self.subjects:
+            named = mentions.mentioning(self.store, subject, query.period)
+            fitting, missing = subject.among(mentions.occasions(named, subject, today, counts_things))
+            found |= dict.fromkeys(self._within(fitting, query.period))
+            self.unmatched += [term.text for term in missing]
+        entries = sorted(found, key=lambda entry: (entry.day, entry.memory_id))
+        figures = worked_out("sum", entries)[0]
+        if query.unit == "days" and entries:
+            figures = [Figure(Decimal(len({entry.day for entry in entries})), None, len(entries))]
+        settled = replace(query, find="count", flow="counted")
+        return Totals(settled, figures, entries, self._groups("sum", entries), [], " ".join(self.unmatched))
+
+    def _balances(self) -> Totals:
+        query = self.query
+        stored = amounts.entries(
+            self.profile.database, [*loans.LOANS, "spent", "earned"], query.period, with_a_party=True
+        )
+        people = loans.by_person(stored, self.parties)
+        if query.person:
+            meant = self.parties.meant(
+                query.person, (e.party or "" for each in people.values() for e in each)
+            )
+            people = {name: each for name, each in people.items() if any(e.party in meant for e in each)}
+        totals = Totals(replace(query, find="sum" if query.find == "sum" else "balance", by=None))
+        sign = {"lent": 1, "borrowed": -1}.get(query.flow or "", 0)
+        sums: dict[str | None, Figure] = {}
+        for name, entries in people.items():
+            units = {entry.unit for entry in entries if entry.unit}
+            known = (
+                [e._replace(unit=min(units)) for e in entries]
+                if len(units) == 1
+                else self._with_units(entries, "lent")
+            )
+            figures, used = loans.balances(known)
+            if not query.person and query.find != "sum":
+                figures = [each for each in figures if each.value and each.value * sign >= 0]
+            if figures:
+                totals.groups[name] = figures
+                totals.entries += used
+            for each in figures:
+                before = sums.get(each.unit, Figure(Decimal(0), each.unit, 0))
+                sums[each.unit] = Figure(before.value + each.value, each.unit, before.count + each.count)
+        totals.figures = list(sums.values())
+        if query.person:
+            totals.unread = mentions.unread_loans(
+                self.store, [query.person, *self.parties.names(query.person)]
+            )[-MOST_UNREAD:]
+        return totals

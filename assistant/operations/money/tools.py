@@ -1,0 +1,33 @@
+"""The tool that adds up, counts and compares amounts."""
+
+from assistant.core.steps import Result
+from assistant.core.structure import Flow
+from assistant.operations.money import accounts
+from assistant.operations.money.figures import By, Find, Query, Totals
+from assistant.operations.money.wording import MOST_ENTRIES, told
+from assistant.operations.tool import Arguments, Caller, tool
+from assistant.profile import Profile
+from assistant.understand.reader.amounts.quantities import unit_named
+
+
+class Total(Arguments):
+    topic: str | None = None
+    person: str | None = None
+    since: str | None = None
+    until: str | None = None
+    find: Find | None = None
+    flow: Flow | None = None
+    unit: str | None = None
+    by: By | None = None
+
+    def query(self, profile: Profile) -> Query:
+        period = accounts.period_of(profile, self.since, self.until)
+        unit = self.unit and (unit_named(self.unit) or self.unit)
+        return Query(self.topic or "", self.person or "", period, self.find, self.flow, unit, self.by)
+
+
+@tool()
+def total(caller: Caller, given: Total) -> Result[Totals]:
+    totals = accounts.total(caller.profile, given.query(caller.profile))
+    shown = accounts.memories_of(caller.profile, totals.entries[-MOST_ENTRIES:])
+    return Result(told(totals, caller.wording), totals, shown=[*shown, *totals.unread])

@@ -1,0 +1,283 @@
+"""Finds the person whom some words mean, and all that has been told of them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from assistant.core.catalogue import Language, say
+from assistant.core.memory import Kind, Memory
+from assistant.core.structure import Claim
+from assistant.core.text import has_han
+from assistant.operations.people.identities import ME, Circle, Person, Route, Tie, are_apart
+from assistant.operations.people.values import is_of, marked
+from assistant.operations.people.wording import label, roles
+from assistant.render.current import given_names
+from assistant.store.memories import Store
+from assistant.store.structure import claims
+from assistant.understand import templates
+from assistant.understand.notation import plain
+from assistant.understand.reader.claims import reading
+from assistant.understand.reader.clauses import Reading
+from assistant.understand.reader.mentions import PRONOUNS, Mention, mentions
+from assistant.understand.reader.names import short_forms, words
+from assistant.understand.reader.relations import ALIAS, Reference, details, relation, relation_words
+
+
+@dataclass(frozen=True)
+class Named:
+    """A mention, with any pronoun in it resolved, and everybody whom it may mean."""
+
+    mention: Mention
+    reference: Reference
+    routes: list[Route]
+
+
+@dataclass(frozen=True)
+class Detail:
+    name: str
+    links: list[Memory]
+    memories: list[Memory]
+    """Those that tell it, newest first."""
+    values: list[str]
+
+
+def named_in(circle: Circle, text: str, recent: Sequence[str] = ()) -> Iterator[Named]:
+    """The people in the text but the user. `recent` are those last spoken of, the likeliest first."""
+    for mention in mentions(text[: templates.LONGEST_TEXT], circle.known):
+        reference: Reference | None = mention.reference
+        if mention.reference.anchor in PRONOUNS:
+            meant = meant_by(circle, mention.reference.anchor, recent)
+            reference = meant and Reference(meant.anchor, meant.path + mention.reference.path)
+        if reference and not reference.is_user:
+            routes = circle.find(reference)
+            if mention.role:
+                holders = circle.find(mention.role)
+                both = [route for route in holders if route.person in (each.person for each in routes)]
+                routes = both or routes or ([] if mention.is_sure else holders)
+            yield Named(mention, reference, routes)
+
+
+def salient(circle: Circle, text: str, about: tuple[str, ...]) -> list[str]:
+    """Whom the text ends by telling of, then the others, the last named first."""
+    found = reading(text, about, circle.known)
+    owners = [owner for clause in found.clauses for owner in clause.owners if not owner.is_user]
+    return [person.written(found.is_chinese) for person in (*owners[::-1], *found.people[::-1])]
+
+
+def meant_by(circle: Circle, pronoun: str, recent: Sequence[str]) -> Reference | None:
+    """The first of those last spoken of who is not known to be of the other sex."""
+    for reference in map(Reference.parse, recent):
+        sex = (reference.last and reference.last.sex) or circle.sex(circle.who(reference).person)
+        if None in (sex, PRONOUNS[pronoun]) or sex == PRONOUNS[pronoun]:
+            return reference
+    return None
+
+
+def routes_to(circle: Circle, phrase: str) -> list[Route]:
+    """Everybody whom a name or a chain of relations may mean."""
+    reference = Reference.parse(phrase.strip())
+    if routes := circle.find(reference if reference.path else Reference(plain(reference.anchor))):
+        return routes
+    found = next(named_in(circle, phrase), None)
+    return found.routes if found and not plain(phrase)[found.mention.end :].strip(" 's的?.。") else []
+
+
+def memories_of(circle: Circle, route: Route) -> list[Memory]:
+    """Every active memory about the person, newest first, with outdated claims marked."""
+    person, names = route.person, circle.names(route.person)
+    # The reader cannot tell every name from a word, so the keyword index is asked too.
+    spellings = {form for name in names for form in (name.lower(), *short_forms(name.lower())[:1])}
+    spellings = {form for form in spellings if circle.find(Reference(form)) == [Route(person)]}
+    spellings -= words("en", "also_words")
+    spelled = re.compile(f"(?<![a-z])(?:{'|'.join(map(re.escape, spellings))})s?(?![a-z])")
+    own = {name.lower() for name in names}
+
+    def is_about(memory: Memory) -> bool:
+        if any(name.lower() in own for name in memory.about):
+            return not _is_a_namesakes(circle, route, memory)
+        if any(circle.who(Reference.parse(name), memory).person == person for name in memory.about):
+            return True
+        text = plain(memory.text[:2000])
+        for name in memory.about:  # Ana Ruiz is not in "Ana Silva is my dentist".
+            text = text if Reference.parse(name).path else text.replace(name.lower(), " ")
+        return bool(spellings and spelled.search(text))
+
+    found = list(filter(is_about, claims.naming(circle.store, circle.references(person), spellings)))
+    return marked(circle, person, found)
+
+
+def _is_a_namesakes(circle: Circle, route: Route, memory: Memory) -> bool:
+    """Whether it introduces the name as somebody else than the one who was reached."""
+    if not route.tie:
+        return False
+    told = [
+        Tie(circle.who(Reference.parse(claim.subject), memory).person, between, route.person)
+        for claim in memory.claims
+        if (between := relation(claim.relation)) and claim.value in circle.names(route.person)
+    ]
+    return bool(told) and all(are_apart(route.tie, tie) for tie in told)
+
+
+def read_knowing(circle: Circle, memory: Memory) -> Reading:
+    """The memory as it reads now that the names are known."""
+    return reading(memory.text, given_names(memory), circle.known)
+
+
+def claims_of(circle: Circle, person: Person, memory: Memory, reread: bool = False) -> list[Claim]:
+    """What the memory claims of the person, retired or not."""
+    found = list(memory.claims)
+    if reread and "claims" not in memory.given:
+        held = {claim.relation for claim in found}
+        found += [claim for claim in read_knowing(circle, memory).claims if claim.relation not in held]
+    return [claim for claim in found if is_of(circle, claim, memory, person)]
+
+
+def links_to(circle: Circle, route: Route, reference: Reference, memories: list[Memory]) -> list[Memory]:
+    """The memories that lead from the reference to the person, and on to how these memories name them."""
+    ids = list(route.links)
+    called = {reference.anchor.lower()} if not reference.path else set()
+    called |= {route.tie.told.claim.value.lower()} if route.tie and route.tie.told else set()
+    for memory in memories:
+        ways = {each: circle.who(each, memory) for each in map(Reference.parse, memory.about)}
+        ways = {each: way for each, way in ways.items() if way.person == route.person}
+        if reference in ways or any(name in plain(memory.text) for name in called):
+            continue
+        ids += [link for way in ways.values() for link in way.links]
+        ids += circle.joining(route.person)
+    return [link for link in circle.store.many(dict.fromkeys(ids)) if link.id not in {m.id for m in memories}]
+
+
+def told_of(store: Store, text: str, detail: str, recent: Sequence[str] = ()) -> Detail | None:
+    """One detail of the first person in the text, if that is one person and the detail is known."""
+    circle = Circle(store)
+    for named in named_in(circle, text, recent):
+        found = [told for route in named.routes if (told := _detail(circle, named, route, detail))]
+        if named.routes or named.mention.is_sure:
+            return found[0] if len(found) == 1 else None
+    return None
+
+
+def _detail(circle: Circle, named: Named, route: Route, detail: str) -> Detail | None:
+    told = [
+        (memory, claim.value)
+        for memory in memories_of(circle, route)
+        for claim in claims_of(circle, route.person, memory, reread=not memory.claims)
+        if claim.relation == detail and not claim.retired
+    ]
+    if not told:
+        return None
+    memories = list(dict.fromkeys(memory for memory, _ in told))
+    links = links_to(circle, route, named.reference, memories)
+    return Detail(
+        circle.name(route.person, has_han(memories[0].text)), links, memories, [value for _, value in told]
+    )
+
+
+def names_of(store: Store, phrase: str) -> list[str]:
+    """The phrase, and every other word for the one person whom it means."""
+    circle = Circle(store)
+    routes = routes_to(circle, phrase)
+    if len(routes) != 1:
+        return [phrase]
+    person = routes[0].person
+    names = [
+        form
+        for name in circle.names(person)
+        for form in (name, *short_forms(name)[:1])
+        if len(routes_to(circle, form)) == 1
+    ]
+    for word, name in relation_words().items():
+        if any(tie.owner == ME and tie.relation.name == name for tie in circle.ties(person, incoming=True)):
+            is_theirs = circle.who(Reference(ME.anchor, (name,))).person == person
+            names += [word, f"我{word}" if has_han(word) else f"my {word}"] * is_theirs
+    return list(dict.fromkeys([phrase, *names]))
+
+
+def is_anothers_habit(store: Store, memory: Memory) -> bool:
+    """Whether it is what somebody else does regularly, and nothing that the user has to see to."""
+    if not (memory.repeats and memory.about) or memory.kind is Kind.TODO or memory.remind:
+        return False
+    clauses = reading(memory.text, given_names(memory)).clauses
+    owners = [owner for clause in clauses for owner in clause.owners]
+    if not (clauses and clauses[0].owners) or any(owner.is_user for owner in owners):
+        return False
+    if templates.find("people.users_concern", memory.text) or not templates.find("people.habit", memory.text):
+        return False
+    circle = Circle(store)
+    ties = [tie for owner in owners for tie in circle.ties(circle.who(owner).person, incoming=True)]
+    return not any(tie.relation.is_a(kind) for tie in ties for kind in ("child", "grandchild", "pet"))
+
+
+@dataclass(frozen=True)
+class Card:
+    name: str
+    aliases: list[str]
+    relations: list[tuple[str, str]]
+    """Each is the person's own: ("wife", "Lena")."""
+    roles: list[tuple[str, str]]
+    """What the person is to others: ("brother", "me")."""
+    facts: list[tuple[Claim, Memory]]
+    """The current details, in the table's order."""
+    memories: list[Memory]
+    """Those that hold a current value first."""
+    links: list[Memory]
+    is_shared: bool = False
+    """Two people may have this name."""
+
+    def heading(self, lang: Language) -> str:
+        name = " / ".join([self.name, *self.aliases])
+        key = "people.heading_shared" if self.is_shared else "people.heading"
+        return say(lang, key, name=name, roles=roles(self.roles, lang)) if self.roles else name
+
+    def values(self, lang: Language) -> list[tuple[str, str]]:
+        """Each current detail and relation, under its label."""
+        told = [(claim.relation, f"{claim.value} (#{memory.id})") for claim, memory in self.facts]
+        shown = {other for _, other in self.roles}
+        grouped = defaultdict(list)
+        for name, value in (*told, *(pair for pair in self.relations if pair[1] not in shown)):
+            grouped[label(name, lang)].append(value)
+        return [(name, say(lang, "people.separator").join(values)) for name, values in grouped.items()]
+
+    def lines(self, lang: Language) -> list[str]:
+        values = (say(lang, "people.value", label=name, value=value) for name, value in self.values(lang))
+        return [self.heading(lang), *values]
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "name": self.name,
+            "aliases": self.aliases,
+            "relations": [{"relation": name, "person": other} for name, other in self.relations],
+            "roles": [{"relation": name, "of": other} for name, other in self.roles],
+            "details": [{"relation": c.relation, "value": c.value, "id": m.id} for c, m in self.facts],
+            "memories": [memory.as_json() for memory in self.memories],
+        }
+
+
+def card_of(circle: Circle, route: Route, chinese: bool) -> Card:
+    person, memories = route.person, memories_of(circle, route)
+    order = [name for name in details() if name != ALIAS]
+    told = {
+        replace(claim, subject="", value=claim.value.lower()): (claim, memory)
+        for memory in reversed(memories)
+        for claim in claims_of(circle, person, memory)
+        if claim.relation in order and not claim.retired
+    }
+    facts = sorted(told.values(), key=lambda fact: (order.index(fact[0].relation), -fact[1].id))
+    own = [tie for tie in circle.ties(person) if tie.told]
+    stating = {memory.id for _, memory in facts}
+    outdated = {memory.id for memory in memories if any(claim.retired for claim in memory.claims)}
+    return Card(
+        circle.name(person, chinese),
+        circle.names(person)[1:],
+        list(dict.fromkeys((tie.relation.name, circle.name(tie.other, chinese)) for tie in own)),
+        circle.roles(person, chinese),
+        facts,
+        sorted(memories, key=lambda memory: (memory.id not in stating, memory.id in outdated)),
+        [
+            link
+            for link in circle.store.many(route.links)
+            if link.id not in {memory.id for memory in memories}
+        ],
+        not route.tie and circle.has_namesake(person),
+    )

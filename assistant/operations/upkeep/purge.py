@@ -1,0 +1,116 @@
+"""Erases memories for good, from the record and from every other file of the profile.
+
+The record changes last, so a purge that was killed is finished by running it again.
+"""
+
+import json
+import shutil
+import sqlite3
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from assistant.core.catalogue import Phrase
+from assistant.core.errors import AssistantError, InputError, explained
+from assistant.core.memory import Kind, Memory
+from assistant.core.text import decode
+from assistant.index.chroma.folder import ChromaFolder
+from assistant.remote.weather.service import CACHE_FOLDER
+from assistant.store.database import Database
+from assistant.store.history import chain
+from assistant.store.memories import Store
+from assistant.store.upkeep.erasure import Eraser, Wordings, clean_backup, scrub
+
+
+@dataclass
+class Purged:
+    ids: list[int]
+    turns: int = 0
+    backups: int = 0
+    linked: list[int] = field(default_factory=list)
+    """Memories that replaced these or were replaced by them. They stay."""
+    others: list[int] = field(default_factory=list)
+    """Other memories that hold the same words. They stay too."""
+    uncleaned: dict[Path, Phrase] = field(default_factory=dict)
+    """Files that may still hold the words, and why."""
+
+
+def unfinished(database: Database) -> dict[int, str]:
+    """The ids and uids of memories whose purge has begun and not ended."""
+    return dict(json.loads(database.meta("purging") or "[]"))
+
+
+def purgeable(store: Store, ids: Iterable[int]) -> list[Memory]:
+    """Refuses unknown ids and notes. An id that only awaits the end of its purge is left out."""
+    begun = unfinished(store.database)
+    memories = [store.get(i) for i in dict.fromkeys(ids) if i not in begun or store.many([i])]
+    for memory in memories:
+        if memory.kind is Kind.NOTE and memory.source:
+            raise InputError("upkeep.is_a_note", id=memory.id, source=memory.source)
+    return memories
+
+
+def purge(store: Store, ids: Iterable[int]) -> Purged:
+    """Also finishes any purge that was interrupted."""
+    database = store.database
+    with database.lock(), database.explained():
+        with database.transaction():
+            targets = unfinished(database) | {memory.id: memory.uid for memory in purgeable(store, ids)}
+            database.set_meta("purging", json.dumps([*targets.items()]))
+        linked = {other.id for memory in store.many(targets) for other in chain(store, memory.id)}
+        purged, wordings = Purged([*targets], linked=sorted(linked - targets.keys())), Wordings()
+        eraser = Eraser(database.connection, targets.values(), wordings)
+        purged.others = sorted(eraser.others())
+
+        backups = database.backups.all()
+        with database.reporter.progress(Phrase("upkeep.purging"), len(backups) + 1) as advance:
+            _remove_leftovers(database, wordings, purged)
+            for backup in backups:
+                with _noting_failure(purged, backup, "upkeep.delete_it"):
+                    clean_backup(database, backup, [*targets.values()], wordings)
+                    purged.backups += 1
+                advance(1)
+            with database.transaction():
+                purged.turns = eraser.erase()
+                database.set_meta("purges", uuid.uuid4())  # A server sees it, and empties its caches.
+            folder = ChromaFolder(database)
+            with _noting_failure(purged, folder.folder, "upkeep.purge_again"):
+                folder.discard()
+            with _noting_failure(purged, database.path, "upkeep.purge_again"):
+                scrub(database)
+        if not purged.uncleaned.keys() & {database.path, folder.folder}:
+            database.set_meta("purging", "[]")
+    return purged
+
+
+@contextmanager
+def _noting_failure(purged: Purged, path: Path, advice: str) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        purged.uncleaned[path] = Phrase(advice, path=path, cause=f"SQLite: {error}.")
+    except (AssistantError, OSError) as error:
+        purged.uncleaned[path] = Phrase(advice, path=path, cause=explained(error))
+
+
+def _remove_leftovers(database: Database, wordings: Wordings, purged: Purged) -> None:
+    """Killed processes leave half-made copies and the editor's files; a restore, the damaged record.
+
+    The cached weather goes too, since it names the places of trips.
+    """
+    folder = database.path.parent
+    with _noting_failure(purged, database.backups.folder, "upkeep.delete_it"):
+        database.backups.sweep()
+    drafts = {
+        path.parent
+        for path in folder.glob("tmp*/*")
+        if path.is_file() and wordings.occur_in(decode(path.read_bytes()))
+    }
+    for leftover in (*folder.glob(".restoring.*.part"), *drafts, *folder.glob(CACHE_FOLDER)):
+        with _noting_failure(purged, leftover, "upkeep.delete_it"):
+            shutil.rmtree(leftover)
+    for path in set(database.backups.folder.glob("[!.]*")).difference(database.backups.all()):
+        if path.stat().st_size:
+            purged.uncleaned[path] = Phrase("upkeep.delete_it", path=path, cause=Phrase("upkeep.no_backup"))

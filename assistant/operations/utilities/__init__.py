@@ -1,0 +1,1 @@
+"""Tools that need no memories: sums, Python and the web."""

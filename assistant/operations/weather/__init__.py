@@ -1,0 +1,1 @@
+"""The weather, for a place or for home."""

@@ -1,0 +1,1 @@
+"""Services on other machines: models, the web and the weather."""

@@ -1,0 +1,1 @@
+"""Puts memories into words, in Chinese and English."""

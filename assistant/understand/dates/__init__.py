@@ -1,0 +1,48 @@
+"""The grammar of dates, in Chinese and English."""
+
+from assistant.understand.dates.amendments import amended, redated
+from assistant.understand.dates.durations import (
+    Duration,
+    describe_distance,
+    describe_notice,
+    parse_notice,
+    postponed,
+    read_duration,
+    read_notice,
+    read_shift,
+)
+from assistant.understand.dates.options import means_now, parse_period, parse_schedule
+from assistant.understand.dates.questions import (
+    PeriodReading,
+    read_day_of_year,
+    read_days,
+    read_hours,
+    read_period,
+)
+from assistant.understand.dates.relative import read_relatives
+from assistant.understand.dates.statements import Reading, read_dates, read_schedule
+
+__all__ = [
+    "Duration",
+    "PeriodReading",
+    "Reading",
+    "amended",
+    "describe_distance",
+    "describe_notice",
+    "means_now",
+    "parse_notice",
+    "parse_period",
+    "parse_schedule",
+    "postponed",
+    "read_dates",
+    "read_day_of_year",
+    "read_days",
+    "read_duration",
+    "read_hours",
+    "read_notice",
+    "read_period",
+    "read_relatives",
+    "read_schedule",
+    "read_shift",
+    "redated",
+]

@@ -1,0 +1,201 @@
+"""Joins the pieces of a passage into whole dates, spans and repetitions."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+
+from assistant.understand.dates.passage import Passage
+from assistant.understand.dates.rules import Piece
+from assistant.understand.dates.slots import (
+    CLOCK,
+    PINNING,
+    QUALIFIERS,
+    Level,
+    Slots,
+    fit_together,
+    levels,
+    only,
+    without,
+)
+
+_Joiner = Callable[[Passage, Piece, Piece], Piece | None]
+# Whoever wants one date of a text is no better served by reading more pieces than this.
+_ENOUGH = 500
+_LIMITS = frozenset({"length", "count"})
+
+
+def phrases(passage: Passage, limit: float = _ENOUGH) -> list[Piece]:
+    """Runs of pieces that stand side by side, such as "next Friday at 3pm" and "3 to 5 May"."""
+    pieces = _joined(passage, _first(passage.pieces(), limit), _adjacent)
+    pieces = _joined(passage, pieces, _listed)
+    return _joined(passage, pieces, _span)
+
+
+def dates(passage: Passage, pieces: list[Piece]) -> list[Piece]:
+    """The phrases, with those joined that belong together though they stand apart."""
+    pieces = [piece for piece in pieces if piece.firm or piece.slots.keys() <= CLOCK | _LIMITS | {"every"}]
+    return [piece for piece in _joined(passage, pieces, _apart) if is_date(piece)]
+
+
+def is_date(piece: Piece) -> bool:
+    slots = piece.slots
+    lacks_anchor = "anchored" in slots and not levels(slots)
+    return piece.firm and not slots.keys() <= QUALIFIERS and not lacks_anchor
+
+
+def _first(pieces: Iterable[Piece], limit: float) -> Iterator[Piece]:
+    """The pieces, until `limit` firm ones have gone by."""
+    for piece in pieces:
+        yield piece
+        limit -= piece.firm
+        if limit <= 0:
+            return
+
+
+def _joined(passage: Passage, pieces: Iterable[Piece], join: _Joiner) -> list[Piece]:
+    result: list[Piece] = []
+    for piece in pieces:
+        while result and (both := join(passage, result[-1], piece)):
+            result.pop()
+            piece = both
+        result.append(piece)
+    return result
+
+
+def _adjacent(passage: Passage, left: Piece, right: Piece) -> Piece | None:
+    if not passage.links("glue", left, right) or _is_stray(left, right) or _is_stray(right, left):
+        return None
+    first, second = left.slots, right.slots
+    is_parted = "," in passage.text[left.end : right.start]
+    if is_parted and "every" in first and not second.keys() <= CLOCK and passage.role("start", right):
+        return None  # "Every 2 days, from Tuesday" is not every other Tuesday.
+    if not is_parted or (first | second).keys() & {"weekday", "implied"}:
+        first, second = _yielding(first, second), _yielding(second, first)
+    if not fit_together(first, second) or (
+        "anchored" in second and passage.language != "zh" and levels(first) - {Level.WEEKDAY}
+    ):
+        return None
+    # "Ten in the morning" is a time, but "the second at night" is no day.
+    vouches = [piece for piece in (left, right) if not piece.slots.keys() <= {"part", "length", "count"}]
+    firm = left.firm or right.firm or len(vouches) == 2 or {"hour", "part"} <= (first | second).keys()
+    return Piece(first | second, left.start, right.end, firm)
+
+
+def _is_stray(piece: Piece, other: Piece) -> bool:
+    """Whether a doubtful piece only happens to stand by a date: "paid 2000 in March", "May at 3pm"."""
+    if piece.firm:
+        return False
+    if piece.slots.keys() == {"year"}:
+        return piece.start < other.start or not other.slots.keys() & {
+            "month",
+            "season",
+            "holiday",
+            "edge",
+            "left",
+        }
+    picks_a_day = other.slots.keys() & {"day", "nth", "week", "every"}
+    return (
+        piece.slots.keys() == {"month"} and bool(other.slots.keys() & {"weekday", "hour"}) and not picks_a_day
+    )
+
+
+def _yielding(slots: Slots, other: Slots) -> Slots:
+    """The slots less what the other piece says better: "next Friday (15 May)", "end of day Monday"."""
+    if {"implied", "day_step"} <= slots.keys() and levels(other):
+        return {}
+    is_exact = "left" in other or {"month", "day"} <= other.keys()
+    return (
+        without(slots, {"day_step", "week_step"}) | {"near": True}
+        if is_exact and slots.keys() & {"day_step", "weekday"} and slots.keys() & PINNING
+        else slots
+    )
+
+
+def _listed(passage: Passage, left: Piece, right: Piece) -> Piece | None:
+    """Joins "every Tuesday and Thursday", "Monday to Friday every week" and 每月1号和15号."""
+    if "every" not in left.slots | right.slots or ("hour" in left.slots and "hour" in right.slots):
+        return None
+    slots, is_list = right.slots | left.slots, passage.links("list", left, right)
+    if "weekday" in left.slots and "weekday" in right.slots:
+        first, last = left.slots["weekday"], right.slots["weekday"]
+        more = [last, *right.slots.get("more_weekdays", [])]
+        if passage.links("range", left, right) and not right.slots.keys() & PINNING:
+            more += [(first + step) % 7 for step in range((last - first) % 7)]
+        elif not is_list and not passage.links("glue", left, right):
+            return None
+        slots["more_weekdays"] = sorted({*left.slots.get("more_weekdays", []), *more})
+    elif "day" in left.slots and "day" in right.slots and is_list and "month" not in slots:
+        more = [right.slots["day"], *right.slots.get("more_days", [])]
+        slots["more_days"] = sorted({*left.slots.get("more_days", []), *more})
+    else:
+        return None
+    return Piece(slots, left.start, right.end, True)
+
+
+def _span(passage: Passage, left: Piece, right: Piece) -> Piece | None:
+    between = passage.links("list", left, right) and passage.role("between", left)
+    if left.until is not None or not (between or passage.links("range", left, right)):
+        return None
+    if passage.role("dropped", left):
+        return None
+    if left.slots.keys() <= QUALIFIERS or right.slots.keys() <= QUALIFIERS:
+        return None
+    start, end = left.slots, right.slots
+    if (start | end).keys() == {"year"} and not left.firm:
+        return None
+    if start.keys() <= CLOCK and "hour" in end and "every" in end:
+        start, end = start | without(end, CLOCK), only(end, CLOCK)
+    elif "every" in end:
+        return None
+    elif end.keys() <= CLOCK and "hour" not in start:
+        # "Friday until 3pm" names one time, on that day.
+        return Piece(start | end, left.start, right.end, True) if fit_together(start, end) else None
+    return Piece(start, left.start, right.end, True, end)
+
+
+def _apart(passage: Passage, left: Piece, right: Piece) -> Piece | None:
+    if not passage.are_near(left, right):
+        return None
+    in_sentence = passage.are_near(left, right, "sentence")
+    if not fit_together(left.slots, right.slots):
+        return None
+    if right.slots.keys() <= CLOCK:
+        if "hour" in right.slots:
+            belongs = left.firm and _takes_a_time(left.slots)
+        else:
+            belongs = in_sentence and "hour" in left.slots and not left.slots.keys() & {"meridiem", "part"}
+        belongs = belongs or (left.slots.keys() <= CLOCK and passage.are_near(left, right, "boundary"))
+    elif left.slots.keys() <= CLOCK:
+        belongs = _takes_a_time(right.slots) and passage.are_near(left, right, "boundary")
+        belongs = belongs and "hour" in left.slots and not passage.role("topic", right)
+    elif right.slots.keys() <= _LIMITS:
+        is_a_stay = "night" in right.slots.get("length", {}) or passage.text[right.start] in "住待玩"
+        belongs = (
+            in_sentence
+            and left.firm
+            and ("every" in left.slots or is_a_stay or passage.are_near(left, right, "boundary"))
+        )
+    else:
+        belongs = in_sentence and _narrows(passage, left, right)
+    if not belongs or (left.until is not None and right.until is not None):
+        return None
+    slots = left.slots | right.slots
+    firm = left.firm or right.firm or {"hour", "part"} <= slots.keys()
+    return replace(left, slots=slots, end=right.end, firm=firm, until=left.until or right.until)
+
+
+def _takes_a_time(slots: Slots) -> bool:
+    return bool(slots.keys() & {"day", "day_step", "weekday", "holiday", "left", "every", "shift"})
+
+
+def _narrows(passage: Passage, left: Piece, right: Piece) -> bool:
+    """Whether the right piece picks a day out of the left: 下个月去上海，15号出发."""
+    if left.until is not None or right.slots.keys() & (PINNING | {"month", "holiday", "left", "every"}):
+        return False
+    if any(passage.role(name, right) for name in ("until", "since", "start", "before")):
+        return False
+    every, named = left.slots.get("every"), levels(left.slots)
+    if "weekday" in right.slots:
+        return (every == "week" and not named) or (named == {Level.WEEK} and "weekend" not in left.slots)
+    return "day" in right.slots and (
+        (every == "month" and not named) or max(named, default=None) == Level.MONTH
+    )
