@@ -1,0 +1,37 @@
+"""Reads the matcher's examples, whose notation is in pairs/README.md. Run it to check some files."""
+
+import sys
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+
+MARKS = ("?", "?-", ">", ">-", "~", "~-", "%")
+
+
+@dataclass
+class Block:
+    memory: str
+    texts: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """By their marks."""
+
+
+def lots_in(path: Path) -> list[list[Block]]:
+    lots: list[list[Block]] = []
+    for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
+        mark, _, rest = line.strip().partition(" ")
+        if mark == "#":
+            lots.append([])
+        elif mark in MARKS and lots and lots[-1]:
+            lots[-1][-1].texts[mark] += [text.strip() for text in rest.split("|") if text.strip()]
+        elif mark and (not lots or mark[0] in "?？>~～%" or "|" in line):
+            raise ValueError(f"{path}:{number}: expected '# voice', a memory, or a mark and a space")
+        elif mark:
+            lots[-1].append(Block(line.strip()))
+    return lots
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:]:
+        blocks = [block for lot in lots_in(Path(name)) for block in lot]
+        counts = Counter(mark for block in blocks for mark, texts in block.texts.items() for _ in texts)
+        print(name, len(blocks), "memories;", ", ".join(f"{counts[mark]} {mark}" for mark in MARKS))
