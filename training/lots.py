@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 MARKS = ("?", "?-", ">", ">-", "~", "~-", "%")
@@ -11,22 +11,27 @@ MARKS = ("?", "?-", ">", ">-", "~", "~-", "%")
 @dataclass
 class Block:
     memory: str
-    texts: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    texts: defaultdict[str, list[str]]
     """By their marks."""
 
 
 def lots_in(path: Path) -> list[list[Block]]:
     lots: list[list[Block]] = []
+    of_the_set: list[str] = []
     for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
         mark, _, rest = line.strip().partition(" ")
+        texts = [text.strip() for text in rest.split("|") if text.strip()]
         if mark == "#":
             lots.append([])
+            of_the_set = []
+        elif mark == "=":
+            of_the_set = texts
         elif mark in MARKS and lots and lots[-1]:
-            lots[-1][-1].texts[mark] += [text.strip() for text in rest.split("|") if text.strip()]
+            lots[-1][-1].texts[mark] += texts
         elif mark and (not lots or mark[0] in "?？>~～%" or "|" in line):
             raise ValueError(f"{path}:{number}: expected '# voice', a memory, or a mark and a space")
         elif mark:
-            lots[-1].append(Block(line.strip()))
+            lots[-1].append(Block(line.strip(), defaultdict(list, {"?": [*of_the_set]})))
     return lots
 
 
