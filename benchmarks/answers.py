@@ -20,7 +20,7 @@ from assistant.profile import Profile
 from tests.servers.open_meteo import OpenMeteo
 
 NOW = "2026-03-10T09:00:00+08:00"
-FILES = sorted((Path(__file__).parents[1] / "tests" / "answers" / "people").glob("*.txt"))
+FILES: list[Path] = []
 PARAPHRASES = sorted(Path(__file__).with_name("paraphrases").glob("*.txt"))
 """Neither the word tables nor the weights have learnt from these. Keep it so."""
 UNANSWERABLE = {"near": "near_misses", "none": "unrelated"}

@@ -35,6 +35,23 @@ def recall(turn: Turn, request: Request) -> Steps[Recall]:
     return best
 
 
+def answer(
+    turn: Turn,
+    question: str,
+    *,
+    everything: bool = False,
+    card: bool = False,
+    former: bool = False,
+    follows_up: bool = False,
+) -> Steps[tuple[Recall, list[str]]]:
+    """What was found, and the lines of the reply. It sets the turn's focus and what it cites."""
+    earlier = turn.previous.focus.query if follows_up else None
+    query = f"{earlier or ''} {question}".strip()[-QUERY_LENGTH:]
+    result = yield from search_memory.step(turn.say("search.thought"), query=query)
+    found, turn.focus = result.value or NOTHING, Focus("question", query, more=result.more)
+    return found, quoted(turn, found)
+
+
 def quoted(turn: Turn, found: Recall) -> list[str]:
     """The lines of an answer from memories. One that is cut says so."""
     turn.cited += [memory.id for memory in found.offered]
