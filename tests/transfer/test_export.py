@@ -43,7 +43,7 @@ def lived_in(cli, profile):
     store = profile.store
     store.insert(replace(store.draft("A passage"), kind=Kind.NOTE, source="a.md"), None)
     for text in AWKWARD:
-        store.add(replace(store.draft(text), original=f" {text} ", ref="007"))
+        store.add(replace(store.draft(text), original=f" {text} ", ref="007", private="=" in text))
 
 
 @pytest.mark.parametrize("form", ["jsonl", "csv"])

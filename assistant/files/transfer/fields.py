@@ -78,7 +78,8 @@ def _memory(values: Values, now: datetime) -> Memory:
         status=Status(_word(values, "status") or Status.ACTIVE),
         tags=checked_tags(_listed(values, "tags")),
         importance=_importance(values.get("importance")),
-        pinned=_word(values, "pinned") == "true",
+        pinned=_is_true(values, "pinned"),
+        private=_is_true(values, "private"),
         said_at=(said_at if uid else said_at.astimezone(zone)).isoformat(),
         zone=zone.key,
         done_on=_days(values, "done_on", zone),
@@ -196,6 +197,12 @@ def _word(values: Values, name: str) -> str | None:
     if (word := meaning(str(value), name)) is None:
         raise _bad(name, value)
     return word
+
+
+def _is_true(values: Values, name: str) -> bool:
+    if (value := values.get(name)) is not None and meaning(str(value), "truth") is None:
+        raise _bad(name, value, "truth")
+    return meaning(str(value), "truth") == "true"
 
 
 def _importance(value: object) -> int:
