@@ -9,6 +9,7 @@ from typing import NamedTuple
 import assistant
 
 FILE, LOCK, LOG = "server.json", "server.lock", "server.log"
+USUAL_PORT = 8765
 
 
 class Address(NamedTuple):
@@ -55,6 +56,6 @@ def build() -> str:
         os.stat(f"{folder}/{name}").st_mtime_ns  # noqa: PTH116
         for folder, _, names in os.walk(root)
         for name in names
-        if name.endswith((".py", ".toml", ".sql"))
+        if name.endswith((".py", ".toml", ".sql", ".js", ".css"))
     )
     return f"{zlib.crc32(os.fsencode(root)):x}-{newest:x}"

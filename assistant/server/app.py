@@ -18,6 +18,8 @@ from assistant.server.mcp_server import MemoryServer
 from assistant.server.replies import Json, failure
 from assistant.server.routes import records, talk, visitors
 from assistant.server.state import State
+from assistant.server.web import files
+from assistant.server.web import routes as web
 
 MOST_MCP_SESSIONS = 200
 
@@ -47,6 +49,8 @@ def application(state: State, host: str, runner: visitors.Runner) -> FastAPI:
     app.state.shared, app.state.runner, app.state.visitors = state, runner, {}
     for module in (talk, records, visitors):
         app.include_router(module.router)
+    app.include_router(web.router)
+    app.router.routes += files.routes()
     app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(sessions)))
     app.add_exception_handler(RequestValidationError, refuse)
     app.add_exception_handler(HTTPException, refuse)

@@ -15,6 +15,7 @@ from assistant.core.config import Settings
 from assistant.core.context import Audience, Context
 from assistant.core.errors import AssistantError, explained
 from assistant.operations import notes
+from assistant.operations.devices import pairing
 from assistant.operations.reminders.channels import channels
 from assistant.operations.reminders.morning import send_brief
 from assistant.operations.reminders.ringing import ring
@@ -98,7 +99,8 @@ class Chores:
         )
         is_lost = not (found and Path(found.socket or state.home).exists())
         if not (state.home / address.LOCK).exists() or (
-            self._background and (is_lost or (is_idle and not is_awaited))
+            self._background
+            and (is_lost or (is_idle and not is_awaited and not pairing.expected(state.home)))
         ):
             return self._leave()
         state.profiles.look_after()

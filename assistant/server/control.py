@@ -3,6 +3,9 @@
 import json
 import os
 import signal
+import socket
+import subprocess
+import sys
 import time
 import urllib.request
 from collections.abc import Iterator
@@ -19,6 +22,7 @@ from assistant.server.address import Address
 
 PATIENCE_SECONDS = 5.0
 STARTING_SECONDS = 60.0
+_STARTING = "server.starting"
 
 
 def running(home: Path) -> Address | None:
@@ -29,6 +33,60 @@ def running(home: Path) -> Address | None:
             return found
         time.sleep(0.1)
     return None
+
+
+def spawn(home: Path, for_the_app: bool = False) -> bool:
+    """Returns False if one that another command started is still on its way."""
+    import fcntl
+
+    from assistant.operations.devices import pairing
+
+    # A browser keeps the app and its outbox under the port, which should therefore stay the same.
+    port = free_port(address.USUAL_PORT) if for_the_app or pairing.expected(home) else 0
+    # The server holds this lock from its first instruction until it is ready.
+    starting = os.open(private_folder(home) / _STARTING, os.O_CREAT | os.O_RDWR, 0o600)
+    log = os.open(home / address.LOG, os.O_CREAT | os.O_WRONLY | os.O_APPEND, 0o600)
+    # A clock that stands still would never ring, and the profile is each request's to name.
+    unset = ("ASSISTANT_NOW", "ASSISTANT_PROFILE")
+    environment = {name: value for name, value in os.environ.items() if name.upper() not in unset}
+    try:
+        fcntl.flock(starting, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        os.ftruncate(log, 0)
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", "assistant", "serve", f"--port={port}", f"--background={starting}"],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            cwd="/",
+            env=environment | {"ASSISTANT_HOME": str(home)},
+            pass_fds=[starting],
+            start_new_session=True,
+        )
+    except BlockingIOError:
+        return False
+    finally:
+        os.close(starting)
+        os.close(log)
+    return True
+
+
+def start(home: Path) -> Address | None:
+    """Starts one for the web app, and waits until it is ready or has failed."""
+    if os.name == "nt":
+        raise InputError("devices.no_server")
+    spawn(home, for_the_app=True)
+    with FileLock(home / _STARTING, mode=0o600):
+        return running(home)
+
+
+def free_port(port: int) -> int:
+    """That port if it can be had, or else another."""
+    try:
+        listener = socket.create_server(("", port))
+    except OSError:
+        listener = socket.create_server(("", 0))
+    with listener:
+        return int(listener.getsockname()[1])
 
 
 def publish(home: Path, where: Address) -> None:

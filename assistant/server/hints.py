@@ -5,6 +5,8 @@ from datetime import timedelta
 
 from assistant.core.catalogue import Phrase
 from assistant.core.memory import Memory
+from assistant.operations.devices.pairing import expected
+from assistant.operations.devices.register import subscribed
 from assistant.operations.reminders.channels import channels
 from assistant.operations.reminders.ringing import has_cron, next_alarm
 from assistant.profile import Profile
@@ -17,10 +19,10 @@ def unheard(profile: Profile, written: Iterable[Memory]) -> Phrase | None:
         return None
     is_up = address.is_running(settings.home)
     found = address.published(settings.home) if is_up else None
-    if not (found.rings if found else channels(settings)):
+    if not ((found.rings if found else channels(settings)) or subscribed(settings)):
         return Phrase("remind.nowhere" if is_up else "remind.nothing_rings")
-    # One that a command started stays only for what is due within a day.
-    is_brief = found is None or found.background
+    # One that a command started stays only for a device, or for what is due within a day.
+    is_brief = (found is None or found.background) and not expected(settings.home)
     if not is_up or (is_brief and at - profile.context.now() > timedelta(days=1)):
         return Phrase("remind.no_server")
     return None

@@ -1,5 +1,6 @@
 """The server's life: it loads, listens, does its chores, and leaves."""
 
+import asyncio
 import errno
 import os
 import pkgutil
@@ -23,6 +24,7 @@ from assistant.server.app import application
 from assistant.server.chores import Chores
 from assistant.server.routes.visitors import Runner
 from assistant.server.state import State
+from assistant.server.web.listener import PhoneListener
 
 GRACE_SECONDS = 2
 
@@ -53,6 +55,7 @@ class Server(uvicorn.Server):
         self._background, self._on_ready = background, on_ready
         self._build = address.build()
         self._chores = Chores(state, background, lambda: setattr(self, "should_exit", True))
+        self._phones = PhoneListener(state.home, self._connection)
 
     def serve_until_stopped(self) -> None:
         with ExitStack() as stack:
@@ -86,6 +89,20 @@ class Server(uvicorn.Server):
         control.publish(state.home, where)
         self._chores.start()
         self._on_ready(where)
+
+    async def on_tick(self, counter: int) -> bool:
+        if counter % 10 == 0:  # Once a second.
+            with self._chores.log.faults():
+                await self._phones.keep_up()
+        return await super().on_tick(counter)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._phones.close()
+        await super().shutdown(sockets)
+
+    def _connection(self) -> asyncio.Protocol:
+        """What uvicorn makes for each connection to its own sockets."""
+        return self.config.http_protocol_class(self.config, self.server_state, self.lifespan.state)  # type: ignore[call-arg]
 
 
 def _listening(host: str, port: int) -> socket.socket:

@@ -6,11 +6,10 @@ import typer
 
 from assistant.cli.session import AsJson, Session, session_of
 from assistant.core.catalogue import Phrase
+from assistant.server.address import USUAL_PORT
 
 if TYPE_CHECKING:
     from assistant.server.address import Address
-
-USUAL_PORT = 8765
 
 
 def serve(

@@ -97,8 +97,10 @@ class Client:
         found = address.published(home)
         if address.is_running(home) and not (found and found.background):
             return
+        from assistant.server import control
+
         with suppress(OSError):
-            if _spawn(home):
+            if control.spawn(home):
                 self.complain("serve.starting")
 
 
@@ -112,40 +114,6 @@ def _is_ours(found: address.Address) -> bool:
         }
     except OSError:
         return False
-
-
-def _spawn(home: Path) -> bool:
-    """Returns False if one that another command started is still on its way."""
-    import fcntl
-    import subprocess
-
-    from assistant.core.disk import private_folder
-
-    # The server holds this lock from its first instruction until it is ready.
-    starting = os.open(private_folder(home) / "server.starting", os.O_CREAT | os.O_RDWR, 0o600)
-    log = os.open(home / address.LOG, os.O_CREAT | os.O_WRONLY | os.O_APPEND, 0o600)
-    # A clock that stands still would never ring, and the profile is each request's to name.
-    unset = ("ASSISTANT_NOW", "ASSISTANT_PROFILE")
-    environment = {name: value for name, value in os.environ.items() if name.upper() not in unset}
-    try:
-        fcntl.flock(starting, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        os.ftruncate(log, 0)
-        subprocess.Popen(
-            [sys.executable, "-P", "-m", "assistant", "serve", "--port=0", f"--background={starting}"],
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
-            cwd="/",
-            env=environment | {"ASSISTANT_HOME": str(home)},
-            pass_fds=[starting],
-            start_new_session=True,
-        )
-    except BlockingIOError:
-        return False
-    finally:
-        os.close(starting)
-        os.close(log)
-    return True
 
 
 def _restore_the_cursor() -> None:

@@ -8,8 +8,9 @@ import sys
 from dataclasses import dataclass, field
 
 from assistant.core.config import Settings
+from assistant.operations.devices.register import subscribed
 
-DESKTOP = "desktop"
+DESKTOP, DEVICE = "desktop", "device "
 TIMEOUT_SECONDS = 15
 # The words are arguments, and never part of the script.
 _APPLESCRIPT = "on run words_\ndisplay notification (item 2 of words_) with title (item 1 of words_)\nend run"
@@ -18,20 +19,26 @@ _APPLESCRIPT = "on run words_\ndisplay notification (item 2 of words_) with titl
 @dataclass(frozen=True)
 class Channel:
     address: str = field(repr=False)
-    """An Apprise address, which holds a secret, or `DESKTOP`."""
+    """An Apprise address, which holds a secret, or `DESKTOP`, or `DEVICE` and a paired device's id."""
 
     @property
     def name(self) -> str:
         scheme, separator, _ = self.address.partition("://")
-        return scheme + separator if separator or self.address == DESKTOP else "ASSISTANT_NOTIFY"
+        is_ours = self.address.startswith((DESKTOP, DEVICE))
+        return scheme + separator if separator or is_ours else "ASSISTANT_NOTIFY"
 
     @property
     def id(self) -> str:
         return hashlib.sha256(self.address.encode(errors="replace")).hexdigest()[:16]
 
-    def send(self, settings: Settings, title: str, body: str) -> bool:
+    def send(self, settings: Settings, title: str, body: str, memory_id: int | None = None) -> bool:
+        """On a device, a tap opens that memory."""
         if self.address == DESKTOP:
             return _on_the_desktop(settings, title, body)
+        if self.address.startswith(DEVICE):
+            from assistant.operations.devices import push
+
+            return push.send(settings.home, int(self.address.removeprefix(DEVICE)), title, body, memory_id)
         import apprise
 
         service = apprise.Apprise()
@@ -45,7 +52,8 @@ def channels(settings: Settings) -> list[Channel]:
         map(settings.environment.get, ("DISPLAY", "WAYLAND_DISPLAY"))
     )
     desktop = [DESKTOP] if settings.desktop and has_a_screen and _notifier(settings) else []
-    return [Channel(address) for address in dict.fromkeys([*desktop, *addresses])]
+    devices = [f"{DEVICE}{device.id}" for device in subscribed(settings)]
+    return [Channel(address) for address in dict.fromkeys([*desktop, *addresses, *devices])]
 
 
 def _notifier(settings: Settings) -> str | None:

@@ -103,7 +103,8 @@ class _Round:
         for channel in self._channels:
             owed = [alarm for alarm in due if channel.id not in self._rung[_key(alarm)]]
             for title, body, alarms in _notices(self._profile.context, self._now, owed):
-                if not channel.send(self._profile.settings, title, body):
+                ids = {alarm.occurrence.id for alarm in alarms}
+                if not channel.send(self._profile.settings, title, body, min(ids) if len(ids) == 1 else None):
                     result.failed.append(channel)
                     self._profile.context.warn(Phrase("remind.not_sent", channel=channel.name))
                     break

@@ -6,6 +6,7 @@ from fastapi import Depends, Header, Query, Request
 from pydantic import BaseModel, ConfigDict, Field
 
 from assistant.core.context import Context
+from assistant.core.errors import InputError
 from assistant.operations.idempotency import Ticket
 from assistant.profile import Profile
 from assistant.server.state import State
@@ -30,7 +31,12 @@ class Caller:
 
     def context(self, body: Addressed | None = None, **more: Any) -> Context:
         said = body.model_dump(include=set(Addressed.model_fields), exclude_none=True) if body else {}
-        settings = self.state.settings(**self._named.model_dump() | said)
+        named = self._named.model_dump() | said
+        if device := self._request.scope.get("device"):
+            if named["profile"] not in (None, device.profile):
+                raise InputError("devices.not_allowed")
+            named["profile"] = device.profile
+        settings = self.state.settings(**named)
         self._request.scope["lang"] = settings.lang
         return Context(settings, **more)
 

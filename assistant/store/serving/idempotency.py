@@ -8,7 +8,8 @@ from typing import Any
 
 from assistant.store.database import Database
 
-KEPT_SECONDS = 7 * 86_400
+KEPT_SECONDS = 400 * 86_400
+"""As long as a device stays paired without calling, so that no outbox outlasts its keys."""
 
 
 def find(database: Database, key: str) -> tuple[str, dict[str, Any]] | None:

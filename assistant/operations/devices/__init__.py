@@ -1,0 +1,1 @@
+"""The browsers and phones that have a key of their own."""
