@@ -5,12 +5,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from assistant.agent import pending
+from assistant.agent.cards import turn_cards
 from assistant.agent.model import trust
 from assistant.agent.model.failures import Standing
 from assistant.agent.model.toolbox import Toolbox
 from assistant.agent.offline import planner as offline
 from assistant.agent.programs.toolbox import Programs
 from assistant.agent.turn import Turn, Usage
+from assistant.core.cards import memories_in
 from assistant.core.catalogue import Language, Phrase
 from assistant.core.errors import AssistantError, CancelledError, InputError, StoreError, explained
 from assistant.core.steps import Call, Plan, Result
@@ -146,14 +148,24 @@ class Assistant:
 
     def _record(self, turn: Turn) -> None:
         try:
-            is_new, seen = turn.conversation.id is None, [memory.id for memory in turn.seen]
-            turn.conversation.record(turn.as_past(), turn.steps, seen, turn.profile.settings.log_days)
-            if is_new and turn.conversation.id:
-                turn.profile.store.attribute_changes(turn.conversation.id)
+            _keep(turn)
             if self.model and turn.usage.model_calls:
                 _count(turn, self._client(turn.profile, self.model), turn.usage)
         except StoreError as error:  # The answer still stands.
             turn.context.warn(Phrase("agent.not_recorded", cause=error.phrase))
+
+
+def _keep(turn: Turn) -> None:
+    """Stores the turn with its cards, and ties its changes to the message that asked for them."""
+    profile, conversation, previous = turn.profile, turn.conversation, turn.previous
+    options = previous.focus.pending.options if previous.focus.pending else []
+    held = [(call.tool, call.input) for option in options for call in option.calls]
+    is_a_yes = any((step.call.tool, step.call.input) in held for step in turn.steps)
+    turn.cards = turn_cards(turn, previous.message if is_a_yes else turn.message)
+    seen = [memory.id for memory in (*turn.seen, *memories_in(turn.cards))]
+    with profile.database.transaction():
+        kept = conversation.record(turn.as_past(), turn.steps, seen, profile.settings.log_days, turn.cards)
+        profile.store.attribute_changes(conversation.id or 0, previous.id if is_a_yes else kept)
 
 
 def _count(turn: Turn, client: "ModelClient", usage: Usage) -> None:

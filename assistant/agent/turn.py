@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, Literal
 
+from assistant.core.cards import Card
 from assistant.core.dates import Schedule
 from assistant.core.memory import Memory
 from assistant.core.steps import Plan, Result, Step
@@ -48,6 +49,7 @@ class Turn:
     """A tool has brought text from the web or another program."""
     also_seen: list[Memory] = field(default_factory=list)
     """Memories that reached the model or the answer by no tool."""
+    cards: list[Card] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.context = context = self.profile.context
@@ -123,6 +125,7 @@ class Turn:
             "cited": list(dict.fromkeys(self.cited)),
             "warnings": self.warnings,
             "steps": [step.as_json() for step in self.steps],
+            "cards": [card.as_json() for card in self.cards],
             "usage": asdict(self.usage),
             "pending": pending.question if pending else None,
         }

@@ -26,7 +26,18 @@ HISTORY = 1000
 _MEMORY_COMMANDS = ("list", "search", "show", "history", "edit", "forget", "restore", "stats")
 _COMMANDS = {
     name: [name]
-    for name in ("agenda", "brief", "done", "lists", "people", "review", "totals", "undo", "weather")
+    for name in (
+        "agenda",
+        "brief",
+        "changes",
+        "done",
+        "lists",
+        "people",
+        "review",
+        "totals",
+        "undo",
+        "weather",
+    )
 } | {name: ["memory", name] for name in _MEMORY_COMMANDS}
 # These take free text, which should need no quotes.
 _TAKE_WORDS = ("search", "done", "lists", "people", "totals", "weather")

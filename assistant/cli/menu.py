@@ -9,6 +9,7 @@ from typer.core import TyperGroup
 
 from assistant.cli.commands import (
     agenda,
+    changes,
     daily,
     evaluation,
     lists,
@@ -23,7 +24,7 @@ from assistant.cli.commands import (
     upkeep,
     weather,
 )
-from assistant.cli.commands.memory import changes, duplicates, inspection, transfer
+from assistant.cli.commands.memory import duplicates, inspection, transfer, writing
 from assistant.core.catalogue import say, wanted_language
 
 Command = Callable[..., None]
@@ -39,14 +40,14 @@ def _group(purpose: str, commands: dict[str, Command]) -> typer.Typer:
 _MEMORY = _group(
     "Save, find and change memories directly.",
     {
-        "add": changes.add,
+        "add": writing.add,
         "search": inspection.search,
         "list": inspection.listing,
         "show": inspection.show,
-        "edit": changes.edit,
+        "edit": writing.edit,
         "history": inspection.history,
-        "forget": changes.forget,
-        "restore": changes.restore,
+        "forget": writing.forget,
+        "restore": writing.restore,
         "import": transfer.import_file,
         "export": transfer.export,
         "duplicates": duplicates.duplicates,
@@ -64,7 +65,8 @@ MENU: dict[str, dict[str, Command | typer.Typer]] = {
         "done": agenda.done,
         "lists": lists.lists,
         "weather": weather.weather,
-        "undo": changes.undo,
+        "undo": writing.undo,
+        "changes": changes.changes,
     },
     "what_it_knows": {
         "people": people.people,

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, fields, replace
 from datetime import date, datetime
 from enum import StrEnum
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from assistant.core.dates import Schedule
 from assistant.core.errors import InputError
@@ -44,6 +44,11 @@ class Status(StrEnum):
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Memory:
     """The fields are the JSON that commands print, in order. `id` is 0 until it is stored."""
+
+    __pydantic_config__: ClassVar = {  # For the API's schema.
+        "json_schema_serialization_defaults_required": True,
+        "use_attribute_docstrings": True,
+    }
 
     id: int = 0
     uid: str = field(default_factory=lambda: str(uuid.uuid4()))

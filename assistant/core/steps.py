@@ -2,9 +2,12 @@
 
 from collections.abc import Generator
 from dataclasses import dataclass, field
-from typing import Any, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 from assistant.core.memory import Memory
+
+if TYPE_CHECKING:
+    from assistant.core.cards import Card
 
 T = TypeVar("T")
 
@@ -63,6 +66,8 @@ class Result(Generic[T]):
     """The text is one page of more, and this call gives the next."""
     hint: str = ""
     """What a model might do next."""
+    cards: "list[Card]" = field(default_factory=list)
+    """What it read, for a front end to draw. Cards for what it wrote come from the record of changes."""
 
     @property
     def for_a_model(self) -> str:

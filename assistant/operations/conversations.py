@@ -14,8 +14,21 @@ def resumed(profile: Profile, conversation_id: int | None, latest: bool = False)
     return conversations.latest_id(database) if latest else Conversation.known(database, conversation_id).id
 
 
-def listed(profile: Profile, limit: int | None) -> Iterator[dict[str, Any]]:
-    return conversations.conversations(profile.database, limit)
+def listed(profile: Profile, limit: int | None, offset: int = 0) -> Iterator[dict[str, Any]]:
+    return conversations.conversations(profile.database, limit, offset)
+
+
+def count(profile: Profile) -> int:
+    return conversations.count(profile.database)
+
+
+def turn_ids(profile: Profile, conversation_id: int) -> list[int]:
+    resumed(profile, conversation_id)
+    return conversations.turns(profile.database, conversation_id)
+
+
+def turn(profile: Profile, turn_id: int) -> dict[str, Any]:
+    return conversations.turn_json(profile.database, turn_id)
 
 
 def recent_messages(profile: Profile, count: int) -> list[str]:

@@ -85,6 +85,7 @@ def _repeated(
         "cited": [],
         "warnings": [],
         "steps": [],
+        "cards": [],
         "usage": {"model_calls": 0, "input_tokens": 0, "output_tokens": 0},
         "pending": None,
     }

@@ -1,5 +1,6 @@
 """Following files and web pages, and showing a note whole."""
 
+from assistant.core.catalogue import Language
 from assistant.files.notes import by_name
 from assistant.files.notes.by_name import Note
 from assistant.files.notes.library import Holding, Library
@@ -9,18 +10,7 @@ from assistant.profile import Profile
 from assistant.store.sources.notes import Ledger
 from assistant.store.sources.skipped import SkippedError
 
-__all__ = [
-    "Holding",
-    "Outcome",
-    "SkippedError",
-    "add",
-    "followed",
-    "holdings",
-    "named",
-    "remove",
-    "show",
-    "sync",
-]
+__all__ = ["Holding", "Outcome"]
 
 
 def add(profile: Profile, place: str, encoding: str | None = None) -> Outcome:
@@ -54,3 +44,26 @@ def show(profile: Profile, ref: str) -> Note:
 def named(profile: Profile, words: str, loosely: bool) -> list[int]:
     """An id in each of the notes whose names fit the words best."""
     return list(by_name.notes_named(profile.store, words, loosely))
+
+
+def note_json(note: Note) -> dict[str, object]:
+    ids = [memory.id for memory in note.memories]
+    return {"name": note.name, "path": note.location, "text": note.text, "ids": ids}
+
+
+def holding_json(holding: Holding, lang: Language) -> dict[str, object]:
+    source = holding.source
+    counts = {"files": holding.files, "passages": holding.passages, "synced_at": source.synced_at}
+    return {"path": source.location, **counts, **_problem_json(source.problem, lang)}
+
+
+def outcome_json(outcome: Outcome, lang: Language) -> dict[str, object]:
+    skipped = [
+        {"path": path, **_problem_json(error, lang), "kept": path in outcome.kept}
+        for path, error in sorted(outcome.skipped.items())
+    ]
+    return {name: value for name, value in vars(outcome).items() if name != "kept"} | {"skipped": skipped}
+
+
+def _problem_json(problem: SkippedError | None, lang: Language) -> dict[str, object]:
+    return {"cause": problem and problem.cause, "reason": problem and problem.phrase.say(lang)}

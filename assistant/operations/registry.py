@@ -12,6 +12,7 @@ _MODULES = (
     "money.tools",
     "utilities.arithmetic",
     "daily.tools",
+    "history.tools",
     "lists.tools",
     "memories.tools",
     "utilities.python",
@@ -23,7 +24,7 @@ _MODULES = (
 
 
 @cache
-def _declared() -> list[Tool[Any, Any]]:
+def declared() -> list[Tool[Any, Any]]:
     modules = (import_module(f"{__package__}.{name}") for name in _MODULES)
     return list(dict.fromkeys(t for module in modules for t in vars(module).values() if isinstance(t, Tool)))
 
@@ -33,6 +34,6 @@ def registry(settings: Settings, reach: Reach) -> dict[str, Tool[Any, Any]]:
     hides_writes = settings.writes == "deny" and reach > Reach.USER
     return {
         tool.name: tool
-        for tool in _declared()
+        for tool in declared()
         if tool.reach >= reach and tool.enabled(settings) and (tool.level == "read" or not hides_writes)
     }

@@ -3,12 +3,16 @@
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import IO, TextIO
+from typing import IO, Any, TextIO
 
-from assistant.core.catalogue import Phrase
+from assistant.core.catalogue import Language, Phrase, say
+from assistant.core.text import shortened
 from assistant.files.transfer import export
+from assistant.files.transfer.entries import Entry
 from assistant.files.transfer.report import Report
 from assistant.profile import Profile
+
+COUNTS = ("added", "updated", "removed", "known", "kept", "skipped", "failed")
 
 
 def export_to(profile: Profile, target: Path | TextIO, form: str | None) -> None:
@@ -58,3 +62,29 @@ def bring_in(
         context.inform(Phrase("transfer.indexing"))
         profile.catch_up()
     return report
+
+
+def report_json(report: Report, lang: Language, dry_run: bool) -> dict[str, Any]:
+    tables = [
+        {"file": t.file, "read_as": t.read_as, "columns": [{"column": c, "role": r} for c, r in t.roles]}
+        for t in report.tables
+    ]
+    return {
+        **{name: getattr(report, name) for name in COUNTS},
+        "reasons": report.reasons,
+        "errors": [_fault_json(entry, lang) for entry in report.faults],
+        "warnings": [_fault_json(entry, lang) for entry in report.caveats],
+        "ignored": [shortened(name, 40) for name in report.ignored],
+        "unread": report.unread,
+        "encodings": report.encodings,
+        "tables": tables,
+        "dry_run": dry_run,
+    }
+
+
+def _fault_json(entry: Entry, lang: Language) -> dict[str, object]:
+    message = say(lang, f"transfer.at_{entry.unit}", number=entry.number, cause=entry.fault)
+    if entry.file and entry.file not in message:
+        message = say(lang, "transfer.in_file", name=entry.file, fault=message)
+    place: dict[str, int] = {"line": 1} if entry.unit == "file" else {entry.unit: entry.number}
+    return {**place, "file": entry.file, "message": message}

@@ -16,7 +16,8 @@ from assistant.profile import Profile
 from assistant.server.guards import MOST_ACTIVE, Guard
 from assistant.server.mcp_server import MemoryServer
 from assistant.server.replies import Json, failure
-from assistant.server.routes import records, talk, visitors
+from assistant.server.routes import conversations, memories, overviews, talk, tools, transfer, visitors
+from assistant.server.schemas import ErrorBody, completed
 from assistant.server.state import State
 from assistant.server.web import files
 from assistant.server.web import routes as web
@@ -45,9 +46,16 @@ def application(state: State, host: str, runner: visitors.Runner) -> FastAPI:
         return failure(error, state.first.lang)
 
     # The pages that show the schema would load scripts from elsewhere.
-    app = FastAPI(title="assistant", version=__version__, lifespan=lifespan, docs_url=None, redoc_url=None)
+    app = FastAPI(
+        title="assistant",
+        version=__version__,
+        lifespan=lifespan,
+        docs_url=None,
+        redoc_url=None,
+        responses={"default": {"model": ErrorBody, "description": "A refusal or a failure"}},
+    )
     app.state.shared, app.state.runner, app.state.visitors = state, runner, {}
-    for module in (talk, records, visitors):
+    for module in (talk, memories, overviews, conversations, transfer, tools, visitors):
         app.include_router(module.router)
     app.include_router(web.router)
     app.router.routes += files.routes()
@@ -56,11 +64,5 @@ def application(state: State, host: str, runner: visitors.Runner) -> FastAPI:
     app.add_exception_handler(HTTPException, refuse)
     app.add_middleware(Guard, state=state, host=host)
     describe = app.openapi
-
-    def with_the_token() -> dict[str, object]:
-        schema = describe()
-        schema["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
-        return schema | {"security": [{"token": []}]}
-
-    app.openapi = with_the_token  # type: ignore[method-assign]
+    app.openapi = lambda: completed(describe())  # type: ignore[method-assign]
     return app

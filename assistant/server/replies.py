@@ -3,6 +3,7 @@
 import json
 import logging
 import traceback
+from collections.abc import Iterable
 from typing import Any
 
 from fastapi.exceptions import RequestValidationError
@@ -17,6 +18,10 @@ _STATUSES = {
     "memory.unknown_id": 404,
     "agent.unknown_conversation": 404,
     "people.unknown": 404,
+    "changes.unknown": 404,
+    "changes.already_undone": 409,
+    "changes.overtaken": 409,
+    "serve.only_here": 403,
     "memory.too_long": 413,
     "agent.too_long": 413,
     "serve.too_large": 413,
@@ -44,6 +49,12 @@ def encoded(value: object) -> bytes:
 class Json(JSONResponse):
     def render(self, content: Any) -> bytes:
         return encoded(content)
+
+
+def array(entries: Iterable[Any], total: int | None = None) -> Json:
+    """Each entry is JSON already, or has `as_json`. `total` counts those of every page."""
+    plain = [each if isinstance(each, dict) else each.as_json() for each in entries]
+    return Json(plain, headers=None if total is None else {"X-Total-Count": str(total)})
 
 
 def failure(error: Exception, lang: Language) -> Json:

@@ -50,7 +50,7 @@ class State:
 
     def assistant(self, settings: Settings) -> Assistant:
         """One is kept, with its connections, until the settings change."""
-        plain = settings.changed(profile="", lang="en")
+        plain = settings.changed(profile="", lang="en", now=None)
         with self._lock:
             if self._assistant is None or vars(self._assistant[0]) != vars(plain):
                 self._assistant = plain, Assistant(chosen_model(settings))

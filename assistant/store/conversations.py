@@ -1,16 +1,19 @@
 """Stores conversations, their steps and what they cost."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from datetime import date, datetime, timedelta
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from assistant.core.config import Price
 from assistant.core.errors import InputError
 from assistant.core.steps import Call, Pending, Step
 from assistant.core.text import well_formed
 from assistant.store.database import Database
+
+if TYPE_CHECKING:
+    from assistant.core.cards import Card
 
 
 @dataclass
@@ -97,7 +100,10 @@ class Conversation:
             [summary, up_to, self.id],
         )
 
-    def record(self, turn: PastTurn, steps: list[Step], seen: list[int], log_days: int) -> None:
+    def record(
+        self, turn: PastTurn, steps: list[Step], seen: list[int], log_days: int, cards: "Sequence[Card]" = ()
+    ) -> int:
+        """Returns the turn's id."""
         database, at, today = self._database, turn.at.isoformat(), turn.at.date()
         with database.transaction():
             # A purge in another process may have removed the conversation with its last turn.
@@ -130,10 +136,23 @@ class Conversation:
                         *(well_formed(step.result.text), step.seconds, *call.tokens),
                     ],
                 )
-            database.execute(
-                "DELETE FROM steps WHERE day < ?", [str(today - timedelta(min(log_days, 36_500)))]
-            )
+            if cards:
+                database.execute("INSERT INTO cards VALUES (?, ?, ?)", [turn_id, str(today), _stored(cards)])
+            for table in ("steps", "cards"):
+                database.execute(
+                    f"DELETE FROM {table} WHERE day < ?", [str(today - timedelta(min(log_days, 36_500)))]
+                )
         self.id = conversation_id
+        return turn_id or 0
+
+
+def _stored(cards: "Sequence[Card]") -> str:
+    """Without the messages behind memories and changes, which a purge of other memories may have to erase."""
+
+    def bare(values: dict[str, Any]) -> dict[str, Any]:
+        return values | dict.fromkeys(values.keys() & {"original", "message"})
+
+    return _json(json.loads(_json([card.as_json() for card in cards]), object_hook=bare))
 
 
 def _json(value: object) -> str:
@@ -162,7 +181,7 @@ def recent_messages(database: Database, count: int) -> list[str]:
     return [row[0] for row in database.rows("SELECT message FROM turns ORDER BY id DESC LIMIT ?", [count])]
 
 
-def conversations(database: Database, limit: int | None) -> Iterator[dict[str, Any]]:
+def conversations(database: Database, limit: int | None, offset: int = 0) -> Iterator[dict[str, Any]]:
     """Most recently used first."""
     rows = database.stream(
         """SELECT conversations.id, started_at, last.at AS last_at, counted.turns, first.message AS title
@@ -170,10 +189,40 @@ def conversations(database: Database, limit: int | None) -> Iterator[dict[str, A
                  FROM turns GROUP BY conversation_id) AS counted
            JOIN conversations ON conversations.id = counted.conversation_id
            JOIN turns AS first ON first.id = first_id JOIN turns AS last ON last.id = last_id
-           ORDER BY last_id DESC LIMIT ?""",
-        [limit or -1],
+           ORDER BY last_id DESC LIMIT ? OFFSET ?""",
+        [limit or -1, offset],
     )
     return map(dict, rows)
+
+
+def count(database: Database) -> int:
+    return int(database.value("SELECT count(DISTINCT conversation_id) FROM turns"))
+
+
+def turns(database: Database, conversation_id: int, after: int = 0) -> list[int]:
+    """Their ids, oldest first."""
+    query = "SELECT id FROM turns WHERE conversation_id = ? AND id > ? ORDER BY id"
+    return [row[0] for row in database.rows(query, [conversation_id, after])]
+
+
+def turn_json(database: Database, turn_id: int) -> dict[str, Any]:
+    """What the record holds of a turn, under the keys of an answer."""
+    [turn] = database.rows(
+        "SELECT turns.*, cards FROM turns LEFT JOIN cards ON turn_id = turns.id WHERE id = ?", [turn_id]
+    )
+    steps = database.rows(
+        "SELECT thought, tool, input, output, round(seconds, 3) AS seconds FROM steps WHERE turn_id = ?",
+        [turn_id],
+    )
+    pending = json.loads(turn["focus"]).get("pending")
+    return {
+        **{name: turn[name] for name in ("id", "at", "message", "answer")},
+        "saved": json.loads(turn["saved"]),
+        "cited": list(dict.fromkeys(json.loads(turn["cited"]))),
+        "steps": [dict(step) | {"input": json.loads(step["input"])} for step in steps],
+        "cards": json.loads(turn["cards"] or "[]"),
+        "pending": pending and pending["question"],
+    }
 
 
 def logged_steps(database: Database, conversation_id: int | None, limit: int | None) -> list[dict[str, Any]]:

@@ -1,13 +1,38 @@
-"""A memory's earlier versions, and taking back the last change."""
+"""A memory's earlier versions, the changes that made them, and taking those back."""
 
 import json
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
+from typing import Any
 
 from assistant.core.errors import InputError
-from assistant.core.memory import FIELDS, PARTS, Memory, Status
+from assistant.core.memory import FIELDS, PARTS, Kind, Memory, Status, fingerprint
 from assistant.store.memories import Action, Store
 
 _INSEPARABLE = ({"when", "until", "zone", "repeats"}, {"given", *PARTS})
+_SETS = ("tags", "done_on", "skipped", "repeated_on", "remind")
+
+
+@dataclass(frozen=True)
+class Change:
+    id: int
+    at: str
+    action: Action
+    message: str | None
+    """The user's words, if it was made in a conversation."""
+    is_undone: bool
+    before: list[Memory]
+    """The memories that existed and were altered, as they were."""
+    altered: list[Memory]
+    """The same, as the change left them."""
+    added: list[Memory]
+    repeated: list[Memory]
+    """Those that were only said again."""
+
+    @property
+    def after(self) -> list[Memory]:
+        return self.altered + self.added
 
 
 @dataclass(frozen=True)
@@ -53,19 +78,13 @@ def undo(store: Store) -> Undone:
     database = store.database
     with database.transaction():
         undone, action = _last_change(store)
-        database.execute("UPDATE changes SET undone = 1 WHERE id = ?", [undone])
-        versions = database.rows(
-            """SELECT memory_id, before, (SELECT before FROM versions AS later
-                   WHERE later.memory_id = versions.memory_id AND later.id > versions.id ORDER BY id LIMIT 1)
-               FROM versions WHERE change_id = ? ORDER BY id DESC""",
-            [undone],
-        )
+        _mark_undone(store, undone)
         change = store.begin_change("undo")
-        restored = {
-            memory_id: store.update(_reverted(store.get(memory_id), before, after), change)
-            for memory_id, before, after in versions
-        }
-    return Undone(action, list(restored.values()))
+        restored = [
+            store.update(_undone(store.get(became.id), was, became), change)
+            for was, became in reversed(_versions(store, undone))
+        ]
+    return Undone(action, restored)
 
 
 def last_changed(store: Store) -> set[int]:
@@ -92,14 +111,153 @@ def _last_change(store: Store) -> tuple[int, Action]:
     raise InputError("memory.nothing_to_undo")
 
 
-def _reverted(memory: Memory, before: str | None, after: str | None) -> Memory:
+def changes(store: Store, since: date | None = None) -> Iterator[Change]:
+    """Newest first: the changes to memories that existed, less those that were taken back."""
+    condition = """NOT undone AND action != 'undo' AND changes.at >= ? AND EXISTS
+        (SELECT 1 FROM versions WHERE change_id = changes.id AND before IS NOT NULL)
+        ORDER BY changes.id DESC"""
+    return (change for change in _changes(store, condition, [str(since or "")]) if change.before)
+
+
+def just_made(store: Store) -> list[Change]:
+    """What this request has written, oldest first."""
+    condition = "changes.id = ? AND changes.at = ? AND NOT undone"
+    return [change for made in store.made for change in _changes(store, condition, made)]
+
+
+def standing_change(store: Store, change_id: int) -> Change:
+    found = list(_changes(store, "changes.id = ? AND action != 'undo'", [str(change_id)]))  # No overflow.
+    if not found:
+        raise InputError("changes.unknown", id=change_id)
+    if found[0].is_undone:
+        raise InputError("changes.already_undone", id=change_id)
+    return found[0]
+
+
+def revert(store: Store, change_id: int) -> list[Memory]:
+    """Takes back one change of any age. What was altered since stays, as does a sentence that the user added.
+
+    Of a plain addition, it forgets what was added.
+    """
+    with store.database.transaction():
+        change = standing_change(store, change_id)
+        wanted = [
+            _put_back(store.get(was.id), was, became)
+            for was, became in zip(change.before, change.altered, strict=True)
+        ]
+        restores = any(memory != store.get(memory.id) for memory in wanted)
+        for added in change.added if restores or not wanted else ():
+            memory = store.get(added.id)
+            if _is_the_users_own(change, added):
+                wanted.append(_beside(memory, change))
+            elif memory.status is added.status:
+                wanted.append(replace(memory, status=Status.FORGOTTEN))
+        if all(memory == store.get(memory.id) for memory in wanted):
+            raise InputError("changes.overtaken", id=change_id)
+        _mark_undone(store, change_id)
+        reverting = store.begin_change("revert")
+        store.database.execute("UPDATE changes SET reverts = ? WHERE id = ?", [change_id, reverting])
+        return [store.update(memory, reverting) for memory in wanted]
+
+
+def _mark_undone(store: Store, change_id: int | None) -> None:
+    """Taking back a revert makes the change that it reverted stand again, and so on down."""
+    is_undone = True
+    while change_id:
+        store.database.execute("UPDATE changes SET undone = ? WHERE id = ?", [is_undone, change_id])
+        change_id = store.database.value("SELECT reverts FROM changes WHERE id = ?", [change_id])
+        is_undone = not is_undone
+
+
+def _changes(store: Store, condition: str, parameters: Sequence[object]) -> Iterator[Change]:
+    rows = store.database.rows(
+        f"""SELECT changes.id, changes.at, action, message, undone
+            FROM changes LEFT JOIN turns ON turns.id = turn_id WHERE {condition}""",
+        parameters,
+    )
+    for change_id, at, action, message, undone in rows:
+        change = Change(change_id, at, action, message, bool(undone), [], [], [], [])
+        # An import's additions are many, and have no part in what it altered.
+        for was, became in _versions(store, change_id, with_additions=action != "import"):
+            if was is None:
+                change.added.append(became)
+            elif _altered(was, became) <= {"repeated_at", "repeated_on"}:
+                change.repeated.append(became)
+            else:
+                change.before.append(was)
+                change.altered.append(became)
+        yield change
+
+
+def _versions(
+    store: Store, change_id: int, with_additions: bool = True
+) -> list[tuple[Memory | None, Memory]]:
+    """Each memory that the change wrote: as it was, if it existed, and as the change left it."""
+    rows = store.database.rows(
+        """SELECT memory_id, first.before, (SELECT before FROM versions AS later
+               WHERE later.memory_id = first.memory_id AND later.id > last_id ORDER BY id LIMIT 1)
+           FROM (SELECT min(id) AS first_id, max(id) AS last_id FROM versions
+                 WHERE change_id = ? GROUP BY memory_id)
+           JOIN versions AS first ON first.id = first_id
+           WHERE ? OR first.before IS NOT NULL ORDER BY first_id""",
+        [change_id, with_additions],
+    )
+    return [
+        (
+            Memory.from_json(json.loads(before)) if before else None,
+            Memory.from_json(json.loads(after)) if after else store.get(memory_id),
+        )
+        for memory_id, before, after in rows
+    ]
+
+
+def _altered(was: Memory, became: Memory) -> set[str]:
+    """The names of the fields that differ, with those that make no sense without them."""
+    names = {name for name in FIELDS if getattr(was, name) != getattr(became, name)}
+    return names.union(*(together for together in _INSEPARABLE if names & together))
+
+
+def _undone(memory: Memory, was: Memory | None, became: Memory) -> Memory:
     """Puts back only what the change altered, so that what others have altered since stays."""
-    if before is None:
+    if was is None:
         return replace(memory, status=Status.FORGOTTEN)
-    was = Memory.from_json(json.loads(before))
-    became = Memory.from_json(json.loads(after)) if after else memory
-    altered = {name for name in FIELDS if getattr(was, name) != getattr(became, name)}
-    for together in _INSEPARABLE:
-        if altered & together:
-            altered |= together
-    return replace(memory, **{name: getattr(was, name) for name in altered})
+    return replace(memory, **{name: getattr(was, name) for name in _altered(was, became)})
+
+
+def _put_back(memory: Memory, was: Memory, became: Memory) -> Memory:
+    """Likewise, but a field that was altered again keeps its later value."""
+    altered, since = _altered(was, became), _altered(became, memory)
+    if "when" in altered & since:  # The text may spell the date out.
+        since |= {"text", "original"}
+    values: dict[str, Any] = {name: getattr(was, name) for name in altered - since}
+    for name in (altered & since).intersection(_SETS):
+        old, new, now = (getattr(each, name) for each in (was, became, memory))
+        kept = [each for each in now if each in old or each not in new]
+        values[name] = (*kept, *(each for each in old if each not in new and each not in kept))
+    if "claims" in altered & since:
+        retired = {replace(claim, retired=True) for claim in set(was.claims) - set(became.claims)}
+        values["claims"] = tuple(replace(c, retired=False) if c in retired else c for c in memory.claims)
+    return replace(memory, **values)
+
+
+def _is_the_users_own(change: Change, added: Memory) -> bool:
+    """Whether it is a sentence in its own right, and not a new wording or a piece of an older one."""
+    if not change.before:
+        return False
+    if added.kind is Kind.ITEM and any(added.text in memory.text for memory in change.before):
+        return False
+    return change.action in ("add", "replace") or fingerprint(added.text) == fingerprint(change.message or "")
+
+
+def _beside(memory: Memory, change: Change) -> Memory:
+    """The newer sentence, no longer in the place of the older ones, whose values it would retire again."""
+    if memory.replaces in {old.uid for old in change.before}:
+        memory = replace(memory, replaces=None)
+    displaced = {
+        claim.relation
+        for was, became in zip(change.before, change.altered, strict=True)
+        for claim in became.claims
+        if claim.retired and claim not in was.claims
+    }
+    kept = tuple(claim for claim in memory.claims if claim.relation not in displaced)
+    return memory if kept == memory.claims else memory.giving(claims=kept)

@@ -32,7 +32,7 @@ from assistant.store.structure import indexing
 from assistant.understand import reader
 from assistant.understand.dates import read_schedule
 
-Action = Literal["add", "edit", "replace", "done", "forget", "restore", "merge", "import", "undo"]
+Action = Literal["add", "edit", "replace", "done", "forget", "restore", "merge", "import", "undo", "revert"]
 
 _COLUMNS = (*FIELDS, "fingerprint", "said", "said_day", "first_day", "last_day", "read_by")
 _NAMES = ", ".join(f'"{name}"' for name in _COLUMNS)
@@ -65,7 +65,8 @@ class Store:
         self.clock = clock
         self.conversation = conversation
         self._group: int | None = None
-        self._unattributed: list[tuple[int, str]] = []
+        self.made: list[tuple[int, str]] = []
+        """The id and time of each change begun here. One that was rolled back has freed its id."""
 
     def get(self, memory_id: int) -> Memory:
         found = self.many([memory_id])
@@ -83,12 +84,16 @@ class Store:
         """The memories that meet an SQL condition, which may end in ORDER BY and LIMIT."""
         return map(memory_of, self.database.stream(f"SELECT * FROM memories WHERE {condition}", parameters))
 
-    def newest(self, filters: Filters, limit: int | None = None) -> Iterator[Memory]:
+    def newest(self, filters: Filters, limit: int | None = None, offset: int = 0) -> Iterator[Memory]:
         """Newest first. Notes are left out unless the filters ask for them."""
-        condition, parameters = condition_of(filters)
-        if not filters.kinds:
-            condition += " AND kind != 'note'"
-        return self.where(f"{condition} ORDER BY said DESC, id DESC LIMIT ?", [*parameters, limit or -1])
+        condition, parameters = _listable(filters)
+        order = "ORDER BY said DESC, id DESC LIMIT ? OFFSET ?"
+        return self.where(f"{condition} {order}", [*parameters, limit or -1, offset])
+
+    def count(self, filters: Filters) -> int:
+        """How many `newest` can give."""
+        condition, parameters = _listable(filters)
+        return int(self.database.value(f"SELECT count(*) FROM memories WHERE {condition}", parameters))
 
     def pinned(self, limit: int) -> list[Memory]:
         return list(
@@ -227,14 +232,14 @@ class Store:
         """A number that groups writes, so that `undo` takes them back together."""
         return self._group or self._new_change(action)
 
-    def attribute_changes(self, conversation: int) -> None:
-        """Gives the changes made so far to a conversation that had no id when they were made."""
-        for change, at in self._unattributed:  # The time too, as a change that was rolled back frees its id.
+    def attribute_changes(self, conversation: int, turn: int | None = None) -> None:
+        """Ties the changes made so far to their turn, which had no id when they were made."""
+        for change, at in self.made:
             self.database.execute(
-                "UPDATE changes SET conversation_id = ? WHERE id = ? AND at = ? AND conversation_id IS NULL",
-                [conversation, change, at],
+                """UPDATE changes SET conversation_id = ?, turn_id = (SELECT id FROM turns WHERE id = ?)
+                   WHERE id = ? AND at = ?""",
+                [conversation, turn, change, at],
             )
-        self._unattributed.clear()
 
     def _new_change(self, action: Action, undone: bool = False) -> int:
         at = self.clock().isoformat()
@@ -244,8 +249,8 @@ class Store:
             [action, at, undone, self.conversation],
         )
         change = cursor.lastrowid or 0
-        if self.conversation is None:
-            self._unattributed.append((change, at))
+        if (change, at) not in self.made[-1:]:
+            self.made.append((change, at))
         return change
 
     def insert(self, memory: Memory, change: int | None, new_id: int | None = None) -> Memory:
@@ -295,6 +300,11 @@ class Store:
                 "INSERT INTO versions (change_id, memory_id, before) VALUES (?, ?, ?)",
                 [change, memory_id, before and json.dumps(before.as_json(), ensure_ascii=False)],
             )
+
+
+def _listable(filters: Filters) -> tuple[str, list[object]]:
+    condition, parameters = condition_of(filters)
+    return condition if filters.kinds else f"{condition} AND kind != 'note'", parameters
 
 
 def _is_repeated_by(stored: Memory, draft: Memory) -> bool:

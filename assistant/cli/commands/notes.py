@@ -12,7 +12,7 @@ from assistant.core.catalogue import Phrase
 
 if TYPE_CHECKING:
     from assistant.cli.terminal import Terminal
-    from assistant.operations.notes import Holding, Outcome, SkippedError
+    from assistant.operations.notes import Outcome
 
 # More files than this, of a kind that is never read, are summed up in one line.
 NAMED_AT_MOST = 10
@@ -56,7 +56,7 @@ def listing(context: typer.Context, as_json: AsJson = False) -> None:
     session = session_of(context)
     terminal, holdings = session.terminal, notes.holdings(session.profile)
     if as_json:
-        terminal.json_array(_holding_json(terminal, holding) for holding in holdings)
+        terminal.json_array(notes.holding_json(holding, terminal.lang) for holding in holdings)
     elif not holdings:
         terminal.tell("notes.none_yet")
     else:
@@ -87,7 +87,7 @@ def remove(
     session = session_of(context)
     terminal, dropped = session.terminal, notes.remove(session.profile, path)
     if as_json:
-        terminal.json(_holding_json(terminal, dropped))
+        terminal.json(notes.holding_json(dropped, terminal.lang))
     else:
         terminal.tell("notes.dropped", path=dropped.source.location, count=dropped.passages)
 
@@ -104,26 +104,21 @@ def show(
     session = session_of(context)
     note = notes.show(session.profile, " ".join(words))
     if as_json:
-        ids = [memory.id for memory in note.memories]
-        session.terminal.json({"name": note.name, "path": note.location, "text": note.text, "ids": ids})
+        session.terminal.json(notes.note_json(note))
     else:
         session.terminal.print(note.text)
 
 
 def _report(terminal: "Terminal", outcome: "Outcome", as_json: bool) -> None:
+    from assistant.operations.notes import outcome_json
+
     _name_skipped(terminal, outcome)
     for path, encoding in islice(outcome.encodings.items(), NAMED_AT_MOST):
         terminal.inform(Phrase("notes.encoding", name=path, encoding=encoding))
-    changed = {name: getattr(outcome, name) for name in ("added", "updated", "moved", "removed")}
     if as_json:
-        skipped = [
-            {"path": path, **_problem_json(terminal, error), "kept": path in outcome.kept}
-            for path, error in sorted(outcome.skipped.items())
-        ]
-        counts = ("unchanged", "passages_added", "passages_removed", "embedded", "encodings")
-        terminal.json(changed | {"skipped": skipped} | {name: getattr(outcome, name) for name in counts})
+        terminal.json(outcome_json(outcome, terminal.lang))
         return
-    files = {name: len(paths) for name, paths in changed.items()}
+    files = {name: len(getattr(outcome, name)) for name in ("added", "updated", "moved", "removed")}
     files |= {"unchanged": outcome.unchanged, "skipped": len(outcome.skipped)}
     parts = [terminal.say(f"notes.{name}", count=count) for name, count in files.items() if count]
     if parts:
@@ -145,13 +140,3 @@ def _name_skipped(terminal: "Terminal", outcome: "Outcome") -> None:
         suffixes = Counter(PurePath(path).suffix.lower() for path in sorted(summed_up))
         kinds = ", ".join(f"{count} {suffix}" for suffix, count in suffixes.most_common(NAMED_AT_MOST))
         terminal.inform(Phrase("notes.other_kinds", count=len(summed_up), kinds=kinds))
-
-
-def _problem_json(terminal: "Terminal", problem: "SkippedError | None") -> dict[str, object]:
-    return {"cause": problem and problem.cause, "reason": problem and problem.phrase.say(terminal.lang)}
-
-
-def _holding_json(terminal: "Terminal", holding: "Holding") -> dict[str, object]:
-    source = holding.source
-    counts = {"files": holding.files, "passages": holding.passages, "synced_at": source.synced_at}
-    return {"path": source.location, **counts, **_problem_json(terminal, source.problem)}

@@ -21,6 +21,7 @@ def people(
     as_json: AsJson = False,
 ) -> None:
     """List the people you have spoken of, or show all about one."""
+    from assistant.operations.people.card import person_card
     from assistant.operations.people.directory import card, everybody
     from assistant.operations.people.wording import roles
 
@@ -28,7 +29,9 @@ def people(
     terminal = session.terminal
     if name is not None:
         found = card(session.profile, name)
-        return terminal.json(found.as_json()) if as_json else _draw(session, found)
+        return (
+            terminal.json(person_card(found, session.wording).as_json()) if as_json else _draw(session, found)
+        )
     entries = everybody(session.profile)
     if as_json:
         return terminal.json_array(entry.as_json() for entry in entries)

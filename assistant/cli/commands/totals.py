@@ -36,6 +36,7 @@ def totals(
 ) -> None:
     """Add up spending, income, loans or what you did."""
     from assistant.operations.money import accounts
+    from assistant.operations.money.card import total_card
     from assistant.operations.money.figures import Query
     from assistant.operations.money.wording import headline, told
 
@@ -44,7 +45,7 @@ def totals(
     period = accounts.period_of(profile, since, until)
     found = accounts.total(profile, Query(topic or "", person or "", period, by=by.value if by else None))
     if as_json:
-        session.terminal.json(accounts.as_json(profile, found))
+        session.terminal.json(total_card(profile, found).as_json())
     elif found.query.by and found.groups:
         session.terminal.print("\n".join(headline(found, session.wording)), "bold")
         _draw(session, found)

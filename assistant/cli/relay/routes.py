@@ -6,7 +6,7 @@ INSTANT = ("ask", "chat", "memory search")
 """These are slow to start, so they go through this machine's server if it is up."""
 REMOTE = (
     *INSTANT,
-    *("agenda", "brief", "conversations", "done", "lists", "logs", "people", "report", "review"),
+    *("agenda", "brief", "changes", "conversations", "done", "lists", "logs", "people", "report", "review"),
     *("totals", "undo", "usage", "weather", "notes list", "notes show"),
     *(f"memory {name}" for name in ("add", "edit", "forget", "history", "list", "restore", "show", "stats")),
 )

@@ -6,6 +6,8 @@ from assistant.core.agenda import Agenda
 from assistant.core.steps import Result
 from assistant.operations.agenda import scheduling
 from assistant.operations.tool import Arguments, Caller, tool
+from assistant.render.cards import agenda_card
+from assistant.render.quotes import MOST_LINES
 
 
 class ListAgenda(Arguments):
@@ -16,4 +18,5 @@ class ListAgenda(Arguments):
 @tool()
 def list_agenda(caller: Caller, given: ListAgenda) -> Result[Agenda]:
     found = scheduling.due_in(caller.profile, given.date, given.days)
-    return Result(caller.wording.agenda(found), found, shown=[*found.due, *found.overdue, *found.undated])
+    shown, card = [*found.due, *found.overdue, *found.undated], agenda_card(found, caller.wording, MOST_LINES)
+    return Result(caller.wording.agenda(found), found, shown=shown, cards=[card])

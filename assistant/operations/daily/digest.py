@@ -38,4 +38,6 @@ class Digest:
 
     def as_json(self) -> dict[str, object]:
         cited = list(dict.fromkeys(memory.id for memory in self.shown))
-        return {"text": self.text, "cited": cited, "warnings": self.context.warned()}
+        sections = [{"heading": heading, "lines": lines} for heading, lines in self.parts]
+        parts = {"title": self.title, "sections": sections}
+        return {"text": self.text, **parts, "cited": cited, "warnings": self.context.warned()}

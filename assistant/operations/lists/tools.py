@@ -1,9 +1,11 @@
 """The tool that shows and changes a list."""
 
+from assistant.core.cards import Card
 from assistant.core.catalogue import Phrase
 from assistant.core.steps import Result
 from assistant.core.text import shortened
 from assistant.operations.lists import editing
+from assistant.operations.lists.card import list_card
 from assistant.operations.lists.editing import Listing
 from assistant.operations.tool import Arguments, Caller, tool
 from assistant.profile import Profile
@@ -44,7 +46,8 @@ def edit_list(caller: Caller, given: EditList) -> Result[Listing]:
     if errands:
         lines += [wording.say("lists.errands"), *wording.entries(errands, MOST_LINES)]
     shown = [*listing.memories[:MOST_LINES], *errands]
-    return Result("\n".join(lines), listing, shown=shown, written=listing.written)
+    cards: list[Card] = [list_card(listing, wording, MOST_LINES)]
+    return Result("\n".join(lines), listing, shown=shown, written=listing.written, cards=cards)
 
 
 def packing_list(profile: Profile, *places: str) -> Result[Listing] | None:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from assistant.core.dates import Schedule
+from assistant.core.dates import Schedule, describe
 from assistant.core.memory import MAX_TEXT, OWN_KINDS, Filters, Kind, Memory, Status, checked_tags
-from assistant.core.structure import Amount
-from assistant.core.text import well_formed
+from assistant.core.structure import Amount, Claim
+from assistant.core.text import language_of, well_formed
 from assistant.operations.agenda.scheduling import manage
 from assistant.profile import Profile
 from assistant.render.quotes import Wording
@@ -16,7 +16,7 @@ from assistant.store import history, keywords
 from assistant.store.history import Undone
 from assistant.store.memories import Added
 from assistant.understand import templates
-from assistant.understand.dates import amended, parse_notice, parse_schedule, read_notice
+from assistant.understand.dates import amended, parse_notice, parse_schedule, read_notice, redated
 from assistant.understand.terms import terms
 
 if TYPE_CHECKING:
@@ -41,6 +41,10 @@ class Edit:
     remind: str | None = None
     about: Sequence[str] | None = None
     amounts: tuple[Amount, ...] | None = None
+    claims: tuple[Claim, ...] | None = None
+    list: str | None = None
+    """An empty name takes it off its list."""
+    private: bool | None = None
     original: str = ""
     """The user's own words, kept beside a text that was made from them."""
 
@@ -51,6 +55,13 @@ class Edit:
         if not isinstance(self.when, str):
             return self.when or old
         return (old and amended(old, self.when, now)) or parse_schedule(self.when, now)
+
+    def structuring(self, memory: Memory) -> Memory:
+        """The memory with the parts of its structure that are given here."""
+        about = None if self.about is None else tuple(self.about)
+        parts = {"list": self.list, "amounts": self.amounts, "claims": self.claims, "about": about}
+        given = {name: None if value == "" else value for name, value in parts.items() if value is not None}
+        return memory.giving(**given) if given else memory
 
     def original_of(self, text: str) -> str | None:
         return well_formed(self.original[:MAX_TEXT]) if self.original not in ("", text) else None
@@ -77,8 +88,7 @@ def add(profile: Profile, text: str, given: Edit, just_saved: Collection[int] = 
         about=tuple(given.about or ()),
     )
     draft = replace(draft.scheduled(None) if given.no_date else draft, original=given.original_of(draft.text))
-    if given.amounts is not None:
-        draft = draft.giving(amounts=given.amounts)
+    draft = replace(given, about=None).structuring(replace(draft, private=given.private or draft.private))
     if draft.when:
         draft = replace(draft, remind=_notice(given.remind, draft.original or draft.text))
     with store.one_change("replace" if given.replaces else "add"):
@@ -114,11 +124,13 @@ def edit(profile: Profile, memory_id: int, given: Edit) -> Memory:
         if given.text is not None:
             memory = profile.store.reworded(memory, given.text)
         if given.when is not None or given.no_date:
-            memory = memory.scheduled(given.schedule(profile.context.now(), memory.schedule))
-        if given.amounts is not None:
-            memory = memory.giving(amounts=given.amounts)
+            schedule = given.schedule(profile.context.now(), memory.schedule)
+            if schedule and schedule != memory.schedule and given.text is None and memory.when:
+                memory = with_date_reworded(profile, memory, schedule)
+            memory = memory.scheduled(schedule)
         return replace(
-            memory,
+            given.structuring(memory),
+            private=memory.private if given.private is None else given.private,
             tags=memory.tags if given.tags is None else checked_tags(given.tags),
             kind=given.kind or memory.kind,
             status=given.status or memory.status,
@@ -131,6 +143,13 @@ def edit(profile: Profile, memory_id: int, given: Edit) -> Memory:
         if (given.skip, given.end, given.remind) != (None, None, None):
             memory = manage(profile, memory_id, given.skip, given.end, given.remind).written[0]
     return memory
+
+
+def with_date_reworded(profile: Profile, memory: Memory, schedule: Schedule) -> Memory:
+    """The memory with the words for its date, if it has any, saying the new one."""
+    context = profile.context
+    text = redated(memory.text, describe(schedule, language_of(memory.text) or context.lang, context.zone))
+    return profile.store.reworded(memory, text or memory.text)
 
 
 def mentioning(profile: Profile, name: str) -> list[Memory]:
@@ -150,8 +169,12 @@ def editable_text(profile: Profile, memory_id: int) -> str:
     return profile.store.changeable(memory_id).text
 
 
-def newest(profile: Profile, filters: Filters, limit: int | None = None) -> Iterator[Memory]:
-    return profile.store.newest(filters, limit)
+def newest(profile: Profile, filters: Filters, limit: int | None = None, offset: int = 0) -> Iterator[Memory]:
+    return profile.store.newest(filters, limit, offset)
+
+
+def count(profile: Profile, filters: Filters) -> int:
+    return profile.store.count(filters)
 
 
 def versions(profile: Profile, memory_id: int) -> list[Memory]:

@@ -3,6 +3,7 @@
 from assistant.core.steps import Result
 from assistant.core.structure import Flow
 from assistant.operations.money import accounts
+from assistant.operations.money.card import total_card
 from assistant.operations.money.figures import By, Find, Query, Totals
 from assistant.operations.money.wording import MOST_ENTRIES, told
 from assistant.operations.tool import Arguments, Caller, tool
@@ -29,5 +30,5 @@ class Total(Arguments):
 @tool()
 def total(caller: Caller, given: Total) -> Result[Totals]:
     totals = accounts.total(caller.profile, given.query(caller.profile))
-    shown = accounts.memories_of(caller.profile, totals.entries[-MOST_ENTRIES:])
-    return Result(told(totals, caller.wording), totals, shown=[*shown, *totals.unread])
+    card = total_card(caller.profile, totals, MOST_ENTRIES)
+    return Result(told(totals, caller.wording), totals, shown=[*card.entries, *card.unread], cards=[card])

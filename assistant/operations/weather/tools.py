@@ -6,6 +6,7 @@ from assistant.core.catalogue import Phrase
 from assistant.core.steps import Pending, Result
 from assistant.operations.tool import Arguments, Caller, Reach, tool
 from assistant.operations.weather import forecasts
+from assistant.operations.weather.card import weather_card
 from assistant.remote.weather import Report
 
 
@@ -23,7 +24,7 @@ def get_weather(caller: Caller, given: GetWeather) -> Result[Report]:
         pending = Pending(context.say("agent.which_city"))
         return Result(context.say("agent.no_city"), failed=True, pending=pending)
     report = forecasts.forecast(context, place, given.date, given.days)
-    return Result(report.text(context.lang), report)
+    return Result(report.text(context.lang), report, cards=[weather_card(report, context.lang)])
 
 
 class KeepHomeCity(Arguments):

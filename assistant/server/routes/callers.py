@@ -1,17 +1,34 @@
 """Who a request is for, and under which key."""
 
-from typing import Annotated, Any
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, Header, Query, Request
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from assistant.core.context import Context
 from assistant.core.errors import InputError
 from assistant.operations.idempotency import Ticket
 from assistant.profile import Profile
+from assistant.server.replies import Json, array
 from assistant.server.state import State
 
 Id = Annotated[int, Field(ge=1, lt=2**63)]
+Offset = Annotated[int, Query(ge=0, le=10**9)]
+Words = Annotated[str | None, Query(max_length=200)]
+T = TypeVar("T")
+_SAID_AT = "When the user said it, if that was earlier. Its dates count from then."
+
+
+def _in_living_memory(moment: datetime) -> datetime:
+    if not 1971 <= moment.year <= 9000:
+        raise ValueError("the year is out of range")
+    return moment
+
+
+SaidAt = Annotated[datetime, AfterValidator(_in_living_memory)]
 
 
 class Addressed(BaseModel):
@@ -22,6 +39,21 @@ class Addressed(BaseModel):
     profile: str | None = None
     zone: str | None = None
     lang: str | None = None
+    said_at: SaidAt | None = Field(default=None, description=_SAID_AT)
+
+
+@dataclass(frozen=True)
+class PageWanted:
+    """`X-Total-Count` says how many there are in all."""
+
+    limit: Annotated[int | None, Query(ge=1, le=10**9, description="Default: all.")] = None
+    offset: Offset = 0
+
+    def cut(self, whole: Sequence[T]) -> Sequence[T]:
+        return whole[self.offset :][: self.limit]
+
+    def of(self, whole: Sequence[Any]) -> Json:
+        return array(self.cut(whole), len(whole))
 
 
 class Caller:
@@ -36,12 +68,18 @@ class Caller:
             if named["profile"] not in (None, device.profile):
                 raise InputError("devices.not_allowed")
             named["profile"] = device.profile
+        said_at = named.pop("said_at")
         settings = self.state.settings(**named)
         self._request.scope["lang"] = settings.lang
+        if said_at:  # Never later than now, whatever the caller's clock says.
+            settings = settings.changed(now=min(settings.changed(now=said_at).clock(), settings.clock()))
         return Context(settings, **more)
 
     def profile(self, body: Addressed | None = None, **more: Any) -> Profile:
-        return self.state.profiles.open(self.context(body, **more))
+        context = self.context(body, **more)
+        # The profile stays open, and must not keep one request's `said_at` as its clock.
+        timeless = replace(context, settings=context.settings.changed(now=self.state.first.now))
+        return self.state.profiles.open(timeless).within(context)
 
 
 async def _caller(
@@ -49,8 +87,9 @@ async def _caller(
     profile: Annotated[str | None, Query(description="A separate memory.")] = None,
     zone: Annotated[str | None, Query(description="Such as `Asia/Shanghai`.")] = None,
     lang: Annotated[str | None, Query(description="`zh` or `en`.")] = None,
+    said_at: Annotated[SaidAt | None, Query(description=_SAID_AT)] = None,
 ) -> Caller:
-    return Caller(request, Addressed(profile=profile, zone=zone, lang=lang))
+    return Caller(request, Addressed(profile=profile, zone=zone, lang=lang, said_at=said_at))
 
 
 async def _ticket(
@@ -67,4 +106,5 @@ async def _ticket(
 
 
 Calling = Annotated[Caller, Depends(_caller)]
+Paging = Annotated[PageWanted, Depends()]
 Once = Annotated[Ticket | None, Depends(_ticket)]

@@ -24,6 +24,7 @@ from assistant.operations.conversations import resumed
 from assistant.operations.idempotency import Ticket, answered_once, conversation_of
 from assistant.profile import Profile
 from assistant.remote.llm.providers import chosen_model
+from assistant.server import schemas
 from assistant.server.hints import unheard
 from assistant.server.replies import Json, encoded, failure
 from assistant.server.routes.callers import Addressed, Calling, Id, Once
@@ -32,6 +33,7 @@ from assistant.server.state import State
 
 router = APIRouter()
 MODEL = "assistant"
+_STREAM = schemas.text_response("text/event-stream")
 
 
 class Listener(Audience):
@@ -105,7 +107,7 @@ class _Events(Listener):
         self.send("retry", {})
 
 
-@router.post("/v1/ask", response_class=Json)
+@router.post("/v1/ask", response_class=Json, response_model=schemas.AnswerBody, responses=_STREAM)
 async def ask(caller: Calling, ticket: Once, body: Question, accept: Annotated[str, Header()] = "") -> Job:
     """The JSON of `ask --json`. With `Accept: text/event-stream`, the steps as they happen, then `answer`."""
 
@@ -134,7 +136,7 @@ class Subject(Addressed):
     topic: str = Field(max_length=2000)
 
 
-@router.post("/v1/report", response_class=Json)
+@router.post("/v1/report", response_class=Json, response_model=schemas.CitingText)
 async def report(caller: Calling, body: Subject) -> Job:
     """The JSON of `report --json`. It may take minutes."""
 
@@ -209,7 +211,9 @@ class _Thoughts(Listener):
         self.on_reasoning(f"{step.result.text}\n")
 
 
-@router.post("/v1/chat/completions", response_class=Json)
+@router.post(
+    "/v1/chat/completions", response_class=Json, response_model=schemas.CompletionBody, responses=_STREAM
+)
 async def chat_completions(caller: Calling, ticket: Once, body: Chat) -> Job:
     """OpenAI's protocol. The earlier messages tell which conversation this is."""
     envelope = {"id": f"chatcmpl-{uuid.uuid4().hex}", "created": int(time.time()), "model": MODEL}
@@ -252,7 +256,7 @@ async def chat_completions(caller: Calling, ticket: Once, body: Chat) -> Job:
     return Job(work)
 
 
-@router.get("/v1/models")
+@router.get("/v1/models", response_model=schemas.ModelList)
 async def list_models() -> Json:
     return Json(
         {"object": "list", "data": [{"id": MODEL, "object": "model", "created": 0, "owned_by": "user"}]}

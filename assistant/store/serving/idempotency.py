@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from assistant.store import conversations
 from assistant.store.database import Database
 
 KEPT_SECONDS = 400 * 86_400
@@ -56,24 +57,10 @@ def written_since(database: Database, since: Mark) -> list[int]:
 
 def turn_after(database: Database, since: Mark) -> dict[str, Any] | None:
     """What the record holds of the conversation's next turn, as a part of an answer's JSON."""
-    rows = database.rows(
-        "SELECT * FROM turns WHERE conversation_id = ? AND id > ? ORDER BY id LIMIT 1",
-        [since.conversation, since.turn],
-    )
-    if not rows:
-        return None
-    turn, pending = rows[0], json.loads(rows[0]["focus"]).get("pending")
-    steps = database.rows(
-        "SELECT thought, tool, input, output, round(seconds, 3) AS seconds FROM steps WHERE turn_id = ?",
-        [turn["id"]],
-    )
-    return {
-        "answer": turn["answer"],
-        "saved": json.loads(turn["saved"]),
-        "cited": list(dict.fromkeys(json.loads(turn["cited"]))),
-        "steps": [dict(step) | {"input": json.loads(step["input"])} for step in steps],
-        "pending": pending and pending["question"],
-    }
+    for turn in conversations.turns(database, since.conversation, since.turn)[:1]:
+        kept = conversations.turn_json(database, turn)
+        return {name: kept[name] for name in kept if name not in ("id", "at", "message")}
+    return None
 
 
 def ending_with(database: Database, message: str) -> list[int]:

@@ -15,7 +15,6 @@ from assistant.core.text import shortened
 
 if TYPE_CHECKING:
     from assistant.cli.terminal import Terminal
-    from assistant.files.transfer.entries import Entry
     from assistant.files.transfer.report import Report
 
 _MOST_SHOWN = 20
@@ -90,29 +89,21 @@ def import_file(
 
 
 def _report(terminal: "Terminal", report: "Report", dry_run: bool, as_json: bool) -> None:
-    errors = _named(terminal, report.faults, report.failed, "red")
-    warnings = _named(terminal, report.caveats, report.caveat_count, "yellow")
-    ignored = [shortened(name, 40) for name in report.ignored]
-    if ignored:
-        terminal.warn(Phrase("transfer.ignored", names=", ".join(ignored)))
+    from assistant.operations.transfer import COUNTS, report_json
+
+    values = report_json(report, terminal.lang, dry_run)
+    for name, total, style in (("errors", report.failed, "red"), ("warnings", report.caveat_count, "yellow")):
+        for fault in values[name][:_MOST_SHOWN]:
+            terminal.aside(fault["message"], style)
+        if total > _MOST_SHOWN:
+            terminal.aside(terminal.say("transfer.more_faults", count=total - _MOST_SHOWN), style)
+    if values["ignored"]:
+        terminal.warn(Phrase("transfer.ignored", names=", ".join(values["ignored"])))
     _how_it_was_read(terminal, report)
-    counts = {
-        name: getattr(report, name)
-        for name in ("added", "updated", "removed", "known", "kept", "skipped", "failed")
-    }
     if as_json:
-        tables = [
-            {
-                "file": each.file,
-                "read_as": each.read_as,
-                "columns": [{"column": c, "role": r} for c, r in each.roles],
-            }
-            for each in report.tables
-        ]
-        listed = {"reasons": report.reasons, "errors": errors, "warnings": warnings, "ignored": ignored}
-        read = {"unread": report.unread, "encodings": report.encodings, "tables": tables}
-        terminal.json(counts | listed | read | {"dry_run": dry_run})
+        terminal.json(values)
         return
+    counts = {name: values[name] for name in COUNTS}
     lines = [terminal.say("transfer.would_add" if dry_run else "transfer.added", count=counts.pop("added"))]
     for name, count in counts.items():
         if name == "skipped":
@@ -137,19 +128,3 @@ def _how_it_was_read(terminal: "Terminal", report: "Report") -> None:
     if report.unread:
         names = ", ".join(report.unread[:5]) + ("…" if report.unread[5:] else "")
         terminal.inform(Phrase("transfer.unread", count=len(report.unread), names=names))
-
-
-def _named(terminal: "Terminal", entries: list["Entry"], total: int, style: str) -> list[dict[str, object]]:
-    """Prints the first few with their places, and returns them all as JSON."""
-    named: list[dict[str, object]] = []
-    for entry in entries:
-        message = terminal.say(f"transfer.at_{entry.unit}", number=entry.number, cause=entry.fault)
-        if entry.file and entry.file not in message:
-            message = terminal.say("transfer.in_file", name=entry.file, fault=message)
-        place: dict[str, int] = {"line": 1} if entry.unit == "file" else {entry.unit: entry.number}
-        named.append({**place, "file": entry.file, "message": message})
-        if len(named) <= _MOST_SHOWN:
-            terminal.aside(message, style)
-    if total > _MOST_SHOWN:
-        terminal.aside(terminal.say("transfer.more_faults", count=total - _MOST_SHOWN), style)
-    return named

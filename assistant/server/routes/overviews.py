@@ -1,0 +1,164 @@
+"""The agenda, lists, totals, people and the weather. Each body is the command's JSON."""
+
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query, Response
+from pydantic import Field
+
+from assistant.core.cards import AgendaCard, PersonCard, TotalCard, WeatherCard
+from assistant.core.errors import InputError
+from assistant.core.memory import Memory
+from assistant.operations.agenda import scheduling
+from assistant.operations.daily import review
+from assistant.operations.daily.brief import brief
+from assistant.operations.idempotency import written_once
+from assistant.operations.lists import editing
+from assistant.operations.money import accounts, figures
+from assistant.operations.money.card import total_card
+from assistant.operations.people import directory
+from assistant.operations.people.card import person_card
+from assistant.operations.weather.card import weather_card
+from assistant.operations.weather.forecasts import forecast
+from assistant.render.cards import agenda_card
+from assistant.render.quotes import Wording
+from assistant.server import keys, schemas
+from assistant.server.replies import Json, array
+from assistant.server.routes.callers import Addressed, Calling, Once, Paging, Words
+
+router = APIRouter()
+Days = Annotated[int | None, Query(ge=1, le=10**6)]
+Start = Annotated[str | None, Query(alias="from", max_length=200)]
+
+
+class ListChange(Addressed):
+    """An item is named by its words or as `#id`."""
+
+    add: list[str] = Field([], max_length=500)
+    done: list[str] = Field([], max_length=500)
+    remove: list[str] = Field([], max_length=500)
+    clear: bool = False
+
+
+@router.get("/v1/agenda", response_model=list[Memory])
+def show_agenda(caller: Calling, page: Paging, start: Start = None, days: Days = None) -> Json:
+    """One entry for each occurrence."""
+    return page.of(scheduling.due_from(caller.profile(), start, days).due)
+
+
+@router.get("/v1/agenda/card", response_model=AgendaCard)
+def show_whole_agenda(caller: Calling, start: Start = None, days: Days = None) -> Json:
+    """Likewise, with the overdue and undated to-dos."""
+    profile = caller.profile()
+    return Json(agenda_card(scheduling.due_from(profile, start, days), Wording.of(profile.context)).as_json())
+
+
+@router.get("/v1/brief", response_model=schemas.DigestBody)
+def show_brief(caller: Calling) -> Json:
+    return Json(brief(caller.profile()).as_json())
+
+
+@router.get("/v1/review", response_model=schemas.DigestBody)
+def show_review(caller: Calling, since: Words = None, until: Words = None) -> Json:
+    profile = caller.profile()
+    digest = review.review(profile, review.period_of(profile, since, until))
+    review.summarise(profile, digest)
+    return Json(digest.as_json())
+
+
+@router.get("/v1/lists", response_model=list[schemas.ListSummary] | list[Memory])
+def name_lists(caller: Calling, page: Paging, name: Words = None) -> Json:
+    """Every list and how much is open on it or, with `name`, that list's open items."""
+    if name is not None:
+        return show_list(caller, page, name)
+    counts = sorted(editing.overview(caller.profile()).items())
+    return page.of([{"name": each, "open": count} for each, count in counts])
+
+
+@router.get("/v1/lists/{name}", response_model=list[Memory])
+def show_list(caller: Calling, page: Paging, name: str) -> Json:
+    profile = caller.profile()
+    return page.of(editing.edit(profile, editing.named(profile, name)).memories)
+
+
+@router.patch("/v1/lists/{name}", response_model=list[Memory])
+def edit_list(caller: Calling, ticket: Once, name: str, body: ListChange) -> Json:
+    """Returns what remains."""
+    profile = caller.profile(body)
+    name = editing.named(profile, name)
+    written_once(
+        profile,
+        ticket,
+        lambda: editing.edit(profile, name, body.add, body.done, body.remove, body.clear).written,
+    )
+    return array(editing.edit(profile, name).memories)
+
+
+@router.get("/v1/totals", response_model=TotalCard)
+def add_up(
+    caller: Calling,
+    topic: Words = None,
+    person: Annotated[str | None, Query(alias="with", max_length=200)] = None,
+    since: Words = None,
+    until: Words = None,
+    by: Literal["month", "topic"] | None = None,
+    limit: Annotated[int | None, Query(ge=1, le=10**9, description="List only the latest entries.")] = None,
+) -> Json:
+    profile = caller.profile()
+    query = figures.Query(topic or "", person or "", accounts.period_of(profile, since, until), by=by)
+    return Json(total_card(profile, accounts.total(profile, query), limit or 0).as_json())
+
+
+@router.get("/v1/people", response_model=list[schemas.PersonSummary] | PersonCard)
+def name_people(caller: Calling, page: Paging, name: Words = None) -> Json:
+    """Everybody or, with `name`, that person's card."""
+    return page.of(directory.everybody(caller.profile())) if name is None else show_person(caller, name)
+
+
+@router.get("/v1/people/{name}", response_model=PersonCard)
+def show_person(caller: Calling, name: str) -> Json:
+    profile = caller.profile()
+    return Json(person_card(directory.card(profile, name), Wording.of(profile.context)).as_json())
+
+
+@router.get("/v1/weather", response_model=WeatherCard)
+def show_weather(
+    caller: Calling,
+    place: Words = None,
+    date: Words = None,
+    days: Annotated[int | None, Query(ge=1, le=31)] = None,
+) -> Json:
+    """By default, today in the home city."""
+    context = caller.context()
+    if not (place := place or context.settings.city):
+        raise InputError("agent.no_city")
+    return Json(weather_card(forecast(context, place, date, days), context.lang).as_json())
+
+
+_NO_TOKEN: dict[str, Any] = {"security": []}
+
+
+@router.get(
+    "/calendar.ics",
+    response_class=Response,
+    responses=schemas.text_response("text/calendar"),
+    openapi_extra=_NO_TOKEN,
+)
+def calendar_feed(
+    caller: Calling, key: str = "", profile: str = "default", start: Start = None, days: Days = None
+) -> Response:
+    """Everything to come, for a calendar to subscribe to. Its key opens nothing else."""
+    if not keys.same(key, keys.calendar_key(keys.token(caller.state.home), profile)):
+        raise InputError("serve.bad_key")
+    feed = scheduling.calendar(caller.profile(Addressed(profile=profile)), start, days)
+    return Response(feed, media_type="text/calendar", headers={"Cache-Control": "no-store"})
+
+
+@router.get("/healthz", response_model=schemas.HealthBody, openapi_extra=_NO_TOKEN)
+async def health() -> Json:
+    return Json({"status": "ok"})
+
+
+@router.get("/v1/status", response_model=schemas.StatusBody)
+async def status(caller: Calling) -> Json:
+    """Requests, failures and tokens since the start, and the latency of the last thousand requests."""
+    return Json(caller.state.meter.as_json())
