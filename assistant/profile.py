@@ -130,10 +130,18 @@ class Profile:
         except (StoreError, OSError) as error:
             self.context.warn(Phrase("store.backup_failed", cause=explained(error)))
 
+    def send_copy_if_due(self) -> None:
+        """Sends the day's encrypted copy, if that is set up. It may be slow, so it comes last."""
+        if self.database.path.with_name("copies.json").exists():
+            from assistant.store.upkeep.offsite import send_if_due
+
+            send_if_due(self.database, self.context)
+
     def close(self) -> None:
         # The work is done, so Ctrl-C only skips the backup.
         with suppress(KeyboardInterrupt):
             self.back_up_if_due()
+            self.send_copy_if_due()
         self.close_index()
         self.database.close()
 

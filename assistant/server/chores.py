@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from assistant.operations.devices import pairing
 from assistant.operations.reminders.channels import channels
 from assistant.operations.reminders.morning import send_brief
 from assistant.operations.reminders.ringing import ring
+from assistant.operations.upkeep import copies
 from assistant.profile import record_path
 from assistant.server import address, control
 from assistant.server.replies import log_fault
@@ -26,6 +27,7 @@ from assistant.server.state import State
 from assistant.server.watching import Watchers
 
 TICK_SECONDS = 1.0
+COPY_TICKS = 30
 IDLE_SECONDS = 2 * 3600
 FIRST_RETRY_SECONDS = 5.0
 LONGEST_PAUSE_SECONDS = 300.0
@@ -72,7 +74,7 @@ class Chores:
         # Apart, so that a slow send never holds up a purge's tidying, nor a backup a reminder.
         self._threads = [
             threading.Thread(target=self._repeat, args=[chore], name=chore.__name__, daemon=True)
-            for chore in (self._ring, self._tidy)
+            for chore in (self._ring, self._tidy, self._send_copies)
         ]
 
     def start(self) -> None:
@@ -107,6 +109,16 @@ class Chores:
         if found and found.rings != bool(channels(state.settings())):
             control.publish(state.home, found._replace(rings=not found.rings))
         return None
+
+    def _send_copies(self) -> None:
+        settings = self._state.settings()
+        for name in settings.profile_names():
+            with self.log.faults():
+                if copies.is_due(chosen := settings.changed(profile=name)):
+                    profile = self._state.profiles.visit(Context(chosen, self.log))
+                    with closing(profile.database):
+                        profile.send_copy_if_due()
+        self._stopped.wait(COPY_TICKS * TICK_SECONDS)
 
     def _ring(self) -> None:
         tzlocal.reload_localzone()  # A laptop travels.

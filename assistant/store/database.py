@@ -5,7 +5,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +26,11 @@ _UNUSABLE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY,
 _NO_WRITING = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES, errno.EPERM)
 # SQLite's own wait is deaf to Ctrl-C and says nothing, so it is kept short and repeated.
 _BUSY_SECONDS = 0.1
-_PRAGMAS = ("synchronous = FULL", "fullfsync = ON", "secure_delete = ON", "foreign_keys = ON")
+LONG_LOG = 4 * 1024 * 1024  # Bytes.
+_PRAGMAS = (
+    *("synchronous = FULL", "fullfsync = ON", "secure_delete = ON", "foreign_keys = ON"),
+    f"journal_size_limit = {LONG_LOG}",
+)
 
 
 class DamagedError(StoreError):
@@ -58,6 +62,7 @@ class Database:
         self, path: Path, timeout: float, migrations: Path = MIGRATIONS, reporter: Reporter | None = None
     ) -> None:
         self.path = path
+        self._log = path.with_name(f"{path.name}-wal")
         self.timeout = timeout
         self.reporter = reporter or Reporter()
         self.backups = Backups(path.parent / "backups")
@@ -75,7 +80,11 @@ class Database:
 
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> sqlite3.Cursor:
         with self.explained():
-            return self._patiently(self.connection, sql, parameters)
+            cursor = self._patiently(self.connection, sql, parameters)
+        if not (self.connection.in_transaction or self.unwritable) and _size(self._log) > LONG_LOG:
+            with suppress(StoreError):  # The change is safe in the log, and the next one tries again.
+                self.checkpoint()
+        return cursor
 
     def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[sqlite3.Row]:
         with self.explained():
@@ -136,6 +145,31 @@ class Database:
         finally:
             self.execute(f"PRAGMA query_only = {self._snapshot is not None}")
 
+    def checkpoint(self, empty: bool = False) -> bool:
+        """Moves the log into the file, and returns whether all of it went. It does not wait for others.
+
+        Up to version 3.51.2, SQLite can corrupt a file if one connection commits while another checkpoints
+        (sqlite.org/wal.html, "The WAL-Reset Bug"). So its automatic checkpoints are off, and another
+        connection holds the write lock during this one. The modes that take that lock themselves are no
+        help, as they go on without it when it is busy.
+        """
+        with self.explained(), closing(self._connect()) as mover, closing(self._connect()) as guard:
+            try:
+                guard.execute("BEGIN IMMEDIATE")
+            except sqlite3.OperationalError as error:
+                if _code(error) in _BUSY:
+                    return False
+                raise
+            is_busy, frames, moved = mover.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()[0]
+            if is_busy or moved < frames or not empty:
+                return not is_busy and moved == frames
+            # Truncating needs the write lock itself. A reader that began when the log was all moved keeps
+            # any more from being moved meanwhile, and does not stand in the way.
+            with closing(self._connect()) as reader:
+                reader.executescript("BEGIN; SELECT count(*) FROM sqlite_master")
+                guard.rollback()
+                return not mover.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()[0][0]
+
     def lock(self) -> AbstractContextManager[None]:
         """Held to migrate the record and to change its backups. Reading and saving do not need it."""
         if self.unwritable:
@@ -162,17 +196,7 @@ class Database:
     @property
     def connection(self) -> sqlite3.Connection:
         if not hasattr(self._local, "connection"):
-            with self.explained():
-                opened = (
-                    self._snapshot.reader() if self._snapshot else connect(self.path, "rw", _BUSY_SECONDS)
-                )
-                try:
-                    for pragma in _PRAGMAS:
-                        self._patiently(opened, f"PRAGMA {pragma}")
-                except BaseException:
-                    opened.close()
-                    raise
-            self._local.connection = opened
+            self._local.connection = self._connect()
         connection: sqlite3.Connection = self._local.connection
         return connection
 
@@ -198,6 +222,17 @@ class Database:
         if backup := self.backups.latest():
             return DamagedError("store.damaged", path=self.path, backup=backup)
         return DamagedError("store.damaged_without_backup", path=self.path)
+
+    def _connect(self) -> sqlite3.Connection:
+        with self.explained():
+            opened = self._snapshot.reader() if self._snapshot else connect(self.path, "rw", _BUSY_SECONDS)
+            try:
+                for pragma in _PRAGMAS:
+                    self._patiently(opened, f"PRAGMA {pragma}")
+            except BaseException:
+                opened.close()
+                raise
+        return opened
 
     def _patiently(
         self, connection: sqlite3.Connection, sql: str, parameters: Sequence[object] = ()
@@ -234,7 +269,7 @@ class Database:
         self.reporter.warn(Phrase("store.only_reading", path=self.path, cause=cause))
 
     def _has_log(self) -> bool:
-        return _size(self.path.with_name(f"{self.path.name}-wal")) > 0
+        return _size(self._log) > 0
 
     def _inspect(self) -> None:
         """Refuses a file before SQLite can change it, and creates one for a new profile."""

@@ -164,7 +164,7 @@ def test_a_backup_of_another_store_is_not_overwritten(cli, tmp_path, monkeypatch
     monkeypatch.setenv("ASSISTANT_HOME", str(tmp_path / "new"))
     for _ in ("empty", "in use"):
         result = cli("backup", mine)
-        assert (result.code, "--restore" in result.err, mine.read_bytes()) == (1, True, before)
+        assert (result.code, "--restore" in result.err, mine.read_bytes()) == (1, False, before)
         cli("memory", "add", "I like tea")
 
 

@@ -11,37 +11,85 @@ from assistant.core.catalogue import Phrase
 from assistant.core.errors import InputError
 
 if TYPE_CHECKING:
+    from assistant.cli.terminal import Terminal
     from assistant.core.memory import Memory
 
 
 def backup(
     context: typer.Context,
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A file, or a folder to put it in.")],
+    file: Annotated[
+        str | None, typer.Argument(metavar="FILE", help="A file, or a folder to put it in.")
+    ] = None,
     restore: Annotated[
-        bool, typer.Option("--restore", help="Bring FILE back. What it displaces is kept as a backup.")
+        bool,
+        typer.Option(
+            "--restore", help="Bring back FILE, or a target's newest copy. What it displaces is kept."
+        ),
     ] = False,
+    to: Annotated[
+        str | None,
+        typer.Option(metavar="TARGET", help="Send an encrypted copy to a folder or WebDAV address, daily."),
+    ] = None,
+    key: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The recovery key. --to makes it if need be.")
+    ] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Send a copy, and delete those that hold purged memories.")
+    ] = False,
+    stop: Annotated[bool, typer.Option("--stop", help="Send no more encrypted copies.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Copy the whole profile to one file, even while it is in use."""
-
-    from assistant.operations.upkeep import housekeeping
+    """Copy the whole profile to one file, even while it is in use, or set up encrypted copies elsewhere."""
+    from assistant.operations.upkeep import copies
 
     session = session_of(context)
     terminal = session.terminal
-    copied = (
-        housekeeping.restore(session.context, file)
-        if restore
-        else housekeeping.back_up(session.profile, file)
-    )
+    match (file, restore, to, key, replace, stop):
+        case (str(source), True, None, _, False, False):
+            copied = copies.restore(session.context, _with_password(terminal, source), key)
+        case (str(path), False, None, None, False, False) if "://" not in path:
+            copied = copies.back_up(session.profile, Path(path))
+        case (None, False, str(target), Path() as key_file, False, False):
+            copied = copies.set_up(session.profile, _with_password(terminal, target), key_file)
+        case (None, False, None, None, True, False):
+            copied = copies.replace_erased(session.profile)
+        case (None, False, None, None, False, True):
+            left = copies.stop(session.profile)
+            return (
+                terminal.json({"stopped": left}) if as_json else terminal.tell("copies.stopped", target=left)
+            )
+        case _:
+            raise typer.BadParameter(terminal.say("copies.usage"))
     if as_json:
         displaced = copied.displaced and str(copied.displaced)
-        terminal.json({"file": str(copied.file), "memories": copied.memories, "displaced": displaced})
-        return
-    terminal.tell(
-        "upkeep.restored" if restore else "upkeep.backed_up", path=copied.file, count=copied.memories
-    )
-    if copied.displaced:
-        terminal.tell("upkeep.displaced", path=copied.displaced)
+        terminal.json({"file": copied.file, "memories": copied.memories, "displaced": displaced})
+    else:
+        said = "upkeep.restored" if restore else "upkeep.backed_up"
+        terminal.tell(said, path=copied.file, count=copied.memories)
+        if copied.displaced:
+            terminal.tell("upkeep.displaced", path=copied.displaced)
+    if to:
+        (terminal.aside if as_json else terminal.print)(terminal.say("copies.keep_the_key", key=key), "")
+    return None
+
+
+def _with_password(terminal: "Terminal", address: str) -> str:
+    """Asks for it if the address names only a user, which keeps it out of the shell's history."""
+    from urllib.parse import quote, urlsplit
+
+    from assistant.remote.targets import checked_address, is_webdav
+
+    if not (terminal.interactive and is_webdav(address)):
+        return address
+    parts = urlsplit(checked_address(address))
+    if not parts.username or parts.password is not None:
+        return address
+    try:
+        password = typer.prompt(terminal.say("copies.ask_password"), hide_input=True, err=True)
+    except typer.Abort:
+        raise KeyboardInterrupt from None
+    host = parts.netloc.rpartition("@")[2]
+    return parts._replace(netloc=f"{parts.username}:{quote(password, '')}@{host}").geturl()
 
 
 def profiles(context: typer.Context, as_json: AsJson = False) -> None:
@@ -60,6 +108,7 @@ def profiles(context: typer.Context, as_json: AsJson = False) -> None:
 
 
 def purge_memories(session: Session, ids: list[int], yes: bool, as_json: bool) -> None:
+    from assistant.operations.upkeep.copies import replace_erased
     from assistant.operations.upkeep.housekeeping import purge
 
     terminal = session.terminal
@@ -82,11 +131,26 @@ def purge_memories(session: Session, ids: list[int], yes: bool, as_json: bool) -
     for key, staying in {"upkeep.linked": purged.linked, "upkeep.others": purged.others}.items():
         if staying:
             terminal.warn(Phrase(key, ids=_numbers(staying)))
+    if purged.profiles:
+        terminal.warn(Phrase("upkeep.other_profiles", names=", ".join(purged.profiles)))
     for reason in purged.uncleaned.values():
         terminal.warn(reason)
     terminal.warn(Phrase("upkeep.own_copies"))
     if session.settings.chroma_url:
         terminal.warn(Phrase("upkeep.vectors_on_server"))
+    for key, names in {"copies.others_may_hold": purged.foreign, "copies.still_hold": purged.copies}.items():
+        if names:
+            terminal.warn(Phrase(key, target=purged.target, names="\n".join(names)))
+    if (
+        purged.copies
+        and terminal.interactive
+        and not yes
+        and terminal.confirm(terminal.say("copies.replace_them"))
+    ):
+        copied = replace_erased(session.profile)
+        terminal.inform(Phrase("upkeep.backed_up", path=copied.file, count=copied.memories))
+    elif purged.copies:
+        terminal.warn(Phrase("copies.how_to_replace"))
     if purged.uncleaned:
         raise typer.Exit(1)
 

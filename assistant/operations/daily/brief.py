@@ -13,6 +13,7 @@ from assistant.operations.agenda import recurring
 from assistant.operations.daily.digest import Digest
 from assistant.operations.lists import editing
 from assistant.operations.recall.trips import Trip, trips_in
+from assistant.operations.upkeep import copies
 from assistant.profile import Profile
 from assistant.remote.weather import Weather
 from assistant.remote.weather.days import short_day
@@ -28,7 +29,7 @@ _LONG_LINE = 140
 _MOST_TODAY, _MOST_OTHERS = 8, 3  # With every part full, it fits a screen of 40 lines.
 
 
-def brief(profile: Profile) -> Digest:
+def brief(profile: Profile, is_pushed: bool = False) -> Digest:
     context, wording = profile.context, Wording.of(profile.context)
     today = context.now().date()
     digest = Digest(context, context.say("daily.brief", day=describe_day(today, context.lang)))
@@ -53,8 +54,10 @@ def brief(profile: Profile) -> Digest:
     if not digest.parts:
         digest.parts.append(("", [context.say("daily.nothing_due")]))
     _add_weather(digest, profile, today)
-    # A brief may be sent through a notification service, where a password has no place.
-    earlier = diary.on_this_day(profile.store, today)
+    if late := copies.overdue(profile):
+        digest.parts.append(("", [late.say(context.lang)]))
+    # Nobody chose this memory, and it may be a diagnosis, so it never goes through a notification service.
+    earlier = [] if is_pushed else diary.on_this_day(profile.store, today)
     if kept := next((m for m in earlier if not templates.find("brief.secret", m.text)), None):
         year = (kept.when or kept.said_at)[:4]
         digest.add(

@@ -12,6 +12,7 @@ from assistant.core.catalogue import Phrase
 from assistant.core.config import Settings
 from assistant.core.context import Context
 from assistant.core.errors import AssistantError, StoreError, UnavailableError, explained
+from assistant.operations.upkeep import copies
 from assistant.operations.upkeep.purge import purge, unfinished
 from assistant.profile import Profile
 from assistant.store.memories import Store
@@ -68,6 +69,7 @@ class _Health:
         )
         yield examined("erasure", self._erasure)
         yield examined("backups", self._backups)
+        yield examined("copies", self._copies)
         yield examined("permissions", self._permissions)
         yield examined("embedder", self._embedder)
         yield examined("index", self._index)
@@ -107,6 +109,17 @@ class _Health:
             with database.lock():
                 database.back_up("daily")
         return Phrase("doctor.backups_ok", path=database.backups.latest())
+
+    def _copies(self) -> Phrase:
+        found = copies.status(self._profile)
+        if found.target is None:
+            return Phrase("copies.not_set_up")
+        if self._fix and (found.failure or found.is_overdue):
+            found = copies.back_up_now(self._profile)
+        if late := copies.overdue(self._profile):
+            raise StoreError(late.key, **late.values)
+        fine = Phrase("copies.fine", count=found.copies, target=found.target, day=(found.copy_at or "")[:10])
+        return Phrase("copies.failing", fine=fine, cause=found.failure) if found.failure else fine
 
     def _permissions(self) -> Phrase:
         settings = self._profile.settings

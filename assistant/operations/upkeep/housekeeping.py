@@ -1,9 +1,6 @@
-"""Looking after a profile: backups, erasure, look-alikes, counts and checks."""
+"""Looking after a profile: erasure, look-alikes, counts and checks."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
-from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from assistant.core.config import Settings
@@ -11,47 +8,12 @@ from assistant.core.context import Context
 from assistant.core.errors import InputError
 from assistant.core.memory import Memory
 from assistant.operations.upkeep import stats
-from assistant.profile import Profile, record_path
-from assistant.store.upkeep import checks, restoring
-from assistant.store.upkeep.backups import STAMP, obstacle_to_replacing
+from assistant.profile import Profile
 
 if TYPE_CHECKING:
     from assistant.operations.upkeep.duplicates import Pair
     from assistant.operations.upkeep.health import Finding
     from assistant.operations.upkeep.purge import Purged
-
-
-@dataclass(frozen=True)
-class Copied:
-    file: Path
-    memories: int
-    displaced: Path | None = None
-
-
-def back_up(profile: Profile, target: Path) -> Copied:
-    """Writes a backup to the file, or into the folder."""
-    settings, database = profile.settings, profile.database
-    target = target.expanduser().resolve()
-    if target.is_dir():
-        target /= f"assistant-{settings.profile_folder.name}-{settings.clock():{STAMP}}.db"
-    if target.is_relative_to((settings.home / "profiles").resolve()) or (
-        target.exists() and target.samefile(database.path)
-    ):
-        raise InputError("upkeep.inside_the_profiles", path=target)
-    if not target.parent.is_dir():
-        raise InputError("upkeep.no_folder", folder=target.parent)
-    if target.exists() and (obstacle := obstacle_to_replacing(target, database.connection)):
-        raise InputError(f"upkeep.{obstacle}", path=target)
-    database.copy_to(target)
-    return Copied(target, checks.count(database, "memories"))
-
-
-def restore(context: Context, source: Path) -> Copied:
-    """It takes no open profile, since the record may be too damaged to open."""
-    settings = context.settings
-    displaced = restoring.restore(record_path(settings), source.expanduser(), settings.lock_timeout, context)
-    with closing(Profile(context)) as profile:
-        return Copied(source, checks.count(profile.database, "memories"), displaced)
 
 
 def purge(profile: Profile, ids: Iterable[int], agrees: Callable[[list[Memory]], bool]) -> "Purged":

@@ -8,19 +8,23 @@ import shutil
 import sqlite3
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import unquote
 
 from assistant.core.catalogue import Phrase
 from assistant.core.errors import AssistantError, InputError, explained
 from assistant.core.memory import Kind, Memory
 from assistant.core.text import decode
 from assistant.index.chroma.folder import ChromaFolder
+from assistant.remote.targets import shown
 from assistant.remote.weather.service import CACHE_FOLDER
 from assistant.store.database import Database
 from assistant.store.history import chain
 from assistant.store.memories import Store
+from assistant.store.upkeep import offsite
+from assistant.store.upkeep.backups import connect
 from assistant.store.upkeep.erasure import Eraser, Wordings, clean_backup, scrub
 
 
@@ -33,6 +37,13 @@ class Purged:
     """Memories that replaced these or were replaced by them. They stay."""
     others: list[int] = field(default_factory=list)
     """Other memories that hold the same words. They stay too."""
+    profiles: list[str] = field(default_factory=list)
+    """Other profiles that hold the same words."""
+    target: str | None = None
+    copies: list[str] = field(default_factory=list)
+    """The encrypted copies at the target that still hold them. With no key here, they cannot be cleaned."""
+    foreign: list[str] = field(default_factory=list)
+    """Copies there that another installation made, which may."""
     uncleaned: dict[Path, Phrase] = field(default_factory=dict)
     """Files that may still hold the words, and why."""
 
@@ -63,6 +74,9 @@ def purge(store: Store, ids: Iterable[int]) -> Purged:
         purged, wordings = Purged([*targets], linked=sorted(linked - targets.keys())), Wordings()
         eraser = Eraser(database.connection, targets.values(), wordings)
         purged.others = sorted(eraser.others())
+        purged.profiles = _profiles_holding(database, wordings)
+        with _noting_failure(purged, database.path.with_name(offsite.FILE), "upkeep.delete_it"):
+            _mark_copies(database, purged, eraser.turns())
 
         backups = database.backups.all()
         with database.reporter.progress(Phrase("upkeep.purging"), len(backups) + 1) as advance:
@@ -83,6 +97,25 @@ def purge(store: Store, ids: Iterable[int]) -> Purged:
         if not purged.uncleaned.keys() & {database.path, folder.folder}:
             database.set_meta("purging", "[]")
     return purged
+
+
+def _profiles_holding(database: Database, wordings: Wordings) -> list[str]:
+    found = []
+    for path in sorted(database.path.parents[1].glob(f"*/{database.path.name}")):
+        if path != database.path:
+            with suppress(sqlite3.Error), closing(connect(path, "ro", database.timeout)) as other:
+                if Eraser(other, [], wordings).others():
+                    found.append(unquote(path.parent.name))
+    return found
+
+
+def _mark_copies(database: Database, purged: Purged, turns: list[int]) -> None:
+    def holds(copy: offsite.SentCopy) -> bool:
+        return any(i <= copy.last_memory for i in purged.ids) or any(i <= copy.last_turn for i in turns)
+
+    if arrangement := offsite.note_erased(database, holds):
+        purged.target, purged.foreign = shown(arrangement.target), arrangement.others
+        purged.copies = [copy.name for copy in arrangement.copies if holds(copy)]
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Copies of the record, and the folder in which the automatic ones rotate."""
 
 import re
+import shutil
 import sqlite3
 import time
 from collections.abc import Callable
@@ -24,6 +25,7 @@ def connect(path: Path, mode: str, timeout: float = 0) -> sqlite3.Connection:
 def connect_to(address: str, timeout: float = 0) -> sqlite3.Connection:
     connection = sqlite3.connect(address, timeout, isolation_level=None, check_same_thread=False, uri=True)
     connection.row_factory = sqlite3.Row
+    connection.execute("PRAGMA wal_autocheckpoint = 0")  # `Database.checkpoint` says why.
     return connection
 
 
@@ -131,7 +133,7 @@ class Backups:
     def sweep(self) -> None:
         """Deletes the unfinished copies that killed processes left. The caller holds the record's lock."""
         for path in self.folder.glob(".*.part*"):
-            path.unlink()
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
 
     def is_due(self) -> bool:
         return not self._attempt.exists() or abs(time.time() - self._attempt.stat().st_mtime) >= DAY

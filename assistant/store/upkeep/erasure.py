@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from assistant.core.errors import StoreError
 from assistant.store.database import Database
@@ -96,7 +97,7 @@ class Eraser:
         )
         return {row[0]: row[1] for row in rows}
 
-    def turns(self) -> list[object]:
+    def turns(self) -> list[int]:
         return self._column(
             f"""SELECT turn_id FROM turn_memories WHERE memory_id {_AMONG}
                 UNION SELECT id FROM turns WHERE holds(message, answer, focus) OR message {_AMONG}
@@ -139,7 +140,7 @@ class Eraser:
         run("INSERT INTO keywords (keywords) VALUES ('optimize')")
         return len(turns)
 
-    def _column(self, sql: str, *parameters: object) -> list[object]:
+    def _column(self, sql: str, *parameters: object) -> list[Any]:
         return [row[0] for row in self._connection.execute(sql, parameters)]
 
 
@@ -166,6 +167,6 @@ def scrub(database: Database) -> None:
     """Rewrites the file, whose pages keep scraps of rows that once moved, and empties its log."""
     database.execute("VACUUM")
     wait = Wait(database.timeout, database.reporter)
-    while database.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+    while not database.checkpoint(empty=True):
         if not wait.goes_on():
             raise StoreError("upkeep.still_read")

@@ -2,7 +2,8 @@
 
 import sqlite3
 import tempfile
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from assistant.core.disk import flush_to_disk, private_folder
@@ -13,15 +14,13 @@ from assistant.store.locks import Wait
 from assistant.store.upkeep.backups import Backups, connect, is_a_record, verify, write_copy
 
 
-def restore(path: Path, source: Path, timeout: float, reporter: Reporter) -> Path | None:
-    """Returns where the record that the backup displaced is kept."""
-    if not source.is_file():
-        raise InputError("upkeep.no_such_backup", path=source)
+def restore(path: Path, source: Path, timeout: float, reporter: Reporter, name: str = "") -> Path | None:
+    """Returns where the record that the backup displaced is kept. `name` is that of a decrypted source."""
     if path.exists() and source.samefile(path):
         raise InputError("upkeep.restoring_itself", path=source)
-    with tempfile.TemporaryDirectory(".part", ".restoring.", private_folder(path.parent)) as folder:
-        staged = Path(folder) / path.name
-        _stage(source, staged)
+    with staging(path) as folder:
+        staged = folder / path.name
+        _stage(source, staged, name or str(source))
         if path.exists():
             try:
                 with closing(Database(path, timeout, reporter=reporter)) as database:
@@ -36,17 +35,24 @@ def restore(path: Path, source: Path, timeout: float, reporter: Reporter) -> Pat
         return kept
 
 
-def _stage(source: Path, staged: Path) -> None:
+@contextmanager
+def staging(record: Path) -> Iterator[Path]:
+    """A private folder on the record's disk. A purge removes one that a kill left."""
+    with tempfile.TemporaryDirectory(".part", ".restoring.", private_folder(record.parent)) as folder:
+        yield Path(folder)
+
+
+def _stage(source: Path, staged: Path, name: str) -> None:
     """Checks a copy of the backup in full before anything is displaced."""
     try:
         with closing(connect(source, "ro")) as backup:
             if backup.execute("PRAGMA user_version").fetchone()[0] > newest_format():
-                raise StoreError("store.newer", path=source)
+                raise StoreError("store.newer", path=name)
             if not is_a_record(backup):
-                raise InputError("upkeep.not_a_backup", path=source)
+                raise InputError("upkeep.not_a_backup", path=name)
             write_copy(backup, staged, _verify_and_upgrade)
     except sqlite3.DatabaseError as error:
-        raise InputError("upkeep.unusable_backup", path=source, cause=error) from error
+        raise InputError("upkeep.unusable_backup", path=name, cause=error) from error
 
 
 def _verify_and_upgrade(copy: sqlite3.Connection) -> None:

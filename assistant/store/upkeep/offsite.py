@@ -1,0 +1,223 @@
+"""Sends encrypted copies of the record to a target, and keeps the list of those that it sent.
+
+The list lives beside the record and not in it, so that no backup holds a WebDAV password and a restore does
+not rewind it. Only copies on the list are ever deleted: another machine may use the same target.
+"""
+
+import filecmp
+import re
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+from pydantic import AwareDatetime, BaseModel, ValidationError
+
+from assistant.core.catalogue import Phrase
+from assistant.core.context import Context
+from assistant.core.disk import private_folder, replacing
+from assistant.core.errors import AssistantError, StoreError, UnavailableError, explained
+from assistant.remote import targets
+from assistant.store.database import Database
+from assistant.store.upkeep.backups import STAMP
+
+if TYPE_CHECKING:
+    from assistant.store.upkeep.encryption import RecoveryKey
+
+FILE = "copies.json"
+RETRY = timedelta(hours=1)
+OVERDUE = timedelta(days=7)
+LATEST, KEPT = 3, {"%F": 7, "%G-%V": 5, "%Y-%m": 12}
+"""The latest copies stay, and the last of each of so many days, weeks and months that have one."""
+_NAME = re.compile(r"assistant-(.+)-(\d{4}-\d\d-\d\d-\d{6})-([a-z0-9]{8})\.db\.age")
+
+
+class CopyName(NamedTuple):
+    """They sort by age. `key` is the end of the public key, which tells whose copy it is."""
+
+    stamp: str
+    profile: str
+    key: str
+
+    def __str__(self) -> str:
+        return f"assistant-{self.profile}-{self.stamp}-{self.key}.db.age"
+
+    @classmethod
+    def among(cls, names: Iterable[str]) -> list[Self]:
+        """Oldest first."""
+        return sorted(cls(found[2], found[1], found[3]) for found in map(_NAME.fullmatch, names) if found)
+
+
+def label_of(folder: Path) -> str:
+    """A profile's part of its copies' names. Servers disagree about `%` in a name."""
+    return folder.name.replace("%", "=")
+
+
+class SentCopy(BaseModel):
+    name: str
+    at: AwareDatetime
+    last_memory: int
+    last_turn: int
+    """Ids only grow, so these two tell what a copy may hold without its being opened."""
+    holds_erased: bool = False
+
+
+class Arrangement(BaseModel):
+    """Where one profile's copies go, and how that has gone."""
+
+    target: str
+    public_half: str
+    is_another_disk: bool = False
+    copies: list[SentCopy] = []
+    """Oldest first."""
+    others: list[str] = []
+    """Copies of a profile of this name, with this key, that another installation left at the target."""
+    tried_at: AwareDatetime | None = None
+    failure: dict[str, str] = {}
+    """Why the last try failed, by language."""
+
+    @classmethod
+    def of(cls, record: Path) -> Self | None:
+        path = record.with_name(FILE)
+        try:
+            return cls.model_validate_json(path.read_bytes())
+        except FileNotFoundError:
+            return None
+        except ValidationError as error:
+            raise StoreError("copies.unreadable", path=path) from error
+
+    def save(self, database: Database) -> None:
+        """The caller holds the record's lock."""
+        with replacing(database.path.with_name(FILE)) as part:
+            part.write_text(self.model_dump_json(indent=1), "utf-8")
+
+    def is_due(self, now: datetime) -> bool:
+        if self.copies and self.copies[-1].at.astimezone(now.tzinfo).date() == now.date():
+            return False
+        return not (self.tried_at and self.tried_at.date() == now.date() and abs(now - self.tried_at) < RETRY)
+
+    def is_overdue(self, now: datetime) -> bool:
+        return not self.copies or now - self.copies[-1].at > OVERDUE
+
+
+def send_if_due(database: Database, context: Context) -> None:
+    """Makes the day's copy. A failure is tried again hourly, and is a warning once a day."""
+    now, is_news = context.now(), True
+    try:
+        if database.unwritable or not ((seen := Arrangement.of(database.path)) and seen.is_due(now)):
+            return
+        with database.lock():
+            if (arrangement := Arrangement.of(database.path)) and arrangement.is_due(now):
+                tried = arrangement.tried_at
+                is_news = not (arrangement.failure and tried and tried.date() == now.date())
+                send_noting(database, arrangement, now)
+    except (AssistantError, OSError) as error:
+        if is_news:
+            context.warn(Phrase("copies.not_sent", cause=explained(error)))
+
+
+def send_noting(database: Database, arrangement: Arrangement, now: datetime, replace: bool = False) -> str:
+    """Like `send`, and keeps the try and its failure. Others then need not wait for the lock to learn it."""
+    arrangement.tried_at = now
+    arrangement.save(database)
+    try:
+        return send(database, arrangement, now, replace)
+    except (AssistantError, OSError) as error:
+        arrangement.failure = {"en": explained(error).say("en"), "zh": explained(error).say("zh")}
+        arrangement.save(database)
+        raise
+
+
+def send(
+    database: Database,
+    arrangement: Arrangement,
+    now: datetime,
+    replace: bool = False,
+    key: "RecoveryKey | None" = None,
+) -> str:
+    """Adds a copy and returns its name. Only then do older ones go: with `replace`, those with erased text.
+
+    With the key at hand, the copy is opened too. The caller holds the record's lock.
+    """
+    from assistant.store.upkeep.encryption import encrypt
+
+    label, key_end = label_of(database.path.parent), arrangement.public_half[-8:]
+    with _scratch(database) as folder, targets.opened(arrangement.target) as target:
+        names = target.names()
+        if arrangement.is_another_disk and not is_another_disk(arrangement.target, database):
+            raise UnavailableError("copies.unplugged", target=arrangement.target)
+        there = [name for name in CopyName.among(names) if (name.profile, name.key) == (label, key_end)]
+        name = str(CopyName(_next_stamp(now, there), label, key_end))
+        plain, sealed, read_back = folder / "plain", folder / "sealed", folder / "read"
+        database.copy_to(plain)
+        # Read after the copy, so that they cover all that it holds.
+        last_memory, last_turn = (
+            database.value("SELECT seq FROM sqlite_sequence WHERE name = ?", [table]) or 0
+            for table in ("memories", "turns")
+        )
+        encrypt(plain, sealed, arrangement.public_half)
+        plain.unlink()
+        # One name for every try, so that what a kill left is overwritten by the next.
+        part = f"assistant-{label}-{key_end}.part"
+        try:
+            target.put(sealed, part)
+            target.get(part, read_back)
+            if not filecmp.cmp(sealed, read_back, shallow=False):
+                raise UnavailableError("copies.differs", target=targets.shown(arrangement.target))
+            if key:
+                key.decrypt(read_back, plain, name)
+            target.rename(part, name)
+        except Exception:
+            with suppress(Exception):  # The first failure is the one to tell of.
+                target.delete(part)
+            raise
+        copies = [copy for copy in arrangement.copies if copy.name in names]
+        arrangement.others = [str(other) for other in there if str(other) not in {c.name for c in copies}]
+        fresh = SentCopy(name=name, at=now, last_memory=last_memory, last_turn=last_turn)
+        arrangement.copies, arrangement.failure = [*copies, fresh], {}
+        arrangement.save(database)
+        kept = kept_of([copy for copy in arrangement.copies if not (replace and copy.holds_erased)])
+        for copy in copies:
+            if copy.name not in kept:
+                target.delete(copy.name)
+                arrangement.copies.remove(copy)
+                arrangement.save(database)
+    return name
+
+
+def kept_of(copies: list[SentCopy]) -> set[str]:
+    kept = {copy.name for copy in copies[-LATEST:]}
+    for period, count in KEPT.items():
+        last_of_each = {copy.at.strftime(period): copy.name for copy in copies}
+        kept.update([*last_of_each.values()][-count:])
+    return kept
+
+
+def note_erased(database: Database, holds: Callable[[SentCopy], bool]) -> Arrangement | None:
+    """Marks the copies that hold what a purge erases. The caller holds the record's lock."""
+    if arrangement := Arrangement.of(database.path):
+        for copy in arrangement.copies:
+            copy.holds_erased |= holds(copy)
+        arrangement.save(database)
+    return arrangement
+
+
+def is_another_disk(address: str, database: Database) -> bool:
+    """The folder where a disk is mounted stays when it is unplugged, and is then on the record's disk."""
+    return not targets.is_webdav(address) and Path(address).stat().st_dev != database.path.stat().st_dev
+
+
+@contextmanager
+def _scratch(database: Database) -> Iterator[Path]:
+    """A private folder for the unencrypted file. After a kill, the backups' next sweep removes it."""
+    database.backups.sweep()
+    with tempfile.TemporaryDirectory(".part", ".copy.", private_folder(database.backups.folder)) as folder:
+        yield Path(folder)
+
+
+def _next_stamp(now: datetime, there: list[CopyName]) -> str:
+    """Later than every copy's, even if the clock has gone back: a restore takes the last name."""
+    stamps = [datetime.strptime(name.stamp, STAMP).replace(tzinfo=UTC) for name in there[-1:]]
+    return f"{max([now.astimezone(UTC), *(stamp + timedelta(seconds=1) for stamp in stamps)]):{STAMP}}"
