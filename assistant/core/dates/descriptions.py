@@ -17,6 +17,8 @@ from assistant.core.dates.schedule import (
     written,
 )
 
+_MOST_WORKDAYS = 23
+
 
 def describe(schedule: Schedule, lang: Language, zone: ZoneInfo) -> str:
     """The schedule for a reader in `zone`. A time set in another zone is given on both clocks."""
@@ -109,7 +111,7 @@ def _repeating(schedule: Schedule, rule: Rule, lang: Language) -> str:
     else:
         text = _rule(rule.spelled_out(start.date()), lang)
     if precision(schedule) == "time":
-        text += f" {start:%H:%M}"
+        text += " " + say(lang, "when.comma").join(f"{each:%H:%M}" for each in rule.times or [start.time()])
     if schedule.until is not None:
         end = moment_in(schedule.until, home)
         if precision_of(schedule.until) == "time":
@@ -136,8 +138,14 @@ def _rule(rule: Rule, lang: Language) -> str:
         del by["BYSETPOS"]
         by["BYMONTHDAY"] = by["BYMONTHDAY"][-1:]
     months = [int(month.removesuffix("L")) for month in by.pop("BYMONTH", [])]
+    if by.keys() == {"BYDAY", "BYSETPOS"} and set(by["BYDAY"]) == set(WEEKDAYS[:5]) and not months:
+        places = [int(place) for place in by["BYSETPOS"]]
+        if all(abs(place) <= _MOST_WORKDAYS for place in places):
+            workday = say(lang, "when.workday")
+            named = (say(lang, "when.nth_weekday", nth=_nth(n, lang), weekday=workday) for n in places)
+            return say(lang, "when.on_days", every=every, days=comma.join(named))
     if by.keys() not in (set(), {"BYDAY"}, {"BYMONTHDAY"}) or (months and rule.frequency != "YEARLY"):
-        return f"{every} ({replace(rule, count=None, until=None)})"
+        return f"{every} ({replace(rule, count=None, until=None, times=())})"
     if not by:
         return every
     if rule.frequency in ("DAILY", "WEEKLY") and rule.interval == 1:

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
+from itertools import islice
 from zoneinfo import ZoneInfo
 
-from icalendar import Alarm, Calendar, Event, vRecur, vText
+from icalendar import Alarm, Calendar, Event, vDuration, vRecur, vText
 
-from assistant.core.dates.recurrence import moved, next_occurrence, occurrences
+from assistant.core.dates.recurrence import moved, next_occurrence, occurrences, starting, touching
 from assistant.core.dates.rule import Rule
 from assistant.core.dates.schedule import (
     DAY,
@@ -23,6 +24,7 @@ from assistant.core.dates.zones import definition
 from assistant.core.text import printable
 
 _YEARS_AHEAD = 30
+_REFRESH = timedelta(hours=1)
 _ESCAPES = str.maketrans({"\\": r"\\", ";": r"\;", ",": r"\,", "\n": r"\n"})
 
 
@@ -33,7 +35,7 @@ class CalendarEntry:
     schedule: Schedule
     said_at: datetime
     left_out: Sequence[str] = ()
-    """The days, in the schedule's own zone, on which its done and skipped occurrences begin."""
+    """The days, in the schedule's own zone, on which its done and skipped occurrences begin, or the times."""
     alarms: Sequence[timedelta] = ()
     """Counted from the start."""
     revision: int = 0
@@ -49,17 +51,22 @@ class _Text(vText):
         return str(self).replace("\r\n", "\n").translate(_ESCAPES).encode()
 
 
-def calendar(entries: Iterable[CalendarEntry], now: datetime) -> bytes:
+def calendar(entries: Iterable[CalendarEntry], now: datetime, name: str = "Assistant") -> bytes:
     book = Calendar()
     book.add("prodid", "-//personal-knowledge-assistant//EN")
     book.add("version", "2.0")
+    # RFC 7986 names these two; most calendars know only the older X- forms.
+    for key in ("name", "x-wr-calname"):
+        book.add(key, _Text(name))
+    book.add("refresh-interval", vDuration(_REFRESH), parameters={"VALUE": "DURATION"})
+    book.add("x-published-ttl", vDuration(_REFRESH))
     events = [event for entry in entries for event in _events(entry, now)]
     starts = [event.start for event in events if isinstance(event.start, datetime)]
     years = [now.year, *(start.year for start in starts)]
     # A calendar must hold something, so one with no events has the reader's zone.
     zones = {str(start.tzinfo) for start in starts} - {"UTC"} if events else {named_zone(now).key}
-    for name in sorted(zones):
-        book.add_component(definition(ZoneInfo(name), min(years) - 1, now.year + _YEARS_AHEAD))
+    for zone in sorted(zones):
+        book.add_component(definition(ZoneInfo(zone), min(years) - 1, now.year + _YEARS_AHEAD))
     book.subcomponents += events
     return bytes(book.to_ical())
 
@@ -69,8 +76,11 @@ def _events(entry: CalendarEntry, now: datetime) -> Iterator[Event]:
     if schedule.repeats is None:
         yield _event(entry, now)
         return
-    done = [moved(schedule, date.fromisoformat(day)) for day in sorted(set(entry.left_out))]
     rule = Rule.parse(schedule.repeats)
+    if rule.times:
+        yield from (event for each in _by_time(entry, rule) for event in _events(each, now))
+        return
+    done = [moved(schedule, date.fromisoformat(day[:10])) for day in sorted(set(entry.left_out))]
     if rule.is_lunar:
         # Phones ignore RSCALE, and some ignore RDATE, so each occurrence is an event of its own.
         years = _YEARS_AHEAD if rule.frequency == "YEARLY" else _YEARS_AHEAD // 3
@@ -89,6 +99,25 @@ def _events(entry: CalendarEntry, now: datetime) -> Iterator[Event]:
     for each in done:
         event.add("exdate", _bounds(each)[0])
     yield event
+
+
+def _by_time(entry: CalendarEntry, rule: Rule) -> Iterator[CalendarEntry]:
+    """Phones ignore BYHOUR, so each time of day has an entry of its own."""
+    home = ZoneInfo(entry.schedule.zone)
+    found = touching(entry.schedule, Period(date.min, date.max), home)
+    # An endless rule shows each of its times within one round.
+    listed = found if rule.count or rule.until else islice(found, len(rule.times))
+    starts = [moment_in(each.when, home) for each in listed]
+    for clock in rule.times:
+        if own := [start for start in starts if start.time() == clock]:
+            single = replace(rule, times=(), count=None).spelled_out(own[0].date())
+            single = single.ending(own[-1].date(), home) if rule.count or rule.until else single
+            yield replace(
+                entry,
+                uid=f"{entry.uid}-{clock:%H%M}",
+                schedule=replace(starting(entry.schedule, own[0]), repeats=str(single)),
+                left_out=[day for day in entry.left_out if day[11:] in ("", f"{clock:%H:%M}")],
+            )
 
 
 def _event(entry: CalendarEntry, now: datetime) -> Event:

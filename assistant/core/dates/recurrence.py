@@ -3,7 +3,8 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
+from itertools import islice
 from zoneinfo import ZoneInfo
 
 from assistant.core.dates.rule import Rule
@@ -32,8 +33,8 @@ def extent(schedule: Schedule, zone: ZoneInfo) -> Period:
     rule = Rule.parse(schedule.repeats)
     if rule.count is None and rule.until is None:
         return Period(once.first, date.max)
-    final = deque(_days(schedule, Period(date.min, _HORIZON)), maxlen=1)
-    return Period(once.first, days_touched(moved(schedule, final[0]), zone).last) if final else once
+    final = deque(_starts(schedule, Period(date.min, _HORIZON)), maxlen=1)
+    return Period(once.first, days_touched(_begun(schedule, final[0]), zone).last) if final else once
 
 
 def occurrences(schedule: Schedule, period: Period, zone: ZoneInfo) -> list[Schedule]:
@@ -63,6 +64,18 @@ def moved(schedule: Schedule, day: date) -> Schedule:
     return replace(schedule, when=shifted(schedule.when), until=schedule.until and shifted(schedule.until))
 
 
+def starting(schedule: Schedule, moment: datetime) -> Schedule:
+    """A timed schedule that begins at another moment and lasts as long."""
+    home, until = ZoneInfo(schedule.zone), schedule.until
+    start = moment_in(schedule.when, home)
+    if until and precision_of(until) == "time":
+        distance = moment.astimezone(home).replace(tzinfo=None) - start.replace(tzinfo=None)
+        until = written_time(moment_in(until, home) + distance)
+    elif until:
+        until = str(days_of(until, home).last + (moment.date() - start.date()))
+    return replace(schedule, when=written_time(moment), until=until)
+
+
 def ended(schedule: Schedule, last: date) -> Schedule | None:
     """The repeating schedule with no occurrence after that day, or None if that leaves none."""
     rule = replace(Rule.parse(schedule.repeats or ""), count=None)
@@ -70,7 +83,7 @@ def ended(schedule: Schedule, last: date) -> Schedule | None:
     if last < days_of(schedule.when, ZoneInfo(schedule.zone)).first:
         return None
     result = replace(schedule, repeats=str(rule.ending(last, home)))
-    return result if any(_days(result, Period(date.min, last))) else None
+    return result if any(_starts(result, Period(date.min, last))) else None
 
 
 def touching(schedule: Schedule, period: Period, zone: ZoneInfo) -> Iterator[Schedule]:
@@ -79,13 +92,25 @@ def touching(schedule: Schedule, period: Period, zone: ZoneInfo) -> Iterator[Sch
     candidates = iter([schedule])
     if schedule.repeats is not None:
         since = max(period.first, once.first) - (once.last - once.first) - _ZONE_SLACK
-        days = _days(schedule, Period(since, min(period.last, _HORIZON) + _ZONE_SLACK))
-        candidates = (moved(schedule, day) for day in days)
+        starts = _starts(schedule, Period(since, min(period.last, _HORIZON) + _ZONE_SLACK))
+        candidates = (_begun(schedule, start) for start in starts)
     return (each for each in candidates if days_touched(each, zone).overlaps(period))
 
 
-def _days(schedule: Schedule, within: Period) -> Iterator[date]:
-    """The days, in its own zone, on which a repeating schedule begins."""
+def _begun(schedule: Schedule, start: date) -> Schedule:
+    return starting(schedule, start) if isinstance(start, datetime) else moved(schedule, start)
+
+
+def _starts(schedule: Schedule, within: Period) -> Iterator[date]:
+    """The days, in its own zone, on which a repeating schedule begins; moments, if a day has several."""
     home = ZoneInfo(schedule.zone)
     rule, start = Rule.parse(schedule.repeats or ""), moment_in(schedule.when, home)
-    return rule.days(start.date(), within.first, min(within.last, rule.last_day(start.time(), home)))
+    last = min(within.last, rule.last_day(start.time(), home))
+    if not rule.times:
+        return rule.days(start.date(), within.first, last)
+    # COUNT counts the occurrences from the very first, and not the days.
+    days = replace(rule, count=None).days(start.date(), start.date() if rule.count else within.first, last)
+    moments = (datetime.combine(day, clock, home) for day in days for clock in rule.times)
+    counted = islice((moment for moment in moments if moment >= start), rule.count)
+    ending = replace(rule, times=())
+    return (m for m in counted if within.first <= m.date() <= ending.last_day(m.time(), home))

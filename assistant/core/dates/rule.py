@@ -1,10 +1,10 @@
 """Recurrence rules (RFC 5545, and RFC 7529 for lunar dates) and the days that they give."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
-from itertools import islice, takewhile
+from itertools import islice, product, takewhile
 from typing import Self
 
 from assistant.core.dates import lunar
@@ -12,6 +12,7 @@ from assistant.core.dates import lunar
 WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 
 _SHORTEST_MONTH = 28
+_MOST_TIMES = 48
 _LIMITS = {"BYMONTH": 12, "BYMONTHDAY": 31, "BYYEARDAY": 366, "BYWEEKNO": 53, "BYSETPOS": 366}
 _FILTERS = {
     "DAILY": {"BYDAY", "BYMONTH"},
@@ -24,7 +25,7 @@ _LUNAR_FILTERS = {"MONTHLY": {"BYMONTHDAY"}, "YEARLY": {"BYMONTH", "BYMONTHDAY"}
 
 @dataclass(frozen=True)
 class Rule:
-    """An RRULE of at most one occurrence a day. `by` holds its BY… parts, such as BYDAY: MO, FR."""
+    """An RRULE. `by` holds the BY… parts that pick its days, such as BYDAY: MO, FR."""
 
     frequency: str
     by: dict[str, list[str]] = field(default_factory=dict)
@@ -33,12 +34,15 @@ class Rule:
     until: str | None = None
     week_start: str = "MO"
     is_lunar: bool = False
+    times: tuple[time, ...] = ()
+    """In order, if it occurs several times on each of its days."""
 
     @classmethod
     def parse(cls, text: str) -> Self:
         """Raises ValueError for a rule that is malformed or of a kind that is not supported."""
         parts = dict(part.split("=") for part in text.upper().removesuffix(";").split(";"))
         scale, skip = parts.pop("RSCALE", "GREGORIAN"), parts.pop("SKIP", "BACKWARD")
+        times = _times(parts)
         rule = cls(
             frequency=parts.pop("FREQ", ""),
             interval=int(parts.pop("INTERVAL", 1)),
@@ -47,6 +51,7 @@ class Rule:
             week_start=parts.pop("WKST", "MO"),
             is_lunar=scale == "CHINESE",
             by={name: values.split(",") for name, values in parts.items()},
+            times=times,
         )
         if scale not in ("GREGORIAN", "CHINESE") or skip != "BACKWARD" or not rule._is_sound():
             raise ValueError(text)
@@ -79,12 +84,24 @@ class Rule:
             "FREQ": self.frequency,
             "INTERVAL": self.interval > 1 and self.interval,
             **{name: ",".join(values) for name, values in self.by.items()},
+            **_time_parts(self.times),
             "SKIP": self.is_lunar and "30" in self.by.get("BYMONTHDAY", ()) and "BACKWARD",
             "WKST": self.week_start != "MO" and self.week_start,
             "COUNT": self.count,
             "UNTIL": self.until,
         }
         return ";".join(f"{name}={value}" for name, value in parts.items() if value)
+
+    def at_times(self, times: Iterable[time]) -> Self:
+        """The rule at these times of each of its days. Raises ValueError if no RRULE can say that."""
+        ordered = tuple(sorted(set(times)))
+        rule = replace(self, times=ordered if ordered[1:] else ())
+        if rule.times and (self.frequency, self.interval) == ("WEEKLY", 1):
+            return replace(rule, frequency="DAILY")
+        is_picked = "BYSETPOS" in self.by | _time_parts(rule.times)
+        if rule.times and is_picked and self.frequency != "DAILY":
+            raise ValueError("BYSETPOS would count days and times together")
+        return rule
 
     def spelled_out(self, start: date) -> Self:
         """The same rule, stating what it leaves to its first day, and never skipping a short month."""
@@ -111,7 +128,7 @@ class Rule:
         days = by["BYMONTHDAY"]
         if self.frequency == "YEARLY":
             return {"BYMONTHDAY": ["-1"]} if (by.get("BYMONTH"), days) == (["2"], ["29"]) else {}
-        if days in (["29"], ["30"]):
+        if days in (["29"], ["30"]) and not self.times:
             return {
                 "BYMONTHDAY": [str(n) for n in range(_SHORTEST_MONTH, int(days[0]) + 1)],
                 "BYSETPOS": ["-1"],
@@ -126,7 +143,7 @@ class Rule:
             return date.fromisoformat(self.until)
         end = datetime.fromisoformat(self.until)
         end = end.astimezone(zone) if end.tzinfo else end
-        return end.date() - timedelta(days=end.time() < clock)
+        return end.date() - timedelta(days=end.time() < min(self.times, default=clock))
 
     def ending(self, last: date, zone: tzinfo | None) -> Self:
         """The rule with an UNTIL of the type that the standard wants: UTC for times, else a date."""
@@ -162,7 +179,7 @@ class Rule:
     def _solar_days(self, start: date) -> Iterator[date]:
         from dateutil.rrule import rrulestr
 
-        endless = replace(self, count=None, until=None)
+        endless = replace(self, count=None, until=None, times=())
         moments = rrulestr(f"{endless};WKST={self.week_start}", dtstart=datetime.combine(start, time.min))
         return (moment.date() for moment in moments)
 
@@ -177,3 +194,28 @@ class Rule:
         for group in groups:
             days = {month.day(int(number)) for month in group for number in self.by["BYMONTHDAY"]}
             yield from sorted(day for day in days if day >= start)
+
+
+def _times(parts: dict[str, str]) -> tuple[time, ...]:
+    """Takes out of a rule's parts those that give times of day."""
+    if "BYHOUR" not in parts:
+        return ()
+    hours, minutes = (sorted({*map(int, parts.pop(name, "").split(","))}) for name in ("BYHOUR", "BYMINUTE"))
+    if not (0 <= hours[0] <= hours[-1] < 24 and 0 <= minutes[0] <= minutes[-1] < 60):
+        raise ValueError("no such time")
+    times = [time(*pair) for pair in product(hours, minutes)]
+    if "BYSETPOS" in parts:
+        picked = {*map(int, parts.pop("BYSETPOS").split(","))} if parts.get("FREQ") == "DAILY" else set()
+        times = [each for at, each in enumerate(times, 1) if picked & {at, at - len(times) - 1}]
+    if not 1 < len(times) <= _MOST_TIMES:
+        raise ValueError("not several times a day")
+    return tuple(times)
+
+
+def _time_parts(times: tuple[time, ...]) -> dict[str, str]:
+    """BYHOUR and BYMINUTE give every pairing of the two, so 08:00 and 20:30 need BYSETPOS as well."""
+    hours, minutes = sorted({each.hour for each in times}), sorted({each.minute for each in times})
+    paired = [time(*pair) for pair in product(hours, minutes)]
+    positions = [paired.index(each) + 1 for each in times] if len(paired) > len(times) else []
+    parts = {"BYHOUR": hours, "BYMINUTE": minutes, "BYSETPOS": positions}
+    return {name: ",".join(map(str, numbers)) for name, numbers in parts.items() if numbers}

@@ -22,7 +22,7 @@ def checked_schedule(when: object, until: object, zone: object, repeats: object)
     end = None if until is None else _value("until", until, home)
     if end is not None and _ends_before(end, start, home):
         raise InputError("when.ends_before_start", when=start, until=end)
-    rule = None if repeats is None else _rule(repeats, moment_in(start, home), home)
+    rule = None if repeats is None else _rule(repeats, start, home)
     return Schedule(start, end, home.key, rule)
 
 
@@ -57,12 +57,15 @@ def _ends_before(end: str, start: str, zone: ZoneInfo) -> bool:
     return days_of(end, zone).last < days_of(start, zone).first
 
 
-def _rule(text: object, start: datetime, zone: ZoneInfo) -> str:
+def _rule(text: object, when: str, zone: ZoneInfo) -> str:
     if not isinstance(text, str) or len(text) > _LONGEST_RULE:
         raise InputError("when.bad_rule", value=_shown(text))
+    start = moment_in(when, zone)
     text, day = text.removeprefix("RRULE:"), start.date()
     try:
         rule = Rule.parse(text)
+        if rule.times and precision_of(when) != "time":
+            raise ValueError("a whole day has no times")
         occurs = rule.ever_occurs(day) and any(rule.days(day, day, rule.last_day(start.time(), zone)))
     except ValueError:
         raise InputError("when.bad_rule", value=_shown(text)) from None

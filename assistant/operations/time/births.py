@@ -13,8 +13,7 @@ from assistant.profile import Profile
 from assistant.search.recall import worded_like
 from assistant.understand import templates
 from assistant.understand.dates import read_day_of_year
-from assistant.understand.dates.numbers import number
-from assistant.understand.dates.rules import grammar_of
+from assistant.understand.dates.rules import grammar_of, number
 from assistant.understand.sentence import Sentence
 
 

@@ -12,6 +12,7 @@ from assistant.understand.dates.durations import (
     read_shift,
 )
 from assistant.understand.dates.options import means_now, parse_period, parse_schedule
+from assistant.understand.dates.purposes import Told, read_told
 from assistant.understand.dates.questions import (
     PeriodReading,
     read_day_of_year,
@@ -26,6 +27,7 @@ __all__ = [
     "Duration",
     "PeriodReading",
     "Reading",
+    "Told",
     "amended",
     "describe_distance",
     "describe_notice",
@@ -44,5 +46,6 @@ __all__ = [
     "read_relatives",
     "read_schedule",
     "read_shift",
+    "read_told",
     "redated",
 ]

@@ -5,51 +5,66 @@ from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from assistant.core.dates.recurrence import ended, moved, next_occurrence
+from assistant.core.dates.recurrence import ended, moved, next_occurrence, starting
 from assistant.core.dates.rule import WEEKDAYS, Rule
 from assistant.core.dates.schedule import (
     DAY,
     Period,
     Schedule,
     days_touched,
+    is_over,
     precision,
     starts_at,
     written_time,
 )
-from assistant.understand.dates.days import monday_of
-from assistant.understand.dates.durations import Duration, postponed, read_shift, starting
-from assistant.understand.dates.options import literal, trusted
+from assistant.understand.dates.days import monday_of, shifted
+from assistant.understand.dates.durations import Duration, postponed, read_shift
+from assistant.understand.dates.options import literal, trusted, wholly_marked
 from assistant.understand.dates.passage import Passage
+from assistant.understand.dates.resolution import resolved
 from assistant.understand.dates.rules import Piece
-from assistant.understand.dates.slots import CLOCK, PINNING, Slots, levels
+from assistant.understand.dates.slots import CLOCK, PINNING, Slots, levels, only
 from assistant.understand.dates.spans import dates, phrases
 from assistant.understand.dates.statements import best_schedule
 
 _BARE = 16  # Characters. In a correction this short, "May" can only be a date.
+_HOURS_SHOWN = 12
 _HOURS = {"small_hours": range(6), "morning": range(12), "noon": range(11, 15), "afternoon": range(12, 18)}
 # The last word of "quiz night" or "parents evening" is part of the name.
 _OCCASION = re.compile(r"(?i)(?<=[\w'] )(?:morning|evening|night) (?!of\b)")
 
 
-def amended(old: Schedule, words: str, now: datetime) -> Schedule | None:
+def amended(
+    old: Schedule, words: str, now: datetime, said: str = "", is_task: bool = False
+) -> Schedule | None:
     """The schedule with only what the words name changed, or None if they name no date.
 
     "The 16th" keeps the month, "Thursday" the week, "4pm" the day, and each the length and the rule.
     Words that name one particular day of a daily, weekly or monthly rule give that day with no rule.
+    A bare "two days" is later, unless the message that it was `said` in brings the plan forward.
     """
     try:
-        return _amended(old, words, now)
+        new = _amended(old, words, now, said, is_task)
+        return new and _with_its_times(new)
     except (ValueError, OverflowError):
         return None
 
 
-def _amended(old: Schedule, words: str, now: datetime) -> Schedule | None:
+def _amended(old: Schedule, words: str, now: datetime, message: str, is_task: bool) -> Schedule | None:
     passage, zone = Passage(words), ZoneInfo(old.zone)
     if new := literal(passage, words, now):
         return _with_time_and_length(old, new, {})
-    if precision(old) == "time" and (hour := next(passage.search("bare_hour"), None)):
-        passage = Passage(words := f"at {hour[0]['hour']}")
-    shift, pieces = read_shift(words), _pieces(old, passage)
+    for _, first, last in list(passage.search("same_time"))[:1]:
+        first, last = passage.origin(first, last)
+        passage = Passage(words := words[:first] + words[last:])
+    if bare := next(passage.search("bare_number"), None):
+        count = bare[0]["count"]
+        words = f"at {count}" if precision(old) == "time" and count <= _HOURS_SHOWN else f"the {count}th"
+    passage = wholly_marked(words, is_task) or Passage(words, is_task=is_task)
+    if new := _counted_from(old, passage, now):
+        return new
+    direction = -1 if Passage(f"{message} {words}").says("advancing") else 1
+    shift, pieces = read_shift(words, direction), _pieces(old, passage)
     wanted = [piece for piece in pieces if not passage.role("dropped", piece)]
     if shift and not any(passage.role("chosen", piece) for piece in wanted):
         return _shifted(old, shift, now.date())
@@ -63,11 +78,14 @@ def _amended(old: Schedule, words: str, now: datetime) -> Schedule | None:
     named -= PINNING if said.get("implied") else set()
     if day := _setting(current or old, named, passage, piece, now.date()):
         # Read alone, the date's words have no tense to pull them into the past: "it was 4pm".
-        first, last = passage.origin(piece.start, piece.end)
-        alone = Passage(("at " if re.fullmatch(r"[\d.]+", words[first:last]) else "") + words[first:last])
-        new = best_schedule(alone, dates(alone, trusted(alone)), datetime.combine(day, time.min, zone))
+        own = words[slice(*passage.origin(piece.start, piece.end))]
+        alone = passage if passage.marks else wholly_marked(own, is_task) or Passage(own)
+        there = replace(piece, slots=said | {"day_step": 0}) if said.get("implied") and not named else piece
+        read = [there] if passage.marks else dates(alone, trusted(alone))
+        new = best_schedule(alone, read, datetime.combine(day, time.min, zone))
     else:
-        new = best_schedule(passage, wanted if "every" in said else [piece], now, int("every" in said) and 1)
+        is_ahead = "every" in said or (bool(passage.marks) and not is_over(old, now))
+        new = best_schedule(passage, wanted if "every" in said else [piece], now, 1 if is_ahead else 0)
     if new is None:
         return None
     if old.repeats is None and passage.role("new_end", piece):
@@ -78,8 +96,41 @@ def _amended(old: Schedule, words: str, now: datetime) -> Schedule | None:
     if old.repeats is None:
         return new
     if not named:
-        return replace(moved(new, starts_at(old, zone).date()), repeats=old.repeats)
+        rule = Rule.parse(old.repeats)
+        rule = rule.at_times(Rule.parse(new.repeats).times) if new.repeats else rule
+        return replace(moved(new, starts_at(old, zone).date()), repeats=str(rule))
     return _with_rule(old, new, named, passage, pieces)
+
+
+def _counted_from(old: Schedule, passage: Passage, now: datetime) -> Schedule | None:
+    """ "The week after", "the following Monday" and 第二天 count from the old date, and not from today."""
+    found = next(passage.search("from_old"), None)
+    if not found or precision(old) not in ("day", "time"):
+        return None
+    zone, slots = ZoneInfo(old.zone), found[0]
+    current = replace((old.repeats and next_occurrence(old, now.date(), zone)) or old, repeats=None)
+    start = starts_at(current, zone).date()
+    if "weekday" in slots:
+        day = start + ((slots["weekday"] - start.weekday()) % 7 or 7) * DAY
+    else:
+        day = shifted(start, slots.get("shift", {"day": 1.0}), slots.get("direction", 1))
+    new = moved(current, day)
+    clock = next((piece.slots for piece in phrases(passage) if "hour" in piece.slots), None)
+    if clock is None:
+        return new
+    timed = resolved(only(clock, CLOCK) | {"day_step": 0}, None, datetime.combine(day, time.min, zone), 0)
+    return _with_time_and_length(new, timed, clock)
+
+
+def _with_its_times(new: Schedule) -> Schedule:
+    """In a rule of several times a day, a new time takes the place of the nearest."""
+    rule, start = new.repeats and Rule.parse(new.repeats), starts_at(new, ZoneInfo(new.zone))
+    if not (rule and rule.times) or start.time() in rule.times:
+        return new
+    if precision(new) != "time":
+        return replace(new, repeats=str(rule.at_times([])))
+    nearest = min(rule.times, key=lambda each: abs(datetime.combine(start, each, start.tzinfo) - start))
+    return replace(new, repeats=str(rule.at_times({*rule.times, start.time()} - {nearest})))
 
 
 def _pieces(old: Schedule, passage: Passage) -> list[Piece]:
@@ -180,6 +231,9 @@ def _shifted(old: Schedule, by: Duration, today: date) -> Schedule | None:
     new, rule = postponed(current, by), Rule.parse(old.repeats)
     day = starts_at(new, zone).date()
     distance: timedelta = day - starts_at(current, zone).date()
+    if rule.times:
+        times = (by.after(datetime.combine(day, each, zone)).time() for each in rule.times)
+        new = replace(new, repeats=str(rule := rule.at_times(times)))
     if not distance:
         return moved(new, starts_at(old, zone).date())
     by_day = {}

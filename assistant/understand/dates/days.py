@@ -8,7 +8,7 @@ from math import ceil
 from assistant.core.dates import lunar
 from assistant.core.dates.schedule import DAY, Period, Precision
 from assistant.core.resources import table
-from assistant.understand.dates.slots import Amount, Lean, Slots, without
+from assistant.understand.dates.slots import Amount, Lean, Slots, only, without
 
 WEEK = timedelta(weeks=1)
 # With no tense to go by, a date this recent is taken to be past rather than eleven months away.
@@ -32,6 +32,8 @@ class Days(Period):
 def days_named(slots: Slots, today: date, lean: Lean) -> Days:
     """The days that the slots name. Where they leave it open, `lean` chooses between past and future."""
     lean = slots.get("lean", lean)
+    if "occasion" in slots:
+        raise ValueError("an occasion whose day is not known")
     if "window" in slots:
         direction = slots.get("direction", 1 if lean > 0 else -1)
         far = shifted(today, slots["window"], direction)
@@ -42,7 +44,7 @@ def days_named(slots: Slots, today: date, lean: Lean) -> Days:
     if "near" in slots and "year" not in slots and is_off and abs(days.first - today) > 6 * _JUST_GONE:
         raise ValueError("the two halves disagree")
     if "whole_week" in slots:
-        return _week_from(monday_of(days.first), {})
+        return _week_from(monday_of(days.first), only(slots, {"weekend"}))
     if "last_day" in slots:
         return Days(days.first, _plain_days({"day": slots["last_day"]}, days.first, 1).first)
     if "length" in slots and days.first == days.last:
@@ -124,9 +126,14 @@ def _plain_days(slots: Slots, today: date, lean: Lean) -> Days:
             shifted(day, {unit: abs(n) for unit, n in steps.items()}, -1 if sum(steps.values()) < 0 else 1)
         )
     if "lunar" in slots and "month" not in slots:
+        if "month_step" in slots:
+            return _one(lunar.month_at(today, slots["month_step"]).day(slots["day"]))
         return _nearest(lambda step: _one(lunar.month_at(today, step).day(slots["day"])), today, lean)
     if "quarter_step" in slots:
-        return _months(today.year, today.month - (today.month - 1) % 3 + 3 * slots["quarter_step"], 3)
+        first = today.month - (today.month - 1) % 3 + 3 * slots["quarter_step"]
+        if slots.get("edge") == "end":
+            return _one(Period.of_months(today.year, first, 3).last)
+        return _months(today.year, first, 3)
     if "month_step" in slots:
         year = slots.get("year", today.year + slots.get("year_step", 0))
         month = Period.of_months(year, today.month + slots["month_step"])
@@ -136,13 +143,13 @@ def _plain_days(slots: Slots, today: date, lean: Lean) -> Days:
         return _by_year(slots, today, lean)
     elif "day" not in slots or "week_step" in slots:
         return _by_week(slots, today, lean)
-    return _nearest(
-        lambda step: _on_its_weekday(
-            slots, _in_month(slots, Period.of_months(today.year, today.month + step))
-        ),
-        today,
-        lean,
-    )
+
+    def in_month(step: int) -> Days:
+        return _in_month(slots, Period.of_months(today.year, today.month + step))
+
+    # The weekday tells the month, unless it points so far off that it is more likely a slip.
+    days = _nearest(lambda step: _on_its_weekday(slots, in_month(step)), today, lean)
+    return days if abs(days.first - today) < 3 * _JUST_GONE else _nearest(in_month, today, lean)
 
 
 def _by_week(slots: Slots, today: date, lean: Lean) -> Days:
@@ -244,8 +251,8 @@ def _in_month(slots: Slots, month: Period) -> Days:
         return month.last if day == -1 else month.first.replace(day=day)
 
     if "workday" in slots:
-        inwards = slots["day"]
-        return _one(shifted(numbered(inwards) - inwards * DAY, {"workday": 1}, inwards))
+        inwards = 1 if slots["day"] > 0 else -1
+        return _one(shifted(numbered(inwards) - inwards * DAY, {"workday": abs(slots["day"])}, inwards))
     if "day" in slots:
         return _one(numbered(slots["day"]))
     if "nth" in slots and "weekday" in slots:

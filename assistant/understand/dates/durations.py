@@ -9,17 +9,18 @@ from zoneinfo import ZoneInfo
 from dateutil.relativedelta import relativedelta
 
 from assistant.core.catalogue import Language, say
-from assistant.core.dates.recurrence import moved
-from assistant.core.dates.schedule import Schedule, days_of, moment_in, precision, precision_of, written_time
+from assistant.core.dates.recurrence import moved, starting
+from assistant.core.dates.schedule import Schedule, moment_in, precision
 from assistant.core.errors import InputError
 from assistant.core.text import shortened
 from assistant.understand.dates.days import shifted
-from assistant.understand.dates.passage import Passage
+from assistant.understand.dates.passage import Mark, Passage
 from assistant.understand.dates.slots import Amount
 
 _DAY = 24 * 60
 _MINUTES = {"year": 365 * _DAY, "month": 30 * _DAY, "fortnight": 14 * _DAY, "week": 7 * _DAY, "day": _DAY}
 _MINUTES |= {"workday": _DAY, "hour": 60, "minute": 1, "second": 0}
+_FEW_WORDS = 30
 _MANY_DAYS = 60
 _LONGEST_NOTICE = 366 * _DAY
 
@@ -46,15 +47,19 @@ class Duration:
         return (start.astimezone(UTC) + passed).astimezone(moment.tzinfo) if passed else start
 
 
-def read_shift(text: str) -> Duration | None:
-    """How far the words move a plan: "put back a week", "an hour earlier", 推迟两天."""
-    passage = Passage(text)
-    return next(_found(passage, "earlier", -1), None) or next(_found(passage, "later", 1), None)
+def read_shift(text: str, direction: int = 1) -> Duration | None:
+    """How far the words move a plan: "put back a week", "an hour earlier", 推迟两天.
+
+    A length with nothing else, such as "by two days", goes in the given direction.
+    """
+    passage = _spoken(text)
+    ways = (("earlier", -1), ("bare_length", direction), ("later", 1))
+    return next((found for name, way in ways for found in _found(passage, name, way)), None)
 
 
 def read_duration(text: str) -> Duration | None:
     """The first length of time in the words, whatever it is for."""
-    return next(_found(Passage(text), "any", 1), None)
+    return next(_found(_spoken(text), "any", 1), None)
 
 
 def read_notice(text: str) -> Duration | None:
@@ -116,17 +121,9 @@ def postponed(schedule: Schedule, by: Duration) -> Schedule:
     return starting(schedule, by.after(start))
 
 
-def starting(schedule: Schedule, moment: datetime) -> Schedule:
-    """A timed schedule that begins at another moment and lasts as long."""
-    home, until = ZoneInfo(schedule.zone), schedule.until
-    distance = moment.astimezone(home).replace(tzinfo=None) - moment_in(schedule.when, home).replace(
-        tzinfo=None
-    )
-    if until and precision_of(until) == "time":
-        until = written_time(moment_in(until, home) + distance)
-    elif until:
-        until = str(days_of(until, home).last + (moment.date() - days_of(schedule.when, home).first))
-    return replace(schedule, when=written_time(moment), until=until)
+def _spoken(text: str) -> Passage:
+    """A few words are a length and little else, so their short forms and slips are read."""
+    return Passage(text, [Mark(0, len(text))] if len(text) <= _FEW_WORDS else [])
 
 
 def _found(passage: Passage, name: str, direction: int) -> Iterator[Duration]:

@@ -16,21 +16,23 @@ from assistant.core.dates.schedule import (
 from assistant.core.dates.validation import checked_schedule, is_iso
 from assistant.core.errors import InputError
 from assistant.core.text import shortened
-from assistant.understand.dates.passage import Passage
+from assistant.understand.dates.passage import Mark, Passage
 from assistant.understand.dates.questions import period_among
 from assistant.understand.dates.rules import Piece
 from assistant.understand.dates.slots import CLOCK
 from assistant.understand.dates.spans import dates, is_date, phrases
 from assistant.understand.dates.statements import best_schedule
 
+_LONGEST_PHRASE = 200
 _NOW = ("now", "right now", "现在")
 
 
-def parse_schedule(text: str, now: datetime) -> Schedule:
+def parse_schedule(text: str, now: datetime, is_task: bool = False) -> Schedule:
     """An ISO date or span, or any phrase. Raises InputError if that is no date."""
     passage = Passage(text)
     if schedule := literal(passage, text, now):
         return schedule
+    passage = wholly_marked(text, is_task) or Passage(text, is_task=is_task)
     pieces = dates(passage, trusted(passage))
     if schedule := best_schedule(passage, pieces, now, lean=1 if _repeats(pieces) else 0):
         return schedule
@@ -72,6 +74,15 @@ def literal(passage: Passage, text: str, now: datetime) -> Schedule | None:
 
 def means_now(text: str) -> bool:
     return text.strip().lower() in _NOW
+
+
+def wholly_marked(text: str, is_task: bool = False) -> Passage | None:
+    """The words marked as a date, if there is nothing else in them."""
+    if len(text) > _LONGEST_PHRASE:
+        return None
+    passage = Passage(text, [Mark(0, len(text))], is_task)
+    is_whole = passage.marks and not passage.unread(passage.marks[0], passage.marked_pieces)
+    return passage if is_whole else None
 
 
 def trusted(passage: Passage) -> list[Piece]:

@@ -1,8 +1,11 @@
 """A text made ready for the grammar, and what the words around a date say about it."""
 
 import re
-from collections.abc import Iterator
-from functools import cache
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import product
 
 from assistant.core.text import HAN, has_han, simplified, well_formed
 from assistant.understand.dates.rules import Grammar, Piece, grammar_of, scan
@@ -11,6 +14,7 @@ from assistant.understand.dates.slots import Lean, Slots
 _REACH = 80
 # As long as "on the ": a clause this short before its date has not reached its verb.
 _LEAD_IN = 7
+_WORDS = re.compile(r"\w(.*\w)?", re.DOTALL)
 _LEANS: dict[str | None, Lean] = {"past": -1, "future": 1}
 _FOLDING = (
     {code: chr(code - 0xFEE0).lower() for code in range(0xFF01, 0xFF5F)}
@@ -25,10 +29,22 @@ def _idle_spaces(chinese: bool) -> re.Pattern[str]:
     return re.compile(rf"^ |(?<= ) {beside_figures}")
 
 
-class Passage:
-    """`text` is in lower case, half width and simplified script, without the spaces that mean nothing."""
+@dataclass(frozen=True)
+class Mark:
+    """A stretch of a text that is known to be a date, and whether of something past or to come."""
 
-    def __init__(self, original: str) -> None:
+    start: int
+    end: int
+    lean: Lean = 0
+
+
+class Passage:
+    """`text` is in lower case, half width and simplified script, without the spaces that mean nothing.
+
+    Within `marks` it is also in the grammar's own spelling. A task has an hour for each part of the day.
+    """
+
+    def __init__(self, original: str, marks: Sequence[Mark] = (), is_task: bool = False) -> None:
         chinese = has_han(original)
         folded = simplified(well_formed(original)).translate(_FOLDING)
         idle = {found.start() for found in _idle_spaces(chinese).finditer(folded)}
@@ -38,9 +54,57 @@ class Passage:
         self.language = "zh" if chinese else "en" if has_words else None
         english = has_words or not chinese
         self._grammars = [grammar_of(name) for name, used in (("zh", chinese), ("en", english)) if used]
+        self.is_task = is_task
+        for mark, grammar in product(marks, self._grammars):
+            self._respell(self._placed(mark), grammar)
+        placed = sorted(map(self._placed, marks), key=lambda mark: mark.start)
+        self.marks = [mark for mark in placed if mark.start < mark.end]
+
+    def _placed(self, mark: Mark) -> Mark:
+        return Mark(bisect_left(self._origins, mark.start), bisect_left(self._origins, mark.end), mark.lean)
+
+    def _respell(self, mark: Mark, grammar: Grammar) -> None:
+        for start, end, word in reversed(list(grammar.respellings(self.text, mark.start, mark.end))):
+            self.text = self.text[:start] + word + self.text[end:]
+            self._origins[start:end] = [self._origins[start]] * (len(word) - 1) + [self._origins[end - 1]]
 
     def pieces(self) -> Iterator[Piece]:
-        return scan(self.text, self._grammars)
+        if not self.marks:
+            return scan(self.text, self._grammars)
+        return (piece for piece in self.marked_pieces if piece.slots)
+
+    @cached_property
+    def marked_pieces(self) -> list[Piece]:
+        """Each mark is read with nothing around it, since what the neighbours suggest is already settled."""
+        found = list(scan(self.text, self._grammars))
+        stretches: list[tuple[int, int]] = []
+        for mark in self.marks:
+            # The parser's edges can fall inside a date.
+            cut: list[Mark | Piece] = [mark, *(piece for piece in found if piece.start < mark.end and mark.start < piece.end)]
+            start, end = min(each.start for each in cut), max(each.end for each in cut)
+            if stretches and start <= stretches[-1][1] + 1:
+                start, end = stretches[-1][0], max(end, stretches.pop()[1])
+            stretches.append((start, end))
+        for start, end in stretches:
+            found = [piece for piece in found if not start <= piece.start < end] + [
+                Piece(piece.slots, start + piece.start, start + piece.end, firm=True)
+                for piece in scan(self.text[start:end], self._grammars, is_marked=True)
+            ]
+        return sorted(found, key=lambda piece: piece.start)
+
+    def mark_of(self, piece: Piece) -> Mark | None:
+        return next((mark for mark in self.marks if mark.start < piece.end and piece.start < mark.end), None)
+
+    def unread(self, mark: Mark, read: Sequence[Piece]) -> tuple[int, int] | None:
+        """The stretch of a mark that holds its words which are in none of the pieces, and are no filler."""
+        left = list(self.text[: mark.end])
+        for piece in read:
+            left[piece.start : piece.end] = " " * len(left[piece.start : piece.end])
+        rest = "".join(left)
+        for grammar in self._grammars:
+            rest = grammar.pattern(grammar.tables["links"]["filler"]).sub(lambda f: " " * len(f[0]), rest)
+        found = _WORDS.search(rest, mark.start)
+        return found.span() if found else None
 
     def search(self, name: str) -> Iterator[tuple[Slots, int, int]]:
         """The slots and the stretch of each match of that pattern in `[changes]`."""
@@ -88,7 +152,9 @@ class Passage:
         )
 
     def lean(self, piece: Piece, start: int, end: int) -> Lean:
-        """The tense of the piece's clause, judged by the text between `start` and `end`."""
+        """Its mark's lean, or else its clause's tense, judged by the text between `start` and `end`."""
+        if (mark := self.mark_of(piece)) and mark.lean:
+            return mark.lean
         for grammar in self._grammars:
             clauses = grammar.tables["clauses"]
             verbs = grammar.pattern("|".join(f"(?P<{t}>{clauses[t]})" for t in ("neutral", "future", "past")))

@@ -4,21 +4,25 @@ from dataclasses import replace
 from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
-from assistant.core.dates.recurrence import moved
+from assistant.core.dates.recurrence import moved, starting
 from assistant.core.dates.rule import WEEKDAYS, Rule
-from assistant.core.dates.schedule import DAY, Period, Schedule, days_of, moment_in, precision
+from assistant.core.dates.schedule import DAY, Period, Schedule, days_of, precision
+from assistant.understand.dates.clock import times_of_day
 from assistant.understand.dates.days import days_named, shifted, with_holiday
 from assistant.understand.dates.resolution import days_spanned, resolved
 from assistant.understand.dates.slots import CLOCK, Lean, Level, Slots, levels, only, without
 
 _FREQUENCIES = {"day": "DAILY", "week": "WEEKLY", "month": "MONTHLY", "year": "YEARLY"}
 _EDGE_DAYS = {"early": 1, "middle": 15, "late": 21, "end": -1}
-_REPETITION = frozenset({"every", "interval", "count", "more_weekdays", "more_days", "length"})
+_REPETITION = frozenset(
+    {"every", "interval", "count", "length", "quarter_month", "times_a_day", "hours_apart"}
+    | {"more_weekdays", "more_days", "more_nths"}
+)
 # The slots that say where in each cycle it falls. Others bound the whole: "every day next week".
 _IN_CYCLE = {
     "day": {"weekday"},
     "week": {"weekday", "weekend"},
-    "month": {"weekday", "nth", "day", "edge", "lunar", "week_step"},
+    "month": {"weekday", "nth", "day", "edge", "lunar", "week_step", "workday"},
 }
 
 
@@ -38,13 +42,26 @@ def repeated(slots: Slots, end: Slots | None, bounds: Period, said_at: datetime)
     once = resolved(clock | {"day_step": 1}, until, said_at, 1)
     home = ZoneInfo(once.zone)
     first = bounds.first
-    is_over = precision(once) == "time" and moment_in(moved(once, first).when, home) < said_at
+    times = sorted(times_of_day(slots)) if "hour" in slots else []
+    is_over = bool(times) and datetime.combine(first, times[-1], home) < said_at
     if is_over and (rule.by or rule.frequency == "DAILY"):
         first += DAY
-    day = next(replace(rule, interval=1).days(first, first), None)
+    days = replace(rule, interval=1).days(first, first)
+    month = slots.get("quarter_month")
+    day = next((each for each in days if month is None or (each.month - month) % 3 == 0), None)
     if day is None:
         raise ValueError("never occurs")
-    return _ended(replace(moved(once, day), repeats=str(rule.spelled_out(day))), slots, bounds.last)
+    once, rule = moved(once, day), rule.spelled_out(day).at_times(times)
+    if rule.times:
+        moments = [datetime.combine(day, each, home) for each in rule.times]
+        once = starting(once, next((each for each in moments if each >= said_at), moments[0]))
+    return _ended(replace(once, repeats=str(rule)), slots, bounds.last)
+
+
+def several_times(once: Schedule, slots: Slots) -> Schedule:
+    """ "Tomorrow at 8am and 8pm" is a rule that lasts a day."""
+    times = times_of_day(slots)
+    return replace(once, repeats=str(Rule("DAILY", count=len(set(times))).at_times(times)))
 
 
 def yearly(slots: Slots, end: Slots | None, said_at: datetime, lean: Lean) -> Schedule:
@@ -85,8 +102,13 @@ def _rule(slots: Slots) -> Rule:
         weekdays = [WEEKDAYS[day] for day in sorted({slots["weekday"], *slots.get("more_weekdays", [])})]
         # "Monthly on the last Friday" is first read as last week's.
         nth = slots.get("nth", -1 if slots.get("week_step") == -1 else 0) if every == "month" else 0
-        by["BYDAY"] = [f"{nth or ''}{day}" for day in weekdays]
+        nths = dict.fromkeys([nth, *slots.get("more_nths", [])])
+        by["BYDAY"] = [f"{each or ''}{day}" for each in nths for day in weekdays]
         every = every if nth else "week"
+    elif every == "month" and "workday" in slots:
+        by = {"BYDAY": [*WEEKDAYS[:5]], "BYSETPOS": [str(slots["day"])]}
+    elif "quarter_month" in slots and not slots.keys() & {"day", "edge"}:
+        by["BYMONTHDAY"] = ["1"]
     elif every == "month" and slots.keys() & {"day", "edge"}:
         day = slots["day"] if "day" in slots else _EDGE_DAYS[slots["edge"]]
         by["BYMONTHDAY"] = [str(number) for number in sorted({day, *slots.get("more_days", [])})]

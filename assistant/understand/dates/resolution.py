@@ -45,7 +45,8 @@ def days_spanned(start: Slots, end: Slots | None, today: date, lean: Lean) -> Da
         first = days_named(start, last.first, -1)
     else:
         first = days_named(start, today, -1)
-        if lean < 0 or not first.first <= today < ending(first).last:
+        is_next = lean > 0 and start.keys() == {"weekday"} and first.first < today
+        if lean < 0 or is_next or not first.first <= today < ending(first).last:
             first = days_named(start, today, lean)
         last = ending(first)
     if last.last < first.first:
@@ -94,9 +95,9 @@ def _next_time(slots: Slots, clock: timedelta, now: datetime, lean: Lean) -> tup
     clock %= DAY
     if lean < 0:
         return today if clock <= passed else today - DAY, clock
-    if is_open(slots) and clock < passed <= clock + HALF_DAY < DAY:
+    if is_open(slots) and clock <= passed < clock + HALF_DAY < DAY:
         return today, clock + HALF_DAY
-    return today if clock >= passed else today + DAY, clock
+    return today if clock > passed else today + DAY, clock
 
 
 def _ending(end: Slots, begins: datetime, day: date) -> datetime:

@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cache
 from itertools import count
 from typing import Any, cast
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from assistant.core.resources import table
-from assistant.understand.dates.numbers import number
 from assistant.understand.dates.slots import Amount, Slots
 
 _REACH = 60
+_CLOSE = 0.8
 _REFERENCE = re.compile(r"(?<!\?P)<(?:(\w+)=)?(\w+)>")
 _AREAS = ("", "Europe/", "America/", "Asia/", "Australia/", "Africa/", "Pacific/")
 
@@ -40,6 +41,7 @@ class Grammar:
             for kind in ("days", "times")
             for group in table(f"data/dates_{language}_{kind}.toml")["groups"]
         ]
+        self.marked_groups = table(f"data/dates_{language}_marked.toml")["groups"]
         self._terms = shared["terms"] | own["terms"]
         self._compiled: dict[str, re.Pattern[str]] = {}
 
@@ -58,6 +60,20 @@ class Grammar:
 
     def follows(self, source: str, text: str, position: int) -> re.Match[str] | None:
         return self.pattern(source).match(text, position)
+
+    def respellings(self, text: str, start: int, end: int) -> Iterator[tuple[int, int, str]]:
+        """The stretch and the usual form of each short form, dialect word or slip between two places."""
+        marked = table(f"data/dates_{self.language}_marked.toml")
+        usual, words = list(marked["spellings"]), text[start:end]
+        either = "|".join(f"(?P<_{at}>{forms})" for at, forms in enumerate(marked["spellings"].values()))
+        source = rf"(?<![\w'])({either}|[a-z]{{5,}})(?![\w'])" if self.language == "en" else either
+        for found in self.pattern(source).finditer(words):
+            listed = [usual[int(name[1:])] for name, form in found.groupdict().items() if form]
+            close = get_close_matches(found[0], marked["often_misspelt"], 1, _CLOSE)
+            # "Mondays" and "monthly" are words of their own.
+            slips = [word for word in close if word[0] == found[0][0] and not found[0].startswith(word)]
+            for word in (listed or slips)[:1]:
+                yield start + found.start(), start + found.end(), word
 
     def next_piece(self, rule: dict[str, Any], text: str, position: int) -> Piece | None:
         """The first piece that the rule finds from `position` on."""
@@ -105,6 +121,8 @@ class Grammar:
     def _value(self, slot: str, name: str, text: str) -> Any:
         if name == "nights":
             return {"night": self._captured(next(self.pattern("<nights>").finditer(text)))["count"]}
+        if name == "bare_minutes":
+            return {"minute": number(text, self.tables["numbers"])}
         if slot in ("shift", "window", "length"):
             return self._amount(text) if name in ("amount", "brief") else {self._word(name, text): 1}
         if name == "weekdays":
@@ -115,8 +133,10 @@ class Grammar:
             return _zone_of(text)
         if slot in ("leap", "half", "weekend"):
             return True
-        if slot == "offset":
+        if slot in ("offset", "occasion"):
             return text
+        if name == "nths":
+            return [number(nth, self.tables["numbers"]) for nth in self.pattern("<nth>").findall(text)]
         value = number(text, self.tables["numbers"], digit_by_digit=slot == "year")
         return [value] if slot == "more_days" else value
 
@@ -135,24 +155,28 @@ def grammar_of(language: str) -> Grammar:
     return Grammar(language)
 
 
-def scan(text: str, grammars: list[Grammar]) -> Iterator[Piece]:
-    """The pieces in a folded text, from left to right, the longest winning at each place."""
+def scan(text: str, grammars: list[Grammar], is_marked: bool = False) -> Iterator[Piece]:
+    """The pieces in a folded text, from left to right, the longest winning at each place.
+
+    In a text that is marked as a date, more rules apply: there "half 4" and 二十三 need no other sign.
+    """
     rules = [
         (grammars[0], rule) for rule in _triggered(grammars[0], table("data/dates.toml")["groups"], text)
     ]
     for grammar in grammars:
-        for rule in _triggered(grammar, grammar.groups, text):
+        for rule in _triggered(grammar, grammar.groups + grammar.marked_groups * is_marked, text):
             whole_words = (
                 {"match": rf"\b(?:{rule['match']})(?!\w(?<=\w\w))"} if grammar.language == "en" else {}
             )
             rules.append((grammar, rule | whole_words))
+    rules.sort(key=lambda pair: "first" not in pair[1])
     waiting = [
         (grammar, rule, piece) for grammar, rule in rules if (piece := grammar.next_piece(rule, text, 0))
     ]
     while waiting:
         best = min((piece for _, _, piece in waiting), key=lambda piece: (piece.start, -piece.end))
         end = best.end
-        if best.slots:
+        if best.slots or is_marked:
             yield best
         waiting = [
             (grammar, rule, following)
@@ -173,3 +197,27 @@ def _zone_of(place: str) -> str:
         except (ZoneInfoNotFoundError, OSError):
             continue
     raise ValueError(place)
+
+
+def number(text: str, words: dict[str, dict[str, int]], digit_by_digit: bool = False) -> float:
+    """The value of "21st", "twenty-one" or 二十一. Years go `digit_by_digit`: 二〇二六, "twenty ten".
+
+    Raises ValueError for numerals that make no one number, such as 两三 (two or three).
+    """
+    if figures := re.search(r"[0-9]+(\.5)?", text) if not digit_by_digit or text.isascii() else None:
+        return float(figures[0]) if figures[1] else int(figures[0])
+    values, multipliers = words["values"] | {str(digit): digit for digit in range(10)}, words["multipliers"]
+    names = "|".join(sorted([*values, *multipliers], key=len, reverse=True))
+    total, current = 0, 0
+    for name in re.findall(names, re.sub(r"\band\b|^a (?=\w)", "", text)):
+        if name in multipliers:
+            total, current = total + (current or 1) * multipliers[name], 0
+        elif not current or (text.isascii() and current % 10 == 0 and 0 < values[name] < 10):
+            current += values[name]
+        elif digit_by_digit:
+            current = current * (100 if text.isascii() else 10) + values[name]
+        elif current % 10 == 0:
+            current += values[name]
+        else:
+            raise ValueError(text)
+    return total + current

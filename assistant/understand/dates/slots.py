@@ -40,7 +40,8 @@ class Slots(TypedDict, total=False):
     whole_week: bool
     weekend: bool
     weekday: int  # 0 is Monday
-    workday: bool  # the first or last day of its month is no weekend
+    workday: bool  # `day` counts the working days of its month
+    occasion: str  # "mum's birthday", whose day only the store knows
     skips: int  # the 2 of "two Sundays ago"
     nth: int  # which such weekday of its month
 
@@ -76,9 +77,16 @@ class Slots(TypedDict, total=False):
     count: int
     more_weekdays: list[int]
     more_days: list[int]
+    more_nths: list[int]
+    more_times: "list[Slots]"
+    quarter_month: int  # which month of each quarter
+    times_a_day: int
+    hours_apart: int
 
 
-CLOCK = frozenset({"hour", "minute", "minutes_to", "last_hour", "meridiem", "part", "zone", "offset"})
+CLOCK = frozenset(
+    {"hour", "minute", "minutes_to", "last_hour", "meridiem", "part", "zone", "offset", "more_times"}
+)
 # Slots that place a phrase in time by themselves, whatever its tense.
 PINNING = frozenset(
     {"year", "year_step", "quarter_step", "month_step", "week_step", "day_step", "shift", "window"}
@@ -89,11 +97,12 @@ QUALIFIERS = frozenset({"edge", "step", "length", "count", "whole_week", "week"}
 # A phrase names each level at most once.
 _LEVELS = {
     Level.YEAR: {"year", "year_step"},
-    Level.MONTH: {"month", "month_step", "quarter_step", "season", "holiday", "left"},
+    Level.MONTH: {"month", "month_step", "quarter_step", "season", "holiday", "left", "occasion"},
     Level.WEEK: {"week", "week_step"},
-    Level.DAY: {"day", "day_step", "holiday", "left", "nth"},
+    Level.DAY: {"day", "day_step", "holiday", "left", "nth", "occasion"},
     Level.WEEKDAY: {"weekday", "weekend"},
 }
+_SHARED = frozenset({"implied", "meridiem", "every"})
 _CLASHES = (
     (
         {"day_step"},
@@ -111,7 +120,9 @@ def levels(slots: Slots) -> set[Level]:
 
 def fit_together(one: Slots, other: Slots) -> bool:
     """Whether two pieces can be parts of one date."""
-    if levels(one) & levels(other) or (one.keys() & other.keys()) - {"implied", "meridiem"}:
+    if one.get("every") != other.get("every") and "every" in one.keys() & other.keys():
+        return False
+    if levels(one) & levels(other) or (one.keys() & other.keys()) - _SHARED:
         return False
     return not any(
         these & a.keys() and those & b.keys()

@@ -20,20 +20,32 @@ from assistant.understand.dates.slots import (
 _Joiner = Callable[[Passage, Piece, Piece], Piece | None]
 # Whoever wants one date of a text is no better served by reading more pieces than this.
 _ENOUGH = 500
+_WITHIN_A_DAY = frozenset({"every", "times_a_day", "hours_apart"})
+_THURSDAY = 3
 _LIMITS = frozenset({"length", "count"})
 
 
 def phrases(passage: Passage, limit: float = _ENOUGH) -> list[Piece]:
     """Runs of pieces that stand side by side, such as "next Friday at 3pm" and "3 to 5 May"."""
     pieces = _joined(passage, _first(passage.pieces(), limit), _adjacent)
-    pieces = _joined(passage, pieces, _listed)
+    pieces = _joined(passage, _joined(passage, pieces, _listed), _times_listed)
     return _joined(passage, pieces, _span)
 
 
 def dates(passage: Passage, pieces: list[Piece]) -> list[Piece]:
     """The phrases, with those joined that belong together though they stand apart."""
     pieces = [piece for piece in pieces if piece.firm or piece.slots.keys() <= CLOCK | _LIMITS | {"every"}]
-    return [piece for piece in _joined(passage, pieces, _apart) if is_date(piece)]
+    whole = (_on_a_day(passage, piece) for piece in _joined(passage, pieces, _apart))
+    return [piece for piece in whole if is_date(piece)]
+
+
+def _on_a_day(passage: Passage, piece: Piece) -> Piece:
+    """Marked as a date by itself, "in the evening" is the next one, and "in the morning" tomorrow's."""
+    mark = passage.mark_of(piece)
+    if not mark or piece.slots.keys() != {"part"}:
+        return piece
+    is_tomorrow = mark.lean >= 0 and piece.slots["part"] in ("small_hours", "morning")
+    return replace(piece, slots=piece.slots | {"day_step": int(is_tomorrow), "implied": True})
 
 
 def is_date(piece: Piece) -> bool:
@@ -112,9 +124,13 @@ def _yielding(slots: Slots, other: Slots) -> Slots:
 
 def _listed(passage: Passage, left: Piece, right: Piece) -> Piece | None:
     """Joins "every Tuesday and Thursday", "Monday to Friday every week" and 每月1号和15号."""
-    if "every" not in left.slots | right.slots or ("hour" in left.slots and "hour" in right.slots):
+    if "hour" in left.slots and "hour" in right.slots:
         return None
     slots, is_list = right.slots | left.slots, passage.links("list", left, right)
+    if "every" not in slots:
+        if not _is_a_timetable(passage, left, right):
+            return None
+        slots["every"] = "week"
     if "weekday" in left.slots and "weekday" in right.slots:
         first, last = left.slots["weekday"], right.slots["weekday"]
         more = [last, *right.slots.get("more_weekdays", [])]
@@ -131,8 +147,44 @@ def _listed(passage: Passage, left: Piece, right: Piece) -> Piece | None:
     return Piece(slots, left.start, right.end, True)
 
 
+def _is_a_timetable(passage: Passage, left: Piece, right: Piece) -> bool:
+    """Whether two bare weekdays are those of every week: "tue thu", or "Monday to Friday at 7"."""
+    first, second = left.slots, right.slots
+    if first.keys() != {"weekday"} or second.keys() - CLOCK != {"weekday"}:
+        return False
+    if passage.lean(left, 0, len(passage.text)) < 0 or passage.role("dropped", left):
+        return False
+    if passage.links("range", left, right):
+        return "hour" in second and (first["weekday"], second["weekday"] >= _THURSDAY) == (0, True)
+    is_apart = (second["weekday"] - first["weekday"]) % 7 > 1
+    if passage.text[left.end : right.start] == " ":
+        return is_apart
+    return is_apart and passage.links("list", left, right) and bool(passage.mark_of(left))
+
+
+def _times_listed(passage: Passage, left: Piece, right: Piece) -> Piece | None:
+    """Joins the times of one day: "at 8am and 8pm", "morning and night", 早上8点、晚上8点."""
+    first, second = left.slots, right.slots
+    if not all(slots.keys() & {"hour", "part"} for slots in (first, second)) or _opens_a_range(passage, left):
+        return None
+    if ("hour" in first) != ("hour" in second) or not (left.firm or right.firm):
+        return None
+    between = passage.text[left.end : right.start]
+    is_exact = all(slots.keys() & {"meridiem", "part"} for slots in (first, second))
+    is_listed = passage.links("times", left, right) or (is_exact and not between.strip())
+    rest = without(second, CLOCK)
+    if not is_listed or (rest and not (first.keys() <= CLOCK and fit_together(without(first, CLOCK), rest))):
+        return None
+    more = [*first.get("more_times", []), only(second, CLOCK - {"more_times"}), *second.get("more_times", [])]
+    return Piece(rest | first | {"more_times": more}, left.start, right.end, True)
+
+
+def _opens_a_range(passage: Passage, piece: Piece) -> bool:
+    return bool(passage.role("between", piece)) or "between" in passage.text[piece.start : piece.end]
+
+
 def _span(passage: Passage, left: Piece, right: Piece) -> Piece | None:
-    between = passage.links("list", left, right) and passage.role("between", left)
+    between = passage.links("list", left, right) and _opens_a_range(passage, left)
     if left.until is not None or not (between or passage.links("range", left, right)):
         return None
     if passage.role("dropped", left):
@@ -140,12 +192,16 @@ def _span(passage: Passage, left: Piece, right: Piece) -> Piece | None:
     if left.slots.keys() <= QUALIFIERS or right.slots.keys() <= QUALIFIERS:
         return None
     start, end = left.slots, right.slots
+    if "lunar" in start and end.keys() == {"day"}:
+        end = end | {"lunar": True}
     if (start | end).keys() == {"year"} and not left.firm:
         return None
-    if start.keys() <= CLOCK and "hour" in end and "every" in end:
+    if start.keys() <= CLOCK and "hour" in end and ("every" in end or levels(end)):
         start, end = start | without(end, CLOCK), only(end, CLOCK)
     elif "every" in end:
         return None
+    elif end.keys() == {"hour"} and "day" in start and "hour" not in start and passage.mark_of(right):
+        end = {"day": end["hour"]}  # "The 3rd to 8"
     elif end.keys() <= CLOCK and "hour" not in start:
         # "Friday until 3pm" names one time, on that day.
         return Piece(start | end, left.start, right.end, True) if fit_together(start, end) else None
@@ -158,6 +214,14 @@ def _apart(passage: Passage, left: Piece, right: Piece) -> Piece | None:
     in_sentence = passage.are_near(left, right, "sentence")
     if not fit_together(left.slots, right.slots):
         return None
+    marked = [piece for piece in (left, right) if passage.mark_of(piece)]
+    if len(marked) == 1 and not passage.are_near(left, right, "boundary"):
+        return None  # "Collect it on Friday, they shut at 6"
+    if len(marked) == 2 and left.until is None and not passage.role("dropped", left):
+        # "Every day, eye drops, 8am": the parser has vouched for both.
+        belongs = _completes(left.slots, right.slots) or _completes(right.slots, left.slots)
+        if belongs:
+            return replace(left, slots=left.slots | right.slots, end=right.end, until=right.until)
     if right.slots.keys() <= CLOCK:
         if "hour" in right.slots:
             belongs = left.firm and _takes_a_time(left.slots)
@@ -183,8 +247,12 @@ def _apart(passage: Passage, left: Piece, right: Piece) -> Piece | None:
     return replace(left, slots=slots, end=right.end, firm=firm, until=left.until or right.until)
 
 
+def _completes(day: Slots, clock: Slots) -> bool:
+    return _takes_a_time(day) and clock.keys() <= CLOCK | (_WITHIN_A_DAY if "every" in day else set())
+
+
 def _takes_a_time(slots: Slots) -> bool:
-    return bool(slots.keys() & {"day", "day_step", "weekday", "holiday", "left", "every", "shift"})
+    return bool(levels(slots) & {Level.DAY, Level.WEEKDAY} or slots.keys() & {"every", "shift"})
 
 
 def _narrows(passage: Passage, left: Piece, right: Piece) -> bool:

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from math import inf
 
+from assistant.core.dates.recurrence import moved
 from assistant.core.dates.schedule import (
     DAY,
     Period,
@@ -16,9 +17,9 @@ from assistant.core.dates.schedule import (
     starts_at,
 )
 from assistant.core.resources import table
-from assistant.understand.dates.clock import is_open
+from assistant.understand.dates.clock import is_open, with_hours
 from assistant.understand.dates.passage import Passage
-from assistant.understand.dates.repeats import repeated, yearly
+from assistant.understand.dates.repeats import repeated, several_times, yearly
 from assistant.understand.dates.resolution import days_spanned, resolved
 from assistant.understand.dates.rules import Piece
 from assistant.understand.dates.slots import CLOCK, PINNING, Lean, Level, Slots, levels, only, without
@@ -51,13 +52,12 @@ Dated = tuple[Mention, Schedule]
 
 def read_dates(text: str, said_at: datetime) -> list[Reading]:
     passage = Passage(text)
-    pieces = dates(passage, phrases(passage, limit=inf))
-    found = _in_runs(passage, _schedules(passage, mentions(passage, pieces, said_at), said_at))
+    found = dated(passage, dates(passage, phrases(passage, limit=inf)), said_at)
     return [Reading(schedule, *passage.origin(m.piece.start, m.piece.end)) for m, schedule in found]
 
 
 def read_schedule(text: str, said_at: datetime) -> Schedule | None:
-    """The one date that a statement is about."""
+    """The one date that a statement is about, by the grammar alone."""
     passage = Passage(text)
     return best_schedule(passage, dates(passage, phrases(passage)), said_at)
 
@@ -65,22 +65,27 @@ def read_schedule(text: str, said_at: datetime) -> Schedule | None:
 def best_schedule(
     passage: Passage, pieces: list[Piece], said_at: datetime, lean: Lean = 0
 ) -> Schedule | None:
-    """The weightiest of the pieces' dates. `lean` stands in where the text has no tense."""
+    found = dated(passage, pieces, said_at, lean)
+    return weightiest(passage, found, said_at)[1] if found else None
+
+
+def dated(passage: Passage, pieces: list[Piece], said_at: datetime, lean: Lean = 0) -> list[Dated]:
+    """The real dates among the pieces. `lean` stands in where the text has no tense."""
     found = [replace(m, lean=m.lean or lean) for m in mentions(passage, pieces, said_at)]
-    ranked = [
-        (_weight(passage, m, each, said_at), each)
-        for m, each in _in_runs(passage, _schedules(passage, found, said_at))
-    ]
-    return max(ranked, key=lambda pair: pair[0])[1] if ranked else None
+    return _in_runs(passage, _schedules(passage, found, said_at))
+
+
+def weightiest(passage: Passage, found: list[Dated], said_at: datetime) -> Dated:
+    return max(found, key=lambda each: _weight(passage, each[0], each[1], said_at))
 
 
 def mentions(passage: Passage, pieces: list[Piece], said_at: datetime) -> list[Mention]:
     """The pieces with their tense, and with what they leave to their setting filled in."""
-    starts = [piece.start for piece in pieces[1:]] + [len(passage.text)]
     zone = named_zone(said_at).key
     found: list[Mention] = []
-    for piece, end in zip(pieces, starts, strict=False):
+    for piece, following in zip_longest(pieces, pieces[1:]):
         previous = found[-1] if found else None
+        end = following.start if following else len(passage.text)
         lean = passage.lean(piece, previous.piece.end if previous else 0, end)
         slots = _ordered(piece.slots, passage, zone)
         if previous and passage.are_near(previous.piece, piece, "sentence"):
@@ -91,15 +96,18 @@ def mentions(passage: Passage, pieces: list[Piece], said_at: datetime) -> list[M
                 )
                 | slots
             )
+        if slots.keys() == {"day"} and following and passage.links("list", piece, following):
+            slots = only(following.slots, {"month", "month_step", "year"}) | slots  # "21 and 22 May"
+        if {"month", "day"} <= slots.keys() and passage.role("lunar", piece):
+            slots = slots | {"lunar": True}
         if "hour" in slots and is_open(slots):
             slots = slots | next(
                 (Slots(part=p) for p in ("morning", "evening") if passage.mentions(p, piece)), Slots()
             )
-        found.append(
-            Mention(
-                replace(piece, slots=slots, until=piece.until and _ordered(piece.until, passage, zone)), lean
-            )
-        )
+        until = piece.until and _ordered(piece.until, passage, zone)
+        if "times_a_day" in slots or "hours_apart" in slots or (passage.is_task and not until):
+            slots = with_hours(slots, said_at)
+        found.append(Mention(replace(piece, slots=slots, until=until), lean))
     return found
 
 
@@ -128,6 +136,8 @@ def _schedules(passage: Passage, found: list[Mention], said_at: datetime) -> Ite
 def _is_partial(passage: Passage, found: list[Mention], index: int) -> bool:
     """Whether date words beside it were left unread. A wrong date is worse than none."""
     piece, around = found[index].piece, [each.piece for each in found[max(index - 1, 0) : index + 2]]
+    if passage.mark_of(piece):  # Its unread words are known, and are told to the user.
+        return bool(passage.role("unread", piece)) and "every" not in piece.slots
     is_framed = any(passage.links("frame", left, right) for left, right in pairwise(around))
     return "every" not in piece.slots and bool(is_framed or passage.role("unread", piece))
 
@@ -218,6 +228,8 @@ def _bounding(passage: Passage, found: list[Mention], index: int) -> list[int]:
 def _is_standing(passage: Passage, mention: Mention, is_bounded: bool) -> bool:
     """Whether the words tell of a habit, a rate or a duration, and not of something with a date."""
     slots, lean = mention.piece.slots, mention.lean
+    if passage.mark_of(mention.piece):
+        return slots.get("only") == "questions" or ("every" in slots and lean < 0)
     if slots.get("only") == "questions" or (slots.get("only") == "ahead" and lean < 0):
         return True
     if "every" in slots:
@@ -258,6 +270,12 @@ def _schedule(passage: Passage, mention: Mention, limits: list[Mention], said_at
             slots = only(limit.slots, CLOCK | {"length", "count"}) | slots
         return repeated(slots, piece.until, bounds, said_at)
     once = resolved(piece.slots, piece.until, said_at, mention.lean)
+    if names_today(piece, said_at) and mention.lean > 0 and passage.mark_of(piece):
+        # Who means today says "today", unless there is an hour or an evening still to come.
+        is_ahead = starts_at(once, named_zone(said_at)) > said_at or piece.slots.keys() & CLOCK == {"part"}
+        once = once if is_ahead else moved(once, said_at.date() + 7 * DAY)
+    if "more_times" in piece.slots and precision(once) == "time":
+        return several_times(once, piece.slots)
     is_one_day = precision(once) == "day" and once.until is None and "shift" not in piece.slots
     is_dated = {"month", "day"} <= piece.slots.keys()
     if is_one_day and (
@@ -265,6 +283,11 @@ def _schedule(passage: Passage, mention: Mention, limits: list[Mention], said_at
     ):
         return yearly(piece.slots, None, said_at, mention.lean or 1)
     return once
+
+
+def names_today(piece: Piece, said_at: datetime) -> bool:
+    """Whether it is a bare weekday, said on that weekday."""
+    return without(piece.slots, CLOCK) == {"weekday": said_at.weekday()} and not levels(piece.until or {})
 
 
 def _weight(passage: Passage, mention: Mention, schedule: Schedule, said_at: datetime) -> tuple[bool, ...]:
@@ -286,4 +309,5 @@ def _weight(passage: Passage, mention: Mention, schedule: Schedule, said_at: dat
         not passage.role("topic", piece),
         is_timed,
         precision(schedule) == "day" and (days.first == days.last or piece.until is not None),
+        "holiday" not in piece.slots,
     )

@@ -1,0 +1,160 @@
+"""The date of what the user tells: the parser says what each phrase is for, and the grammar what it means."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from assistant.core.catalogue import Language, say
+from assistant.core.dates import Schedule, describe_day, starts_at
+from assistant.core.dates.schedule import days_touched, named_zone, precision
+from assistant.understand.dates.clock import HALF_DAY, is_open
+from assistant.understand.dates.passage import Mark, Passage
+from assistant.understand.dates.rules import Piece
+from assistant.understand.dates.slots import CLOCK, PINNING, Slots, without
+from assistant.understand.dates.spans import dates, phrases
+from assistant.understand.dates.statements import Dated, dated, names_today, weightiest
+
+Occasions = Callable[[str], date | None]
+"""The next day of "mum's birthday", if it is known."""
+
+# A day and month are in doubt if they were put this far off, since the other year is so much nearer.
+_FAR = timedelta(days=270)
+# People keep these hours both in the morning and in the evening.
+_EITHER_HALF = range(6, 9)
+
+
+@dataclass(frozen=True)
+class Purposes:
+    """What the parser made of a text."""
+
+    marks: Sequence[Mark]
+    is_plan: bool
+    """It tells of an event or a task, and so is likely to have a date even where none is marked."""
+    is_task: bool
+    is_surely_past: bool
+
+
+@dataclass(frozen=True)
+class Told:
+    """A statement's date, and what its teller should hear about how it was read."""
+
+    schedule: Schedule | None
+    is_past: bool = False
+    """The parser took it for the day of something that has happened."""
+    unread: tuple[str, ...] = ()
+    not_kept: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
+
+    def warnings(self, lang: Language) -> list[str]:
+        lines = [say(lang, "when.unread", words=words) for words in self.unread]
+        lines += [say(lang, "when.not_kept", words=words) for words in self.not_kept]
+        if self.schedule:
+            start = starts_at(self.schedule, ZoneInfo(self.schedule.zone))
+            values = {"year": start.year, "day": describe_day(start.date(), lang)}
+            values |= {"time": f"{start:%H:%M}", "other": f"{start + HALF_DAY:%H:%M}"}
+            lines += [say(lang, f"when.doubt_{doubt}", **values) for doubt in self.doubts]
+        return lines
+
+
+def read_told(
+    text: str,
+    said_at: datetime,
+    purposes: Purposes | None,
+    is_task: bool = False,
+    occasions: Occasions = lambda _: None,
+) -> Told:
+    """With no purposes, or none marked in a plan, every phrase that the grammar finds is a candidate."""
+    marks, is_task = purposes.marks if purposes else (), is_task or bool(purposes and purposes.is_task)
+    passage = Passage(text, marks, is_task)
+    pieces = dates(passage, [_with_occasion(piece, occasions) for piece in phrases(passage)])
+    found = dated(passage, pieces, said_at, lean=1 if is_task else 0)
+    if marked := [each for each in found if passage.mark_of(each[0].piece)]:
+        found = marked
+    elif purposes and not (purposes.is_plan or is_task):
+        # No habit, size or opening hour is "yesterday" or "3 May", whatever the parser has overlooked.
+        found = [each for each in found if _is_one_known_day(each[0].piece.slots)]
+
+    def words(start: int, end: int) -> str:
+        return text[slice(*passage.origin(start, end))]
+
+    unread = tuple(dict.fromkeys(words(*each) for each in _unread(passage, pieces, found)))
+    if not found:
+        return Told(None, unread=unread)
+    best = mention, schedule = weightiest(passage, found, said_at)
+    piece, mark = mention.piece, passage.mark_of(mention.piece)
+    doubts = tuple(_doubts(best, said_at))
+    if "year" in doubts and mention.lean < 0 and not (purposes and purposes.is_surely_past):
+        ahead = replace(piece, slots=piece.slots | {"lean": 1})
+        schedule = next((each for _, each in dated(passage, [ahead], said_at)), schedule)
+        mark = None
+    others = (
+        m.piece for m, each in found if m is not mention and _is_lost(passage, (m, each), best, said_at)
+    )
+    not_kept = tuple(words(other.start, other.end) for other in others)
+    return Told(schedule, bool(mark and mark.lean < 0), unread, not_kept, doubts)
+
+
+def _with_occasion(piece: Piece, occasions: Occasions) -> Piece:
+    if "occasion" not in piece.slots or not (day := occasions(piece.slots["occasion"])):
+        return piece
+    known: Slots = {"year": day.year, "month": day.month, "day": day.day}
+    return replace(piece, slots=without(piece.slots, {"occasion"}) | known)
+
+
+def _is_one_known_day(slots: Slots) -> bool:
+    return "every" not in slots and ("day_step" in slots or {"month", "day"} <= slots.keys())
+
+
+def _unread(passage: Passage, pieces: list[Piece], found: list[Dated]) -> Iterator[tuple[int, int]]:
+    """The words of a date that no rule took in, and the dates that do not exist."""
+    wholes = [mention.piece for mention, _ in found]
+    if not passage.marks:
+        named = (
+            p for p in pieces if p.slots.keys() & {"left", "occasion"} or {"month", "day"} <= p.slots.keys()
+        )
+        yield from ((piece.start, piece.end) for piece in named if not found)
+        return
+    # The days that bound a rule are a part of it, though they stand apart.
+    repeats = any("every" in whole.slots for whole in wholes)
+    read = [
+        piece
+        for piece in passage.marked_pieces
+        if repeats or not piece.slots or any(whole.start <= piece.start < whole.end for whole in wholes)
+    ]
+    read += [Piece({}, start, end, True) for _, start, end in passage.search("notice") if found]
+    for mark in passage.marks:
+        # "The other day" has no day to lose, and nothing will fail to ring for it.
+        if mark.lean >= 0 and (stretch := passage.unread(mark, read)):
+            yield stretch
+
+
+def _doubts(best: Dated, said_at: datetime) -> Iterator[str]:
+    """The names of the guesses that the reading rests on."""
+    (mention, schedule), zone = best, named_zone(said_at)
+    slots, start = mention.piece.slots, starts_at(schedule, zone)
+    is_exact = "day" in slots and precision(schedule) in ("day", "time")
+    is_open_year = "month" in slots and not slots.keys() & (PINNING | {"step", "lunar", "holiday"})
+    if is_exact and is_open_year and not schedule.repeats and abs(start - said_at) > _FAR:
+        yield "year"
+    is_off = slots.get("weekday", start.weekday()) != start.weekday()
+    if is_exact and is_off and "shift" not in slots and not schedule.repeats:
+        yield "weekday"
+    if mention.lean >= 0 and names_today(mention.piece, said_at):
+        yield "week"
+    if "hour" in slots and is_open(slots) and slots["hour"] in _EITHER_HALF and mention.lean >= 0:
+        is_settled = mention.piece.until or "more_times" in slots or slots.keys() <= CLOCK
+        if not is_settled and not (start.date() == said_at.date() and start.hour > 12):
+            yield "hour"
+
+
+def _is_lost(passage: Passage, other: Dated, best: Dated, said_at: datetime) -> bool:
+    """Whether a second date is one to come, which the kept one does not cover."""
+    (mention, schedule), kept = other, best[1]
+    is_vague = precision(schedule) not in ("day", "time") and not passage.mark_of(mention.piece)
+    if is_vague or passage.role("dropped", mention.piece):
+        return False
+    zone = named_zone(said_at)
+    is_same = days_touched(schedule, zone).overlaps(days_touched(kept, zone))
+    is_ahead = bool(schedule.repeats) or starts_at(schedule, zone) > said_at
+    return is_ahead and not (is_same and precision(schedule) != "time" and not schedule.repeats)
