@@ -42,22 +42,11 @@ def test_everyday_commands_import_nothing_heavy(cli, imported_by, arguments):
     assert imported_by(*arguments) & HEAVY == set()
 
 
-def test_the_executor_leaves_langchain_community_out_but_within_reach():
-    program = """
-import sys, assistant.agent.executor
-print("langchain_community" in sys.modules)
-from assistant.llm.community import community_class
-print(community_class("utilities.searx_search", "SearxSearchWrapper").__name__)
-"""
-    assert python(program, "-W", "error::DeprecationWarning") == (0, "False\nSearxSearchWrapper\n", "")
-
-
 WARM_UP_TWICE = """
 import threading
-from assistant.config import load_settings
+from assistant.core.config import load_settings
 from assistant.profile import Profile
-from assistant.context import Context
-from assistant.reporting import Reporter
+from assistant.core.context import Context
 profile = Profile(Context(load_settings()))
 profile.warm_up()
 profile.warm_up()

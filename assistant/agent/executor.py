@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
+from langchain_classic.agents import AgentExecutor, BaseMultiActionAgent
 from langchain_core.agents import AgentAction, AgentFinish
 from langchain_core.tools import StructuredTool
 from langsmith import tracing_context
@@ -17,10 +18,6 @@ from assistant.core.context import Context
 from assistant.core.resources import prompt_piece
 from assistant.core.steps import Call, Plan, Result, Step
 from assistant.operations.tool import Tool, faults
-from assistant.remote.llm.community import community_hidden
-
-with community_hidden():
-    from langchain_classic.agents import AgentExecutor, BaseMultiActionAgent
 
 Perform = Callable[[Tool[Any, Any], Call], Result[Any]]
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import IO, Any, NoReturn, cast
 
-from assistant.core.text import decode
+from assistant.core.text import encoding_of
 
 PATIENCE_SECONDS = 0.7
 _UTF_16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
@@ -82,12 +82,5 @@ def lines(longest: int) -> Iterator[str]:
         rest = line
         while len(rest) > longest + 1 and not rest.endswith("\n"):
             rest = text.readline(longest + 2)
-        yield line if len(line) > longest + 1 else _decoded(line.encode(errors="surrogateescape"), local)
-
-
-def _decoded(line: bytes, local: str) -> str:
-    """UTF-8 whatever the locale, since other encodings hardly ever make valid UTF-8."""
-    for encoding in ("utf-8-sig", local):
-        with suppress(UnicodeDecodeError):
-            return line.decode(encoding)
-    return decode(line) or line.decode(errors="replace")
+        data = line.encode(errors="surrogateescape")
+        yield line if len(line) > longest + 1 else data.decode(encoding_of(data, local) or "utf-8", "replace")

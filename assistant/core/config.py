@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import tomllib
 import unicodedata
 from collections.abc import Mapping
 from datetime import datetime, time
@@ -24,12 +23,11 @@ from pydantic import (
 )
 
 from assistant.core.catalogue import Language, Phrase, system_language
+from assistant.core.config_sources import APP, exported, field_name, home_in, saved, text_of, usual_home
 from assistant.core.disk import private_folder, replacing
 from assistant.core.errors import SettingError
-from assistant.core.text import decode
 from assistant.core.zone import zone_name
 
-APP = "personal-knowledge-assistant"
 Origin = Literal["flag", "environment", "file", "default"]
 
 
@@ -89,7 +87,7 @@ class Settings(BaseModel):
     )
 
     home: Folder = Field(
-        default_factory=lambda: platformdirs.user_data_path(APP, appauthor=False),
+        default_factory=usual_home,
         description="Holds all user data and `config.toml`. Default: the platform's data folder.",
     )
     profile: str = Field("default", min_length=1, max_length=60, description="A separate memory; any name.")
@@ -222,13 +220,12 @@ def load_settings(
     """The settings in force, by default for this process. A flag of None counts as not given."""
     given = {name: value for name, value in flags.items() if value is not None}
     variables = os.environ if environment is None else environment
-    exported = _exported(variables)
-    default_home = Settings.model_fields["home"].get_default(call_default_factory=True)
-    path = Path(str({**exported, **given}.get("home", default_home))).expanduser() / "config.toml"
+    from_variables = _exported(variables)
+    path = home_in(from_variables | given) / "config.toml"
     layers: dict[Origin, dict[str, Any]] = {
         "default": {"lang": system_language(variables)},
         "file": _read(path),
-        "environment": exported,
+        "environment": from_variables,
         "flag": given,
     }
     values, origins = _merged(layers)
@@ -253,10 +250,10 @@ def load_settings(
 
 def _exported(variables: Mapping[str, str]) -> dict[str, Any]:
     """The settings among these variables. A table is given as JSON."""
-    named = {name.lower(): value for name, value in variables.items() if value}
+    named = exported(variables)
     values: dict[str, Any] = {}
     for name, field in Settings.model_fields.items():
-        if value := named.get(f"assistant_{name}"):
+        if value := named.get(name):
             try:
                 values[name] = json.loads(value) if get_origin(field.annotation) is dict else value
             except ValueError as error:
@@ -279,40 +276,25 @@ def _merged(layers: dict[Origin, dict[str, Any]]) -> tuple[dict[str, Any], dict[
     return values, origins
 
 
-def _field_name(key: str) -> str:
-    """`City`, `ASSISTANT_CITY` and `chroma-url` all name a setting."""
-    return key.strip().lower().replace("-", "_").removeprefix("assistant_")
-
-
-def _text_of(path: Path) -> str:
-    text = decode(path.read_bytes()) if path.is_file() else ""
-    if text is None:
-        raise SettingError("settings.bad_file", path=path, cause=Phrase("settings.binary"))
-    return "\n".join(text.splitlines()) + "\n" if text else ""
-
-
 def _read(path: Path) -> dict[str, Any]:
-    try:
-        values = {_field_name(key): value for key, value in tomllib.loads(_text_of(path)).items()}
-    except tomllib.TOMLDecodeError as error:
-        raise SettingError("settings.bad_file", path=path, cause=error) from error
+    values = saved(path)
     if "home" in values:
         raise SettingError("settings.home_in_file", path=path)
     for heading, entries in values.items():
         # A line added at the end of the file belongs to the last [table], whatever was meant.
         for name in entries if isinstance(entries, dict) else ():
-            if _field_name(name) in Settings.model_fields:
+            if field_name(name) in Settings.model_fields:
                 raise SettingError("settings.in_table", name=name, heading=heading, path=path)
-    return {name: value for name, value in values.items() if value != ""}
+    return values
 
 
 def save_settings(settings: Settings, **values: str | dict[str, str]) -> None:
     """Writes values to `config.toml`, keeping its comments. A dict adds to the table of that name."""
     import tomlkit
 
-    document = tomlkit.parse(_text_of(settings.config_file))
+    document = tomlkit.parse(text_of(settings.config_file))
     for name, value in values.items():
-        key = next((key for key in document if _field_name(key) == name), name)
+        key = next((key for key in document if field_name(key) == name), name)
         if isinstance(value, dict):
             # Inline, so that a setting typed below it does not fall into it.
             document.setdefault(key, tomlkit.inline_table()).update(value)

@@ -9,6 +9,7 @@ from typing import Any, Literal
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 _HAN = re.compile(f"[{HAN}]")
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "gb18030", "big5", "cp1252")
+_CODE_PAGES = {"gbk": "gb18030", "gb18030": "gb18030", "big5": "big5", "cp950": "big5", "cp1252": "cp1252"}
 _COLOUR_CODE = r"\x1b\[[0-9;?]*+[A-Za-z]"
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -66,12 +67,17 @@ def without_colours(text: str) -> str:
     return re.sub(_COLOUR_CODE, "", text)
 
 
-def encoding_of(data: bytes) -> str | None:
-    """The encoding of a text file's bytes, or None if they are binary."""
+def encoding_of(data: bytes, local: str = "utf-8") -> str | None:
+    """The encoding of a text's bytes, or None if they are binary. A `local` code page narrows the choice."""
     import chardet
 
+    page = _CODE_PAGES.get(codecs.lookup(local).name)
     data = re.sub(_COLOUR_CODE.encode(), b"", data)
-    return chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) or 1)["encoding"]
+    among, otherwise = ("utf-8", "utf-8-sig", page) if page else _ENCODINGS, page or "cp1252"
+    found = chardet.detect(
+        data, include_encodings=among, no_match_encoding=otherwise, max_bytes=len(data) or 1
+    )
+    return found["encoding"]
 
 
 def unusual(encoding: str) -> str | None:

@@ -6,7 +6,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from assistant.core.config import APP, Settings, save_settings
+from assistant.core.config import Settings, save_settings
+from assistant.core.config_sources import APP
 from assistant.core.disk import private_folder, replacing
 from assistant.core.errors import InputError
 from assistant.server import address

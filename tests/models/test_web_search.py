@@ -1,4 +1,3 @@
-import subprocess
 import sys
 
 import pytest
@@ -71,10 +70,3 @@ def test_duckduckgo_names_its_missing_package(monkeypatch):
     monkeypatch.setitem(sys.modules, "ddgs", None)
     with pytest.raises(UnavailableError, match="pip install 'ddgs'"):
         search_web(load_settings(web_search="duckduckgo"), "a")
-
-
-def test_the_sunset_warning_is_silenced():
-    code = "from assistant.llm.community import community_class as c\n"
-    code += "c('utilities.searx_search', 'SearxResults')"
-    ended = subprocess.run([sys.executable, "-W", "always", "-c", code], capture_output=True, text=True)
-    assert ended.returncode == 0 and "sunset" not in ended.stderr

@@ -178,6 +178,12 @@ def test_a_second_machine_uses_the_same_memory_and_keeps_none(remote, command, h
     assert not home.exists()
 
 
+def test_a_second_machine_that_denies_writes_gets_none(remote, command):
+    assert command("ask", "I like tea", ASSISTANT_WRITES="Deny").code == 1
+    assert command("ask", "I like tea", ASSISTANT_WRITES="never").code == 1
+    assert command("memory", "list", "--json").json == []
+
+
 def test_the_server_itself_refuses_what_is_not_remote(remote, tmp_path, capfd):
     from assistant.cli.relay.link import Link
 

@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any
 from assistant import __version__
 from assistant.cli import streams
 from assistant.cli.relay import routes
-from assistant.cli.relay.outline import Outline
+from assistant.core.catalogue import say, system_language, wanted_language
+from assistant.core.config_sources import exported, home_in, saved
+from assistant.core.errors import SettingError
 from assistant.core.text import printable
 from assistant.server import address
 
@@ -25,7 +27,10 @@ def relayed(arguments: list[str]) -> int | None:
     if "_ASSISTANT_COMPLETE" in os.environ or command.endswith("-completion"):
         return None
     streams.prepare()
-    client = Client(Outline(), arguments)
+    try:
+        client = Client(arguments)
+    except (SettingError, OSError):  # The command says what is wrong with the settings.
+        return None
     if client.remote:
         if refused := routes.obstacle(arguments, is_local=False):
             return client.complain("serve.not_remotely", what=refused)
@@ -39,8 +44,12 @@ def relayed(arguments: list[str]) -> int | None:
 
 
 class Client:
-    def __init__(self, outline: Outline, arguments: list[str]) -> None:
-        self.outline, self.arguments, self.remote = outline, arguments, outline.get("server")
+    def __init__(self, arguments: list[str]) -> None:
+        self.arguments, self.home = arguments, home_in(variables := exported(os.environ))
+        # Unchecked, since checking takes longer than a server's answer. Whoever runs the command checks them.
+        values = saved(self.home / "config.toml") | variables
+        self._settings = {name: str(value).strip() for name, value in values.items()}
+        self.remote = self._settings.get("server")
 
     def run(self, chat: dict[str, Any] | None = None) -> int | None:
         """None if no server took it, which is never so for one elsewhere."""
@@ -69,8 +78,7 @@ class Client:
             raise
 
     def link(self) -> "Link | None":
-        outline = self.outline
-        found = None if self.remote else address.published(outline.home)
+        found = None if self.remote else address.published(self.home)
         if not self.remote and not (found and _is_ours(found)):
             return None
         from assistant.cli.relay.link import Link
@@ -81,18 +89,22 @@ class Client:
             return Link(
                 "http://localhost", found.token, {**zone, "environment": dict(os.environ)}, found.socket
             )
-        named = {"profile": outline.get("profile"), "lang": outline.get("lang"), "locale": outline.locale}
-        url = self.remote or ""
-        return Link(url, outline.get("token") or "", {**zone, **named})
+        settings = self._settings
+        named = {name: settings[name] for name in ("profile", "lang", "writes") if settings.get(name)}
+        return Link(
+            self.remote or "", settings.get("token", ""), {**zone, **named, "locale": system_language()}
+        )
 
     def complain(self, key: str, /, **values: object) -> int:
-        print(printable(self.outline.say(key, **values)), file=sys.stderr)
+        lang = wanted_language({**os.environ, "ASSISTANT_LANG": self._settings.get("lang", "")})
+        print(printable(say(lang, key, **values)), file=sys.stderr)
         return 1
 
     def _start_a_server(self) -> None:
         """For the next command. A server that the user started is theirs to replace."""
-        home = self.outline.home
-        if not (self.outline.is_resident and all(s.isatty() for s in (sys.stdin, sys.stdout, sys.stderr))):
+        home = self.home
+        is_wanted = self._settings.get("resident", "").lower() not in ("false", "f", "no", "n", "off", "0")
+        if not (is_wanted and all(s.isatty() for s in (sys.stdin, sys.stdout, sys.stderr))):
             return
         found = address.published(home)
         if address.is_running(home) and not (found and found.background):

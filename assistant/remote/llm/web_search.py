@@ -9,7 +9,6 @@ import httpx2
 from assistant.core.config import Settings
 from assistant.core.errors import InputError, UnavailableError
 from assistant.core.text import printable, shortened
-from assistant.remote.llm.community import community_class
 from assistant.remote.llm.proxies import transport_for
 
 RESULTS = 5
@@ -78,10 +77,11 @@ def _searxng(settings: Settings, query: str) -> Rows:
 
 
 def _duckduckgo(settings: Settings, query: str) -> Rows:
-    wrapper = community_class("utilities.duckduckgo_search", "DuckDuckGoSearchAPIWrapper")
+    from langchain_community.utilities.duckduckgo_search import DuckDuckGoSearchAPIWrapper
+
     try:
         # The defaults would keep to the past year, and send the query to other engines as well.
-        return list(wrapper(backend="duckduckgo", time=None).results(query, RESULTS))
+        return list(DuckDuckGoSearchAPIWrapper(backend="duckduckgo", time=None).results(query, RESULTS))
     except ImportError as error:
         raise UnavailableError("models.needs_package", what="DuckDuckGo", package="ddgs") from error
     except Exception as error:

@@ -12,10 +12,10 @@ import os
 import queue
 import secrets
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Request, Response
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from assistant.core.catalogue import Language
 from assistant.core.config import Settings, load_settings
@@ -28,6 +28,7 @@ from assistant.server.state import State
 
 router = APIRouter(include_in_schema=False)
 _BUFFER = 65_536
+_STRICTER = ("allow", "ask", "deny")
 # Libraries read these from the process, so a caller with other values would get another answer.
 _PROCESS_WIDE = ("_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR", "XDG_CACHE_HOME", "HF_ENDPOINT", "HF_HUB_OFFLINE")
 
@@ -65,6 +66,9 @@ class Command(Addressed):
     arguments: list[str]
     screen: Screen = Screen()
     locale: Language = "en"
+    writes: Annotated[Literal["allow", "ask", "deny"], BeforeValidator(lambda word: str(word).lower())] = (
+        "allow"
+    )
     chat: ChatStep | None = None
     environment: dict[str, str] | None = None
 
@@ -106,6 +110,7 @@ class Visitor:
         self.environment: Mapping[str, str] = command.environment or {
             **os.environ,
             "ASSISTANT_PROFILE": own.profile,
+            "ASSISTANT_WRITES": max(own.writes, command.writes, key=_STRICTER.index),
             "LC_ALL": command.locale,
             **({"ASSISTANT_LANG": command.lang} if command.lang else {}),
         }
@@ -160,7 +165,8 @@ Runner = Callable[[Visitor], int]
 @router.post("/v1/commands")
 async def run_command(caller: Calling, request: Request, command: Command) -> Job:
     state, run, waiting = caller.state, request.app.state.runner, request.app.state.visitors
-    is_local = request.scope["server"][1] is None  # A Unix socket has no port.
+    # A Unix socket has no port and, to an older uvicorn, no address at all.
+    is_local = (request.scope.get("server") or ("", None))[1] is None
     # Whoever could name a model's address would be sent the server's key.
     if command.environment is not None and not is_local:
         raise InputError("serve.no_settings")

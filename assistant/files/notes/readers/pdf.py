@@ -5,12 +5,12 @@ import logging
 import re
 
 import pypdf
+from langchain_community.document_loaders.parsers.pdf import PyPDFParser
 from langchain_core.documents.base import Blob
 
 from assistant.core.text import HAN
 from assistant.files.notes.document import Document, Section
 from assistant.files.notes.readers.pdf_forms import filled_in
-from assistant.remote.llm.community import community_class
 from assistant.store.sources.skipped import SkippedError
 
 MAX_PAGES = 3000
@@ -21,7 +21,7 @@ _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi",
 def read_pdf(data: bytes) -> Document:
     """A file that is locked only against copying or printing opens, with the empty password."""
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # It logs every flaw that it gets past.
-    parser = community_class("document_loaders.parsers.pdf", "PyPDFParser")(mode="page")
+    parser = PyPDFParser(mode="page")
     sections: list[Section] = []
     try:
         pages = pypdf.PdfReader(io.BytesIO(data)).pages
