@@ -13,7 +13,7 @@ from pathlib import Path
 from assistant.core.memory import fingerprint
 from benchmarks.generated import remark, sentence
 from benchmarks.processes import COMMAND, measured, surroundings
-from tests.compatibility.first_release import unpack_store
+from tests.compatibility.releases import unpack_store
 
 # A fifth of the sentences, so that every part of the reader has work.
 STRUCTURED = (
@@ -31,7 +31,7 @@ def _text(number: int) -> str:
 
 def run(memories: int = 100_000) -> dict[str, object]:
     with tempfile.TemporaryDirectory() as home, surroundings() as environment:
-        path = unpack_store(Path(home))
+        path = unpack_store(1, Path(home))
         with closing(sqlite3.connect(path)) as old, old:
             old.executemany(
                 """INSERT INTO memories (uid, text, fingerprint, kind, status, tags, importance, pinned,

@@ -1,9 +1,10 @@
-"""Programs written against the first release keep working. Anything may be added, if it is optional."""
+"""Programs written against any release keep working. Anything may be added, if it is optional."""
 
 import pytest
 
-from tests.compatibility import first_release
-from tests.compatibility.first_release import recorded
+from tests.compatibility import releases
+from tests.compatibility.releases import FORMATS, recorded
+from tests.server.conftest import serving
 
 
 def breaks(old, new):
@@ -19,23 +20,37 @@ def breaks(old, new):
             yield f"{name} takes another number of values"
 
 
+def broken(old, new):
+    assert old.keys() <= new.keys()
+    return [f"{name}: {fault}" for name in old for fault in breaks(old[name], new[name])]
+
+
+def missing(old, new):
+    return [(call, key) for call, keys in old.items() for key in keys if key not in new[call]]
+
+
 @pytest.mark.parametrize("part", ["commands", "tools"])
 def test_every_call_is_still_taken(part):
-    old, new = recorded(part), getattr(first_release, part)()
-    assert old.keys() <= new.keys()
-    assert [f"{name}: {fault}" for name in old for fault in breaks(old[name], new[name])] == []
+    now = getattr(releases, part)()
+    assert [fault for version in FORMATS for fault in broken(recorded(version, part), now)] == []
 
 
-def test_every_setting_keeps_its_name_and_default():
-    now = first_release.settings()
-    assert {name: now.get(name, "gone") for name in recorded("settings")} == recorded("settings")
+@pytest.mark.parametrize("version", FORMATS)
+def test_every_setting_keeps_its_name_and_default(version):
+    old, now = recorded(version, "settings"), releases.settings()
+    assert {name: now.get(name, "gone") for name in old} == old
 
 
-def test_every_json_key_keeps_its_place_and_type(home, tmp_path, monkeypatch):
-    first_release.unpack_store(home)
-    first_release.write_files(tmp_path)
+@pytest.mark.parametrize("version", FORMATS)
+def test_every_json_key_keeps_its_place_and_type(version, home, tmp_path, monkeypatch):
+    releases.unpack_store(version, home)
+    releases.write_files(tmp_path)
     monkeypatch.chdir(tmp_path)
-    now = first_release.shapes()
-    assert [
-        (call, key) for call, keys in recorded("shapes").items() for key in keys if key not in now[call]
-    ] == []
+    assert missing(recorded(version, "shapes"), releases.shapes(version)) == []
+
+
+def test_every_route_takes_and_gives_what_it_did(home):
+    releases.unpack_store(2, home)
+    with serving("127.0.0.1", False) as api:
+        assert broken(recorded(2, "routes"), releases.routes(api)) == []
+        assert missing(recorded(2, "responses"), releases.responses(api)) == []

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from assistant.cli.main import run
-from tests.compatibility.first_release import unpack_store
+from tests.compatibility.releases import unpack_store
 from tests.durability.support import SAVING, exit_code, signalled_command, texts
 
 IN_A_NAMESPACE = ["unshare", "--mount", "--map-root-user"]
@@ -91,7 +91,7 @@ def test_everything_can_be_read_and_taken_elsewhere(cli, embeddings, tmp_path, m
     cli("memory", "add", "Dentist on 16 April at 3pm")
     exit_code(signalled_command, signal.SIGKILL, SAVING, "add", "memory", "add", "我的护照放在书房抽屉里")
     next((tmp_path / "killed").rglob("*-shm")).unlink()
-    unpack_store(tmp_path / "first format")
+    unpack_store(1, tmp_path / "first format")
 
     child = [*IN_A_NAMESPACE, sys.executable, "-m", __name__, tmp_path]
     ended = subprocess.run(child, capture_output=True, text=True, cwd=Path(__file__).parents[2])

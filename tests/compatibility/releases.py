@@ -1,8 +1,8 @@
-"""What the first release stored and promised, and the means to ask any release the same.
+"""What each release stored and promised, and the means to ask any release the same.
 
-The files in `first_release/` were written by that release (commit 1df651e), and stay as they are:
+The files in `format_N/` were written by the release of that format, and stay as they are. From its checkout:
 
-    PYTHONPATH=ITS_CHECKOUT python tests/compatibility/first_release.py
+    PYTHONPATH=. python THIS_CHECKOUT/tests/compatibility/releases.py N
 """
 
 import gzip
@@ -16,7 +16,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from unittest.mock import patch
 
-RECORDED = Path(__file__).with_suffix("")
+FORMATS = (1, 2)
 NOW = "2026-03-10T09:00:00+08:00"
 CONFIG = 'city = "Paris"\nunits = "metric"\n\n[prices]\nscripted = {input = 1.0, output = 2.0}\n'
 FILES = {
@@ -91,21 +91,72 @@ CALLS = [
     "doctor",
 ]
 """Only the shape of what these print is promised."""
+SINCE_FORMAT_2 = {
+    "life": [
+        ["lists", "camping", "--add", "tent", "--add", "stove", "--add", "头灯"],
+        ["lists", "camping", "--done", "stove"],
+        ["memory", "add", "Lent Ivo £40"],
+        ["memory", "add", "Ivo's phone number is 555 0101"],
+        ["memory", "add", "Ivo's phone number is 555 0202"],
+        ["memory", "add", "Choir every Thursday at 7pm"],
+        ["memory", "edit", "26", "--skip", "2026-03-19", "--remind", "2 hours"],
+        ["ask", "The dentist has moved to 17 April at 4pm", "--offline"],
+    ],
+    "views": ["lists", "lists camping", "totals", "totals --with Ivo", "people Ivo", "memory history 25"],
+    "calls": [
+        "lists camping --add pegs",
+        "totals --by month",
+        "people",
+        "brief",
+        "review",
+        "report tea --offline",
+    ],
+}
+REQUESTS = {
+    "POST /v1/ask": {"text": "where is my passport"},
+    "POST /v1/memories": {"text": "Vet on Friday at 4pm", "tags": ["pets"], "remind": "1 hour"},
+    "PATCH /v1/memories/2": {"importance": 4},
+    "PATCH /v1/lists/camping": {"add": ["mat"], "done": ["tent"]},
+    "POST /v1/report": {"topic": "tea"},
+    "POST /v1/chat/completions": {"messages": [{"role": "user", "content": "where is my passport"}]},
+    **{
+        f"GET {path}": None
+        for path in (
+            *("/v1/memories?limit=3", "/v1/memories/11", "/v1/search?q=passport", "/v1/agenda?days=60"),
+            *("/v1/brief", "/v1/totals?with=Ivo", "/v1/lists", "/v1/lists/camping", "/v1/people"),
+            *("/v1/people/Ivo", "/v1/models", "/v1/status", "/healthz", "/v1/memories/999"),
+        )
+    },
+    "DELETE /v1/memories/2": None,
+}
+"""The server came with format 2."""
 
 
-def recorded(name):
-    return json.loads((RECORDED / f"{name}.json").read_text("utf-8"))
+def script(part, version):
+    first = {"life": LIFE, "views": VIEWS, "calls": CALLS}[part]
+    more = SINCE_FORMAT_2[part] if version >= 2 else []
+    # The calls that they follow name the next memory's id.
+    first = [re.sub(r"\b20\b", "27", call) for call in first] if more and part == "calls" else first
+    return first + more
 
 
-def unpack(name, path):
+def folder_of(version):
+    return Path(__file__).resolve().with_name(f"format_{version}")
+
+
+def recorded(version, name):
+    return json.loads((folder_of(version) / f"{name}.json").read_text("utf-8"))
+
+
+def unpack(version, name, path):
     path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     path.touch(mode=0o600)
-    path.write_bytes(gzip.decompress((RECORDED / f"{name}.db.gz").read_bytes()))
+    path.write_bytes(gzip.decompress((folder_of(version) / f"{name}.db.gz").read_bytes()))
     return path
 
 
-def unpack_store(home):
-    path = unpack("store", home / "profiles" / "default" / "memory.db")
+def unpack_store(version, home):
+    path = unpack(version, "store", home / "profiles" / "default" / "memory.db")
     (home / "config.toml").touch(mode=0o600)
     (home / "config.toml").write_text(CONFIG)
     return path
@@ -141,8 +192,28 @@ def shape(value, path=""):
     return {path, f"{path}: {kind}" if kind else path}
 
 
-def shapes():
-    return {command: sorted(shape(value)) for command, value in answers(CALLS).items()}
+def shapes(version):
+    return {command: sorted(shape(value)) for command, value in answers(script("calls", version)).items()}
+
+
+def responses(api):
+    sent = {line: api.request(*line.split(), json=body) for line, body in REQUESTS.items()}
+    return {line: sorted({f"status {each.status_code}", *shape(each.json())}) for line, each in sent.items()}
+
+
+def routes(api):
+    """Each route's parameters and the fields of its body."""
+    described = api.get("/openapi.json").json()
+
+    def taken(operation):
+        named = {each["name"]: each["required"] for each in operation.get("parameters", ())}
+        for name in re.findall(r"schemas/(\w+)", json.dumps(operation.get("requestBody"))):
+            body = described["components"]["schemas"][name]
+            named |= {f"body.{field}": field in body.get("required", ()) for field in body["properties"]}
+        return {name: {"required": required, "choices": []} for name, required in named.items()}
+
+    paths = described["paths"].items()
+    return {f"{verb} {path}": taken(each) for path, verbs in paths for verb, each in verbs.items()}
 
 
 def commands():
@@ -178,9 +249,9 @@ def commands():
 
 
 def settings():
-    from assistant.core.config import Settings
+    from assistant.cli.session import Session
 
-    fields = Settings.model_fields
+    fields = type(Session().settings).model_fields
     return {name: None if field.default_factory else field.default for name, field in fields.items()}
 
 
@@ -208,7 +279,7 @@ def tools():
     }
 
 
-def record(folder=Path("/tmp/first-release")):
+def record(version, folder=Path("/tmp/release-record")):
     from tests.servers.open_meteo import OpenMeteo
     from tests.servers.openai_compatible import ModelServer, says
 
@@ -221,28 +292,35 @@ def record(folder=Path("/tmp/first-release")):
     os.environ.update(ASSISTANT_HOME=str(folder / "home"), ASSISTANT_LANG="en", TZ="Asia/Shanghai")
     with patch.dict(os.environ, ASSISTANT_NOW="2026-03-03T09:00"):
         printed(*LIFE[0])  # So that it is said again.
-    os.environ["ASSISTANT_NOW"] = NOW
+    os.environ.update(ASSISTANT_NOW=NOW, ASSISTANT_RESIDENT="false", ASSISTANT_DESKTOP="false")
     with ModelServer() as model, patch.dict(os.environ, model.environment):
         model.script(says("Good morning."))
         printed("ask", "hello there", "--model", "openai:scripted")
-    for arguments in LIFE:
+    for arguments in script("life", version):
         printed(*arguments)
     printed("backup", "backup.db")
 
-    RECORDED.mkdir(exist_ok=True)
+    (kept := folder_of(version)).mkdir()
     for name, path in {"store": "home/profiles/default/memory.db", "backup": "backup.db"}.items():
-        (RECORDED / f"{name}.db.gz").write_bytes(gzip.compress(Path(path).read_bytes(), mtime=0))
-    (RECORDED / "export.jsonl").write_text(printed("memory", "export"), encoding="utf-8")
+        (kept / f"{name}.db.gz").write_bytes(gzip.compress(Path(path).read_bytes(), mtime=0))
+    (kept / "export.jsonl").write_text(printed("memory", "export"), encoding="utf-8")
     with OpenMeteo() as weather, patch.dict(os.environ, weather.environment):
-        found = {"contents": answers(VIEWS), "shapes": shapes()}
+        found = {"contents": answers(script("views", version)), "shapes": shapes(version)}
+        if version >= 2:
+            from tests.server.conftest import serving
+
+            with patch.dict(os.environ, ASSISTANT_HOME=str(folder / "served")):
+                unpack_store(version, folder / "served")
+                with serving("127.0.0.1", False) as api:
+                    found |= {"routes": routes(api), "responses": responses(api)}
     found |= {"commands": commands(), "settings": settings(), "tools": tools()}
     for name, entries in found.items():
         lines = (
             f"{json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}" for key, value in entries.items()
         )
-        (RECORDED / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+        (kept / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
     shutil.rmtree(folder)
 
 
 if __name__ == "__main__":
-    record()
+    record(int(sys.argv[1]))
