@@ -19,7 +19,7 @@ from assistant.server.replies import Json, failure
 from assistant.server.routes import conversations, memories, overviews, talk, tools, transfer, visitors
 from assistant.server.schemas import ErrorBody, completed
 from assistant.server.state import State
-from assistant.server.web import files
+from assistant.server.web import files, settings
 from assistant.server.web import routes as web
 
 MOST_MCP_SESSIONS = 200
@@ -58,6 +58,7 @@ def application(state: State, host: str, runner: visitors.Runner) -> FastAPI:
     for module in (talk, memories, overviews, conversations, transfer, tools, visitors):
         app.include_router(module.router)
     app.include_router(web.router)
+    app.include_router(settings.router)
     app.router.routes += files.routes()
     app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(sessions)))
     app.add_exception_handler(RequestValidationError, refuse)

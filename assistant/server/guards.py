@@ -20,9 +20,11 @@ from assistant.server.state import State
 from assistant.server.web import access, files
 
 LARGEST_BODY = 2 * 1024 * 1024
+LARGEST_UPLOAD = 500 * 1024 * 1024
 MOST_ACTIVE = 64
 _OPEN = {"/healthz", "/calendar.ics", "/authority.crt", *files.PATHS}
 _PAIRING, _LARGEST_PAIRING = "/v1/pair", 4096
+_UPLOADS = ("/v1/imports",)
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
@@ -98,8 +100,9 @@ class Guard:
             or path.startswith("/v1/commands/")
             or (path, scope["method"]) == ("/mcp", "GET")
         )
-        body = b"" if path in _OPEN else await _body(request)
-        unread: list[Message] = [{"type": "http.request", "body": body}]
+        unread: list[Message] = []
+        if not _is_an_upload(request):
+            unread.append({"type": "http.request", "body": b"" if path in _OPEN else await _body(request)})
 
         async def replayed() -> Message:
             return unread.pop() if unread else await receive()
@@ -161,6 +164,15 @@ def _preflight(request: Request) -> Response:
         "access-control-allow-headers": request.headers.get("access-control-request-headers", ""),
     }
     return Response(status_code=204, headers=allowed)
+
+
+def _is_an_upload(request: Request) -> bool:
+    """A file of a declared length goes on to the disk as it comes. Any other body is held in memory."""
+    if request.scope["path"] not in _UPLOADS or "transfer-encoding" in request.headers:
+        return False
+    if int(request.headers.get("content-length", 0)) > LARGEST_UPLOAD:
+        raise InputError("serve.too_large", limit=LARGEST_UPLOAD)
+    return True
 
 
 async def _body(request: Request) -> bytes:

@@ -66,6 +66,13 @@ def test_an_oversized_body_is_refused_declared_or_not(api):
     assert api.post("/v1/memories", json={"text": "x" * 100_001}).status_code == 413
 
 
+def test_an_upload_has_a_limit_of_its_own(api, monkeypatch):
+    file = {"file": ("notes.jsonl", b'{"text": "I like tea"}' + b" " * guards.LARGEST_BODY)}
+    assert api.post("/v1/imports?dry_run=true", files=file).json()["added"] == 1
+    monkeypatch.setattr(guards, "LARGEST_UPLOAD", guards.LARGEST_BODY)
+    assert api.post("/v1/imports", files=file).status_code == 413
+
+
 def test_bad_requests_name_the_field(api):
     for path, body, field in [
         ("/v1/ask", {}, "text"),

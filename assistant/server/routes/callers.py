@@ -60,6 +60,9 @@ class Caller:
     def __init__(self, request: Request, named: Addressed) -> None:
         self.state: State = request.app.state.shared
         self._request, self._named = request, named
+        device = request.scope.get("device")
+        self.only_list: str | None = device and device.list
+        """Set for a key that opens one list, which is somebody else's and sees nothing private."""
 
     def context(self, body: Addressed | None = None, **more: Any) -> Context:
         said = body.model_dump(include=set(Addressed.model_fields), exclude_none=True) if body else {}

@@ -98,6 +98,7 @@ class Completion(Addressed):
 
 class Snooze(Addressed):
     until: str | None = Field(None, max_length=200, description="Such as `Friday` or `10 minutes`.")
+    on: str | None = Field(None, max_length=200, description="With `until`, the occurrence to move.")
 
 
 class PairDecision(Addressed):
@@ -165,8 +166,13 @@ def mark_done(caller: Calling, ticket: Once, id: PathId, body: Completion | None
 def snooze(caller: Calling, ticket: Once, id: PathId, body: Snooze | None = None) -> Json:
     """By default for a day. Of something that repeats, it returns the occurrence that was put off."""
     profile, until = caller.profile(body), body.until if body else None
-    written = written_once(profile, ticket, lambda: scheduling.snooze(profile, id, until).written)
-    return Json(written[-1].as_json())
+
+    def put_off() -> list[Memory]:
+        if body and body.on and until:
+            return scheduling.move_one(profile, id, until, body.on).written
+        return scheduling.snooze(profile, id, until).written
+
+    return Json(written_once(profile, ticket, put_off)[-1].as_json())
 
 
 @router.post("/v1/memories/{id}/restore", response_model=Memory)

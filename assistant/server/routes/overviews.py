@@ -5,25 +5,28 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
-from assistant.core.cards import AgendaCard, PersonCard, TotalCard, WeatherCard
+from assistant.core.cards import AgendaCard, ListCard, PersonCard, TotalCard, WeatherCard
 from assistant.core.errors import InputError
 from assistant.core.memory import Memory
+from assistant.core.structure import Flow
 from assistant.operations.agenda import scheduling
 from assistant.operations.daily import review
 from assistant.operations.daily.brief import brief
 from assistant.operations.idempotency import written_once
 from assistant.operations.lists import editing
+from assistant.operations.lists.card import list_card
 from assistant.operations.money import accounts, figures
 from assistant.operations.money.card import total_card
 from assistant.operations.people import directory
 from assistant.operations.people.card import person_card
 from assistant.operations.weather.card import weather_card
 from assistant.operations.weather.forecasts import forecast
+from assistant.profile import Profile
 from assistant.render.cards import agenda_card
 from assistant.render.quotes import Wording
 from assistant.server import keys, schemas
 from assistant.server.replies import Json, array
-from assistant.server.routes.callers import Addressed, Calling, Once, Paging, Words
+from assistant.server.routes.callers import Addressed, Caller, Calling, Once, Paging, Words
 
 router = APIRouter()
 Days = Annotated[int | None, Query(ge=1, le=10**6)]
@@ -77,7 +80,21 @@ def name_lists(caller: Calling, page: Paging, name: Words = None) -> Json:
 @router.get("/v1/lists/{name}", response_model=list[Memory])
 def show_list(caller: Calling, page: Paging, name: str) -> Json:
     profile = caller.profile()
-    return page.of(editing.edit(profile, editing.named(profile, name)).memories)
+    return page.of(_listing(caller, profile, editing.named(profile, name)).memories)
+
+
+@router.get("/v1/list-cards", response_model=list[ListCard])
+def show_lists(caller: Calling) -> Json:
+    """Every list with its first 500 open items."""
+    profile = caller.profile()
+    names = [caller.only_list] if caller.only_list else sorted(editing.overview(profile))
+    return array(list_card(_listing(caller, profile, n), Wording.of(profile.context), 500) for n in names)
+
+
+def _listing(caller: Caller, profile: Profile, name: str) -> editing.Listing:
+    listing = editing.edit(profile, name)
+    listing.open = [item for item in listing.open if not (caller.only_list and item.memory.private)]
+    return listing
 
 
 @router.patch("/v1/lists/{name}", response_model=list[Memory])
@@ -85,12 +102,20 @@ def edit_list(caller: Calling, ticket: Once, name: str, body: ListChange) -> Jso
     """Returns what remains."""
     profile = caller.profile(body)
     name = editing.named(profile, name)
-    written_once(
-        profile,
-        ticket,
-        lambda: editing.edit(profile, name, body.add, body.done, body.remove, body.clear).written,
-    )
-    return array(editing.edit(profile, name).memories)
+
+    def change() -> list[Memory]:
+        if not caller.only_list:
+            return editing.edit(profile, name, body.add, body.done, body.remove, body.clear).written
+        # Loose words, or clearing the list, could reach an item that this key cannot see.
+        seen = _listing(caller, profile, name).open
+        exact = {words for item in seen for words in (item.text, f"#{item.memory.id}")}
+        if unknown := {*body.done, *body.remove} - exact:
+            raise InputError("lists.no_such_item", item=min(unknown)[:80], name=name)
+        removed = [f"#{item.memory.id}" for item in seen] if body.clear else body.remove
+        return editing.edit(profile, name, body.add, body.done, removed).written
+
+    written_once(profile, ticket, change)
+    return array(_listing(caller, profile, name).memories)
 
 
 @router.get("/v1/totals", response_model=TotalCard)
@@ -101,10 +126,13 @@ def add_up(
     since: Words = None,
     until: Words = None,
     by: Literal["month", "topic"] | None = None,
+    flow: Annotated[Flow | None, Query(description="`lent` or `borrowed` gives the open balances.")] = None,
     limit: Annotated[int | None, Query(ge=1, le=10**9, description="List only the latest entries.")] = None,
 ) -> Json:
     profile = caller.profile()
-    query = figures.Query(topic or "", person or "", accounts.period_of(profile, since, until), by=by)
+    query = figures.Query(
+        topic or "", person or "", accounts.period_of(profile, since, until), flow=flow, by=by
+    )
     return Json(total_card(profile, accounts.total(profile, query), limit or 0).as_json())
 
 

@@ -49,4 +49,4 @@ def _may_use(device: Device, request: Request) -> bool:
     if device.list is None:
         return path.startswith("/v1/") and not path.startswith("/v1/commands")
     named = request.query_params.getlist("name") if path == "/v1/lists" else []
-    return path in ("/v1/device", f"/v1/lists/{device.list}") or named == [device.list]
+    return path in ("/v1/device", "/v1/list-cards", f"/v1/lists/{device.list}") or named == [device.list]
