@@ -57,6 +57,7 @@ class Dialogue:
         if session.visitor:
             session.visitor.state.meter.add(**asdict(turn.usage))
         if self.options.as_json:
+            self.trace.settle()
             if turn.status == "error":
                 terminal.aside(turn.answer, "red")
             terminal.json(turn.as_json())

@@ -4,10 +4,10 @@ import json
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from rich.cells import cell_len, chop_cells
-from rich.console import RenderableType
+from rich.console import Group, RenderableType
 from rich.live import Live
 from rich.spinner import Spinner
 from rich.table import Table
@@ -26,6 +26,13 @@ SHORT_LINE = 160
 _LABELS = {"thought": "magenta", "action": "cyan", "action_input": "cyan", "observation": "green"}
 
 
+class TraceRow(NamedTuple):
+    label: str
+    text: str
+    suffix: str = ""
+    failed: bool = False
+
+
 class Trace(Audience):
     def __init__(self, terminal: Terminal, detail: Detail, can_be_asked: bool) -> None:
         self.terminal = terminal
@@ -33,6 +40,7 @@ class Trace(Audience):
         self.can_be_asked = can_be_asked
         self._text = self._reasoning = ""
         self._live: Live | None = None
+        self._held: list[TraceRow] = []
         self._spinner = Spinner("dots", style="dim")
         self._started = time.monotonic()
 
@@ -51,14 +59,29 @@ class Trace(Audience):
             self._live.start()
         try:
             yield
+        except BaseException:
+            self.settle()
+            raise
         finally:
             if self._live:
                 self._live.stop()
+
+    def settle(self, answer: str = "") -> None:
+        """Prints the rows that were held back, less the lines that the answer is about to say."""
+        rows, self._held = self._held, []
+        for row in rows:
+            if row.label == "observation" and answer:
+                lines = list(filter(None, row.text.splitlines()))
+                new = [line for line in lines if line.strip("- ") not in answer]
+                below = [self.terminal.say("chat.as_below")] * (new != lines)
+                row = row._replace(text="\n".join(new + below))
+            self.terminal.err.print(self._drawn(row), soft_wrap=not self.terminal.err.is_terminal)
 
     def reply(self, turn: Turn) -> None:
         terminal = self.terminal
         if self._reasoning and self.detail != "none":
             self._row("thought", self._reasoning)
+        self.settle(turn.answer)
         if turn.mode == "model":  # The reply need not own up to a write.
             for step in turn.steps:
                 if step.result.written and self.detail == "none":
@@ -126,26 +149,35 @@ class Trace(Audience):
     def _paused(self) -> Iterator[None]:
         if self._live:
             self._live.stop()
+        self.settle()
         yield
         if self._live:
             self._live.start()
 
     def _arriving(self) -> RenderableType:
-        """The tail of the reply so far, since only what fits the screen can be redrawn."""
+        """The tail of the trace and the reply so far, since only what fits the screen can be redrawn."""
         console = self.terminal.err
         if self._text:
             arriving: RenderableType = _markdown(self._text[-4000:])
         elif self._reasoning and self.detail != "none":
             arriving = literal(self._reasoning[-1000:], "dim italic")
         else:
-            return self._spinner
-        lines = console.render_lines(arriving, console.options.update(height=None), pad=False)
+            arriving = self._spinner
+        whole = Group(*map(self._drawn, self._held), arriving)
+        lines = console.render_lines(whole, console.options.update(height=None), pad=False)
         tail = lines[-max(console.height - 2, 1) :]
         return Text("\n").join(
             Text.assemble(*((part.text, part.style or "") for part in line)) for line in tail
         )
 
     def _row(self, label: str, text: str, suffix: str = "", failed: bool = False) -> None:
+        """A short trace above a reply waits in the passing area until the reply is known."""
+        self._held.append(TraceRow(label, text, suffix, failed))
+        if not (self.detail == "short" and self.terminal.err.is_terminal and self.terminal.out.is_terminal):
+            self.settle()
+
+    def _drawn(self, row: TraceRow) -> RenderableType:
+        label, text, suffix, failed = row
         say, lines = self.terminal.say, text.splitlines()
         if self.detail == "short":
             hidden = len(lines) - SHORT_LINES
@@ -154,15 +186,14 @@ class Trace(Audience):
         console, name = self.terminal.err, literal(say(f"chat.{label}"), _LABELS[label])
         style, indent = "yellow" if failed else "dim", max(cell_len(say(f"chat.{each}")) for each in _LABELS)
         if not console.is_terminal:
-            console.print(name + ": " + literal("\n".join(lines) + suffix, style), soft_wrap=True)
-            return
+            return name + ": " + literal("\n".join(lines) + suffix, style)
         room = max(console.width - indent - 2, 2)
         lines = [part for line in lines for part in (chop_cells(line, room) if has_han(line) else [line])]
-        row = Table.grid(padding=(0, 2))
-        row.add_column(width=indent, no_wrap=True)
-        row.add_column(overflow="fold")
-        row.add_row(name, literal("\n".join(lines) + suffix, style))
-        console.print(row)
+        grid = Table.grid(padding=(0, 2))
+        grid.add_column(width=indent, no_wrap=True)
+        grid.add_column(overflow="fold")
+        grid.add_row(name, literal("\n".join(lines) + suffix, style))
+        return grid
 
 
 def _markdown(text: str) -> RenderableType:

@@ -140,6 +140,14 @@ def test_a_chat_at_the_prompt_asks_and_keeps_its_conversation(served, cli):
     assert [c["turns"] for c in cli("conversations", "--json").json] == [2]
 
 
+def test_the_trace_leaves_out_what_the_reply_says(served):
+    with Terminal("ask", "My locker code is 4417") as terminal:
+        drawn = terminal.shows("Offline mode")
+    # The passing area is wiped before the cursor is shown again.
+    lasting = drawn.rpartition("\x1b[?25h")[2]
+    assert "add_memory" in lasting and "Observation" in lasting and lasting.count("Saved") == 1
+
+
 def test_a_stuck_server_is_bypassed_and_never_repeats_the_write(served, command, cli, eventually):
     os.kill(served.pid, signal.SIGSTOP)
     try:
