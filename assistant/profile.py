@@ -14,6 +14,7 @@ from assistant.store.database import DamagedError, Database
 from assistant.store.locks import LONGEST_REST, Rest
 from assistant.store.memories import Store
 from assistant.store.upkeep import checks, rereading
+from assistant.understand.checkpoints import PARSER
 
 if TYPE_CHECKING:
     from assistant.index.chroma.collection import Index
@@ -51,7 +52,7 @@ class Profile:
         self.store = Store(self.database, context.now, context.conversation)
         if not opened:
             self.back_up_if_due()
-            self._reread()
+            self.read_again()
 
     def within(self, context: Context) -> "Profile":
         """The same profile for another request. It costs nothing, and needs no closing."""
@@ -150,8 +151,18 @@ class Profile:
         if self._loaded.index:
             self._loaded.index.close()
 
-    def _reread(self) -> None:
+    def obtain_parser(self) -> None:
+        """Downloads the model that reads, the first time that it is needed."""
+        if not PARSER.base.folder.is_dir():
+            from assistant.understand.bert import is_obtainable
+
+            is_obtainable(PARSER, self.context, "planner.no_encoder", self.settings.embedder_folder)
+
+    def read_again(self) -> None:
+        """Goes on with the memories that today's reader has not read."""
         try:
+            if rereading.is_needed(self.store):
+                self.obtain_parser()
             rereading.catch_up(self.store, self.context)
         except DamagedError:
             raise

@@ -10,7 +10,6 @@ NAMES = (
     *WITH_DATA,
     "answers",
     "lives",
-    "intents",
     "speed",
     "scale",
     "structure",

@@ -18,6 +18,9 @@ from hypothesis import settings as hypothesis_settings
 
 from assistant.core.config import load_settings
 from assistant.core.context import Audience, Context
+from assistant.core.reporting import Reporter
+from assistant.understand.bert import prepared
+from assistant.understand.checkpoints import PARSER
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -82,6 +85,12 @@ def profile(home):
     opened = Profile(Context(load_settings()))
     yield opened
     opened.close()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def encoder():
+    """Fetched first, since some tests read with no profile to fetch it."""
+    prepared(PARSER, Reporter())
 
 
 @dataclass

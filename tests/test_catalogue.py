@@ -26,7 +26,7 @@ def test_both_languages_say_the_same_things(area):
 def test_every_key_in_the_source_is_in_the_catalogue():
     source = "".join(path.read_text("utf-8") for path in shipped("assistant").rglob("*.py"))
     used = set(re.findall(rf'"({"|".join(AREAS)})\.(\w*[a-z])"(?! \+)', source))
-    files = {"db", "txt", "lock", "seal", "toml", "json", "completion"}
+    files = {"db", "txt", "lock", "seal", "toml", "json", "completion", "tools"}
     assert len(used) > 200
     assert [
         (area, name)

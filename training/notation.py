@@ -3,11 +3,12 @@
 import re
 import sys
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from assistant.understand.labels import FLAGS, OPERATIONS, TAGS
 
+_UNMARKED = "# People are not marked."
 _SPAN = re.compile(r"\[(\w+) ([^\[\]]+)\]")
 
 
@@ -29,6 +30,7 @@ class Example:
     parts: tuple[Part, ...]
     after: str = ""
     """The operation of the turn before."""
+    marks_people: bool = True
 
 
 def read_line(line: str) -> Example:
@@ -41,10 +43,11 @@ def read_line(line: str) -> Example:
 
 def read_lot(path: Path) -> list[Example]:
     examples, faults = [], []
-    for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
+    lines = path.read_text(encoding="utf-8").splitlines()
+    for number, line in enumerate(lines, 1):
         if line.strip() and not line.startswith("#"):
             try:
-                examples.append(read_line(line))
+                examples.append(replace(read_line(line), marks_people=_UNMARKED not in lines))
             except ValueError as fault:
                 faults.append(f"{path}:{number}: {fault}")
     if faults:

@@ -26,8 +26,12 @@ torch.set_num_threads(int(os.environ.get("THREADS", "2")))
 class TunedEncoder(nn.Module):
     """`heads` are trained with it, and saved in the adapter under their names."""
 
-    def __init__(self, folder: Path, heads: dict[str, nn.Module], layers: int, rank: int) -> None:
+    def __init__(
+        self, folder: Path, heads: dict[str, nn.Module], layers: int, rank: int, depth: int = LAYERS
+    ) -> None:
+        """It keeps the first `depth` of the model's layers, and tunes the top `layers` of those."""
         super().__init__()
+        self.depth = depth
         stored = variables(folder / MODEL)
         self._words = (
             stored.pop("encoder/embeddings_0/weight"),
@@ -36,7 +40,7 @@ class TunedEncoder(nn.Module):
         self.fixed: dict[str, Tensor] = {}
         self.tuned, self.heads = nn.ParameterDict(), nn.ModuleList(heads.values())
         self.head = heads
-        top = tuple(f"encoder/layer_{number}/" for number in range(LAYERS - layers, LAYERS))
+        top = tuple(f"encoder/layer_{number}/" for number in range(depth - layers, depth))
         for name, values in stored.items():
             if name.endswith("_scale") or not values.ndim:
                 continue
@@ -58,7 +62,7 @@ class TunedEncoder(nn.Module):
         states = torch.tensor(table[ids] / scales[ids][..., None]) + self._token_type()
         states = states + self.fixed["encoder/position_encodings/encodings"][:longest]
         states = self._norm("encoder/layernorm_embedding", states)
-        for number in range(LAYERS):
+        for number in range(self.depth):
             attention, ffn = (f"encoder/layer_{number}/{part}" for part in ("self_attention", "ffn"))
             parts = self._linear(f"{attention}/linear_0", states).view(len(batch), longest, 3, HEADS, -1)
             mixed = functional.scaled_dot_product_attention(
@@ -77,7 +81,12 @@ class TunedEncoder(nn.Module):
             arrays |= {f"head.{name}.{part}": value for part, value in head.state_dict().items()}
         halved = {name: value.detach().numpy().astype(np.float16) for name, value in arrays.items()}
         path.parent.mkdir(parents=True, exist_ok=True)
-        np.savez(path, **halved, **{f"head.{name}": np.float32(value) for name, value in fitted.items()})
+        np.savez(
+            path,
+            depth=self.depth,
+            **halved,
+            **{f"head.{name}": np.float32(value) for name, value in fitted.items()},
+        )
 
     def _token_type(self) -> Tensor:
         return self.fixed["encoder/embeddings_1/weight"][0]
@@ -111,7 +120,13 @@ def fit(
     model: nn.Module, batches: Sequence[Item], loss: Callable[[Item], Tensor], rate: float, run: str
 ) -> None:
     """One pass, at a rate that warms up and then falls. A stopped run goes on from its saved state."""
-    optimiser = torch.optim.AdamW(model.parameters(), rate, betas=(0.9, 0.98), weight_decay=0, fused=True)
+    # The heads start from nothing, and so learn faster.
+    own = dict(model.named_parameters())
+    groups = [
+        [value for name, value in own.items() if name.startswith("heads.") == is_head]
+        for is_head in (False, True)
+    ]
+    optimiser = torch.optim.AdamW([{"params": group} for group in groups], betas=(0.9, 0.98), weight_decay=0)
     state, start = WORK / f"{run}.pt", 0
     if state.exists():
         saved = torch.load(state)
@@ -121,7 +136,8 @@ def fit(
     WORK.mkdir(parents=True, exist_ok=True)
     began, losses = time.process_time(), []
     for step in range(start, len(batches)):
-        optimiser.param_groups[0]["lr"] = rate * min((step + 1) / 60, 1 - step / len(batches))
+        for group, haste in zip(optimiser.param_groups, (1, 3), strict=True):
+            group["lr"] = rate * haste * min((step + 1) / 60, 1 - step / len(batches))
         value = loss(batches[step])
         value.backward()
         nn.utils.clip_grad_norm_(model.parameters(), 1.0)

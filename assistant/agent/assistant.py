@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from assistant.agent import pending
 from assistant.agent.cards import turn_cards
 from assistant.agent.model import trust
-from assistant.agent.model.failures import Standing
+from assistant.agent.model.failures import Failures
 from assistant.agent.model.toolbox import Toolbox
 from assistant.agent.offline import planner as offline
 from assistant.agent.programs.toolbox import Programs
@@ -23,6 +23,7 @@ from assistant.operations.tool import Reach, Tool
 from assistant.operations.weather.tools import get_weather
 from assistant.profile import Profile
 from assistant.store.conversations import Conversation
+from assistant.understand.encoder import parser_model
 
 if TYPE_CHECKING:
     from assistant.remote.llm.client import ModelClient
@@ -46,12 +47,13 @@ class Assistant:
         self.model = model
         self._clients: dict[str, ModelClient] = {}
         self._programs = Programs()
-        self._standing = Standing()
+        self._failures = Failures()
 
     def warm_up(self, profile: Profile) -> None:
         """Loads what the first turn needs, for a caller that has time to spare."""
         profile.warm_up()
         import_module("assistant.agent.executor")
+        parser_model()
         profile.import_search()
         if self.model:
             import_module("assistant.agent.model.planner")
@@ -69,7 +71,9 @@ class Assistant:
 
         message = well_formed(message.strip())
         context = replace(profile.context, spoken=language_for(profile, message))
-        turn = Turn(profile.within(context), message, well_formed(material), image)
+        turn = Turn(
+            profile.within(context), message, well_formed(material), image, has_a_model=bool(self.model)
+        )
 
         def perform(tool: Tool[Any, Any], call: Call) -> Result[Any]:
             is_doubtful = (
@@ -82,7 +86,7 @@ class Assistant:
             tools = registry(profile.settings, Reach.USER)
             plan = self._plan(turn, tools)
             turn.answer = executor.run(plan, tools, perform, context, turn.steps)
-            self._standing.note(turn)
+            self._failures.note(turn)
         except AssistantError as error:
             turn.status, turn.answer = "error", error.phrase.say(turn.lang)
         except (KeyboardInterrupt, CancelledError):
@@ -108,6 +112,7 @@ class Assistant:
             except AssistantError as error:
                 turn.context.inform(Phrase("agent.no_summary", cause=error.phrase))
         turn.profile.back_up_if_due()  # A chat may stay open for days.
+        turn.profile.read_again()
 
     def _plan(self, turn: Turn, tools: dict[str, Tool[Any, Any]]) -> Plan:
         """Adds to `tools` the others that the plan may call."""
@@ -119,13 +124,9 @@ class Assistant:
             return answered
         if self.model is None:
             return offline.plan(turn)
-        turn.mode = "model"
-        if exact := offline.without_the_model(turn):
-            turn.mode, turn.is_exact = "offline", True
-            return exact
-        if self._standing.spares(turn):
-            turn.mode = "offline"
+        if turn.is_fixed or self._failures.spare(turn):
             return offline.plan(turn)
+        turn.mode = "model"
         from assistant.agent.model.planner import ModelPlanner
 
         client = self._client(turn.profile, self.model)

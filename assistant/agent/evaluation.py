@@ -105,7 +105,7 @@ def _run(case: Case, settings: Settings, assistant: Assistant, reporter: Reporte
     return {
         "name": case.name,
         "completed": all(
-            turn.status == "ok" and (turn.mode == "model" or turn.is_exact) == bool(assistant.model)
+            turn.status == "ok" and (turn.mode == "model" or turn.is_fixed or not assistant.model)
             for turn in turns
         ),
         "right_tools": all(_tools_of(turn) in _alternatives(exchange.tools) for exchange, turn in pairs),

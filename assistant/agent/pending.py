@@ -8,10 +8,10 @@ from typing import Any
 from assistant.agent.turn import Turn
 from assistant.core.errors import InputError
 from assistant.core.memory import Memory
+from assistant.core.requests import Request
 from assistant.core.steps import Call, Option, Pending, Plan, Result
 from assistant.operations.tool import Caller, Tool
 from assistant.operations.weather.forecasts import keep_home_city
-from assistant.understand.intents import ASKING, Intent, Request
 from assistant.understand.overlap import position_named, share_in
 
 LIFETIME = timedelta(hours=1)
@@ -69,7 +69,7 @@ def answer(turn: Turn) -> Plan | None:
     pending, request = awaited(turn), turn.requests[0]
     if not (pending and pending.options) or len(turn.requests) > 1 or turn.material:
         return None
-    if request.intent is Intent.no:
+    if request.operation == "no":
         return turn.reply("planner.left_as_is")
     chosen = _chosen(turn.caller, request, pending.options)
     return _carry_out(turn, chosen) if chosen else None
@@ -82,12 +82,12 @@ def _carry_out(turn: Turn, option: Option) -> Plan:
 
 def _chosen(caller: Caller, request: Request, options: list[Option]) -> Option | None:
     text, by_id = request.text, {option.memory_id: option for option in options if option.memory_id}
-    if request.intent is Intent.yes:
+    if request.operation == "yes":
         return options[0] if len(options) == 1 else None
     if len(text) > LONGEST_CHOICE or not by_id:
         return None
     position = position_named(text)
-    if position is not None and request.intent not in ASKING:
+    if position is not None and not text.endswith(("?", "？")):
         return options[position] if position < len(options) else None
     if number := re.fullmatch(r"\W*(\d{1,18})\W*", text):
         return by_id.get(int(number[1]))

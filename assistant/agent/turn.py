@@ -1,21 +1,23 @@
 """One message and everything done to answer it."""
 
 from dataclasses import asdict, dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, Literal
 
 from assistant.core.cards import Card
 from assistant.core.dates import Schedule
 from assistant.core.memory import Memory
-from assistant.core.steps import Plan, Result, Step
+from assistant.core.requests import AddTasks, Question, Request, Save
+from assistant.core.steps import Call, Plan, Result, Step
 from assistant.core.text import folded
 from assistant.operations.tool import Caller
+from assistant.operations.understanding import reading_of
 from assistant.profile import Profile
-from assistant.store import lessons
 from assistant.store.conversations import Conversation, Focus, PastTurn
 from assistant.understand.dates import read_dates
-from assistant.understand.intents import ASKING, Intent, Request, understand
 from assistant.understand.overlap import clauses, words
+
+_FIXED = ("undo", "more", "report", "clock", "brief", "changes", "revert", "was_a_question", "was_to_keep")
 
 
 @dataclass
@@ -43,8 +45,7 @@ class Turn:
     steps: list[Step] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)
     focus: Focus = field(default_factory=Focus)
-    is_exact: bool = False
-    """An exact operation answered, so the model was not asked."""
+    has_a_model: bool = False
     has_gone_outside: bool = False
     """A tool has brought text from the web or another program."""
     also_seen: list[Memory] = field(default_factory=list)
@@ -67,16 +68,30 @@ class Turn:
 
     @cached_property
     def requests(self) -> list[Request]:
-        return understand(self.message, self.now, partial(lessons.taught, self.profile.database))
+        return reading_of(self.profile, self.message, self.previous.focus.operation or "")
 
     @property
     def only_asks(self) -> bool:
-        return not self.image and all(request.intent in ASKING for request in self.requests)
+        return not self.image and all(isinstance(request, Question) for request in self.requests)
 
     @property
     def is_one_statement(self) -> bool:
-        intents = [request.intent for request in self.requests]
-        return intents in ([Intent.statement], [Intent.todo]) and not (self.material or self.image)
+        is_told = isinstance(self.requests[0], Save | AddTasks)
+        return is_told and not (self.requests[1:] or self.material or self.image)
+
+    @property
+    def is_fixed(self) -> bool:
+        """A command with one right outcome, which goes round a model."""
+        return self.requests[0].operation in _FIXED and not (self.requests[1:] or self.material or self.image)
+
+    @property
+    def in_hand(self) -> list[int]:
+        """What "it" may mean: the memory just saved, or those just quoted."""
+        return self.saved[-1:] or self.previous.saved[-1:] or self.previous.cited
+
+    @property
+    def list_in_hand(self) -> str | None:
+        return self.focus.list_name or self.previous.focus.list_name
 
     @property
     def saved(self) -> list[int]:
@@ -105,6 +120,15 @@ class Turn:
         self.focus.more = result.more
         return self.outcome(result)
 
+    def run(self, call: Call) -> Plan:
+        """A plan of one call, whose result is the answer."""
+        [result] = yield [call]
+        return self.outcome(result)
+
+    def quote(self, call: Call) -> Plan:
+        [result] = yield [call]
+        return self.quoting(result)
+
     def reply(self, key: str, /, **values: object) -> Plan:
         """A plan that only says something. Small talk does not end a subject."""
         yield from ()
@@ -112,7 +136,8 @@ class Turn:
         return self.say(key, **values)
 
     def as_past(self) -> PastTurn:
-        return PastTurn(self.now, self.message, self.answer, self.saved, self.cited, self.focus)
+        focus = replace(self.focus, operation=self.requests[-1].operation if self.status != "error" else None)
+        return PastTurn(self.now, self.message, self.answer, self.saved, self.cited, focus)
 
     def as_json(self) -> dict[str, Any]:
         pending = self.focus.pending

@@ -22,6 +22,7 @@ from assistant.cli.commands import (
     setup,
     talk,
     totals,
+    understand,
     upkeep,
     weather,
 )
@@ -94,6 +95,7 @@ MENU: dict[str, dict[str, Command | typer.Typer]] = {
         "profiles": upkeep.profiles,
         "logs": records.logs,
         "usage": records.usage,
+        "understand": understand.understand,
         "eval": _EVAL,
     },
 }

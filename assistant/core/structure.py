@@ -7,6 +7,9 @@ from typing import Any, Literal, Self
 Flow = Literal["spent", "earned", "lent", "borrowed", "measured", "counted"]
 """`lent` raises what the other party owes the user, and `borrowed` lowers it: repaying is either."""
 
+REPAYMENT, IN_FULL, BALANCE = "repayment", "repaid in full", "balance"
+"""Topics that say what kind of entry a loan's is. One repaid in full has the value 0."""
+
 USER = "me"
 """The subject of what users say of themselves."""
 

@@ -9,16 +9,11 @@ from numpy.typing import ArrayLike, NDArray
 from assistant.core.config import Settings
 from assistant.core.reporting import Reporter
 from assistant.store.locks import Rest
-from assistant.understand.bert import END, START, Checkpoint, loaded, prepared
+from assistant.understand.bert import END, START, loaded, prepared
+from assistant.understand.checkpoints import MINILM
 
 Vectors = NDArray[np.float32]
 Sliceable = TypeVar("Sliceable", str, list[int])
-
-MINILM = Checkpoint(
-    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
-    470_641_600,
-)
 
 
 class Embedder(Protocol):

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from assistant.core.catalogue import Phrase
 from assistant.core.errors import UnavailableError
 from assistant.core.reporting import Reporter
-from assistant.understand.bert import AT_ONCE, END, START, Checkpoint, Model, loaded, prepared
+from assistant.understand.bert import AT_ONCE, END, START, Model, loaded, prepared
+from assistant.understand.checkpoints import Checkpoint
 
 MMARCO = Checkpoint(
     "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from assistant.core.config import Settings
 from assistant.core.errors import UnavailableError
-from assistant.index.embedder import MINILM
 from assistant.index.reranker import MMARCO
-from assistant.understand.bert import Checkpoint, loaded
+from assistant.understand.bert import loaded
+from assistant.understand.checkpoints import MINILM, Checkpoint
 
 # A model is loaded once in a process, whichever profile uses it.
 _begun: set[Path] = set()

@@ -32,6 +32,8 @@ class Focus:
     """Piped text, as the model saw it."""
     more: Call | None = None
     pending: Pending | None = None
+    operation: str | None = None
+    """That of the last request."""
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> Self:

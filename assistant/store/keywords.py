@@ -5,13 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import accumulate
 
-from assistant.core.memory import OWN_KINDS, Filters, Memory
+from assistant.core.memory import OWN_KINDS, Filters, Kind, Memory
 from assistant.store.database import Database
 from assistant.store.filters import condition_of
 from assistant.understand.terms import speakers, terms
 
 RANKED_ROWS = 2000
 """About how many rows a search may rank. Terms that would bring more only narrow the choice."""
+_LONGEST_ORIGINAL = 400
 
 # Marks are indexed beside a memory's terms. No text yields a term with this sign.
 _MARK = "§"
@@ -27,10 +28,10 @@ def spoken_by(term: str) -> str:
 
 def index(database: Database, memory: Memory) -> None:
     found = terms(" ".join([memory.text, *memory.tags]))
-    found += sorted(
-        set(terms(" ".join([*(memory.about if "about" in memory.given else ()), memory.list or ""])))
-        - set(found)
-    )
+    # What the user said is found by their own words, however it was stored.
+    said = (memory.original or "")[:_LONGEST_ORIGINAL] if memory.kind is not Kind.TODO else ""
+    beside = [*(memory.about if "about" in memory.given else ()), memory.list or "", said]
+    found += sorted(set(terms(" ".join(beside))) - set(found))
     if memory.kind in OWN_KINDS:
         found.append(_OWN)
     if memory.speaker and memory.speaker not in speakers("user"):

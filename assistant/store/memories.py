@@ -349,5 +349,5 @@ def _row(memory: Memory) -> list[object]:
         int(memory.last_said.timestamp()),
         memory.said_at[:10],
         *(day and str(day) for day in days),
-        reader.VERSION,
+        reader.version(),
     ]

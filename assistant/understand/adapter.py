@@ -1,16 +1,16 @@
 """Merges what training learnt into a copy of a converted model, so that new weights need no new download.
 
 An adapter holds two low-rank factors for each tuned matrix (`NAME.up`, `NAME.down`), new values for the small
-vectors under their own names, and the heads (`head.NAME`).
+vectors under their own names, the heads (`head.NAME`), and how many layers are used (`depth`).
 """
 
 import math
+import re
 import shutil
 import struct
-import zlib
-from functools import cache
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, BinaryIO, Literal
+from typing import Any, BinaryIO, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,17 +21,12 @@ MODEL = "model.bin"
 _TYPES = ("float32", "int8", "int16", "int32", "float16")
 
 
-@cache
-def name_of(adapter: Path) -> str:
-    """It changes with the contents, so that a new release's adapter is merged anew."""
-    return f"{adapter.stem}-{zlib.crc32(adapter.read_bytes()):08x}"
-
-
 def merge(base: Path, adapter: Path, target: Path) -> None:
-    shutil.copytree(base, target, dirs_exist_ok=True)
-    weights = variables(target / MODEL, "r+")
     with np.load(adapter) as file:
         learnt = {name: values.astype(np.float32) for name, values in file.items()}
+    shutil.copytree(base, target, dirs_exist_ok=True, ignore=shutil.ignore_patterns(MODEL))
+    _copy_layers(base / MODEL, target / MODEL, int(learnt["depth"]))
+    weights = variables(target / MODEL, "r+")
     for name, weight in weights.items():
         if name in learnt:
             weight[:] = learnt[name]
@@ -46,17 +41,42 @@ def merge(base: Path, adapter: Path, target: Path) -> None:
 
 def variables(model: Path, mode: Literal["r", "r+"] = "r") -> dict[str, NDArray[Any]]:
     """The arrays in a CTranslate2 model, mapped from its file."""
-    mapped, found = np.memmap(model, mode=mode), {}
+    mapped = np.memmap(model, mode=mode)
+    return {
+        entry.name: np.frombuffer(mapped, entry.type, math.prod(entry.shape), entry.data).reshape(entry.shape)
+        for entry in _entries(model)
+    }
+
+
+class _Entry(NamedTuple):
+    name: str
+    type: str
+    shape: tuple[int, ...]
+    start: int
+    data: int
+    end: int
+
+
+def _entries(model: Path) -> Iterator[_Entry]:
+    """The file holds a header that ends in their count, the entries, and the count of aliases."""
     with model.open("rb") as file:
         _numbers(file, "I")
         _string(file)
-        _, count = _numbers(file, "II")
-        for _ in range(count):
-            name, shape = _string(file), _numbers(file, "I" * _numbers(file, "B")[0])
+        for _ in range(_numbers(file, "II")[1]):
+            start, name, shape = file.tell(), _string(file), _numbers(file, "I" * _numbers(file, "B")[0])
             kind, size = _numbers(file, "BI")
-            found[name] = np.frombuffer(mapped, _TYPES[kind], math.prod(shape), file.tell()).reshape(shape)
-            file.seek(size, 1)
-    return found
+            yield _Entry(name, _TYPES[kind], shape, start, file.tell(), file.seek(size, 1))
+
+
+def _copy_layers(source: Path, target: Path, depth: int) -> None:
+    entries, whole = list(_entries(source)), np.memmap(source, mode="r")
+    layers = (re.match(r"encoder/layer_(\d+)/", entry.name) for entry in entries)
+    kept = [entry for entry, layer in zip(entries, layers, strict=True) if not layer or int(layer[1]) < depth]
+    with target.open("wb") as file:
+        file.write(bytes(whole[: entries[0].start - 4]) + struct.pack("<I", len(kept)))
+        for entry in kept:
+            file.write(whole[entry.start : entry.end].data)
+        file.write(whole[entries[-1].end :].data)
 
 
 def _numbers(file: BinaryIO, layout: str) -> tuple[int, ...]:

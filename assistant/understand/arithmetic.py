@@ -93,13 +93,18 @@ def calculate(expression: str) -> str:
         raise InputError("models.not_a_sum", functions=", ".join(_FUNCTIONS)) from None
 
 
-def find_expression(message: str) -> str | None:
-    """The sum that a message asks for, if that is all that it does."""
+def find_expression(message: str, is_a_sum: bool = False) -> str | None:
+    """The sum that a message asks for, if that is all that it does or, with `is_a_sum`, among its words."""
     if len(message) > LONGEST:
         return None
     words = table("data/arithmetic.toml")
     text, cues = _unwrapped(_plain(message), words["commands"] + words["questions"] + words["courtesies"])
     expression = _in_symbols(text)
+    if is_a_sum:
+        cues |= {*words["commands"]}
+        expression = " ".join(re.findall(r"\d[\d.,]*|(?<![a-z])[()+*/%-]+(?![a-z])|sqrt", expression)).rstrip(
+            "+*/- "
+        )
     if not re.fullmatch(r"(?:[\d .,()+*/%-]|sqrt|pi)+", expression) or expression.startswith("+"):
         return None
     try:

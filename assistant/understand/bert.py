@@ -3,9 +3,10 @@
 import os
 import shutil
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from contextlib import suppress
 from functools import cache, partial
 from http import HTTPStatus
 from pathlib import Path
@@ -17,40 +18,19 @@ from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 
 from assistant.core.catalogue import Phrase
-from assistant.core.config import cache_folder
 from assistant.core.disk import flush_to_disk
 from assistant.core.errors import UnavailableError
 from assistant.core.reporting import Reporter
 from assistant.core.text import shortened, simplified
 from assistant.understand import adapter
+from assistant.understand.checkpoints import Checkpoint
 from assistant.understand.conversion import HEAD, WEIGHTS, convert
 
 TOKENIZER = "sentencepiece.bpe.model"
 START, END = 0, 2
+RETRY_SECONDS = 6 * 3600
 AT_ONCE = 2
 """Batches that run side by side, so that a query does not queue behind an import."""
-
-
-@dataclass(frozen=True)
-class Checkpoint:
-    repository: str
-    revision: str
-    weight_bytes: int
-    threads_for_a_batch: int = 0
-    """0 leaves the number to CTranslate2."""
-    adapter: Path | None = None
-    """What training added to the published weights."""
-
-    @property
-    def base(self) -> "Checkpoint":
-        return replace(self, adapter=None)
-
-    @property
-    def folder(self) -> Path:
-        name = f"{self.repository.split('/')[1]}-{self.revision[:8]}"
-        return (
-            cache_folder() / "models" / (f"{name}-{adapter.name_of(self.adapter)}" if self.adapter else name)
-        )
 
 
 def prepared(checkpoint: Checkpoint, reporter: Reporter, local_copy: Path | None = None) -> Path:
@@ -92,6 +72,24 @@ def prepared(checkpoint: Checkpoint, reporter: Reporter, local_copy: Path | None
         key = "index.bad_local_model" if local_copy else "index.no_download"
         raise UnavailableError(key, folder=local_copy, cause=shortened(str(error), 100)) from error
     return folder
+
+
+def is_obtainable(
+    checkpoint: Checkpoint, reporter: Reporter, warning: str, local_copy: Path | None = None
+) -> bool:
+    """Prepares a model that the product can do without. A failed download is not soon tried again."""
+    failure = checkpoint.base.folder.with_name(f"{checkpoint.base.folder.name}.failed")
+    with suppress(OSError):
+        if not checkpoint.base.folder.is_dir() and 0 <= time.time() - failure.stat().st_mtime < RETRY_SECONDS:
+            return False
+    try:
+        prepared(checkpoint, reporter, local_copy)
+    except UnavailableError:
+        with suppress(OSError):
+            failure.touch()
+        reporter.warn(Phrase(warning))
+        return False
+    return True
 
 
 def _download(checkpoint: Checkpoint, target: Path, reporter: Reporter) -> Path:
@@ -155,6 +153,11 @@ class Model:
         # The models put a sentence in traditional characters far from the same in simplified ones.
         # XLM-R numbers sentencepiece's tokens from one higher, and calls the unknown token 3.
         return [token + 1 if token else 3 for token in self._tokenizer.encode(simplified(text))]
+
+    def piece_id(self, character: str) -> int:
+        """A Chinese character's id inside a sentence, with no mark for the start of a word."""
+        piece = self._tokenizer.piece_to_id(simplified(character))
+        return int(piece + 1 if piece else 3)
 
     def states(self, batch: list[list[int]]) -> NDArray[np.float32]:
         """The last layer's vector for each token, padded to the longest."""

@@ -10,6 +10,8 @@ TELLING = (
 ASKING = ("recall", "list_show", "agenda", "ask_total", "ask_time", "weather", "calculate", "brief", "review")
 TALKING = ("changes", "revert", "undo", "yes", "no", "more", "chat", "other")
 OPERATIONS = TELLING + ASKING + TALKING
+KEPT = ("fact", "event", "todo", "done", "move", "cancel", "end", "revise", "correct", "repay", "list_add")
+"""Those whose words hold news, and so must not be lost."""
 
 FLOWS = ("spent", "earned", "net", "owed", "measured", "counted")
 FINDS = ("latest", "highest", "lowest", "average", "fastest", "change", "count", "by_topic", "by_month")

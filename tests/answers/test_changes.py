@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 import pytest
+from assistant.operations.memories.candidates import meant, related
 
 from assistant.core.memory import Filters, Kind
-from assistant.operations.memories.candidates import meant, related
 from assistant.operations.people.values import retire_outdated
 
 UPDATES = [

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from assistant.core.text import has_han
 from benchmarks.lives import Reply
 
 BLOCKS = [
@@ -19,8 +20,9 @@ BLOCKS = [
 
 
 @pytest.mark.parametrize("lines", BLOCKS)
-def test_each_reply_holds_what_it_should(say, lines):
+def test_each_reply_holds_what_it_should(say, zone, lines):
     wrong, day = [], "2027-01-12"
+    zone("Asia/Shanghai" if has_han("".join(lines)) else "Europe/London")
     for line in lines:
         if line.startswith("@"):
             day = line[1:]

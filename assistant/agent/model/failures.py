@@ -5,33 +5,30 @@ from datetime import datetime, timedelta
 
 from assistant.agent.turn import Turn
 from assistant.core.catalogue import Phrase
-from assistant.understand.intents import Intent
 
 MOST_FAILURES = 3
 REST = timedelta(minutes=30)
-_BEYOND_OFFLINE = (Intent.task, Intent.chatter)
+_BEYOND_OFFLINE = ("other", "chatter")
 
 
 @dataclass
-class Standing:
-    failures: int = 0
+class Failures:
+    count: int = 0
     """Turns in a row in which the model replied, and offline mode still had to answer."""
     last_failed: datetime | None = None
 
-    def spares(self, turn: Turn) -> bool:
+    def spare(self, turn: Turn) -> bool:
         """After its rest it gets one try."""
-        if self.last_failed is None or self.failures < MOST_FAILURES or turn.now - self.last_failed >= REST:
+        if self.last_failed is None or self.count < MOST_FAILURES or turn.now - self.last_failed >= REST:
             return False
-        return not (turn.material or turn.image or any(r.intent in _BEYOND_OFFLINE for r in turn.requests))
+        return not (turn.material or turn.image or any(r.operation in _BEYOND_OFFLINE for r in turn.requests))
 
     def note(self, turn: Turn) -> None:
         if not turn.usage.model_calls:
             return
         if turn.mode == "model":
-            self.failures = 0
+            self.count = 0
             return
-        self.failures, self.last_failed = self.failures + 1, turn.now
-        if self.failures >= MOST_FAILURES:
-            turn.context.warn(
-                Phrase("agent.rested", count=self.failures, minutes=REST // timedelta(minutes=1))
-            )
+        self.count, self.last_failed = self.count + 1, turn.now
+        if self.count >= MOST_FAILURES:
+            turn.context.warn(Phrase("agent.rested", count=self.count, minutes=REST // timedelta(minutes=1)))

@@ -9,8 +9,8 @@ from assistant.core.resources import prompt_piece
 from assistant.core.text import has_han
 from assistant.operations.memories.tools import add_memory, update_memory
 from assistant.store.conversations import PastTurn
-from assistant.understand.overlap import says, share_in, words
-from assistant.understand.sentence import Sentence
+from assistant.understand.commands import unframed
+from assistant.understand.overlap import naming_terms, says, share_in, words
 
 _MARKUP = re.compile(
     r"""<[|｜]?(?:tool[_▁]call|function=) | \[TOOL_CALLS] | </material | \A<thought>[^<]*(?:</thought>)?\Z
@@ -59,12 +59,12 @@ class CallGuard:
         if self._is_a_guess(arguments.get("replaces")):
             del corrected["replaces"]
         if self._is_translated(arguments.get("fact")):
-            corrected["fact"] = self._turn.requests[0].text
+            corrected["fact"] = unframed("statement", self._turn.message)
         return corrected
 
     def _is_translated(self, fact: object) -> bool:
         told = self._turn.requests[0]
-        if not (isinstance(fact, str) and words(fact) and self._turn.is_one_statement) or told.follows_up:
+        if not (isinstance(fact, str) and words(fact) and self._turn.is_one_statement):
             return False
         return has_han(fact) != has_han(told.text) and share_in(fact, told.text) < 0.5
 
@@ -72,7 +72,7 @@ class CallGuard:
         """Whether the id was never shown. Small models copy an example's, which is some other memory's."""
         known = [memory.id for memory in self._turn.seen]
         known += [number for past in self._earlier for number in (*past.saved, *past.cited)]
-        known += [number for request in self._turn.requests for number in request.ids]
+        known += [number for request in self._turn.requests for number in request.ref.ids]
         said = " ".join([self._turn.message, *(past.answer for past in self._earlier)])
         return bool(memory_id) and str(memory_id) not in (*map(str, known), *re.findall(r"#(\d+)", said))
 
@@ -121,4 +121,4 @@ def cited_in(answer: str, turn: Turn) -> list[int]:
 
 def _telling(text: str) -> set[str]:
     """Its terms, without those that any sentence might hold."""
-    return {term for word in Sentence(text).words if word.role == "content" for term in words(word.text)}
+    return {term for term in words(text) if naming_terms(term)}

@@ -9,6 +9,7 @@ from assistant.agent.model import prompts
 from assistant.agent.model.guards import CallGuard, answer_in, cited_in, has_run_away
 from assistant.agent.model.toolbox import Toolbox
 from assistant.agent.offline import planner as offline
+from assistant.agent.offline.saving import holds_news
 from assistant.agent.turn import Turn
 from assistant.core.catalogue import Phrase
 from assistant.core.errors import UnavailableError
@@ -18,7 +19,8 @@ from assistant.operations.memories.tools import add_memory, undo
 from assistant.operations.recall.tools import search_memory
 from assistant.operations.utilities.web import web_search
 from assistant.remote.llm.client import Completion, ModelClient, estimated_tokens
-from assistant.understand.intents import TELLING, Intent
+from assistant.understand.commands import unframed
+from assistant.understand.labels import KEPT
 from assistant.understand.overlap import says
 
 MOST_REPEATS = 2
@@ -113,7 +115,7 @@ class ModelPlanner:
         """A last call has no tools to save with, but the offline planner has."""
         turn = self.turn
         is_settled = any(step.result.written or step.result.declined for step in turn.steps)
-        tells = all(request.intent in TELLING for request in turn.requests)
+        tells = all(request.operation in KEPT for request in turn.requests)
         return tells and not (is_settled or turn.material or turn.image)
 
     def _stop(self, why: Phrase) -> None:
@@ -163,17 +165,19 @@ class ModelPlanner:
         return calls
 
     def _make_good(self, answer: str) -> Steps[None]:
-        """Makes a claim of "saved" true, or warns that it is not."""
+        """Saves what was surely told, or is claimed to be saved, if the model did not. Or warns of the claim."""
         turn = self.turn
-        if turn.saved or not says("claims_a_save", answer) or (turn.only_asks and turn.cited):
+        if turn.saved:
             return
-        has_tried = any(step.call.tool not in self.reads for step in turn.steps)
-        told = [request for request in turn.requests if request.intent in TELLING - {Intent.correction}]
-        if told and not (has_tried or turn.material or turn.image):
-            results = yield [add_memory.call(turn.say("agent.claimed"), fact=r.text) for r in told]
+        claims_a_save = says("claims_a_save", answer) and not (turn.only_asks and turn.cited)
+        is_settled = any(step.result.declined for step in turn.steps) or turn.material or turn.image
+        told = [r for r in turn.requests if holds_news(r) and (claims_a_save or r.is_sure)]
+        if told and not is_settled and self.settings.writes == "allow":
+            thought = turn.say("agent.claimed" if claims_a_save else "planner.keeps_the_words")
+            results = yield [add_memory.call(thought, fact=unframed("statement", r.text)) for r in told]
             for result in results:
                 turn.context.inform(Phrase("agent.saved_for_it", result=result.text))
-        if not turn.saved:
+        if claims_a_save and not turn.saved:
             self.warn(Phrase("agent.nothing_saved"))
 
     def _uncited_sources(self, answer: str) -> str:

@@ -8,12 +8,12 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, System
 
 from assistant.agent.turn import Turn, Usage
 from assistant.core.memory import Memory
+from assistant.core.requests import Question
 from assistant.core.resources import prompt, prompt_piece
 from assistant.core.text import shortened
 from assistant.operations.tool import Tool
 from assistant.remote.llm.client import ModelClient
 from assistant.store.conversations import Conversation, PastTurn
-from assistant.understand.intents import Intent
 
 RECENT_TURNS = 5
 SUMMARISE_EVERY = 5  # Until then, turns that have left the window are shown in short.
@@ -81,7 +81,9 @@ def _hint(turn: Turn, found: str) -> str:
     """What the offline planner would do first. Small models otherwise pick a tool at random."""
     if turn.is_one_statement:
         return prompt_piece("seems_told")
-    only_recalls = all(asked.intent is Intent.question and not asked.about_packing for asked in turn.requests)
+    only_recalls = all(
+        isinstance(r, Question) and r.operation == "recall" and r.scope != "packing" for r in turn.requests
+    )
     return prompt_piece("searched") if found and only_recalls and not (turn.material or turn.image) else ""
 
 

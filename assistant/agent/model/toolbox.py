@@ -2,14 +2,12 @@
 
 from typing import Any
 
-from assistant.agent.model.trust import wishes_a_change
 from assistant.agent.turn import Turn
 from assistant.core.resources import prompt_piece
 from assistant.core.steps import Result
 from assistant.core.text import shortened
 from assistant.operations.registry import registry
 from assistant.operations.tool import Arguments, Caller, Reach, Tool
-from assistant.understand.intents import premise
 
 NOT_FOR_A_QUESTION = (
     "add_memory",
@@ -29,7 +27,7 @@ class Toolbox:
         self.repeatable: set[str] = set()
         """The same call may be meant again: a browser's page has moved on."""
         own = registry(turn.profile.settings, Reach.MODEL)
-        spared = turn.only_asks and not (wishes_a_change(turn) or any(map(premise, turn.requests)))
+        spared = turn.only_asks
         # Those that every turn has come first, where a local model keeps them read.
         rare = [own.pop(name) for name in NOT_FOR_A_QUESTION if name in own]
         self.offer([*own.values(), *(() if spared else rare)])

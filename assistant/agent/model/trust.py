@@ -6,15 +6,15 @@ from typing import Any
 from assistant.agent.turn import Turn
 from assistant.core.memory import OWN_KINDS
 from assistant.core.steps import Call
+from assistant.operations import resolver
 from assistant.operations.tool import Tool
-from assistant.understand import templates
-from assistant.understand.intents import TELLING, Intent
-from assistant.understand.overlap import says, share_in, words
+from assistant.understand.labels import TELLING
+from assistant.understand.overlap import says, words
 
 EARLIER_TURNS = 3
 PASTED = 300
 """A memory longer than this is somebody else's writing, whoever saved it."""
-_WISHES = TELLING | {Intent.yes, Intent.unclear}
+_WISHES = {*TELLING, "yes", "revert"}
 
 
 def is_doubtful(turn: Turn, tool: Tool[Any, Any], call: Call) -> bool:
@@ -43,17 +43,19 @@ def is_doubtful(turn: Turn, tool: Tool[Any, Any], call: Call) -> bool:
         return True
     if not wishes_a_change(turn):
         return True
-    if not _has_read_others(turn, any(past.focus.material for past in earlier)):
-        return False
-    spoken_of = {number for past in earlier for number in (*past.saved, *past.cited)}
-    spoken_of |= {number for request in turn.requests for number in request.ids}
-    are_meant = all(m.id in spoken_of or share_in(turn.message, m.text) > 0 for m in targets)
-    return not (is_in_their_words and are_meant)
+    spoken_of = {number for past in earlier for number in (*past.saved, *past.cited)} | {*turn.saved}
+    by_id = {number for request in turn.requests for number in request.ref.ids}
+    if not all(
+        m.id in by_id or resolver.may_mean(turn.profile, turn.message, m, m.id in spoken_of) for m in targets
+    ):
+        return True
+    return _has_read_others(turn, any(past.focus.material for past in earlier)) and not is_in_their_words
 
 
 def wishes_a_change(turn: Turn) -> bool:
-    """A polite command is no question."""
-    return any(r.intent in _WISHES or templates.says("changes.order", r.said) for r in turn.requests)
+    return any(
+        request.operation in _WISHES or getattr(request, "may_tell", False) for request in turn.requests
+    )
 
 
 def _has_read_others(turn: Turn, had_material: bool) -> bool:

@@ -2,124 +2,131 @@
 
 from dataclasses import replace
 
+from assistant.agent.offline import recall
 from assistant.agent.offline.forecasts import Forecasts, days_argument, names_nothing, period_of
-from assistant.agent.offline.recall import NOTHING, quoted, recall
 from assistant.agent.turn import Turn
 from assistant.core.dates import Period
 from assistant.core.errors import InputError
+from assistant.core.requests import Question
 from assistant.core.steps import Option, Pending, Plan
+from assistant.operations import notes
 from assistant.operations.agenda.tools import list_agenda
+from assistant.operations.daily.tools import brief, review
+from assistant.operations.lists import editing
+from assistant.operations.lists.tools import edit_list
 from assistant.operations.memories.tools import add_memory
+from assistant.operations.recall.tools import read
 from assistant.operations.recall.trips import own_trips
+from assistant.operations.utilities.arithmetic import calculate
 from assistant.operations.weather import forecasts
-from assistant.remote.weather import asked_place, find_places
 from assistant.search.recall import Recall
 from assistant.store.conversations import Focus
-from assistant.understand.dates import PeriodReading, read_period
-from assistant.understand.intents import Intent, Request
-from assistant.understand.overlap import says, says_more_than, share_in
-from assistant.understand.sentence import Sentence
+from assistant.understand import templates
+from assistant.understand.arithmetic import find_expression
+from assistant.understand.dates import read_period
+from assistant.understand.overlap import naming_terms, says
 
 
-class Answers:
-    def __init__(self, turn: Turn) -> None:
-        self.turn, self.previous = turn, turn.previous
-        self.forecasts = Forecasts(turn)
+def answer(turn: Turn, request: Question) -> Plan:
+    # Read alone, the day has no tense: "what have I got Saturday" is not last Saturday.
+    reading = read_period(request.when, turn.now) or read_period(request.question, turn.now)
+    period = reading.period if reading else None
+    if expression := find_expression(request.question) or find_expression(
+        request.question, request.operation == "calculate"
+    ):
+        return turn.run(calculate.call(turn.say("planner.arithmetic"), expression=expression))
+    match request.operation:
+        case "agenda" if not request.person:
+            return _agenda(turn, period)
+        case "weather":
+            return Forecasts(turn).weather(request, period)
+        case "brief":
+            return turn.quote(brief.call(turn.say("daily.thought")))
+        case "review":
+            days = request.when if read_period(request.when, turn.now) else None
+            return turn.quote(review.call(turn.say("daily.thought"), since=days, until=days))
+    return _a_note(turn, request) or _a_list(turn, request) or _from_memories(turn, request, period)
 
-    def answer(self, request: Request) -> Plan:
-        reading = read_period(request.text, self.turn.now)
-        period, topic = reading.period if reading else None, self.previous.focus.topic
-        intent = request.intent
-        # "What about Tokyo?" and "and next week?" ask the last question again, with one thing changed.
-        if request.follows_up and intent is Intent.question and not request.about_packing:
-            if topic == "weather" and (period or _may_name_a_place(request.text)):
-                intent = Intent.weather
-            elif topic == "agenda" and period:
-                intent = Intent.agenda
-        if intent is Intent.question and reading and _is_about_the_calendar(request, reading):
-            intent = Intent.agenda
-        # "Any exams coming up?" has a subject of its own, which the memories answer better.
-        if intent is Intent.agenda and (period or not says_more_than("agenda_words", request.text)):
-            # Read alone, the day has no tense: "what have I got Saturday" is not last Saturday.
-            alone = reading and read_period(request.text[reading.start : reading.end], self.turn.now)
-            return self._agenda(request, alone.period if alone else period)
-        if intent is Intent.weather:
-            return self.forecasts.weather(request, period)
-        return self._question(request, period)
 
-    def at_home(self, place: str) -> Plan:
-        """Answers the last weather question, now that the user has named their city."""
-        focus = self.previous.focus
-        try:
-            forecasts.keep_home_city(self.turn.context, place)
-        except InputError as error:
-            return error.phrase.say(self.turn.lang)
-        return (
-            yield from self.forecasts.forecast(
-                place, period_of(focus), focus.query or "", "planner.confirmed"
-            )
-        )
-
-    def _agenda(self, request: Request, period: Period | None) -> Plan:
-        turn = self.turn
-        result = yield from list_agenda.step(request.reason.say(turn.lang), **days_argument(period))
-        turn.focus = Focus("agenda")
-        return turn.quoting(result)
-
-    def _question(self, request: Request, period: Period | None) -> Plan:
-        turn = self.turn
-        found = yield from recall(self.turn, request)
-        if says("next_trip", request.text) and (
-            own := own_trips(self.turn.profile.store, self.turn.wording.zone)
-        ):
-            found = Recall("answer", [own[0].memory], found.ranked)
-        trip = self.forecasts.trip(request, found, period)
-        if trip and request.about_packing:
-            return (yield from self.forecasts.packing(request, trip, found, period))
-        if request.about_packing and names_nothing(request):
-            kept = [memory for memory in found.offered if says("packing_words", memory.text)]
-            found = replace(found, offered=kept) if kept else NOTHING
-        lines = quoted(self.turn, found)
-        if trip and trip.is_in_reach(turn.now.date()) and not trip.is_a_ticket:
-            lines.append(
-                (yield from self.forecasts.forecast(trip.place, trip.days, "", "planner.trip_is_near", trip))
-            )
-        elif (
-            request.about_packing
-            and (place := self.forecasts.place_to_dress_for(request, period)) is not None
-        ):
-            lines = [
-                *(lines if found.offered else []),
-                (
-                    yield from self.forecasts.forecast(
-                        place, period, request.text, "planner.depends_on_weather"
-                    )
-                ),
-            ]
-        elif request.intent is Intent.unclear and found.verdict != "answer":
-            turn.cited.clear()
-            turn.focus = Focus(pending=self._saving(request))
-            return turn.say("planner.unclear", text=request.text)
-        elif request.intent is Intent.unclear and share_in(request.text, found.offered[0].text) < 0.5:
-            turn.focus.pending = self._saving(request)
-            lines.append(turn.say("planner.or_save"))
+def if_remembered(turn: Turn, request: Question) -> Plan:
+    """The memories that surely answer the question, or ""."""
+    cited, focus = list(turn.cited), turn.focus
+    found, lines = yield from recall.answer(turn, request.question, follows_up=request.follows_up)
+    if found.verdict == "answer":
         return "\n".join(lines)
-
-    def _saving(self, request: Request) -> Pending:
-        call = replace(add_memory.call("", fact=self.turn.message), approved=True)
-        return Pending(self.turn.say("agent.may_save", subject=request.text), [Option([call])])
+    turn.cited, turn.focus = cited, focus
+    return ""
 
 
-def _is_about_the_calendar(request: Request, days: PeriodReading) -> bool:
-    rest = f"{request.text[: days.start]} {request.text[days.end :]}"
-    if request.about_packing or says("about_the_past", rest):
-        return False
-    return says("my_calendar", rest) or (
-        says("agenda_words", rest) and not says_more_than("agenda_words", rest)
+def at_home(turn: Turn, place: str) -> Plan:
+    """Answers the last weather question, now that the user has named their city."""
+    focus = turn.previous.focus
+    try:
+        forecasts.keep_home_city(turn.context, place)
+    except InputError as error:
+        return error.phrase.say(turn.lang)
+    return (
+        yield from Forecasts(turn).forecast(place, period_of(focus), focus.query or "", "planner.confirmed")
     )
 
 
-def _may_name_a_place(question: str) -> bool:
-    """An unlisted town may be asked about, but "what about shoes?" names none."""
-    place = asked_place(question)
-    return bool(find_places(question) or (place and not any(word.senses for word in Sentence(place).words)))
+def _agenda(turn: Turn, period: Period | None) -> Plan:
+    turn.focus = Focus("agenda")
+    return turn.quote(list_agenda.call(turn.say("intents.agenda"), **days_argument(period)))
+
+
+def _a_note(turn: Turn, request: Question) -> Plan | None:
+    """A note that is asked for by its name is shown whole."""
+    for phrasing in ("called", "shown"):
+        for slots in templates.matches(f"notes.{phrasing}", request.text):
+            if len(found := notes.named(turn.profile, slots["name"], loosely=phrasing == "called")) == 1:
+                return _whole(turn, found[0])
+    return None
+
+
+def _whole(turn: Turn, memory_id: int) -> Plan:
+    text = yield from turn.quote(read.call(turn.say("notes.showing"), ref=f"#{memory_id}"))
+    return f"{text}\n{turn.say('search.say_more')}" if turn.focus.more else text
+
+
+def _a_list(turn: Turn, request: Question) -> Plan | None:
+    """Only the store knows that "caravan jobs" names a list."""
+    asked = naming_terms(request.question)
+    for name, count in editing.overview(turn.profile).items() if request.scope != "packing" else ():
+        own = naming_terms(name)
+        if count and own and len(own & asked) >= 0.7 * max(len(own), len(asked)):
+            turn.focus.list_name = name
+            return turn.quote(edit_list.call(turn.say("lists.asking"), name=name))
+    return None
+
+
+def _from_memories(turn: Turn, request: Question, period: Period | None) -> Plan:
+    """A question about a trip is joined with its forecast."""
+    weather, is_packing, cited = Forecasts(turn), request.scope == "packing", list(turn.cited)
+    found, lines = yield from weather.recall(request)
+    chosen = found
+    if says("next_trip", request.text) and (own := own_trips(turn.profile.store, turn.wording.zone)):
+        chosen = Recall("answer", [own[0].memory], found.ranked)
+    trip = weather.trip(request, chosen, period)
+    if trip and is_packing:
+        turn.cited = cited
+        return (yield from weather.packing(request, trip, chosen, period))
+    if is_packing and names_nothing(request):
+        kept = [memory for memory in found.offered if says("packing_words", memory.text)]
+        chosen = replace(found, offered=kept) if kept else recall.NOTHING
+    if chosen is not found:
+        turn.cited = cited
+        lines = recall.quoted(turn, chosen)
+    if trip and trip.is_in_reach(turn.now.date()) and not trip.is_a_ticket:
+        lines.append((yield from weather.forecast(trip.place, trip.days, "", "planner.trip_is_near", trip)))
+    elif is_packing and (place := weather.place_to_dress_for(request, period)) is not None:
+        forecast = yield from weather.forecast(place, period, request.text, "planner.depends_on_weather")
+        lines = [*(lines if chosen.offered else []), forecast]
+    elif request.may_tell:
+        call = replace(add_memory.call("", fact=request.text), approved=True)
+        turn.focus.pending = Pending(turn.say("agent.may_save", subject=request.text), [Option([call])])
+        if chosen.verdict == "answer":
+            return "\n".join([*lines, turn.say("planner.or_save")])
+        turn.cited = cited
+        return turn.say("planner.unclear", text=request.text)
+    return "\n".join(lines)

@@ -1,132 +1,120 @@
-"""The offline planner's general writes: saving, correcting, finishing and forgetting."""
-
-from collections.abc import Sequence
-from dataclasses import replace
+"""Changes to what is known: a new value, a correction, forgetting, and keeping private."""
 
 from assistant.agent import pending
+from assistant.agent.offline.saving import keep, people_in
 from assistant.agent.turn import Turn
 from assistant.core.dates import extent
-from assistant.core.memory import Filters, Kind, Memory, Status
+from assistant.core.memory import Memory
+from assistant.core.requests import Forget, MarkPrivate, Revise
 from assistant.core.steps import Call, Plan
-from assistant.operations.memories.candidates import meant
-from assistant.operations.memories.rewording import refigured
-from assistant.operations.memories.tools import NO_DATE, add_memory, forget_memory, update_memory
-from assistant.search.updates import holds_two_plans
-from assistant.understand.dates import amended, read_dates
-from assistant.understand.intents import Intent, Request
-from assistant.understand.overlap import says, share_in, subject_of, swap_in, words
+from assistant.operations import resolver
+from assistant.operations.memories import saving
+from assistant.operations.memories.rewording import has_one_clause, with_value
+from assistant.operations.memories.tools import add_memory, forget_memory, update_memory
+from assistant.search import matcher
+from assistant.understand.overlap import share_in
+from assistant.understand.reader.amounts import NO_AMOUNT
+from assistant.understand.reader.claims import claims_in
+from assistant.understand.reader.relations import has_one_value
 
 
-class Changes:
-    def __init__(self, turn: Turn) -> None:
-        self.turn, self.previous = turn, turn.previous
+def revise(turn: Turn, request: Revise) -> Plan:
+    """Only what is outdated goes. Where that cannot be parted from the rest, both sentences stay."""
+    if request.operation == "correct" and (corrected := (yield from _correct(turn, request))):
+        return corrected
+    meant = resolver.outdated(turn.profile, request.ref, request.text, turn.in_hand)
+    stated = {claim.relation for claim in claims_in(request.text) if has_one_value(claim.relation)}
+    if any(claim.relation in stated for old in (*meant.sure, *meant.likely) for claim in old.claims):
+        return (yield from keep(turn, request))  # Saving it retires just that claim.
+    [old] = meant.sure if len(meant.sure) == 1 and request.is_sure else [None]
+    if old and (call := _revising(turn, request, old)):
+        is_kept_apart = request.says_more and call.tool == update_memory.name
+        news = [(yield from keep(turn, request, dated=False))] if is_kept_apart else []
+        return "\n".join([(yield from turn.run(call)), *news])
+    if old:
+        turn.also_seen.append(old)
+        kept = yield from keep(turn, request)
+        return "\n".join([kept, turn.say("planner.updates_part", memory=turn.wording.brief(old))])
+    whole = (memory for memory in (*meant.sure, *meant.likely) if _is_all_outdated(turn, request, memory))
+    return (yield from keep(turn, request, may_update=next(whole, None)))
 
-    def save(self, request: Request, about: Sequence[str] = (), may_update: Memory | None = None) -> Plan:
-        turn, wording = self.turn, self.turn.wording
-        result = yield from add_memory.step(
-            request.reason.say(turn.lang),
-            fact=request.text,
-            kind="todo" if request.intent is Intent.todo else None,
-            about=list(about) or None,
-        )
-        old = may_update or next(iter(result.value or ()), None)
-        if old is None or not result.written or old.id == result.written[0].id:
-            return turn.outcome(result)
-        # It may update an older memory. In doubt, both stay until the user decides.
-        new = result.written[0]
-        keeps_its_day = old.schedule and amended(old.schedule, new.text, turn.now)
-        call = update_memory.call("", id=old.id, replaced_by=new.id, date=new.text if keeps_its_day else None)
-        question = turn.say("planner.replace_it", old=wording.quote(old, length=200))
-        hint = turn.say("planner.may_update", old=wording.quote(old), old_id=old.id, new_id=new.id)
-        return (yield from pending.offer(turn, question, [call], f"{result.text}\n{hint}")) or result.text
 
-    def correct(self, request: Request) -> Plan:
-        """Amends what was just spoken of. If that is not one memory, the words are saved as they stand."""
-        targets = self._just_spoken_of(request)
-        if len(targets) != 1:
-            return (yield from self.save(replace(request, intent=Intent.statement)))
-        old, thought = targets[0], request.reason.say(self.turn.lang)
-        if (
-            not old.when
-            and not words(self._undated(request.text))
-            and read_dates(request.text, self.turn.now)
-        ):
-            return self.turn.outcome((yield from update_memory.step(thought, id=old.id, date=request.text)))
-        text = self._corrected(old, request.text)
-        return self.turn.outcome((yield from update_memory.step(thought, id=old.id, text=text)))
+def _revising(turn: Turn, request: Revise, old: Memory) -> Call | None:
+    thought = turn.say("planner.changes", id=old.id)
+    if text := with_value(old, request.new, request.old):
+        return update_memory.call(thought, id=old.id, text=text)
+    if old.schedule and not old.repeats and extent(old.schedule, turn.context.zone).last >= turn.now.date():
+        return None  # Replacing it would take it off the agenda.
+    if not _is_all_outdated(turn, request, old, matcher.ACT) or (old.repeats and request.new):
+        return None
+    return add_memory.call(thought, fact=request.text, replaces=old.id, about=people_in(turn, request.text))
 
-    def _undated(self, text: str) -> str:
-        readings = read_dates(text, self.turn.now)
-        return f"{text[: readings[0].start]} {text[readings[-1].end :]}" if readings else text
 
-    def _just_spoken_of(self, request: Request) -> list[Memory]:
-        """What was just saved or quoted, or the memories that the correction names by id."""
-        previous = self.previous
-        amends_an_answer = previous.focus.topic == "question" and says("gives_a_value", request.text)
-        quoted = previous.cited if amends_an_answer else []
-        targets = self.turn.profile.store.many(request.ids or previous.saved[-1:] or quoted)
-        # "No wait, the report is due on Monday" may be about something said earlier.
-        subject = set() if request.ids else words(subject_of(request.text))
-        return [m for m in targets if m.status is Status.ACTIVE and (not subject or subject & words(m.text))]
+def _is_all_outdated(turn: Turn, request: Revise, old: Memory, least: float = matcher.OFFER) -> bool:
+    [chance] = matcher.superseded(turn.profile, request.text, [old]) or [0]
+    return chance >= least and (has_one_clause(old.text) or least < matcher.ACT)
 
-    def _corrected(self, old: Memory, correction: str) -> str:
-        swap = swap_in(correction)
-        if swap and old.text.count(swap[0]) == 1:
-            return old.text.replace(*swap)
-        if not swap and share_in(old.text, correction) >= 0.5:  # It was all said again.
-            return correction
-        both = self.turn.say(
-            "planner.corrected", text=old.text.rstrip(".。"), correction=correction.rstrip(".。")
-        )
-        return refigured(old, self._undated(correction)) or both
 
-    def settle(self, request: Request) -> Plan:
-        """Finishes or forgets the memory that the words mean."""
-        turn, found = self.turn, self._meant(request)
+def _correct(turn: Turn, request: Revise) -> Plan:
+    """Amends what was just spoken of, or what it names. "" if that is not one memory."""
+
+    def fits(memory: Memory) -> bool:
+        return bool(memory.amounts) or not request.counts_as or request.counts_as != "uncounted"
+
+    meant = resolver.resolve(turn.profile, request.ref, request.text, turn.in_hand, fits=fits).sure
+    if meant[1:]:
+        meant = [memory for memory in meant if with_value(memory, request.new, request.old)]
+    if len(meant) != 1:
+        return ""
+    [old], thought = meant, turn.say("intents.correction")
+    text = with_value(old, request.new, request.old)
+    if request.counts_as == "uncounted":
+        call = update_memory.call(thought, id=old.id, amount=NO_AMOUNT)
+    elif request.counts_as and old.amounts and old.amounts[0].flow != request.counts_as:
+        call = update_memory.call(thought, id=old.id, text=text, flow=request.counts_as)
+    elif text or share_in(old.text, request.text) >= 0.5:  # Or it was all said again.
+        call = update_memory.call(thought, id=old.id, text=text or request.text)
+    else:
+        said = {"text": old.text.rstrip(".。"), "correction": request.text.rstrip(".。")}
+        call = update_memory.call(thought, id=old.id, text=turn.say("planner.corrected", **said))
+    if request.is_sure:
+        return (yield from turn.run(call))
+    kept = yield from keep(turn, request, dated=False)
+    question = turn.say("planner.this_one", memory=turn.wording.brief(old))
+    return (yield from pending.offer(turn, question, [call], f"{kept}\n{question}")) or kept
+
+
+def forget(turn: Turn, request: Forget) -> Plan:
+    """The tool asks for a yes, so a likely memory is offered as a sure one is."""
+    thought = turn.say("intents.forget")
+    found = (
+        saving.mentioning(turn.profile, request.ref.words) if request.everything and request.ref.words else []
+    )
+    if found or request.ref.ids:
         turn.also_seen += found
-        if not found and request.intent is Intent.forget:
-            return turn.say("planner.nothing_to_forget")
-        if not found:
-            return (yield from self.save(request))
-        thought = turn.say("planner.matches", reason=request.reason, ids=", ".join(f"#{m.id}" for m in found))
-        if request.intent is Intent.forget and request.ids:
-            return turn.outcome((yield from forget_memory.step(thought, ids=list(request.ids))))
-        calls = {memory: self._settling(request, memory, thought) for memory in found}
-        if request.ids:
-            calls = {found[0]: [call for each in calls.values() for call in each]}
-        return (yield from pending.choose(turn, calls))
-
-    def _settling(self, request: Request, memory: Memory, thought: str) -> list[Call]:
-        if request.intent is Intent.forget:
-            return [forget_memory.call(thought, id=memory.id)]
-        readings = read_dates(request.text, self.turn.now) if memory.repeats else []
-        day = readings[0].schedule.when[:10] if readings else None  # Only that occurrence is done.
-        # "Paid the rent, 3200 this time" also tells something new.
-        new = words(request.text) - words(memory.text)
-        says_more = not request.ids and (len(new) > 6 or any(map(str.isdigit, "".join(new))))
-        keep = add_memory.call(self.turn.say("planner.says_more"), fact=request.text, date=NO_DATE)
-        return [
-            update_memory.call(thought, id=memory.id, status="done", date=day),
-            *([keep] if says_more else []),
-        ]
-
-    def _meant(self, request: Request) -> list[Memory]:
-        profile, previous = self.turn.profile, self.previous
-        if request.ids:
-            return [profile.store.get(memory_id) for memory_id in request.ids]
-        if says("only_a_pronoun", request.text):
-            return profile.store.many(previous.saved[-1:] or previous.cited)[:5]
-        if request.intent is Intent.forget:
-            return meant(profile, request.text, Filters(kinds=(Kind.FACT, Kind.EVENT, Kind.TODO)))
-        return list(
-            filter(self._is_open, meant(profile, request.text, Filters(kinds=(Kind.TODO, Kind.EVENT))))
+        return (
+            yield from turn.run(
+                forget_memory.call(thought, ids=[m.id for m in found] or list(request.ref.ids))
+            )
         )
+    meant = resolver.resolve(turn.profile, request.ref, request.text, turn.in_hand)
+    if not (found := meant.sure or meant.likely[:1]):
+        return turn.say("planner.nothing_to_forget")
+    turn.also_seen += found
+    return (yield from pending.choose(turn, {m: [forget_memory.call(thought, id=m.id)] for m in found}))
 
-    def _is_open(self, memory: Memory) -> bool:
-        """What merely happened cannot be finished, nor a later appointment finished early."""
-        if holds_two_plans(memory):
-            return False
-        if memory.kind is Kind.TODO or memory.repeats or not memory.schedule:
-            return True
-        is_today = self.turn.now.date() in extent(memory.schedule, self.turn.context.zone)
-        return (is_today and not memory.amounts) or says("deadline", memory.text)
+
+def mark_private(turn: Turn, request: MarkPrivate) -> Plan:
+    meant = resolver.resolve(turn.profile, request.ref, request.text, turn.in_hand)
+    if not (found := meant.sure or meant.likely[:1]):
+        return turn.say("planner.nothing_to_mark")
+    calls = {
+        m: [update_memory.call(turn.say("planner.changes", id=m.id), id=m.id, private=request.private)]
+        for m in found
+    }
+    if request.private or (meant.sure and request.is_sure):
+        return (yield from pending.choose(turn, calls))
+    question = turn.say("planner.this_one", memory=turn.wording.brief(found[0]))
+    return (yield from pending.offer(turn, question, calls[found[0]], question)) or turn.say(
+        "planner.left_as_is"
+    )

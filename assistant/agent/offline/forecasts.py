@@ -4,11 +4,12 @@ from dataclasses import replace
 from datetime import date
 
 from assistant.agent import pending
-from assistant.agent.offline.recall import quoted, recall
+from assistant.agent.offline.recall import answer, quoted
 from assistant.agent.turn import Turn
 from assistant.core.dates import Period, describe_period
 from assistant.core.memory import Memory
-from assistant.core.steps import Plan
+from assistant.core.requests import Question
+from assistant.core.steps import Plan, Steps
 from assistant.operations.lists.tools import packing_list
 from assistant.operations.recall.trips import (
     Trip,
@@ -23,8 +24,7 @@ from assistant.operations.weather.tools import get_weather, keep_home_city
 from assistant.remote.weather import asked_place, find_places
 from assistant.search.recall import Recall
 from assistant.store.conversations import Focus
-from assistant.understand.intents import Intent, Request
-from assistant.understand.overlap import says, says_more_than, words
+from assistant.understand.overlap import naming_terms, says, without, words
 
 LONGEST_FORECAST = 10  # Days. A whole month of figures would bury the answer.
 
@@ -33,7 +33,7 @@ class Forecasts:
     def __init__(self, turn: Turn) -> None:
         self.turn, self.previous = turn, turn.previous
 
-    def weather(self, request: Request, period: Period | None) -> Plan:
+    def weather(self, request: Question, period: Period | None) -> Plan:
         # A trip told of in this very message outranks what the last turn was about.
         spoken_of, place = self._trip_spoken_of(), asked_place(request.text)
         is_just_told = bool(spoken_of and self.turn.saved)
@@ -44,8 +44,10 @@ class Forecasts:
             spoken_of.goes_to(place) if place else request.follows_up or (is_just_told and not period)
         ):
             place, period = spoken_of.place, period or (spoken_of.days if spoken_of.is_dated else None)
-        if request.about_packing:
-            found = yield from recall(self.turn, request)
+        if request.scope == "packing":
+            cited = list(self.turn.cited)
+            found, _ = yield from self.recall(request)
+            self.turn.cited = cited
             trip = self.trip(request, found, period)
             # "Umbrella tomorrow?" is about home, unless the trip is then.
             if trip and (place or not period or (trip.days and trip.days.overlaps(period))):
@@ -58,10 +60,21 @@ class Forecasts:
             and (reply := (yield from self._offer_home(request, period)))
         ):
             return reply
-        reason = request.reason.say(self.turn.lang)
+        reason = self.turn.say("intents.weather")
         return (yield from self.forecast(place or "", period, request.text, "planner.plain", reason=reason))
 
-    def _offer_home(self, request: Request, period: Period | None) -> Plan:
+    def recall(self, request: Question) -> Steps[tuple[Recall, list[str]]]:
+        if named := self.turn.profile.store.many(request.ref.ids):
+            found = Recall("answer", named, named)
+            return found, quoted(self.turn, found)
+        scope = {
+            "everything": request.scope == "all",
+            "card": request.scope == "card",
+            "former": request.scope == "former",
+        }
+        return (yield from answer(self.turn, request.question, **scope, follows_up=request.follows_up))
+
+    def _offer_home(self, request: Question, period: Period | None) -> Plan:
         """Offers the city of the latest address. "" if there is none, or the user says no."""
         turn = self.turn
         if not (lived_in := city_lived_in(turn.profile)):
@@ -78,14 +91,14 @@ class Forecasts:
             yield from pending.offer(turn, question, calls, turn.say("search.yes_or_city", question=question))
         )
 
-    def trip(self, request: Request, found: Recall, period: Period | None) -> Trip | None:
+    def trip(self, request: Question, found: Recall, period: Period | None) -> Trip | None:
         """The coming trip that the question is about, if any."""
         today, zone = self.turn.now.date(), self.turn.wording.zone
 
         def trips(memories: list[Memory]) -> list[Trip]:
             return [trip for memory in memories if (trip := coming_trip(memory, today, zone))]
 
-        if not request.about_packing:
+        if request.scope != "packing":
             return next(iter(trips(found.offered[:1])), None) if found.verdict == "answer" else None
         candidates = trips(found.offered)
         if places := find_places(request.text):
@@ -111,7 +124,7 @@ class Forecasts:
         trips = [trip for memory in memories if (trip := coming_trip(memory, today, zone))]
         return trips[0] if len(trips) == 1 else None
 
-    def packing(self, request: Request, trip: Trip, found: Recall, period: Period | None) -> Plan:
+    def packing(self, request: Question, trip: Trip, found: Recall, period: Period | None) -> Plan:
         """The trip's memories, joined with the forecast for its place and days."""
         others = [
             memory
@@ -140,7 +153,7 @@ class Forecasts:
                 )
             return "\n".join(lines)
         short = period if period and _length(period) <= LONGEST_FORECAST else None
-        days = (short or trip.days) if request.intent is Intent.weather or not trip.is_dated else trip.days
+        days = (short or trip.days) if request.operation == "weather" or not trip.is_dated else trip.days
         if days is None or not (trip.is_dated or short):
             self.turn.focus.place = trip.place
             return "\n".join([*lines, self.turn.say("planner.no_day", place=trip.place)])
@@ -148,7 +161,7 @@ class Forecasts:
             [*lines, (yield from self.forecast(trip.place, days, request.text, "planner.trip", trip))]
         )
 
-    def place_to_dress_for(self, request: Request, period: Period | None) -> str | None:
+    def place_to_dress_for(self, request: Question, period: Period | None) -> str | None:
         """Where a question about packing with no stored trip is about. "" is home."""
         if places := find_places(request.text):
             return places[-1]
@@ -185,8 +198,8 @@ class Forecasts:
         return "\n".join(filter(None, [result.value.verdict(question, turn.lang), result.text]))
 
 
-def names_nothing(packing: Request) -> bool:
-    return not says_more_than("packing_words", packing.text)
+def names_nothing(packing: Question) -> bool:
+    return not naming_terms(without("packing_words", packing.text))
 
 
 def _length(period: Period) -> int:

@@ -5,34 +5,9 @@ from assistant.core.steps import Steps
 from assistant.operations.recall.tools import search_memory
 from assistant.search.recall import Recall
 from assistant.store.conversations import Focus
-from assistant.understand.intents import Request
-from assistant.understand.overlap import about_another, about_the_same, says
 
 QUERY_LENGTH = 1000
 NOTHING = Recall("nothing", [], [])
-
-
-def recall(turn: Turn, request: Request) -> Steps[Recall]:
-    earlier, text = turn.previous.focus.query, request.text[:QUERY_LENGTH]
-    if request.ids and (named := turn.profile.store.many(request.ids)):
-        return Recall("answer", named, named)
-    if earlier is None and turn.previous.saved:
-        earlier = turn.previous.message[:QUERY_LENGTH]
-    searches = [(text, request.reason.say(turn.lang))]
-    if request.follows_up and earlier:
-        with_earlier = (f"{earlier} {text}"[-QUERY_LENGTH:], turn.say("planner.follows_up"))
-        searches = [with_earlier, *searches] if says("pronoun", text) else searches
-        if again := about_another(earlier, text) or about_the_same(earlier, text):
-            searches = [(again[:QUERY_LENGTH], turn.say("planner.follows_up"))]
-    best = NOTHING
-    for query, thought in searches:
-        result = yield from search_memory.step(thought, query=query)
-        found = result.value or NOTHING
-        if found.verdict == "answer" or not best.offered:
-            best, turn.focus = found, Focus("question", query, more=result.more)
-        if found.verdict == "answer":
-            break
-    return best
 
 
 def answer(

@@ -7,6 +7,7 @@ from assistant.core.agenda import Agenda
 from assistant.core.dates import Period, Schedule, describe
 from assistant.core.errors import InputError
 from assistant.core.memory import Filters, Kind, Memory
+from assistant.core.requests import Ref
 from assistant.operations.agenda import due, recurring
 from assistant.profile import Profile
 from assistant.render.quotes import Wording
@@ -109,9 +110,9 @@ def named(profile: Profile, words: str) -> int:
     """The id of the one to-do or event that a number or some words mean."""
     if (number := words.strip().removeprefix("#")).isdecimal():
         return int(number)
-    from assistant.operations.memories.candidates import meant
+    from assistant.operations.resolver import resolve
 
-    candidates = meant(profile, words, Filters(kinds=(Kind.TODO, Kind.EVENT)))
+    candidates = resolve(profile, Ref(words), words, pools=[Filters(kinds=(Kind.TODO, Kind.EVENT))]).sure
     if not candidates:
         raise InputError("agenda.no_such_item", words=words)
     if len(candidates) > 1:

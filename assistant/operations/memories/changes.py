@@ -25,7 +25,9 @@ def revise(profile: Profile, memory_id: int, given: Edit) -> Managed:
         wanted = replace(given, when=None, status=None) if is_done else given
         if wanted.text not in (None, old.text) or wanted.when or wanted.no_date:
             memory = _successor(profile, old, wanted)
-        memory = saving.edit(profile, memory.id, Edit(status=wanted.status, pinned=given.pinned))
+        memory = saving.edit(
+            profile, memory.id, Edit(status=wanted.status, pinned=given.pinned, private=given.private)
+        )
         if (memory.text, memory.schedule) != (old.text, old.schedule):
             lines.append(wording.changed(old, memory))
         if given.skip or given.end or given.remind:
@@ -35,6 +37,8 @@ def revise(profile: Profile, memory_id: int, given: Edit) -> Managed:
             day = parse_period(given.when, now).first if isinstance(given.when, str) else None
             memory, occurrence = scheduling.mark_done(profile, memory.id, day)
             lines.append(wording.done(memory, occurrence))
+    if memory == old:
+        return Managed([], wording.say("planner.unchanged", memory=wording.brief(memory)))
     return Managed([memory], "\n".join(lines) or wording.say("memory.edited", memory=wording.brief(memory)))
 
 
@@ -57,6 +61,8 @@ def _successor(profile: Profile, old: Memory, given: Edit) -> Memory:
             old.text, describe(schedule, language_of(old.text) or context.lang, context.zone)
         )
         moved = store.reworded(old, text or old.text).scheduled(schedule)
+        if schedule == old.schedule:
+            return old
         return store.edit(old.id, lambda _: replace(moved, original=given.original_of(moved.text)))
     text = given.text or ""
     if not (given.when or given.no_date) and store.reworded(old, text).schedule != old.schedule:

@@ -78,6 +78,7 @@ class Saved:
 
 def add(profile: Profile, text: str, given: Edit, just_saved: Collection[int] = ()) -> Saved:
     store, wording = profile.store, Wording.of(profile.context)
+    profile.obtain_parser()
     draft = store.draft(
         text,
         schedule=given.schedule(profile.context.now()),
@@ -113,7 +114,7 @@ def _notice(given: str | None, said: str) -> tuple[int, ...]:
     """As given, or as in "Dentist on Friday, remind me an hour before"."""
     if given is not None:
         return parse_notice(given)
-    notice = read_notice(said[: templates.LONGEST_TEXT]) if templates.find("changes.remind", said) else None
+    notice = read_notice(said[: templates.LONGEST_TEXT]) if templates.find("cues.remind", said) else None
     return (notice.minutes,) if notice else ()
 
 

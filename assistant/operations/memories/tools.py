@@ -13,14 +13,14 @@ from assistant.core.resources import prompt_piece
 from assistant.core.steps import Result
 from assistant.core.structure import Amount, Flow
 from assistant.core.text import shortened
+from assistant.operations import resolver
 from assistant.operations.agenda import scheduling
 from assistant.operations.memories import changes, saving
-from assistant.operations.memories.candidates import related
 from assistant.operations.money.wording import counting
 from assistant.operations.tool import Arguments, Caller, Id, Reach, tool
-from assistant.understand import templates
+from assistant.understand import reader, templates
 from assistant.understand.dates import parse_schedule
-from assistant.understand.reader.amounts.sentences import given_amounts
+from assistant.understand.reader.amounts import given_amounts
 
 NO_DATE = "none"
 
@@ -41,7 +41,10 @@ class Saving(Arguments):
         return str(value) if type(value) in (int, float) else value
 
     def amounts(self, text: str, read: tuple[Amount, ...] | None = None) -> tuple[Amount, ...] | None:
-        return given_amounts(text, self.amount, self.flow, self.topic, self.party, read)
+        if not (self.amount or self.flow or self.topic or self.party):
+            return None
+        read = read or reader.read(text, "fact", (), ["amounts"])["amounts"]
+        return given_amounts(read, self.amount, self.flow, self.topic, self.party)
 
 
 class AddMemory(Saving):
@@ -61,6 +64,7 @@ class UpdateMemory(Saving):
     skip: str | None = None
     end: str | None = None
     snooze: str | None = None
+    private: bool | None = None
 
 
 class ForgetMemory(Arguments):
@@ -117,7 +121,7 @@ def add_memory(caller: Caller, given: AddMemory) -> Result[list[Memory]]:
     )
     saved = saving.add(profile, given.fact, edit, caller.just_saved())
     memory, is_settled = saved.added.memory, saved.added.replaced or saved.retired or not saved.added.is_new
-    older = [] if is_settled else related(profile, memory)
+    older = [] if is_settled else resolver.may_be_outdated_by(profile, memory)
     quotes = "\n".join(wording.quote(each, length=200) for each in older)
     hint = quotes and prompt_piece("may_update", id=memory.id, memories=quotes)
     return Result(saved.text, older, shown=[*saved.outdated, *older], written=[memory], hint=hint)
@@ -137,6 +141,7 @@ def update_memory(caller: Caller, given: UpdateMemory) -> Result[None]:
         pinned=given.pinned,
         skip=given.skip,
         end=given.end,
+        private=given.private,
         remind=given.remind,
         original=caller.message,
     )
@@ -151,9 +156,8 @@ def update_memory(caller: Caller, given: UpdateMemory) -> Result[None]:
         changed = changes.supersede(caller.profile, old.id, given.replaced_by, edit)
     else:
         changed = changes.revise(caller.profile, old.id, edit)
-    return Result(
-        f"{changed.text}\n{caller.wording.say('memory.to_undo')}", shown=[old], written=changed.written
-    )
+    lines = [changed.text, *[caller.wording.say("memory.to_undo")] * bool(changed.written)]
+    return Result("\n".join(lines), shown=[old], written=changed.written)
 
 
 @tool(
@@ -185,7 +189,7 @@ def _date_for(caller: Caller, given: AddMemory) -> str | Schedule | None:
         return said
     if (sent.when[:10], sent.repeats) == (said.when[:10], said.repeats):
         return max(said, sent, key=lambda schedule: len(schedule.when))
-    kept, other = (sent, said) if templates.find("changes.reckoned", caller.message) else (said, sent)
+    kept, other = (sent, said) if templates.find("cues.reckoned", caller.message) else (said, sent)
     shown = {"kept": kept, "other": other}
     context.warn(
         Phrase("agent.dates_differ", **{k: describe(v, context.lang, context.zone) for k, v in shown.items()})

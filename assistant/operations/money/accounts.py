@@ -3,7 +3,6 @@
 import locale
 import os
 from collections import Counter
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
@@ -30,17 +29,11 @@ from assistant.profile import Profile
 from assistant.store.structure import amounts
 from assistant.store.structure.amounts import Entry
 from assistant.understand.dates import parse_period
-from assistant.understand.reader.amounts.quantities import (
-    dimension_of,
-    quantities,
-    tagger,
-    unit_named,
-    words_table,
-)
+from assistant.understand.reader.quantities import dimension_of, quantities, tagger, unit_named, words_table
 from assistant.understand.reader.tagging import classes_of
 
 MOST_UNREAD = 10
-MOST_SCANNED = 300
+MOST_SCANNED = 100
 """How many of the latest memories are looked through for what the reader may have missed."""
 MONEY = ("spent", "earned")
 
@@ -76,16 +69,6 @@ def as_json(profile: Profile, totals: Totals) -> dict[str, Any]:
 
 def memories_of(profile: Profile, entries: list[Entry]) -> list[Memory]:
     return profile.store.many(dict.fromkeys(entry.memory_id for entry in entries))
-
-
-def latest(profile: Profile) -> list[Memory]:
-    """The last memories with amounts, oldest first."""
-    return profile.store.many(amounts.latest(profile.database, MOST_SCANNED // 5)[::-1])
-
-
-def party_in(profile: Profile, text: str, recent: Sequence[str] = ()) -> str | None:
-    """The words in the text for somebody with loans or measurements. `recent` are those last spoken of."""
-    return loans.Parties(profile.store).named_in(text, amounts.parties(profile.database), recent)
 
 
 def currency(profile: Profile) -> str | None:
@@ -134,10 +117,9 @@ class _Ledger:
         flows.sort(
             key=lambda each: not self.classes & {{"measured": "measure", "counted": "activity"}.get(each)}
         )
-        for read_more in (False, True) if flows[1:] else (True,):
-            for each in flows:
-                if self._entries(each, read_more):
-                    return self._result(each, self._entries(each, True) if not read_more else self._last)
+        for each in flows:
+            if entries := self._entries(each):
+                return self._result(each, entries)
         counted = self._count() if not flow and self.subjects and not query.find else None
         return (
             counted
@@ -154,7 +136,7 @@ class _Ledger:
     def _currency(self) -> str | None:
         return currency(self.profile)
 
-    def _entries(self, flow: Flow, read_more: bool) -> list[Entry]:
+    def _entries(self, flow: Flow) -> list[Entry]:
         query = self.query
         period = None if query.find == "change" else query.period
         # Only a category is sure to be in an entry's own words. Any other term may name a trip's days.
@@ -167,45 +149,25 @@ class _Ledger:
         stored = amounts.entries(self.profile.database, [flow], period, terms=keys)
         self.unmatched, self.unread = [], []
         if not self.subjects:
-            self._last = stored + (self._missed(flow, stored) if flow == "spent" else [])
-            self._last.sort(key=lambda entry: (entry.day, entry.memory_id))
-            return self._last
+            others = (
+                amounts.with_other_figures(self.store, query.period, MOST_SCANNED) if flow in MONEY else ()
+            )
+            self.unread = [memory for memory in others if mentions.might_count(memory, flow)]
+            return sorted(stored, key=lambda entry: (entry.day, entry.memory_id))
         chosen: dict[int, Entry] = {}
         for subject in self.subjects:
-            named = mentions.mentioning(self.store, subject, period, MOST_SCANNED) if read_more else []
-            more = [entry for memory in named for entry in mentions.figures_in(memory, flow, query.unit)]
             if flow in MONEY:
                 subject.occasions = self._occasions(subject, stored)
-            if flow == "earned" and not (stored and subject.has("income")):
-                more = more if any(subject.among(stored)[0]) or not subject.has("spending") else []
-            fitting, missing = subject.among(stored + self._within(more, period))
+            fitting, missing = subject.among(stored)
             chosen |= {id(entry): entry for entry in fitting}
             self.unmatched += [term.text for term in missing]
-            read = {entry.memory_id for entry in more}
+            needed = [term for term in subject.terms if term not in missing and term.weight > 1]
             self.unread += [
                 memory
-                for memory in named
-                if memory.id not in read
-                and mentions.might_count(memory, flow)
-                and all(
-                    term.is_in(memory.text)
-                    for term in subject.terms
-                    if term not in missing and term.weight > 1
-                )
+                for memory in mentions.mentioning(self.store, subject, period, MOST_SCANNED)
+                if all(term.is_in(memory.text) for term in needed) and mentions.might_count(memory, flow)
             ]
-        self._last = sorted(chosen.values(), key=lambda entry: (entry.day, entry.memory_id))
-        return self._last
-
-    def _missed(self, flow: Flow, stored: list[Entry]) -> list[Entry]:
-        """A line such as "yarn 18" counts once yarn is known to be paid for. Until then it is only listed."""
-        topics, found = {entry.topic for entry in stored}, []
-        for memory in amounts.with_other_figures(self.store, self.query.period, MOST_SCANNED):
-            entries = self._within(list(mentions.figures_in(memory, flow, None)), self.query.period)
-            if entries and memory.text.lower().rstrip("0123456789. ") in topics:
-                found += entries
-            elif entries or mentions.might_count(memory, flow):
-                self.unread.append(memory)
-        return found
+        return sorted(chosen.values(), key=lambda entry: (entry.day, entry.memory_id))
 
     def _occasions(self, subject: Subject, stored: list[Entry]) -> dict[Term, Period]:
         found = {}

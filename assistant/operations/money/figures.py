@@ -10,7 +10,7 @@ from assistant.core.dates import Period
 from assistant.core.memory import Memory
 from assistant.core.structure import Flow, json_number
 from assistant.store.structure.amounts import Entry
-from assistant.understand.reader.amounts.quantities import words_table
+from assistant.understand.reader.quantities import words_table
 
 Find = Literal["sum", "balance", "count", "average", "latest", "change", "highest", "lowest", "fastest"]
 By = Literal["month", "topic"]

@@ -1,23 +1,18 @@
 """Who owes what."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from decimal import Decimal
 from functools import cached_property
 
-from assistant.core.structure import Flow
+from assistant.core.structure import BALANCE, IN_FULL, REPAYMENT, Flow
 from assistant.core.text import has_han
 from assistant.operations.money.figures import Figure, grouped
-from assistant.operations.money.subjects import asking_tagger
 from assistant.operations.people.identities import Circle, Person
 from assistant.operations.people.records import named_in, routes_to
 from assistant.store.memories import Store
 from assistant.store.structure.amounts import Entry
 from assistant.understand.notation import plain
-from assistant.understand.reader.amounts.loans import BALANCE, IN_FULL, REPAYMENT
-from assistant.understand.reader.amounts.sentences import PRONOUNS
 from assistant.understand.reader.mentions import mentions
-from assistant.understand.reader.tagging import units
 
 LOANS: tuple[Flow, ...] = ("lent", "borrowed")
 
@@ -60,29 +55,6 @@ class Parties:
             isinstance(self.key(p), str) for p in near
         )
         return near if len({self.key(party) for party in near}) == 1 and not is_somebody_else else set()
-
-    def named_in(self, text: str, among: list[str], recent: Sequence[str]) -> str | None:
-        """The words for one of the parties. A pronoun gives the name of whoever was last spoken of."""
-        if not among:
-            return None
-        for found in named_in(self.circle, text, recent):
-            words = text[found.mention.start : found.mention.end]
-            name = recent[0] if recent and words.lower() in PRONOUNS else re.sub(r"['’]s?$", "", words)
-            if self.meant(name, among):
-                return name
-        pieces = [w.text for w in units(text)]
-        spelled = [
-            name
-            for name in among
-            if _holds(" ".join(pieces), name) or _holds(" ".join(pieces), name + "s") or _holds(text, name)
-        ]
-        if spelled:
-            return max(spelled, key=len)
-        unknown = (text[word.start : word.end] for word in asking_tagger().words(text) if word.is_unlisted)
-        pronouns = recent[:1] if set(pieces) & set(PRONOUNS) else ()
-        return next(
-            (name for name in (*unknown, *pronouns) if len(name) > 1 and self.meant(name, among)), None
-        )
 
 
 def _bare(name: str) -> str:

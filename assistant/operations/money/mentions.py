@@ -1,7 +1,6 @@
-"""Entries that only a question gives a meaning: that "swam" is one swim, or "yarn 18" an expense."""
+"""Entries that only a question gives a meaning: that "swam" is one swim, or that a figure may count."""
 
 import re
-from collections.abc import Iterator
 from datetime import date, timedelta
 from decimal import Decimal
 from zoneinfo import ZoneInfo
@@ -14,9 +13,8 @@ from assistant.store import keywords
 from assistant.store.memories import Store
 from assistant.store.structure import indexing
 from assistant.store.structure.amounts import Entry
-from assistant.understand.reader.amounts.parts import is_past
-from assistant.understand.reader.amounts.quantities import Quantity, quantities, tagger
-from assistant.understand.reader.amounts.sentences import plain_figure
+from assistant.understand.encoder import labels_of
+from assistant.understand.reader.quantities import Quantity, quantities, tagger
 from assistant.understand.reader.tagging import Word, classes_of
 
 MOST_MENTIONS = 10_000
@@ -61,33 +59,14 @@ def days_of(memory: Memory) -> list[str]:
     return [indexing.day_of(memory), *(() if memory.when else memory.repeated_on)]
 
 
-def figures_in(memory: Memory, flow: Flow, unit: str | None) -> Iterator[Entry]:
-    """The figure of a short line, or the one quantity of the kind that is asked for."""
-    if memory.amounts or memory.repeats or memory.kind is Kind.TODO or _is_planned(memory):
-        return
-    words = tagger().words(memory.text)
-    found = plain_figure(memory.text)
-    if flow == "counted" and unit and not classes_of(words) & {"later", "not", "habit", "state"}:
-        fitting = [
-            each
-            for each in quantities(words)
-            if unit in (each.unit, each.dimension) and each.written != "clock"
-        ]
-        found = fitting[0] if len(fitting) == 1 else found
-    if found is None:
-        return
-    is_money = found.dimension == "money" or (found.unit is None and not _counted_word(words, found))
-    if is_money if flow in ("spent", "earned") else found.dimension != "money":
-        yield from (
-            Entry(memory.id, memory.text, day, found.value, found.unit, flow=flow) for day in days_of(memory)
-        )
-
-
 def might_count(memory: Memory, flow: Flow) -> bool:
-    """Whether it tells of paying or being paid, with no sum that could be read."""
-    classes = classes_of(tagger().words(memory.text))
-    is_told = {"spent": "spend", "earned": "earn"}.get(flow) in classes
-    return is_told and not memory.amounts and not memory.list and not classes & {"later", "not", "habit"}
+    """Whether it may tell of paying or being paid, with a figure too unsure to be added."""
+    if memory.amounts or memory.list or memory.kind is Kind.TODO or "amounts" in memory.given:
+        return False
+    words = tagger().words(memory.text)
+    if not (quantities(words) and classes_of(words) & {"spend", "earn", "spending", "income", "unit"}):
+        return False  # This spares the encoder most sentences.
+    return any(part.tagged(flow) for part in labels_of(memory.text) or ())
 
 
 def occasions(memories: list[Memory], subject: Subject, today: date, counts_things: bool) -> list[Entry]:
@@ -111,8 +90,12 @@ def occasions(memories: list[Memory], subject: Subject, today: date, counts_thin
 
 def _is_planned(memory: Memory) -> bool:
     return bool(memory.when and memory.when[:10] > memory.said_at[:10]) and not any(
-        map(is_past, tagger().words(memory.text))
+        map(_is_past, tagger().words(memory.text))
     )
+
+
+def _is_past(word: Word) -> bool:
+    return word.is_a("did", "past_day") or word.text.endswith(("ed", "了"))
 
 
 def _happened(memory: Memory, words: list[Word], subject: Subject) -> bool:

@@ -10,8 +10,7 @@ from assistant.core.dates import Period
 from assistant.core.text import has_han
 from assistant.store.structure.amounts import Entry
 from assistant.understand.notation import plain
-from assistant.understand.reader.amounts.parts import is_content
-from assistant.understand.reader.amounts.quantities import classes, named, tagger, words_table
+from assistant.understand.reader.quantities import classes, named, tagger, words_table
 from assistant.understand.reader.tagging import Tagger, Word, classes_of
 from assistant.understand.terms import terms
 
@@ -159,7 +158,7 @@ def category_of(topic: str | None) -> str | None:
 
 
 def names_a_subject(word: Word) -> bool:
-    return is_content(word) or word.is_a("selling", "festival")
+    return word.is_unlisted or word.is_a(*_TABLES, "word", "selling", "festival")
 
 
 def subjects_in(topic: str) -> list[Subject]:

@@ -8,7 +8,7 @@ from assistant.operations.money.figures import By, Find, Query, Totals
 from assistant.operations.money.wording import MOST_ENTRIES, told
 from assistant.operations.tool import Arguments, Caller, tool
 from assistant.profile import Profile
-from assistant.understand.reader.amounts.quantities import unit_named
+from assistant.understand.reader.quantities import unit_named
 
 
 class Total(Arguments):

@@ -5,12 +5,12 @@ from decimal import Decimal
 
 from assistant.core.dates import describe_period
 from assistant.core.memory import Memory
+from assistant.core.structure import BALANCE, IN_FULL, REPAYMENT
 from assistant.core.text import shortened
 from assistant.operations.money.figures import Figure, Totals
 from assistant.render.quotes import Wording
 from assistant.store.structure.amounts import Entry
-from assistant.understand.reader.amounts.loans import BALANCE, IN_FULL, REPAYMENT
-from assistant.understand.reader.amounts.quantities import words_table
+from assistant.understand.reader.quantities import words_table
 
 _TODAY = re.compile(r"(?i) ?\b(?:today|tonight|yesterday)\b(?!'s)|今天|昨天")
 MOST_ENTRIES = 30

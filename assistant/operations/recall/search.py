@@ -89,12 +89,14 @@ def answers(
 
 def _with_replies(profile: Profile, memories: list[Memory]) -> list[Memory]:
     """An imported question matches a question well, but what answers it is the next message."""
-    from assistant.understand.intents import TELLING, understand
+    from assistant.understand.encoder import labels_of
+    from assistant.understand.labels import KEPT
 
     quoted = []
     for memory in memories:
         quoted.append(memory)
-        if memory.thread and understand(memory.text, profile.context.now())[-1].intent not in TELLING:
+        parts = (memory.thread and labels_of(memory.text)) or []
+        if memory.thread and (not parts or parts[-1].operation not in KEPT):
             quoted += profile.store.many(lookups.thread(profile.database, memory.thread, memory.id, limit=1))
     return list(dict.fromkeys(quoted))
 

@@ -50,22 +50,6 @@ def entries(
     return [Entry(a, b, c, Decimal(value), d, e, f, g) for a, b, c, value, d, e, f, g in rows]
 
 
-def parties(database: Database) -> list[str]:
-    """Those with a loan or a measurement."""
-    rows = database.rows(
-        f"""SELECT DISTINCT party FROM {_COUNTING} AND party IS NOT NULL
-            AND flow IN ('lent', 'borrowed', 'measured')"""
-    )
-    return [row[0] for row in rows]
-
-
-def latest(database: Database, limit: int) -> list[int]:
-    rows = database.rows(
-        f"SELECT DISTINCT memory_id FROM {_COUNTING} ORDER BY memory_id DESC LIMIT ?", [limit]
-    )
-    return [row[0] for row in rows]
-
-
 def usual_currency(database: Database) -> str | None:
     """The one used on most days, so that a week abroad does not change it."""
     found: str | None = database.value(
@@ -76,11 +60,11 @@ def usual_currency(database: Database) -> str | None:
 
 
 def with_other_figures(store: Store, period: Period | None, limit: int) -> Iterator[Memory]:
-    """Among the period's last memories, the short ones that hold a digit and no amount."""
+    """Among the period's last memories, the short ones that hold no amount."""
     return store.where(
         """id IN (SELECT id FROM memories WHERE said_day BETWEEN ? AND ? ORDER BY said_day DESC LIMIT ?)
            AND +kind IN ('fact', 'event') AND +status = 'active' AND amounts = '[]'
-           AND length(text) < 80 AND text GLOB '*[0-9]*'""",
+           AND length(text) < 80""",
         [*_days(period), limit],
     )
 

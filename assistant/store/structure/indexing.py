@@ -17,23 +17,22 @@ _DIARY = re.compile(r"(?:^|[/\\])\d{4}[-_.年]?\d\d?[-_.月]?\d\d?(?!\d)[^/\\#]*
 
 def structured(memory: Memory, reworded: bool = False) -> Memory:
     """The memory with every part that was not given read from its text."""
-    found = _reading(memory)
-    parts: dict[str, Any] = {part: getattr(found, part) for part in PARTS if part not in memory.given}
+    unset = [part for part in PARTS if part not in memory.given]
+    if reader.version() == reader.UNREAD and not reworded:  # What an earlier release read stands meanwhile.
+        unset = [part for part in unset if part == "list" or not getattr(memory, part)]
+    parts = _reading(memory, unset)
     if "claims" in parts:
-        parts["claims"] = tuple(_marked(claim, memory.claims, reworded) for claim in found.claims)
+        parts["claims"] = tuple(_marked(claim, memory.claims, reworded) for claim in parts["claims"])
     return replace(memory, **parts)
 
 
 def with_text(memory: Memory, text: str) -> Memory:
     """Given amounts and claims yield to the new text only if the words for them have changed."""
-    new = replace(memory, text=text)
-    was, now = _reading(memory), _reading(new)
-    outdated = {
-        "amounts": was.amounts != now.amounts or re.findall(r"\d+", memory.text) != re.findall(r"\d+", text),
-        "claims": was.claims != now.claims,
-    }
-    given = tuple(part for part in memory.given if not outdated.get(part))
-    return structured(replace(new, given=given), reworded=True)
+    new, parts = replace(memory, text=text), [part for part in memory.given if part in ("amounts", "claims")]
+    was, now = _reading(memory, parts), _reading(new, parts)
+    outdated = {part for part in parts if was[part] != now[part]}
+    outdated |= {"amounts"} if re.findall(r"\d+", memory.text) != re.findall(r"\d+", text) else set()
+    return structured(replace(new, given=tuple(p for p in memory.given if p not in outdated)), reworded=True)
 
 
 def day_of(memory: Memory) -> str:
@@ -64,12 +63,12 @@ def _digits(amount: Amount) -> str:
     return f"{Amount.from_json(amount.as_json()).value:f}"
 
 
-def _reading(memory: Memory) -> Structure:
+def _reading(memory: Memory, parts: list[str]) -> dict[str, Any]:
     """Only users' own words about their lives are read: a recipe or a chat holds nobody's spending."""
     is_diary = memory.kind is Kind.NOTE and (not memory.source or _DIARY.search(memory.source))
     if memory.kind not in OWN_KINDS and not is_diary:
-        return Structure()
-    return reader.read(memory.text, memory.kind, memory.about if "about" in memory.given else ())
+        return {part: getattr(Structure(), part) for part in parts}
+    return reader.read(memory.text, memory.kind, memory.about if "about" in memory.given else (), parts)
 
 
 def _marked(claim: Claim, earlier: tuple[Claim, ...], reworded: bool) -> Claim:

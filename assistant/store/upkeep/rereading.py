@@ -14,16 +14,28 @@ from assistant.store.memories import Store, cells_of
 from assistant.store.structure import indexing
 from assistant.understand import reader
 
-BATCH = 500
+BATCH = 100
+
+
+def is_needed(store: Store) -> bool:
+    """Whether some memory has no structure yet, so that a total would leave it out."""
+    return bool(store.database.value("SELECT 1 FROM memories WHERE read_by = ? LIMIT 1", [reader.UNREAD]))
 
 
 def catch_up(store: Store, reporter: Reporter) -> None:
-    """It changes no text, kind, date or id, and leaves nothing to undo."""
-    database = store.database
-    if not (waiting := database.value("SELECT count(*) FROM memories WHERE read_by < ?", [reader.VERSION])):
+    """Reads all that were never read, and one batch of those that an older reader read, the newest first.
+
+    It changes no text, kind, date or id, and leaves nothing to undo.
+    """
+    database, count = store.database, "SELECT count(*) FROM memories WHERE read_by < ?"
+    if reader.version() == reader.UNREAD or not (outdated := database.value(count, [reader.VERSION])):
         return
+    waiting = min(outdated, database.value(count, [reader.UNREAD + 1]) + BATCH)
     with reporter.progress(Phrase("store.rereading"), waiting) as advance, database.preparing():
-        while batch := list(store.where("read_by < ? LIMIT ?", [reader.VERSION, BATCH])):
+        for _ in range(0, waiting, BATCH):
+            batch = list(
+                store.where("read_by < ? ORDER BY read_by, id DESC LIMIT ?", [reader.VERSION, BATCH])
+            )
             # The slow part runs without the write lock, so that others can save meanwhile.
             readings = {memory.id: (memory, _reread(memory)) for memory in batch}
             with database.transaction():
@@ -51,5 +63,5 @@ def _write(store: Store, memory: Memory, before: Memory) -> None:
             [*(cells[part] for part in PARTS), memory.id],
         )
         indexing.index(store.database, memory, before)
-        if memory.list != before.list:
-            keywords.index(store.database, memory)
+    if memory.list != before.list or memory.original:
+        keywords.index(store.database, memory)

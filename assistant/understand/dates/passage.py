@@ -80,7 +80,10 @@ class Passage:
         stretches: list[tuple[int, int]] = []
         for mark in self.marks:
             # The parser's edges can fall inside a date.
-            cut: list[Mark | Piece] = [mark, *(piece for piece in found if piece.start < mark.end and mark.start < piece.end)]
+            cut: list[Mark | Piece] = [
+                mark,
+                *(piece for piece in found if piece.start < mark.end and mark.start < piece.end),
+            ]
             start, end = min(each.start for each in cut), max(each.end for each in cut)
             if stretches and start <= stretches[-1][1] + 1:
                 start, end = stretches[-1][0], max(end, stretches.pop()[1])

@@ -1,24 +1,34 @@
 """Reads the structure out of a sentence. Its parts load on first use, since most commands only look."""
 
-from functools import lru_cache
+from collections.abc import Callable, Collection
+from typing import Any
 
-from assistant.core.structure import Structure
+from assistant.understand.checkpoints import PARSER
 
-VERSION = 1
+VERSION = 2
 """Raise it when a release reads differently, and every stored memory is read again."""
+UNREAD = 0
 
 
-@lru_cache(maxsize=8)  # A memory is read as a draft, and again as it is stored.
-def read(text: str, kind: str, about: tuple[str, ...] = ()) -> Structure:
-    """`about` says whom the sentence's pronouns mean."""
-    from assistant.understand.reader.amounts.sentences import amounts_in
+def version() -> int:
+    """What is saved before the encoder has been downloaded is read once it has."""
+    return VERSION if PARSER.base.folder.is_dir() else UNREAD
+
+
+def read(text: str, kind: str, about: tuple[str, ...], parts: Collection[str]) -> dict[str, Any]:
+    """Those parts of `Structure`, by name. `about` says whom the sentence's pronouns mean."""
+    from assistant.understand.encoder import labels_of
+    from assistant.understand.reader.amounts import amounts_of
     from assistant.understand.reader.claims import reading
     from assistant.understand.reader.items import list_of
 
-    people = reading(text, about)
-    return Structure(
-        list=list_of(text) if kind in ("todo", "fact") else None,
-        amounts=amounts_in(text, about) if kind in ("fact", "event", "note") else (),
-        claims=people.claims if kind in ("fact", "event") else (),
-        about=about or people.about,
-    )
+    def amounts() -> tuple[object, ...]:
+        return tuple(amount for part in labels_of(text) or () for amount in amounts_of(part, about))
+
+    readers: dict[str, Callable[[], object]] = {
+        "list": lambda: list_of(text) if kind in ("todo", "fact") else None,
+        "amounts": lambda: amounts() if kind in ("fact", "event", "note") else (),
+        "claims": lambda: reading(text, about).claims if kind in ("fact", "event") else (),
+        "about": lambda: about or reading(text, about).about,
+    }
+    return {part: readers[part]() for part in parts}

@@ -10,15 +10,12 @@ from assistant.core.structure import USER, Claim
 from assistant.core.text import HAN, has_han
 from assistant.understand import templates
 from assistant.understand.reader.mentions import PRONOUNS, WHENCE, Mention, Scanner
-from assistant.understand.reader.names import any_of, first_names, sex_of
+from assistant.understand.reader.names import any_of, sex_of
 from assistant.understand.reader.relations import ALIAS, Reference, details, relation
 
 _BREAK = re.compile(
     rf"(?:[;!?。、\n()]|,(?!\d{{3}}\b)|\.(?= |$)|(?<= )[-–—](?= )|(?<=[{HAN}\d]) (?=[{HAN}])"
     r"|\b(?:and|but|who|so|because|cos)\b|&|但是?|不过|而且)[ ,)]*"
-)
-_COMPANY = re.compile(
-    r"(?:\b(?:(?<!is )(?<!are )with|met|call|called|ring|rang|text|ask|tell|told|lent|owe|saw|visit|named) )$"
 )
 _NICKNAME = re.compile(r"([大小老阿胖]\w\w?|(\w)\2|\w\w?[子哥姐仔头])就是")
 _PAIRED = re.compile("[和跟与]")
@@ -264,24 +261,11 @@ class ClauseReader:
     def _note(self, inside: list[Mention]) -> list[Reference]:
         """The people who are only mentioned."""
         named = [
-            mention for mention in inside if mention.role or (mention.is_sure and self._is_somebody(mention))
+            mention
+            for mention in inside
+            if mention.role or (mention.is_sure and mention.reference.anchor != "they")
         ]
         return [person for mention in named if (person := self._introduced(mention)) and not person.is_user]
-
-    def _is_somebody(self, mention: Mention) -> bool:
-        """A capital alone may be a town's or a shop's."""
-        name = mention.reference.anchor.lower()
-        if mention.reference.path or name in (USER, "he", "she"):
-            return True
-        if name == "they" or any(
-            each.start < mention.start < each.end for each in self.found.stated if not has_han(name)
-        ):
-            return False
-        first = name.partition(" ")[0]
-        is_listed = (
-            has_han(name) or first in first_names() or name in self.scanner.names.known or sex_of(name)
-        )
-        return bool(is_listed or first == "dr" or _COMPANY.search(self.plain, 0, mention.start))
 
     def _resolved(self, reference: Reference) -> Reference | None:
         if reference.anchor not in PRONOUNS:

@@ -167,7 +167,7 @@ def items_in(words: str) -> tuple[str, ...]:
     joins = [] if re.search(r", and |\n", text.strip()) else [*_AND.finditer(text)]
     cuts = sorted(cut.span() for cut in (*_BETWEEN_ITEMS.finditer(text), *joins))
     pieces = (words[a:b] for (_, a), (b, _) in pairwise([(0, 0), *cuts, (len(words), 0)]))
-    items = [item for piece in pieces if (item := _bare(piece))]
+    items = [item for piece in pieces if (item := bare_item(piece))]
     if len(items) == 1:
         goods = tagger().words(items[0])
         if len(goods) > (1 if has_han(words) else 2) and all(word.is_a("goods") for word in goods):
@@ -177,7 +177,7 @@ def items_in(words: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(items))
 
 
-def _bare(piece: str) -> str:
+def bare_item(piece: str) -> str:
     item = _BEFORE_AN_ITEM.sub("", piece).strip(" \t\r.!！:：-")
     return item[1:-1] if _TITLE.fullmatch(item) else re.sub("(?<=..)(?:吧|等等|什么的|之类的)$", "", item)
 

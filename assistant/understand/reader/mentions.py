@@ -14,8 +14,6 @@ from assistant.understand.reader.names import (
     Names,
     any_of,
     characters,
-    first_names,
-    is_common,
     shape,
     words,
 )
@@ -91,11 +89,12 @@ class Scanner:
     def _may_start(self, token: re.Match[str]) -> bool:
         """A quick test, which most words of most texts fail."""
         word = token[0]
-        if word in _starts() or word[:-1] in _starts() or self.names.known:
-            return True
-        if has_han(word):
-            return not has_han(self.plain[token.start() - 1 : token.start()])
-        return not is_common(word)
+        return (
+            word in _starts()
+            or word[:-1] in _starts()
+            or token.start() in self.names.found
+            or bool(self.names.known)
+        )
 
     def at(self, start: int) -> Mention | None:
         opener = _OPENERS.match(self.plain, start)
@@ -258,11 +257,9 @@ def _roles() -> re.Pattern[str]:
 
 @cache
 def _starts() -> frozenset[str]:
-    """The words and characters with which a relation, a pronoun or a listed name begins."""
+    """The words and characters with which a relation or a pronoun begins."""
     keys = ("plain_qualifiers", "past_qualifiers")
     listed = [*relation_words(), *words("zh", "qualifiers"), *words("en", "titles"), "next"]
     listed += [word for language in ("en", "zh") for key in keys for word in words(language, key)]
     first = {word[0] if has_han(word) else re.split("[- ]", word)[0] for word in listed}
-    return frozenset({*first, *words("en", "pronouns"), *"我咱俺家他她它老小阿大"}).union(
-        first_names(), *map(characters, ("surnames", "given", "doubled"))
-    )
+    return frozenset({*first, *words("en", "pronouns"), *"我咱俺家他她它老小阿大"})

@@ -10,7 +10,7 @@ from assistant.core.errors import InputError
 from assistant.core.resources import table
 from assistant.files.transfer.entries import meaning
 from assistant.files.transfer.reading import Options
-from assistant.understand.reader.amounts.quantities import dimension_of, unit_named
+from assistant.understand.reader.quantities import dimension_of, unit_named
 
 SAMPLE = 200
 """How many rows show what the columns hold."""

@@ -1,0 +1,100 @@
+"""Totals and repayments."""
+
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from assistant.agent.offline import answers
+from assistant.agent.offline.saving import keep, spoken_of
+from assistant.agent.turn import Turn
+from assistant.core.errors import InputError
+from assistant.core.requests import AskTotal, Repay
+from assistant.core.steps import Plan
+from assistant.core.structure import IN_FULL, REPAYMENT
+from assistant.operations.memories.tools import add_memory
+from assistant.operations.money import accounts, tools
+from assistant.operations.money.figures import Query
+from assistant.operations.people.identities import Circle
+from assistant.understand import templates
+from assistant.understand.dates import parse_period
+from assistant.understand.reader.amounts import PRONOUNS
+
+_GROUPS = {"by_topic": "topic", "by_month": "month"}
+
+
+def total(turn: Turn, request: AskTotal) -> Plan:
+    """A question that no entry answers may be one for the memories, as "how much is the rent" is."""
+    values = _arguments(turn, request)
+    last = turn.focus.total or turn.previous.focus.total
+    if last and request.follows_up:
+        values = {
+            name: each for name, each in last.items() if not (request.when and name in ("since", "until"))
+        } | {
+            name: each
+            for name, each in values.items()
+            if name not in ("flow", "find") or name not in last or request.find
+        }
+    result = yield from tools.total.step(turn.say("totals.asking"), **values)
+    found = result.value
+    if found and not found.entries and (found.query.topic or found.query.flow == "measured"):
+        is_known = (
+            found.query.period and accounts.total(turn.profile, replace(found.query, period=None)).entries
+        )
+        if not is_known and (reply := (yield from answers.if_remembered(turn, request))):
+            return reply
+    turn.focus.total = values
+    return turn.quoting(result)
+
+
+def _arguments(turn: Turn, request: AskTotal) -> dict[str, Any]:
+    values: dict[str, Any] = {"topic": request.topic, "person": _person(turn, request.person)}
+    if request.flow == "owed":
+        sides = {"lent": "cues.owed_to_me", "borrowed": "cues.owed_by_me"}
+        side = next((flow for flow, cue in sides.items() if templates.find(cue, request.text)), None)
+        values |= {"topic": None, "find": "balance", "flow": None if request.person else side}
+    else:
+        values |= {"flow": request.flow, "by": _GROUPS.get(request.find or "")}
+        values["find"] = None if values["by"] else request.find
+    if request.flow == "counted":
+        units = ("distance", "time", "days", "times")
+        values["unit"] = next(
+            (unit for unit in units if templates.find(f"cues.asks_{unit}", request.text)), None
+        )
+    with suppress(InputError):
+        period = parse_period(request.when, turn.now, past=True)
+        ends = {"since": period.first, "until": period.last}
+        values |= {name: str(day) for name, day in ends.items() if date.min < day < date.max}
+    return {name: value for name, value in values.items() if value}
+
+
+def repay(turn: Turn, request: Repay) -> Plan:
+    """The ledger says which way the money went, and how much a half is."""
+    party = _person(turn, request.party)
+    owed = accounts.total(turn.profile, Query(person=party, find="balance")).figures if party else []
+    owed = [figure for figure in owed if figure.value]
+    sums = [amount for amount in request.amounts if amount.topic != IN_FULL]
+    if len(owed) != 1 or sums[1:] or (sums and sums[0].topic != REPAYMENT) or request.share == 0:
+        return (yield from keep(turn, request))
+    [debt] = owed
+    value = sums[0].value if sums else round(abs(debt.value) * Decimal(request.share or 1), 2)
+    saving = add_memory.call(
+        turn.say("totals.repaying", name=party),
+        fact=request.text,
+        amount=f"{value} {(sums and sums[0].unit) or debt.unit or ''}".strip(),
+        flow="borrowed" if debt.value > 0 else "lent",
+        topic=REPAYMENT,
+        party=party,
+    )
+    saved = yield from turn.run(saving)
+    left = yield from tools.total.step(turn.say("totals.asking"), person=party, find="balance")
+    return "\n".join([saved, left.text.partition("\n")[0]])
+
+
+def _person(turn: Turn, words: str) -> str:
+    """The words for somebody or, for "he", whoever was last spoken of."""
+    if words.lower() not in PRONOUNS:
+        return words
+    last = turn.previous.focus.total.get("person")
+    return last or next(iter(spoken_of(turn, Circle(turn.profile.store))), words)

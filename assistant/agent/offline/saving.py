@@ -1,0 +1,117 @@
+"""Saves what a message tells: a sentence, or tasks."""
+
+from assistant.agent import pending
+from assistant.agent.turn import Turn
+from assistant.core.memory import Memory
+from assistant.core.requests import AddTasks, Request, Save
+from assistant.core.steps import Call, Plan
+from assistant.operations.lists import editing
+from assistant.operations.lists.finding import items_named
+from assistant.operations.lists.tools import edit_list
+from assistant.operations.memories.tools import NO_DATE, add_memory, update_memory
+from assistant.operations.people.identities import Circle
+from assistant.operations.people.records import meant_by, salient
+from assistant.store import lessons
+from assistant.understand.commands import unframed
+from assistant.understand.dates import amended
+from assistant.understand.labels import KEPT
+from assistant.understand.overlap import naming_terms
+from assistant.understand.reader.claims import reading
+
+TURNS_BACK = 3
+
+
+def save(turn: Turn, request: Save) -> Plan:
+    if not _is_wanted(turn, request):
+        return turn.say("intents.not_saved")
+    lines = [(yield from keep(turn, request))]
+    open_items = editing.open_items(turn.profile) if request.bought else []
+    for item in (found[0] for words in request.bought if len(found := items_named(words, open_items)) == 1):
+        ticking = edit_list.call(turn.say("lists.changing"), name=item.list, done=[item.text])
+        lines.append((yield from turn.run(ticking)))
+    return "\n".join([*lines, *_doubt(turn, request)])
+
+
+def add_tasks(turn: Turn, request: AddTasks) -> Plan:
+    if not _is_wanted(turn, request):
+        return turn.say("intents.not_saved")
+    thought, lines = turn.say("intents.todo"), []
+    for task in request.tasks:
+        call = add_memory.call(thought, fact=task.text, kind="todo", about=people_in(turn, task.text))
+        [result] = yield [Call(call.tool, call.input | {"date": task.when}, thought) if task.when else call]
+        if result.failed and task.when and not (result.pending or result.declined):
+            [result] = yield [add_memory.call(thought, fact=f"{task.text} {task.when}", kind="todo")]
+        lines.append(turn.outcome(result))
+    if request.amounts:  # A to-do counts towards no total.
+        lines.append((yield from keep(turn, request, dated=False)))
+    return "\n".join([*lines, *_doubt(turn, request)])
+
+
+def keep(turn: Turn, request: Request, dated: bool = True, may_update: Memory | None = None) -> Plan:
+    """Saves the words as they stand. If they may update an older memory, both stay until the user decides."""
+    fact = request.fact if isinstance(request, Save) else unframed("statement", request.text)
+    result = yield from add_memory.step(
+        turn.say("intents.statement" if isinstance(request, Save) else "planner.keeps_the_words"),
+        fact=fact,
+        date=None if dated else NO_DATE,
+        about=people_in(turn, fact),
+    )
+    old = may_update or next(iter(result.value or ()), None)
+    if old is None or not result.written or old.id == result.written[0].id:
+        return turn.outcome(result)
+    if turn.profile.store.get(old.id) != old:  # Saving has retired what was outdated.
+        return turn.outcome(result)
+    new, wording = result.written[0], turn.wording
+    keeps_its_day = dated and old.schedule and amended(old.schedule, new.text, turn.now)
+    call = update_memory.call("", id=old.id, replaced_by=new.id, date=new.text if keeps_its_day else None)
+    question = turn.say("planner.replace_it", old=wording.quote(old, length=200))
+    hint = turn.say("planner.may_update", old=wording.quote(old), old_id=old.id, new_id=new.id)
+    turn.also_seen.append(old)
+    return (yield from pending.offer(turn, question, [call], f"{result.text}\n{hint}")) or result.text
+
+
+def holds_news(request: Request) -> bool:
+    """Whether its words would be missed. A bare "done" would not."""
+    if request.operation not in KEPT or request.ref.ids:
+        return False
+    return isinstance(request, Save | AddTasks) or len(naming_terms(request.text)) > request.ref.is_implied
+
+
+def people_in(turn: Turn, text: str) -> list[str] | None:
+    """What the sentence alone does not tell: whom "she" means, and which of its words are known names."""
+    circle = Circle(turn.profile.store)
+    informed = reading(text, (), circle.known)
+    if informed.wanted and (meant := meant_by(circle, informed.wanted, spoken_of(turn, circle))):
+        informed = reading(text, (meant.written(informed.is_chinese),), circle.known)
+    alone = reading(text)
+    return (
+        list(informed.about) or None
+        if (informed.about, informed.claims) != (alone.about, alone.claims)
+        else None
+    )
+
+
+def spoken_of(turn: Turn, circle: Circle) -> list[str]:
+    """Those last spoken of, the likeliest meaning of a pronoun first."""
+
+    def in_memories(ids: list[int]) -> list[str]:
+        return [name for m in circle.store.many(ids[::-1]) for name in salient(circle, m.text, m.about)]
+
+    found = in_memories(turn.saved)
+    for past in reversed(turn.conversation.last_turns(TURNS_BACK)):
+        found += past.focus.people or in_memories(past.saved) or salient(circle, past.message, ())
+    return found
+
+
+def _is_wanted(turn: Turn, request: Request) -> bool:
+    """With nobody to ask it is saved, since a lost fact is worse than a stray one."""
+    audience = turn.context.audience
+    if request.is_sure or not audience.can_be_asked:
+        return True
+    if is_wanted := audience.confirm(turn.say("intents.save_it", text=request.text)):
+        lessons.learn(turn.profile.database, request.text, "statement")
+    return is_wanted
+
+
+def _doubt(turn: Turn, request: Request) -> list[str]:
+    return [] if request.is_sure or turn.context.audience.can_be_asked else [turn.say("intents.saved_unsure")]

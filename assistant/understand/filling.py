@@ -1,0 +1,169 @@
+"""Fills a typed request from the labels of its words."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from assistant.core import requests
+from assistant.core.requests import Ref, Request, Task
+from assistant.core.text import has_han
+from assistant.understand import commands, templates
+from assistant.understand.checkpoints import thresholds
+from assistant.understand.labelled import Labelled, Span
+from assistant.understand.labels import ASKING, COURTESIES, DETAILS, FINDS, FLOWS, KEPT, TELLING, TIME_ASKS
+from assistant.understand.reader.amounts import amounts_of, party_of
+from assistant.understand.reader.items import bare_item
+
+_UNITS = ("workday", "week", "month", "year", "hour")
+_MOST_UNMARKED = 7
+"""Words outside its spans, two Chinese characters to one, beyond which a change also tells other news."""
+_PAUSE = re.compile(r"[,;.&+/]|\b(?:and|n|then|also|plus)\b")
+_SHARES = {r"half|半": 1 / 2, r"third|三分之一": 1 / 3, r"quarter|四分之一": 1 / 4}
+
+
+def request_of(part: Labelled) -> Request:
+    operation = part.operation
+    confidence = part.chances[operation]
+    shared: dict[str, Any] = {
+        "operation": operation,
+        "text": part.text,
+        "confidence": confidence,
+        "is_sure": confidence >= thresholds()["act"],
+        "ref": _ref(part),
+    }
+    if operation in ASKING:
+        return _question(part, shared)
+    match operation:
+        case "list_add" | "list_remove" | "list_clear":
+            return _list_change(part, shared)
+        case "forget":
+            return requests.Forget(**shared, everything=part.has("all"))
+        case "hide" | "unhide":
+            return requests.MarkPrivate(**shared, private=operation == "hide")
+        case "chat":
+            shared["operation"] = part.likeliest(COURTESIES) or "chatter"
+    return _telling(part, shared) if operation in TELLING else Request(**shared)
+
+
+def _ref(part: Labelled) -> Ref:
+    is_new = part.operation in ("fact", "event", "todo", "list_add")  # "My locker is #12" names no memory.
+    named = [] if is_new else templates.find_all("commands.ids", part.text)
+    if ids := tuple(dict.fromkeys(int(n) for each in named for n in re.findall(r"\d+", each.text))):
+        return Ref(ids=ids)
+    words = part.words("ref")
+    return Ref("" if templates.says("cues.only_a_pronoun", words) else words, part.words("from"))
+
+
+def _telling(part: Labelled, shared: dict[str, Any]) -> Request:
+    amounts = amounts_of(part)
+    shared |= {"amounts": amounts, "says_more": bool(amounts) or _unmarked(part) > _MOST_UNMARKED}
+    if part.operation in ("fact", "event", "todo"):  # These change nothing, so it is enough that it tells.
+        shared["is_sure"] = bool(commands.framed(part.text)) or part.chance_of(KEPT) >= thresholds()["sure"]
+    match part.operation:
+        case "fact" | "event":
+            is_a_purchase = any(amount.flow == "spent" for amount in amounts)
+            bought = part.texts("topic", "item") if is_a_purchase else ()
+            return requests.Save(**shared, fact=commands.unframed("statement", part.text), bought=bought)
+        case "todo":
+            return requests.AddTasks(**shared, tasks=_tasks(part))
+        case "done":
+            return requests.Complete(**shared, items=_items(part, "item", "ref"), list=part.words("list"))
+        case "repay":
+            shares = (share for words, share in _SHARES.items() if re.search(words, part.words("share")))
+            return requests.Repay(
+                **shared, party=party_of(part), share=next(shares, 0 if part.words("share") else None)
+            )
+        case "revise" | "correct":
+            counts_as: Any = part.likeliest(("spent", "earned", "uncounted"))
+            new = part.words("new") or part.words(*DETAILS)
+            return requests.Revise(**shared, new=new, old=part.words("old"), counts_as=counts_as)
+    is_for_good = templates.find("cues.for_good", part.text) is not None
+    return requests.Reschedule(**shared, when=part.words("when"), is_for_good=is_for_good)
+
+
+def _tasks(part: Labelled) -> tuple[Task, ...]:
+    """One task keeps all of the user's words. Several each take their own, and the date nearest to them."""
+    items, dates = _parted(part), part.tagged("when")
+    if len(items) == 1 and not dates and templates.find("commands.to_do_list", part.text):
+        return (Task(items[0].text),)
+    if len(items) < 2:
+        return (Task(commands.unframed("todo", part.text)),)
+
+    def date_of(item: Span) -> str:
+        own = [date for date in dates if item is min(items, key=date.distance)]
+        is_shared = len(dates) == 1 and dates[0].end <= items[0].start
+        return " ".join(date.text for date in (dates if is_shared else own))
+
+    return tuple(Task(item.text, date_of(item)) for item in items)
+
+
+def _parted(part: Labelled) -> list[Span]:
+    """Tasks are told apart only at a pause, a date or an "and", since half a task is no use."""
+    tasks: list[Span] = []
+    for item in part.tagged("item"):
+        start, gap = (tasks[-1].start, part.text[tasks[-1].end : item.start]) if tasks else (0, "")
+        is_dated = tasks and any(date.overlaps(tasks[-1].end, item.start) for date in part.tagged("when"))
+        if not tasks or is_dated or _PAUSE.search(gap) or (has_han(part.text) and gap):
+            tasks.append(item)
+        else:
+            tasks[-1] = replace(item, start=start, text=part.text[start : item.end])
+    return tasks
+
+
+def _list_change(part: Labelled, shared: dict[str, Any]) -> Request:
+    is_shopping = templates.find("cues.to_buy", part.text) and not templates.find(
+        "cues.in_addition", part.text
+    )
+    return requests.ChangeList(
+        **shared,
+        list=_list_name(part),
+        items=_items(part, "item", "ref"),
+        are_done=part.has("done"),
+        is_shopping=bool(is_shopping),
+    )
+
+
+def _question(part: Labelled, shared: dict[str, Any]) -> Request:
+    scope: Any = part.likeliest(("all", "card", "former", "packing"))
+    is_packing = part.operation in ("recall", "weather") and templates.find("cues.packing", part.text)
+    shared |= {
+        "question": commands.unframed("question", part.text),
+        "when": part.words("when", "past"),
+        "person": party_of(part) if part.tagged("party") or part.has("owed") else "",
+        "follows_up": templates.fit("cues.follow_up", part.text) is not None,
+        "scope": "packing" if is_packing else scope,
+        "may_tell": part.chance_of(KEPT) >= thresholds()["offer"] and not part.text.endswith(("?", "？")),
+    }
+    match part.operation:
+        case "list_show":
+            return requests.ShowList(**shared, list=_list_name(part), items=part.texts("item"))
+        case "ask_total":
+            topic = " and ".join(part.texts("topic", "ref"))
+            flow, find = part.likeliest(FLOWS, 0.3), part.likeliest(FINDS)
+            return requests.AskTotal(**shared, topic=topic, flow=flow, find=find)
+        case "ask_time":
+            if not shared["ref"].words and part.people:
+                shared["ref"] = Ref(part.text[part.people[0].start : part.people[-1].end])
+            ask, dates = part.likeliest(TIME_ASKS, 0) or "next", part.texts("when", "past", "from")
+            shared |= {"when": dates[0], "until": dates[-1]} if ask == "between" and dates[1:] else {}
+            unit = next((unit for unit in _UNITS if templates.find(f"time.{unit}", part.words("unit"))), None)
+            return requests.AskTime(**shared, ask=ask, unit=unit)
+    return requests.Question(**shared)
+
+
+def _list_name(part: Labelled) -> str:
+    is_to_dos = templates.find("commands.to_do_list", part.text) or templates.says(
+        "commands.to_dos", part.words("list")
+    )
+    return requests.TO_DOS if is_to_dos else part.words("list")
+
+
+def _items(part: Labelled, *tags: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, map(bare_item, part.texts(*tags)))))
+
+
+def _unmarked(part: Labelled) -> float:
+    text = part.text
+    for span in part.spans:
+        text = text[: span.start] + " " * len(span.text) + text[span.end :]
+    return len(re.findall(r"\w", text)) / 2 if has_han(text) else len(re.findall(r"\w{3,}", text))

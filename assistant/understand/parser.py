@@ -1,0 +1,85 @@
+"""Reads a message into typed requests. It knows the last request's operation, and nothing of the store."""
+
+import re
+from dataclasses import replace
+
+from assistant.core.requests import Request
+from assistant.understand import commands, templates
+from assistant.understand.arithmetic import find_expression
+from assistant.understand.checkpoints import thresholds
+from assistant.understand.encoder import labelled, parser_model
+from assistant.understand.filling import request_of
+from assistant.understand.labelled import Labelled
+from assistant.understand.labels import FLAGS, KEPT, OPERATIONS
+
+LONGEST_MESSAGE = templates.LONGEST_TEXT
+"""Anything longer was pasted, not said, and is kept whole."""
+_QUESTION = re.compile(r"(?:[?？]|吗)[ ?？!！。]*$")
+_ONLY_SAVE = ("fact", "event", "done", "revise", "repay")
+_AS_TOLD = ("fact", "event", "todo")
+
+
+def parse(message: str, after: str = "", taught: str | None = None) -> list[Request]:
+    """One request for each separate thing that it wants, and never none.
+
+    `after` is the operation of the turn before. `taught` is "statement" or "question", if the user has said
+    which this wording is.
+    """
+    message = message.strip()
+    if not taught and find_expression(message):
+        return [request_of(Labelled(message, 0, {"calculate": 1.0}))]
+    if not taught and (fixed := commands.fixed(message)):
+        return [request_of(fixed)]
+    line = " ".join(message.split())
+    if len(line) > LONGEST_MESSAGE or ("\n" in message and not _QUESTION.search(line)):
+        return [request_of(commands.pasted(message))]
+    model = parser_model()
+    parts = labelled(model, line, after if after in OPERATIONS else "") if model else ()
+    return settled(list(parts) or [commands.without_encoder(line)], taught)
+
+
+def settled(parts: list[Labelled], taught: str | None = None) -> list[Request]:
+    """The requests that the labels come to, once doubt has been weighed."""
+    if taught:
+        among = (
+            _AS_TOLD if taught == "statement" else ("recall", "agenda", "ask_total", "ask_time", "list_show")
+        )
+        return [replace(request_of(_joined(parts).narrowed(among)), is_sure=True)]
+    return requests_in([commands.with_listed_items(_decided(part)) for part in parts])
+
+
+def requests_in(parts: list[Labelled]) -> list[Request]:
+    """Further details of one matter belong in one memory, and small talk beside a request needs no reply."""
+    merged: list[Labelled] = []
+    for part in [each for each in parts if each.operation not in ("chat", "yes", "no")] or parts[:1]:
+        if merged and merged[-1].operation == part.operation == "fact":
+            part = _joined([merged.pop(), part])
+        merged.append(part)
+    return list(map(request_of, merged))
+
+
+def _decided(part: Labelled) -> Labelled:
+    """A lost fact is worse than a stray one, so a fair chance of telling is enough to keep the words."""
+    if among := commands.framed(part.text):
+        return part.narrowed(among)
+    others = [operation for operation in OPERATIONS if operation not in KEPT]
+    told = part.chance_of(KEPT)
+    if _QUESTION.search(part.text):  # A request may be put as a question, but a question is never a fact.
+        return part.narrowed(others) if part.operation in _ONLY_SAVE else part
+    if part.operation in KEPT or told < thresholds()["keep"]:
+        return part
+    return replace(part, chances={operation: part.chances.get(operation, 0) for operation in KEPT})
+
+
+def _joined(parts: list[Labelled]) -> Labelled:
+    first, *rest = parts
+    for part in rest:
+        shift = part.offset - first.offset
+        first = replace(
+            first,
+            text=first.text.ljust(shift) + part.text,
+            flags={name: max(first.flags.get(name, 0), part.flags.get(name, 0)) for name in FLAGS},
+            spans=(*first.spans, *(span.shifted(shift) for span in part.spans)),
+            people=(*first.people, *(span.shifted(shift) for span in part.people)),
+        )
+    return first

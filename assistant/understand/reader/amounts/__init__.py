@@ -1,1 +1,0 @@
-"""Reads the amounts in a sentence."""

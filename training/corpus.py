@@ -1,0 +1,117 @@
+"""The labelled messages: their split by lot, and the variations that training sees."""
+
+import random
+import re
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from assistant.core.text import has_han
+from assistant.understand.labelled import Span
+from assistant.understand.labels import OPERATIONS, PEOPLE
+from training.notation import Example, Part, read_lot
+
+FOLDER = Path(__file__).with_name("messages")
+_HELD_OUT = {"05": "test", "17": "test", "11": "tuning"}
+"""By a lot's number. Thresholds are fitted on `tuning`, and nothing is fitted on `test`."""
+_JOINTS = {
+    False: ("", "", "and ", "also ", "oh and ", "btw "),
+    True: ("", "", "还有", "对了", "另外", "然后"),
+}
+_PAUSES = {False: (" ", " ", ", ", ". "), True: ("", " ", " ", "，", "。")}
+_STANDS_ALONE = ("yes", "no", "more", "undo", "chat", "other", "correct")
+
+
+@dataclass(frozen=True)
+class Written:
+    """A message as the encoder meets it, with where each request starts and its spans' places in the whole."""
+
+    text: str
+    after: str
+    parts: tuple[Part, ...]
+    starts: list[int]
+    spans: list[Span]
+    marks_people: bool
+
+
+def lots(split: str) -> dict[str, list[Example]]:
+    paths = (path for path in sorted(FOLDER.glob("*.txt")) if _HELD_OUT.get(path.stem[-2:], "train") == split)
+    return {path.stem: read_lot(path) for path in paths}
+
+
+def written(example: Example, pause: str = " ") -> Written:
+    text, starts, spans = "", [], []
+    for part in example.parts:
+        text += (pause if text[-1].isalnum() else " " * (not has_han(text))) if text else ""
+        starts.append(len(text))
+        for tag, words in part.pieces:
+            spans += [Span(tag, len(text), len(text) + len(words), words)] if tag else []
+            text += words
+    return Written(text, example.after, example.parts, starts, spans, example.marks_people)
+
+
+class Variations:
+    """Swaps span values between examples, joins examples into run-ons, and adds the faults of typing."""
+
+    def __init__(self, examples: list[Example], seed: int) -> None:
+        self._chance = random.Random(seed)
+        self._values: dict[tuple[str, str, bool], list[str]] = defaultdict(list)
+        self._singles: dict[bool, list[Part]] = defaultdict(list)
+        self._operations = [*(example.parts[-1].operation for example in examples), *OPERATIONS]
+        for example in examples:
+            for part in example.parts:
+                for tag, words in part.pieces:
+                    self._values[_kind(part, tag)].append(words)
+            if self._can_join(example) and example.marks_people:
+                self._singles[has_han(example.parts[0].text)].append(example.parts[0])
+
+    def of(self, example: Example) -> Written:
+        chance, parts = self._chance, example.parts
+        is_chinese = has_han(parts[0].text)
+        if self._can_join(example) and chance.random() < 0.06:
+            second = chance.choice(self._singles[is_chinese])
+            if second.operation != parts[0].operation and second.operation != "fact":
+                parts += (replace(second, pieces=(("", chance.choice(_JOINTS[is_chinese])), *second.pieces)),)
+        style = chance.random()
+        parts = tuple(self._retyped(self._swapped(part), style) for part in parts)
+        # Any message may follow any other, so the turn before must not count where the words suffice.
+        after = example.after or (chance.choice(self._operations) if chance.random() < 0.5 else "")
+        return written(replace(example, parts=parts, after=after), chance.choice(_PAUSES[is_chinese]))
+
+    @staticmethod
+    def _can_join(example: Example) -> bool:
+        first = example.parts[0]
+        return not (example.after or example.parts[1:] or first.operation in _STANDS_ALONE or first.text[40:])
+
+    def _swapped(self, part: Part) -> Part:
+        def value(tag: str, words: str) -> str:
+            share = 0.5 if tag in (*PEOPLE, "party") else 0.15 if tag in ("ref", "new", "topic") else 0.25
+            is_swapped = tag and self._chance.random() < share
+            return self._chance.choice(self._values[_kind(part, tag)]) if is_swapped else words
+
+        return replace(part, pieces=tuple((tag, value(tag, words)) for tag, words in part.pieces))
+
+    def _retyped(self, part: Part, style: float) -> Part:
+        pieces = list(part.pieces)
+        if style < 0.2:  # Dictated.
+            pause = "" if has_han(part.text) else " "
+            pieces = [
+                (
+                    tag,
+                    words.lower()
+                    if tag
+                    else re.sub(r"[,.!?，。！？、](?: |$)|[，。！？]", pause, words.lower()),
+                )
+                for tag, words in pieces
+            ]
+        elif style < 0.4 and part.text[-1].isalnum():  # Written with care.
+            pieces[0] = (pieces[0][0], pieces[0][1][:1].upper() + pieces[0][1][1:])
+            asks = part.operation in ("recall", "ask_total", "ask_time", "agenda", "weather", "list_show")
+            pieces.append(("", self._chance.choice(["", ".?。？"[2 * has_han(part.text) + asks]])))
+        retyped = replace(part, pieces=tuple(pieces))
+        return retyped if retyped.text.strip() else part
+
+
+def _kind(part: Part, tag: str) -> tuple[str, str, bool]:
+    """Values of one kind can stand in for each other. A task is no grocery, nor a period a booking."""
+    return tag, "" if tag in PEOPLE else " ".join([part.operation, *part.flags[:1]]), has_han(part.text)

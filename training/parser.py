@@ -1,0 +1,116 @@
+"""Trains the parser. With SHARE, it learns from that part of the lots and ships nothing: a learning curve.
+
+python -m training.parser [SHARE]
+"""
+
+import hashlib
+import sys
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from assistant.core.reporting import Reporter
+from assistant.understand.bert import Model, loaded, prepared
+from assistant.understand.checkpoints import PARSER
+from assistant.understand.encoder import TOKEN_OUTPUTS
+from assistant.understand.labels import FLAGS, OPERATIONS, PEOPLE, ROLES
+from assistant.understand.tokens import tokenised
+from training import corpus
+from training.tuning import WIDTH, WORK, TunedEncoder, batches_of, fit
+
+EPOCHS, RANK, RATE, BATCH_TOKENS = 5, 32, 1e-3, 480
+DEPTH = 8
+"""Of twelve layers. The top four were trained to blur a sentence into one vector, and read no better."""
+UNKNOWN = -100
+_MARKS_PEOPLE = ("fact", "event", "revise", "recall")
+
+
+@dataclass(frozen=True)
+class Target:
+    ids: list[int]
+    anchors: list[int]
+    tokens: list[list[int]]
+    """For each token, the right value of each of `TOKEN_OUTPUTS`."""
+    requests: list[tuple[list[int], int, list[float]]]
+    """Its tokens' anchors, its operation and its flags."""
+
+
+def target_of(model: Model, message: corpus.Written) -> Target:
+    tokens = tokenised(model, message.text, message.after)
+    rows, anchors, before = [], [[] for _ in message.parts], None
+    for (start, end), anchor in zip(tokens.places, tokens.anchors, strict=True):
+        part = bisect_right(message.starts, start) - 1
+        span = next((span for span in message.spans if span.overlaps(start, end)), None)
+        begins = int(span is not before)
+        role = [ROLES.index(span.tag) + 1, begins] if span and span.tag in ROLES else [0, UNKNOWN]
+        if span and span.tag in PEOPLE:
+            person = [PEOPLE.index(span.tag) + 1, begins]
+        else:  # People are marked only in some operations, and never inside another span.
+            is_marked = (
+                message.marks_people
+                and message.parts[part].operation in _MARKS_PEOPLE
+                and not (span and span.tag in ("ref", "party", "topic", "item", "new", "alias"))
+            )
+            person = [0 if is_marked else UNKNOWN, UNKNOWN]
+        rows.append([*role, *person, int(not anchors[part]) if rows else UNKNOWN])
+        anchors[part].append(anchor)
+        before = span
+    requests = [
+        (own, OPERATIONS.index(part.operation), [float(flag in part.flags) for flag in FLAGS])
+        for own, part in zip(anchors, message.parts, strict=True)
+        if own
+    ]
+    return Target(tokens.ids, tokens.anchors, rows, requests)
+
+
+def loss(encoder: TunedEncoder, batch: list[Target]) -> Tensor:
+    states, _ = encoder([target.ids for target in batch])
+    at_tokens = torch.cat([row[target.anchors] for row, target in zip(states, batch, strict=True)])
+    outputs = encoder.head["tokens"](functional.dropout(at_tokens, 0.1)).split(TOKEN_OUTPUTS, dim=1)
+    wanted = torch.tensor([row for target in batch for row in target.tokens]).T
+    total = torch.zeros(())
+    for scores, right in zip(outputs, wanted, strict=True):
+        scores = functional.pad(scores, (1, 0)) if scores.shape[1] == 1 else scores
+        total = total + functional.cross_entropy(scores, right, ignore_index=UNKNOWN, reduction="sum") * 0.3
+    requests = [(row, *each) for row, target in zip(states, batch, strict=True) for each in target.requests]
+    means = functional.dropout(torch.stack([row[own].mean(0) for row, own, _, _ in requests]), 0.1)
+    operations, flags = (torch.tensor([request[at] for request in requests]) for at in (2, 3))
+    total = total + functional.cross_entropy(
+        encoder.head["operation"](means), operations, reduction="sum", label_smoothing=0.02
+    )
+    total = total + functional.binary_cross_entropy_with_logits(
+        encoder.head["flags"](means), flags, reduction="sum"
+    )
+    return total / len(at_tokens) * 10
+
+
+def train(share: float, path: Path) -> None:
+    torch.manual_seed(0)
+    folder, model = prepared(PARSER.base, Reporter()), loaded(PARSER.base)
+    lots = list(corpus.lots("train").values())
+    examples = [example for at, lot in enumerate(lots) if at * share % 1 < share for example in lot]
+    batches = []
+    for epoch in range(EPOCHS):
+        variations = corpus.Variations(examples, epoch)
+        targets = [target_of(model, variations.of(example)) for example in examples]
+        batches += batches_of(targets, lambda target: len(target.ids), BATCH_TOKENS, epoch)
+    sizes = {"tokens": sum(TOKEN_OUTPUTS), "operation": len(OPERATIONS), "flags": len(FLAGS)}
+    heads = {name: nn.Linear(WIDTH, size) for name, size in sizes.items()}
+    nn.init.constant_(heads["flags"].bias, -5)
+    encoder = TunedEncoder(folder, {**heads}, DEPTH, RANK, DEPTH)
+    # Other examples or settings make another run, which must not go on from this one's state.
+    run = hashlib.sha256(repr((examples, EPOCHS, DEPTH, RANK, RATE)).encode()).hexdigest()[:8]
+    print(f"Training the parser on {len(examples):,} messages", flush=True)
+    fit(encoder, batches, partial(loss, encoder), RATE, f"parser-{run}")
+    encoder.save(path)
+
+
+if __name__ == "__main__":
+    part = float(sys.argv[1]) if sys.argv[1:] else 1.0
+    assert PARSER.adapter
+    train(part, PARSER.adapter if part == 1 else WORK / f"parser-{part}.npz")
