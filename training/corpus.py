@@ -24,7 +24,7 @@ _STANDS_ALONE = ("yes", "no", "more", "undo", "chat", "other", "correct")
 
 @dataclass(frozen=True)
 class Written:
-    """A message as the encoder meets it, with where each request starts and its spans' places in the whole."""
+    """A message as the encoder meets it, with where each request and each span lies in it."""
 
     text: str
     after: str

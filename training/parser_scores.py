@@ -2,7 +2,8 @@
 
     python -m training.parser_scores [--adapter FILE] [--faults]
 
-With `--adapter`, it scores another run's weights and writes nothing. `--faults` lists the tuning lots' mistakes.
+With `--adapter`, it scores another run's weights and writes nothing.
+`--faults` lists the tuning lots' mistakes.
 """
 
 import argparse

@@ -105,7 +105,7 @@ class TunedEncoder(nn.Module):
 
 
 def batches_of(items: list[Item], length: Callable[[Item], int], tokens: int, seed: int) -> list[list[Item]]:
-    """Shuffled batches of about so many tokens. Items of like length share one, to waste little on padding."""
+    """Shuffled batches of about so many tokens. Items of like length share one, to spare padding."""
     chance = random.Random(seed)
     batches: list[list[Item]] = [[]]
     for item in sorted(items, key=lambda item: length(item) + chance.random() * 2):

@@ -22,7 +22,7 @@ Scores = NDArray[np.float32]
 MOST_PIECES = 500
 """The model has no positions beyond 512."""
 TOKEN_OUTPUTS = (len(ROLES) + 1, 1, len(PEOPLE) + 1, 1, 1)
-"""For each token: its role or none, whether a role's span begins, the same for people, and whether a request does."""
+"""For each token: its role, whether a role's span begins, the same for people, and whether a request does."""
 _LONGEST_READ = 2000
 _SENTENCES = re.compile(r"(?s).{1,160}(?:$|[\n。！？；]|[.!?;] )|.{1,160}")
 

@@ -1,4 +1,4 @@
-"""Cuts a text into the tokens that the encoder labels: words, numbers, signs and single Chinese characters."""
+"""Cuts a text into what the encoder labels: words, numbers, signs and single Chinese characters."""
 
 import re
 from dataclasses import dataclass

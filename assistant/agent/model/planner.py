@@ -165,7 +165,7 @@ class ModelPlanner:
         return calls
 
     def _make_good(self, answer: str) -> Steps[None]:
-        """Saves what was surely told, or is claimed to be saved, if the model did not. Or warns of the claim."""
+        """Saves what the model left unsaved, if it was surely told or is claimed to be saved."""
         turn = self.turn
         if turn.saved:
             return

@@ -35,7 +35,7 @@ _RANGE = re.compile(r"[一两二三四五六七八九]{2}[十百千万]|\d ?[-�
 
 
 def amounts_of(part: Labelled, about: tuple[str, ...] = ()) -> tuple[Amount, ...]:
-    """`about` says whom a pronoun means. A figure in doubt gives no amount, so that no total holds a guess."""
+    """`about` says whom a pronoun means. A figure in doubt gives no amount: no total holds a guess."""
     if part.chance_of(TELLING) < 0.2:
         return ()
     figures = [span for span in part.tagged(*_FLOWS) if _is_sure(part, span)]
@@ -69,7 +69,7 @@ def _only_person(part: Labelled, figures: list[Span]) -> list[Span]:
 
 
 def _paired(figures: list[Span], others: list[Span]) -> list[str]:
-    """For each figure, the words that go with it: in order if there are as many, and otherwise the nearest."""
+    """For each figure, the words that go with it: in order if there are as many, or else the nearest."""
     if len(figures) == 1 and others[1:] and others[0].tag != "party":
         return [" ".join(other.text for other in others)]
     if len(others) == len(figures):

@@ -9,6 +9,7 @@ from assistant.core.resources import table
 from assistant.core.text import HAN
 from assistant.understand.encoder import labels_of
 from assistant.understand.notation import plain
+from assistant.understand.reader.relations import relation_words
 
 LETTER = "a-zà-öø-ɏ"
 WORD = re.compile(f"(?:o')?[{LETTER}]+(?:-[{LETTER}]+)?(?![{LETTER}\\d@_]|\\.[a-z\\d]+[@.])")
