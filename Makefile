@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: chat test lint pins reference picture benchmarks
+.PHONY: chat test train lint pins reference picture benchmarks
 
 chat: .venv/installed
 	@$(BIN)/assistant chat
@@ -15,6 +15,13 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict assistant
 	$(BIN)/lint-imports
+
+# torch is needed for nothing else. Its CPU build is enough.
+train: .venv/installed
+	$(INSTALL) '.[train]'
+	$(BIN)/python -m training.parser
+	$(BIN)/python -m training.parser_scores
+	$(BIN)/python -m training.matcher
 
 pins: .venv/installed-dev
 	$(BIN)/python -m scripts.check_pins

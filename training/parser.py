@@ -1,4 +1,4 @@
-"""Trains the parser. With SHARE, it learns from that part of the lots and ships nothing: a learning curve.
+"""Trains the parser. With SHARE, it does one round on that part of the lots and ships nothing.
 
 python -m training.parser [SHARE]
 """
@@ -8,6 +8,7 @@ import sys
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import partial
+from itertools import count, islice
 from pathlib import Path
 
 import torch
@@ -23,7 +24,9 @@ from assistant.understand.tokens import tokenised
 from training import corpus
 from training.tuning import WIDTH, WORK, TunedEncoder, batches_of, fit
 
-EPOCHS, RANK, RATE, BATCH_TOKENS = 5, 32, 1e-3, 480
+ROUNDS = ((5, 1e-3), (3, 8e-4))
+"""Each round's epochs and peak rate. Each goes on from the weights of the one before."""
+RANK, BATCH_TOKENS = 32, 480
 DEPTH = 8
 """Of twelve layers. The top four were trained to blur a sentence into one vector, and read no better."""
 UNKNOWN = -100
@@ -94,19 +97,20 @@ def train(share: float, path: Path) -> None:
     folder, model = prepared(PARSER.base, Reporter()), loaded(PARSER.base)
     lots = list(corpus.lots("train").values())
     examples = [example for at, lot in enumerate(lots) if at * share % 1 < share for example in lot]
-    batches = []
-    for epoch in range(EPOCHS):
-        variations = corpus.Variations(examples, epoch)
-        targets = [target_of(model, variations.of(example)) for example in examples]
-        batches += batches_of(targets, lambda target: len(target.ids), BATCH_TOKENS, epoch)
     sizes = {"tokens": sum(TOKEN_OUTPUTS), "operation": len(OPERATIONS), "flags": len(FLAGS)}
     heads = {name: nn.Linear(WIDTH, size) for name, size in sizes.items()}
     nn.init.constant_(heads["flags"].bias, -5)
-    encoder = TunedEncoder(folder, {**heads}, DEPTH, RANK, DEPTH)
+    encoder, seeds = TunedEncoder(folder, {**heads}, DEPTH, RANK, DEPTH), count()
     # Other examples or settings make another run, which must not go on from this one's state.
-    run = hashlib.sha256(repr((examples, EPOCHS, DEPTH, RANK, RATE)).encode()).hexdigest()[:8]
+    run = hashlib.sha256(repr((examples, ROUNDS, DEPTH, RANK)).encode()).hexdigest()[:8]
     print(f"Training the parser on {len(examples):,} messages", flush=True)
-    fit(encoder, batches, partial(loss, encoder), RATE, f"parser-{run}")
+    for number, (epochs, rate) in enumerate(ROUNDS if share == 1 else ROUNDS[:1], 1):
+        batches = []
+        for seed in islice(seeds, epochs):
+            variations = corpus.Variations(examples, seed)
+            targets = [target_of(model, variations.of(example)) for example in examples]
+            batches += batches_of(targets, lambda target: len(target.ids), BATCH_TOKENS, seed)
+        fit(encoder, batches, partial(loss, encoder), rate, f"parser-{run}-{number}")
     encoder.save(path)
 
 

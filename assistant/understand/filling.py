@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from assistant.understand.overlap import naming_terms
 from assistant.core import requests
 from assistant.core.requests import Ref, Request, Task
 from assistant.core.text import has_han
@@ -15,8 +16,8 @@ from assistant.understand.reader.amounts import amounts_of, party_of
 from assistant.understand.reader.items import bare_item
 
 _UNITS = ("workday", "week", "month", "year", "hour")
-_MOST_UNMARKED = 7
-"""Words outside its spans, two Chinese characters to one, beyond which a change also tells other news."""
+_MOST_UNMARKED = 5
+"""Words outside its spans, beyond which a change also tells other news. A tick allows only one."""
 _PAUSE = re.compile(r"[,;.&+/]|\b(?:and|n|then|also|plus)\b")
 _SHARES = {r"half|半": 1 / 2, r"third|三分之一": 1 / 3, r"quarter|四分之一": 1 / 4}
 
@@ -56,7 +57,7 @@ def _ref(part: Labelled) -> Ref:
 
 def _telling(part: Labelled, shared: dict[str, Any]) -> Request:
     amounts = amounts_of(part)
-    shared |= {"amounts": amounts, "says_more": bool(amounts) or _unmarked(part) > _MOST_UNMARKED}
+    shared |= {"amounts": amounts, "says_more": bool(amounts) or _unmarked(part) > (1 if part.operation == "done" else _MOST_UNMARKED)}
     if part.operation in ("fact", "event", "todo"):  # These change nothing, so it is enough that it tells.
         shared["is_sure"] = bool(commands.framed(part.text)) or part.chance_of(KEPT) >= thresholds()["sure"]
     match part.operation:
@@ -66,7 +67,8 @@ def _telling(part: Labelled, shared: dict[str, Any]) -> Request:
             return requests.Save(**shared, fact=commands.unframed("statement", part.text), bought=bought)
         case "todo":
             return requests.AddTasks(**shared, tasks=_tasks(part))
-        case "done":
+        case "done":  # Whether it was a task or only happened is for the store to say.
+            shared["is_sure"] = part.chance_of(("done", "fact")) >= thresholds()["act"]
             return requests.Complete(**shared, items=_items(part, "item", "ref"), list=part.words("list"))
         case "repay":
             shares = (share for words, share in _SHARES.items() if re.search(words, part.words("share")))
@@ -166,4 +168,4 @@ def _unmarked(part: Labelled) -> float:
     text = part.text
     for span in part.spans:
         text = text[: span.start] + " " * len(span.text) + text[span.end :]
-    return len(re.findall(r"\w", text)) / 2 if has_han(text) else len(re.findall(r"\w{3,}", text))
+    return sum(0.3 if has_han(term) else 1 for term in naming_terms(text))

@@ -77,12 +77,17 @@ def complete(turn: Turn, request: Complete) -> Plan:
     # First, so that "undo" takes back the tick.
     is_news = request.says_more or len(finishing) < len(others) or not request.is_sure
     lines = [(yield from keep(turn, request))] if is_news else []
+    ticks = [edit_list.call(turn.say("lists.changing"), name=name, done=texts) for name, texts in found.items()]
+    turn.focus.list_name = next(iter(found), None)
+    if not request.is_sure:
+        meant = [next(iter(calls.items())) for calls in finishing]
+        names = [*(memory.text for memory, _ in meant), *(text for texts in found.values() for text in texts)]
+        question = turn.say("lists.tick_these", items=turn.say("lists.comma").join(names))
+        ticks += [call for _, calls in meant for call in calls]
+        return "\n".join([*lines, (yield from pending.offer(turn, question, ticks, question))])
     for calls in finishing:
         lines.append((yield from pending.choose(turn, calls)))
-    for name, texts in found.items():
-        lines.append((yield from turn.run(edit_list.call(turn.say("lists.changing"), name=name, done=texts))))
-        turn.focus.list_name = name
-    return "\n".join(lines)
+    return "\n".join([*lines, *map(turn.outcome, (yield ticks) if ticks else [])])
 
 
 def _finishing(turn: Turn, request: Complete, ref: Ref) -> dict[Memory, list[Call]]:

@@ -25,7 +25,7 @@ def save(turn: Turn, request: Save) -> Plan:
     if not _is_wanted(turn, request):
         return turn.say("intents.not_saved")
     lines = [(yield from keep(turn, request))]
-    open_items = editing.open_items(turn.profile) if request.bought else []
+    open_items = editing.open_items(turn.profile) if request.bought and request.is_sure else []
     for item in (found[0] for words in request.bought if len(found := items_named(words, open_items)) == 1):
         ticking = edit_list.call(turn.say("lists.changing"), name=item.list, done=[item.text])
         lines.append((yield from turn.run(ticking)))

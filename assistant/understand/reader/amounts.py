@@ -46,7 +46,8 @@ def amounts_of(part: Labelled, about: tuple[str, ...] = ()) -> tuple[Amount, ...
         who = _OWNER.sub("", party).strip() or None
         who = about[0] if about and (who or "").lower() in PRONOUNS else who
         found += _amounts(part, figure, topic.lower()[:80] or None, who)
-    if part.operation == "repay" and not part.tagged(*_FLOWS, "share") and (party := party_of(part)):
+    is_repaid = part.chance_of(["repay"]) >= thresholds()["act"]
+    if is_repaid and not part.tagged(*_FLOWS, "share") and (party := party_of(part)):
         party = about[0] if about and party.lower() in PRONOUNS else party
         # Whichever way the debt ran, it is cleared.
         return tuple(Amount(Decimal(0), None, IN_FULL, party, flow) for flow in ("lent", "borrowed"))
