@@ -27,13 +27,26 @@ def record_path(settings: Settings) -> Path:
     return settings.profile_folder / "memory.db"
 
 
+class _LazyEmbedder:
+    def __init__(self) -> None:
+        self._lock, self._rest = threading.Lock(), Rest(at_least=LONGEST_REST)
+        self._embedder: Embedder | None = None
+
+    def get(self, context: Context) -> "Embedder":
+        from assistant.index.embedder import load_embedder
+
+        with self._lock:
+            if self._embedder is None:
+                with self._rest.attempt():
+                    self._embedder = load_embedder(context.settings, context)
+            return self._embedder
+
+
 @dataclass
 class _Loaded:
     """What is slow to load, and so is shared by every request on one profile."""
 
-    lock: threading.Lock = field(default_factory=threading.Lock)
-    rest: Rest = field(default_factory=lambda: Rest(at_least=LONGEST_REST))
-    embedder: "Embedder | None" = None
+    embedder: _LazyEmbedder = field(default_factory=_LazyEmbedder)
     index: "Index | None" = None
 
 
@@ -61,14 +74,7 @@ class Profile:
     @property
     def embedder(self) -> "Embedder":
         """Raises UnavailableError if it cannot be had."""
-        from assistant.index.embedder import load_embedder
-
-        loaded = self._loaded
-        with loaded.lock:
-            if loaded.embedder is None:
-                with loaded.rest.attempt():
-                    loaded.embedder = load_embedder(self.settings, self.context)
-            return loaded.embedder
+        return self._loaded.embedder.get(self.context)
 
     @property
     def index(self) -> "Index":
@@ -81,7 +87,12 @@ class Profile:
                 from assistant.index.chroma.collection import Index
             except ValueError as error:  # Chroma reads `.env` in the current folder as it is imported.
                 raise UnavailableError("store.chroma_settings") from error
-            made = Index(self.database, host_of(self.settings, self.database), lambda: self.embedder.name)
+            # The index must not refer to the profile. In a cycle, its connections would stay open until the
+            # next full collection, and a server runs out of descriptors long before that.
+            embedder, context = self._loaded.embedder, Context(self.settings)
+            made = Index(
+                self.database, host_of(self.settings, self.database), lambda: embedder.get(context).name
+            )
             self._loaded.index = self._loaded.index or made  # Another thread may have been quicker.
         return self._loaded.index
 

@@ -17,7 +17,6 @@ from assistant.core.errors import InputError
 from assistant.core.text import decode
 from assistant.operations.conversations import resumed
 from assistant.profile import Profile
-from assistant.remote.llm.providers import chosen_model
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ class Dialogue:
             raise typer.BadParameter(self.terminal.say("chat.both_conversations"))
         if options.offline and options.model:
             raise typer.BadParameter(self.terminal.say("chat.both_modes"))
-        model = None if options.offline else chosen_model(session.settings)
+        model = None if options.offline else session.model()
         self.conversation = resumed(session.profile, options.conversation, latest=options.resume)
         self.assistant = Assistant(model)
         if model and session.visitor and not session.visitor.is_local:

@@ -78,6 +78,13 @@ class Session:
 
         return Wording.of(self.context)
 
+    def model(self) -> str | None:
+        """The model to answer with, once the user has agreed to it. Only somebody on this machine can."""
+        from assistant.operations.models import consented_model
+
+        may_ask = self.terminal.interactive and (self.visitor is None or self.visitor.is_local)
+        return consented_model(self.context, self.terminal.confirm if may_ask else None)
+
     def renew(self, lang: "Language | None" = None) -> None:
         """Starts a chat's next request, in the language of its message unless the user has set one."""
         for name in ("settings", "context"):  # The last request may have saved the home city.

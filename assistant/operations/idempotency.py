@@ -1,18 +1,14 @@
-"""Requests that arrive twice: a write that is retried, and a chat that is sent whole with each message."""
+"""Makes a write that is retried only once."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 from assistant.core.errors import InputError
 from assistant.core.memory import Memory
-from assistant.core.text import well_formed
 from assistant.profile import Profile
-from assistant.store.conversations import Conversation, PastTurn
 from assistant.store.serving import idempotency
-
-COMPARED_TURNS = 10
 
 
 @dataclass(frozen=True)
@@ -90,22 +86,3 @@ def _repeated(
         "pending": None,
     }
     return broken | ended | (idempotency.turn_after(profile.database, mark) or {}) if ended else broken
-
-
-def conversation_of(profile: Profile, exchanges: Sequence[tuple[str, str]]) -> int | None:
-    """The conversation that ends in these messages and answers. If none does, a new one that holds them."""
-    database = profile.database
-    told = [(well_formed(said.strip()), well_formed(answer.strip())) for said, answer in exchanges]
-    if not (told := told[-COMPARED_TURNS:]):
-        return None
-    for candidate in idempotency.ending_with(database, told[-1][0]):
-        turns = Conversation(database, candidate).last_turns(len(told))
-        if [(turn.message, turn.answer.strip()) for turn in turns] == told:
-            return candidate
-    conversation = Conversation(database)
-    with database.transaction():
-        for said, answer in told:
-            conversation.record(
-                PastTurn(profile.context.now(), said, answer), [], [], profile.settings.log_days
-            )
-    return conversation.id

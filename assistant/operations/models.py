@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
@@ -13,13 +14,41 @@ from assistant.core.config import Settings, save_settings
 from assistant.core.context import Context
 from assistant.core.errors import AssistantError, SettingError, StoreError
 from assistant.core.resources import prompt
-from assistant.remote.llm.providers import URL_VARIABLE, Endpoint, endpoint, preset_of, presets, variable
+from assistant.remote.llm.providers import (
+    OFFLINE,
+    URL_VARIABLE,
+    Endpoint,
+    chosen_model,
+    endpoint,
+    model_at_hand,
+    preset_of,
+    presets,
+    variable,
+)
 
 if TYPE_CHECKING:
     from assistant.profile import Profile
 
 _CHECK_PARAMETERS = {"type": "object", "properties": {"word": {"type": "string"}}, "required": ["word"]}
 _CHECK_TOOL = {"type": "function", "function": {"name": "confirm", "parameters": _CHECK_PARAMETERS}}
+
+
+def consented_model(context: Context, confirm: Callable[[str], bool] | None) -> str | None:
+    """The chosen model. A key that is merely in the environment is used only after a yes, which is kept.
+
+    `confirm` is None where nobody can be asked.
+    """
+    settings = context.settings
+    if (spec := model_at_hand(settings)) is None:
+        return chosen_model(settings)
+    if confirm is None:
+        context.warn(Phrase("privacy.key_unused", model=spec))
+        return None
+    agrees = confirm(context.say("privacy.may_send", model=spec, host=endpoint(settings, spec).host))
+    save_settings(settings, model=spec if agrees else OFFLINE)
+    if not agrees:
+        context.inform(Phrase("privacy.stays_offline"))
+    return spec if agrees else None
 
 
 def announce(profile: "Profile", target: Endpoint) -> None:

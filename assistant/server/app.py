@@ -16,7 +16,16 @@ from assistant.profile import Profile
 from assistant.server.guards import MOST_ACTIVE, Guard
 from assistant.server.mcp_server import MemoryServer
 from assistant.server.replies import Json, failure
-from assistant.server.routes import conversations, memories, overviews, talk, tools, transfer, visitors
+from assistant.server.routes import (
+    chat_apps,
+    conversations,
+    memories,
+    overviews,
+    talk,
+    tools,
+    transfer,
+    visitors,
+)
 from assistant.server.schemas import ErrorBody, completed
 from assistant.server.state import State
 from assistant.server.web import files, settings
@@ -55,7 +64,7 @@ def application(state: State, host: str, runner: visitors.Runner) -> FastAPI:
         responses={"default": {"model": ErrorBody, "description": "A refusal or a failure"}},
     )
     app.state.shared, app.state.runner, app.state.visitors = state, runner, {}
-    for module in (talk, memories, overviews, conversations, transfer, tools, visitors):
+    for module in (talk, chat_apps, memories, overviews, conversations, transfer, tools, visitors):
         app.include_router(module.router)
     app.include_router(web.router)
     app.include_router(settings.router)

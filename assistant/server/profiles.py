@@ -73,6 +73,7 @@ class Profiles:
     def __init__(self) -> None:
         self._held: OrderedDict[Path, _Held] = OrderedDict()
         self._lock = threading.Lock()
+        self._last = threading.local()
 
     def open(self, context: Context) -> Profile:
         """The request's profile, as its own settings would open it."""
@@ -86,6 +87,10 @@ class Profiles:
             if len(self._held) > MOST_OPEN:
                 self._held.popitem(last=False)[1].release()
             held = self._held[path]
+        # A thread keeps one connection, and not one to each profile that it has served.
+        if (last := getattr(self._last, "database", None)) and last is not held.profile.database:
+            last.close()
+        self._last.database = held.profile.database
         return held.profile.within(context)
 
     def visit(self, context: Context) -> Profile:

@@ -18,6 +18,7 @@ _STATUSES = {
     "memory.unknown_id": 404,
     "agent.unknown_conversation": 404,
     "people.unknown": 404,
+    "upkeep.no_profile": 404,
     "changes.unknown": 404,
     "changes.already_undone": 409,
     "changes.overtaken": 409,

@@ -1,6 +1,7 @@
 """Stores conversations, their steps and what they cost."""
 
 import json
+import sqlite3
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from datetime import date, datetime, timedelta
@@ -57,6 +58,18 @@ class PastTurn:
     id: int = 0
 
 
+def turn_of(row: sqlite3.Row) -> PastTurn:
+    return PastTurn(
+        datetime.fromisoformat(row["at"]),
+        row["message"],
+        row["answer"],
+        json.loads(row["saved"]),
+        json.loads(row["cited"]),
+        Focus.from_json(json.loads(row["focus"])),
+        row["id"],
+    )
+
+
 @dataclass
 class Conversation:
     """It gets its id when its first turn is recorded."""
@@ -76,18 +89,7 @@ class Conversation:
         rows = self._database.rows(
             "SELECT * FROM turns WHERE conversation_id = ? ORDER BY id DESC LIMIT ?", [self.id, count]
         )
-        return [
-            PastTurn(
-                datetime.fromisoformat(row["at"]),
-                row["message"],
-                row["answer"],
-                json.loads(row["saved"]),
-                json.loads(row["cited"]),
-                Focus.from_json(json.loads(row["focus"])),
-                row["id"],
-            )
-            for row in reversed(rows)
-        ]
+        return [turn_of(row) for row in reversed(rows)]
 
     def summary(self) -> tuple[str, int]:
         """The summary, and the id of the last turn that it covers."""

@@ -187,3 +187,34 @@ def test_a_server_over_http_is_sent_its_headers(model_server, say, configure, cl
         assert "shop-secret" not in cli("config").out
         configure(mcp_servers=json.dumps({"shop": entry | {"headers": {}}}))
         assert "tools of shop cannot be used" in say(ASK).warnings[0]
+
+
+class _WithSessions(BaseHTTPRequestHandler):
+    def log_message(self, *arguments):
+        pass
+
+    def do_POST(self):
+        request, site = json.loads(self.rfile.read(int(self.headers["Content-Length"]))), self.server.owner
+        if request["method"] == "initialize":
+            site.sessions.append(f"session-{site.opened}")
+            site.opened += 1
+        is_known = self.headers["Mcp-Session-Id"] in (None, *site.sessions)
+        body = json.dumps(tool_server.reply_to(request)).encode() if is_known and "id" in request else b""
+        self.send_response(200 if body else 202 if is_known else 404)
+        if request["method"] == "initialize":
+            self.send_header("Mcp-Session-Id", site.sessions[-1])
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+
+def test_a_session_that_the_server_has_dropped_is_opened_anew(model_server, say, configure):
+    model_server.script(*[calls("shop__read_page", {}), says("9 to 5.")] * 2)
+    with LoopbackServer(_WithSessions, "/mcp") as site:
+        site.sessions, site.opened = [], 0
+        configure(mcp_servers=json.dumps({"shop": {"url": site.url, "allow": ["*"]}}))
+        say(ASK)
+        site.sessions.clear()
+        turn = say(ASK)
+        assert "Opening hours" in turn.steps[-1].result.text and (turn.warnings, site.opened) == ([], 2)

@@ -2,7 +2,7 @@ import pytest
 
 from assistant.core.config import load_settings
 from assistant.core.errors import SettingError
-from assistant.remote.llm.providers import chosen_model, endpoint, presets, split_spec
+from assistant.remote.llm.providers import chosen_model, endpoint, split_spec
 
 
 @pytest.mark.parametrize(
@@ -21,17 +21,12 @@ def test_a_name_splits_into_provider_and_model(spec, parts):
     assert split_spec(spec) == parts
 
 
-def test_a_model_is_chosen_by_its_setting_or_by_an_openai_key_alone(monkeypatch):
-    monkeypatch.setenv("DEEPSEEK_API_KEY", "k")
-    monkeypatch.setenv("OPENAI_API_KEY", " ")
-    assert chosen_model(load_settings()) is None
+def test_a_model_is_chosen_by_its_setting_and_never_by_a_key_alone(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "k")
-    monkeypatch.setenv("OPENAI_BASE_URL", "https://api.openai.com/v1/")
-    assert chosen_model(load_settings()) == f"openai:{presets()['openai'].model}"
     monkeypatch.setenv("OPENAI_BASE_URL", "https://other.example/v1")
+    assert chosen_model(load_settings()) is None
+    assert chosen_model(load_settings(model="Offline")) is None
     assert chosen_model(load_settings(model="mine")) == "mine"
-    with pytest.raises(SettingError, match="ASSISTANT_MODEL"):
-        chosen_model(load_settings())
 
 
 def test_the_environments_key_comes_before_the_saved_one_and_neither_is_shown(monkeypatch):

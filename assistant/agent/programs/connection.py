@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import anyio
 import httpx2
 from anyio.from_thread import start_blocking_portal
-from mcp import Client, MCPError, StdioServerParameters, types
+from mcp import Client, MCPError, SessionNotFoundError, StdioServerParameters, types
 from mcp.client.stdio import DEFAULT_INHERITED_ENV_VARS, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
@@ -44,6 +44,8 @@ class Connection:
         self._portal = self._resources.enter_context(start_blocking_portal())
         self._holding = self._portal.start_task_soon(self._hold)
         self.is_open = True
+        self.was_dropped = False
+        """The server no longer knew the session, so it ran nothing and a new one may try again."""
 
     def tools(self, context: Context) -> list[types.Tool]:
         return self._connected(context)[1]
@@ -75,8 +77,9 @@ class Connection:
                     raise UnavailableError("programs.no_answer", seconds=f"{seconds:g}")
             return outcome.result()
         except Exception as error:
+            self.was_dropped = isinstance(error, SessionNotFoundError)
             is_refusal = isinstance(error, MCPError) and error.code != types.CONNECTION_CLOSED
-            if is_refusal and outcome is not self._ready:
+            if is_refusal and not self.was_dropped and outcome is not self._ready:
                 raise InputError(
                     "programs.unavailable", server=self._name, cause=self._cause(error)
                 ) from None

@@ -23,6 +23,8 @@ from assistant.operations.tool import Arguments, Caller, Reach, Tool
 from assistant.profile import Profile
 
 if TYPE_CHECKING:
+    from mcp.types import CallToolResult
+
     from assistant.agent.programs.connection import Connection
 
 SMALL = 3000
@@ -102,6 +104,16 @@ class Programs:
                 atexit.register(self._connections[key].close)
             return self._connections[key]
 
+    def _call(self, profile: Profile, name: str, tool: str, arguments: dict[str, Any]) -> "CallToolResult":
+        connection = self._connection(profile, name)
+        _listing(profile, name, connection)
+        try:
+            return connection.call(profile.context, tool, arguments)
+        except UnavailableError:
+            if not connection.was_dropped:
+                raise
+        return self._connection(profile, name).call(profile.context, tool, arguments)
+
     def _tool(self, name: str, server: ToolServer, listed: Listed) -> Tool[Any, Any]:
         def arguments(given: _Unchecked) -> dict[str, Any]:
             return {
@@ -117,9 +129,7 @@ class Programs:
 
             context = caller.profile.context
             try:
-                connection = self._connection(caller.profile, name)
-                _listing(caller.profile, name, connection)
-                result = connection.call(context, listed["name"], arguments(given))
+                result = self._call(caller.profile, name, listed["name"], arguments(given))
             except UnavailableError as error:
                 context.warn(error.phrase)
                 raise

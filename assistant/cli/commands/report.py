@@ -20,12 +20,11 @@ def report(
 ) -> None:
     """Write a report on a topic, citing your memories and notes. With no model, list them."""
     from assistant.agent.report import file, write_report
-    from assistant.remote.llm.providers import chosen_model
 
     session = session_of(context)
     if target := None if output in (None, Path("-")) else output:
         file.check_target(target)  # Before the work, which may be long and paid for.
-    model = None if offline else chosen_model(session.settings)
+    model = None if offline else session.model()
     written = write_report(session.profile, " ".join(topic), model)
     if as_json:
         session.terminal.json(written.as_json())

@@ -14,6 +14,7 @@ from assistant.core.errors import SettingError
 from assistant.core.resources import table
 
 URL_VARIABLE = "OPENAI_BASE_URL"
+OFFLINE = "offline"
 
 
 @dataclass(frozen=True)
@@ -85,13 +86,16 @@ def variable(settings: Settings, name: str | None) -> str | None:
 
 
 def chosen_model(settings: Settings) -> str | None:
-    """The model that answers, or None for offline mode."""
-    if settings.model:
-        return settings.model
-    if _redirected(settings):
-        raise SettingError("models.url_without_model")
+    """The model that answers, or None for offline mode. A key alone chooses none."""
+    return settings.model if settings.model and settings.model.lower() != OFFLINE else None
+
+
+def model_at_hand(settings: Settings) -> str | None:
+    """A model that the environment's key would open, if the user has not yet said what they want."""
     openai = presets()["openai"]
-    return f"openai:{openai.model}" if variable(settings, openai.key_variable) else None
+    if settings.model or not variable(settings, openai.key_variable):
+        return None
+    return f"openai:{openai.model}"
 
 
 def split_spec(spec: str) -> tuple[str, str]:

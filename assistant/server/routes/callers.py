@@ -80,6 +80,10 @@ class Caller:
 
     def profile(self, body: Addressed | None = None, **more: Any) -> Profile:
         context = self.context(body, **more)
+        name, is_reading = context.settings.profile, self._request.method == "GET"
+        is_expected = name == self.state.first.profile or self._request.scope.get("device")
+        if is_reading and not (is_expected or context.settings.profile_folder.exists()):
+            raise InputError("upkeep.no_profile", name=name)
         # The profile stays open, and must not keep one request's `said_at` as its clock.
         timeless = replace(context, settings=context.settings.changed(now=self.state.first.now))
         return self.state.profiles.open(timeless).within(context)

@@ -1,27 +1,21 @@
-"""Conversation over HTTP: `/v1/ask`, and OpenAI's chat protocol."""
+"""Conversation over HTTP: `/v1/ask` and `/v1/report`."""
 
-import json
-import re
-import time
-import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
-from itertools import pairwise
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Header
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from assistant.agent.assistant import MAX_MESSAGE
 from assistant.agent.report import write_report
 from assistant.agent.turn import Turn
 from assistant.core.catalogue import Phrase
 from assistant.core.context import Audience
-from assistant.core.errors import InputError, UnavailableError
 from assistant.core.steps import Call, Step
 from assistant.operations.conversations import resumed
-from assistant.operations.idempotency import Ticket, answered_once, conversation_of
+from assistant.operations.idempotency import Ticket, answered_once
 from assistant.profile import Profile
 from assistant.remote.llm.providers import chosen_model
 from assistant.server import schemas
@@ -32,8 +26,7 @@ from assistant.server.routes.jobs import Job
 from assistant.server.state import State
 
 router = APIRouter()
-MODEL = "assistant"
-_STREAM = schemas.text_response("text/event-stream")
+STREAM = schemas.text_response("text/event-stream")
 
 
 class Listener(Audience):
@@ -43,7 +36,7 @@ class Listener(Audience):
 
 
 @contextmanager
-def _answered(
+def answered(
     state: State, profile: Profile, ticket: Ticket | None, text: str, material: str = ""
 ) -> Iterator[dict[str, Any]]:
     """Send the answer inside the block: the work that can wait follows it."""
@@ -62,14 +55,14 @@ def _answered(
         state.one_at_a_time(context, ticket and ticket.key),
         state.one_at_a_time(context, context.conversation),
     ):
-        answered = answered_once(profile, ticket, answer) if ticket else answer(context.conversation)
-    yield answered
+        outcome = answered_once(profile, ticket, answer) if ticket else answer(context.conversation)
+    yield outcome
     for turn in turns:
         assistant.tidy_up(turn)
 
 
 @contextmanager
-def _errors_in_the_stream(job: Job, profile: Profile, name: bytes = b"") -> Iterator[None]:
+def errors_in_the_stream(job: Job, profile: Profile, name: bytes = b"") -> Iterator[None]:
     try:
         yield
     except Exception as error:
@@ -107,7 +100,7 @@ class _Events(Listener):
         self.send("retry", {})
 
 
-@router.post("/v1/ask", response_class=Json, response_model=schemas.AnswerBody, responses=_STREAM)
+@router.post("/v1/ask", response_class=Json, response_model=schemas.AnswerBody, responses=STREAM)
 async def ask(caller: Calling, ticket: Once, body: Question, accept: Annotated[str, Header()] = "") -> Job:
     """The JSON of `ask --json`. With `Accept: text/event-stream`, the steps as they happen, then `answer`."""
 
@@ -120,8 +113,8 @@ async def ask(caller: Calling, ticket: Once, body: Question, accept: Annotated[s
         if events and body.text.strip() and len(body.text) <= MAX_MESSAGE:
             job.write(b": working\n\n")
         with (
-            _errors_in_the_stream(job, profile, b"event: error\n"),
-            _answered(caller.state, profile, ticket, body.text, body.material) as answer,
+            errors_in_the_stream(job, profile, b"event: error\n"),
+            answered(caller.state, profile, ticket, body.text, body.material) as answer,
         ):
             if events:
                 events.send("answer", answer)
@@ -145,119 +138,3 @@ async def report(caller: Calling, body: Subject) -> Job:
         job.reply(Json(write_report(profile, body.topic, chosen_model(profile.settings)).as_json()))
 
     return Job(work)
-
-
-class Part(BaseModel):
-    type: str
-    text: str = ""
-
-
-class Message(BaseModel):
-    role: str
-    content: str | list[Part] | None = None
-
-    @property
-    def text(self) -> str:
-        if isinstance(self.content, list):
-            return "\n".join(part.text for part in self.content if part.type == "text")
-        return self.content or ""
-
-
-class StreamOptions(BaseModel):
-    include_usage: bool = False
-
-
-class Chat(Addressed):
-    """The app's own system prompt, tools and sampling options are ignored."""
-
-    model_config = ConfigDict(extra="ignore")
-
-    model: str = MODEL
-    messages: list[Message] = Field(min_length=1)
-    stream: bool | None = False
-    stream_options: StreamOptions | None = None
-
-    def exchanges(self) -> tuple[list[tuple[str, str]], str]:
-        """The earlier messages with their answers, and the new one."""
-        spoken = [
-            message for message in self.messages if message.role in ("user", "assistant") and message.content
-        ]
-        if not spoken or spoken[-1].role != "user":
-            raise InputError("serve.bad_field", field="messages", cause=Phrase("serve.no_user_message"))
-        if isinstance(parts := spoken[-1].content, list) and any(part.type != "text" for part in parts):
-            raise InputError("serve.bad_field", field="messages", cause=Phrase("serve.only_text"))
-        earlier = [
-            # Some apps put the reasoning that they were sent before the answer.
-            (said.text[:MAX_MESSAGE], re.sub(r"(?s)\A\s*<think>.*?</think>", "", answer.text[:MAX_MESSAGE]))
-            for said, answer in pairwise(spoken)
-            if (said.role, answer.role) == ("user", "assistant")
-        ]
-        return earlier, spoken[-1].text
-
-
-class _Thoughts(Listener):
-    """The protocol cannot take text back, as a retry does. So the trace streams and the answer is whole."""
-
-    def __init__(self, send: Callable[[dict[str, str]], None]) -> None:
-        self._send = send
-
-    def on_reasoning(self, piece: str) -> None:
-        self._send({"reasoning_content": piece})
-
-    def on_call(self, call: Call) -> None:
-        self.on_reasoning(f"\n{call.tool} {json.dumps(call.input, ensure_ascii=False)}\n")
-
-    def on_step(self, step: Step) -> None:
-        self.on_reasoning(f"{step.result.text}\n")
-
-
-@router.post(
-    "/v1/chat/completions", response_class=Json, response_model=schemas.CompletionBody, responses=_STREAM
-)
-async def chat_completions(caller: Calling, ticket: Once, body: Chat) -> Job:
-    """OpenAI's protocol. The earlier messages tell which conversation this is."""
-    envelope = {"id": f"chatcmpl-{uuid.uuid4().hex}", "created": int(time.time()), "model": MODEL}
-
-    def work(job: Job) -> None:
-        def chunk(**fields: object) -> None:
-            job.write(b"data: %s\n\n" % encoded({**envelope, "object": "chat.completion.chunk", **fields}))
-
-        def send(delta: dict[str, str], finish: str | None = None) -> None:
-            role = {} if job.is_streaming else {"role": "assistant"}
-            chunk(choices=[{"index": 0, "delta": role | delta, "finish_reason": finish}])
-
-        profile = caller.profile(
-            body, audience=_Thoughts(send) if body.stream else Listener(), cancelled=job.cancelled
-        )
-        earlier, text = body.exchanges()
-        profile = profile.within(replace(profile.context, conversation=conversation_of(profile, earlier)))
-        with _errors_in_the_stream(job, profile), _answered(caller.state, profile, ticket, text) as answer:
-            # Clients retry an error, which must not repeat a write. A failed tool's words are an answer.
-            if answer["status"] == "error" and not answer["steps"]:
-                raise UnavailableError("serve.failed", cause=answer["answer"])
-            given, written = answer["usage"]["input_tokens"], answer["usage"]["output_tokens"]
-            usage = {"prompt_tokens": given, "completion_tokens": written, "total_tokens": given + written}
-            if not body.stream:
-                message = {"role": "assistant", "content": answer["answer"]}
-                whole = {
-                    "choices": [{"index": 0, "message": message, "finish_reason": "stop"}],
-                    "usage": usage,
-                }
-                more = {name: answer[name] for name in ("conversation", "saved", "cited", "warnings")}
-                job.reply(Json({**envelope, "object": "chat.completion", **whole, MODEL: more}))
-                return
-            send({"content": answer["answer"]})
-            send({}, "stop")
-            if body.stream_options and body.stream_options.include_usage:
-                chunk(choices=[], usage=usage)
-            job.write(b"data: [DONE]\n\n")
-            job.end()
-
-    return Job(work)
-
-
-@router.get("/v1/models", response_model=schemas.ModelList)
-async def list_models() -> Json:
-    return Json(
-        {"object": "list", "data": [{"id": MODEL, "object": "model", "created": 0, "owned_by": "user"}]}
-    )

@@ -28,6 +28,10 @@ def keep(database: Database, key: str, request: str, outcome: dict[str, Any]) ->
         )
 
 
+def drop(database: Database, key: str) -> None:
+    database.execute("DELETE FROM receipts WHERE key = ?", [key])
+
+
 @dataclass(frozen=True)
 class Mark:
     """Where a conversation stood before a turn."""
@@ -61,15 +65,3 @@ def turn_after(database: Database, since: Mark) -> dict[str, Any] | None:
         kept = conversations.turn_json(database, turn)
         return {name: kept[name] for name in kept if name not in ("id", "at", "message")}
     return None
-
-
-def ending_with(database: Database, message: str) -> list[int]:
-    """The conversations whose last turn began with the message, latest first."""
-    rows = database.rows(
-        """SELECT conversation_id FROM turns AS last
-           WHERE substr(message, 1, 40) = substr(?1, 1, 40) AND message = ?1
-           AND id = (SELECT max(id) FROM turns WHERE conversation_id = last.conversation_id)
-           ORDER BY id DESC LIMIT 100""",
-        [message],
-    )
-    return [row[0] for row in rows]

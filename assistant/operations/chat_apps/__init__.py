@@ -1,0 +1,1 @@
+"""What chat apps send through OpenAI's protocol, besides the user's new message."""
