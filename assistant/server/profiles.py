@@ -106,6 +106,7 @@ class Profiles:
         for held in current:
             held.forget_purged()
             held.profile.back_up_if_due()
+            held.profile.read_again()
 
     def close(self) -> None:
         with self._lock:

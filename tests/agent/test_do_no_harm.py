@@ -18,7 +18,7 @@ from assistant.operations.history import changes
 from assistant.operations.recall import search
 from assistant.profile import Profile
 from assistant.understand.terms import terms
-from tests.servers.openai_compatible import call, text
+from tests.servers.openai_compatible import calls, says
 
 STORED = {
     "Dentist on Friday at 3pm": Kind.EVENT,
@@ -139,14 +139,14 @@ def test_sixty_to_dos_are_cleared_at_once(say, profile, texts):
 )
 def test_a_model_changes_nothing_that_was_not_asked_for(say, profile, model_server, stored, message, new):
     memory = profile.store.add(profile.store.draft(stored)).memory
-    model_server.script(call("update_memory", id=1, text=new), text("Done."))
+    model_server.script(calls("update_memory", {"id": 1, "text": new}), says("Done."))
     assert say(message).focus.pending
     assert profile.store.get(1) == memory
 
 
 def test_with_a_model_the_model_reads_and_what_it_leaves_unsaved_is_kept(say, profile, model_server, texts):
     profile.store.add(profile.store.draft("passport appointment on 10 June at 9.15"))
-    model_server.script(text("I see."))
+    model_server.script(says("I see."))
     turn = say("they rang, the passport appointment has moved to friday 11th at 3")
     assert (turn.usage.model_calls, profile.store.get(1).when[:10]) == (1, "2026-06-10")
     assert "they rang" in texts()[-1]

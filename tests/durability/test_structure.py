@@ -34,7 +34,11 @@ def next_reader(monkeypatch):
 
     def install():
         monkeypatch.setattr(reader, "VERSION", reader.VERSION + 1)
-        monkeypatch.setattr(reader, "read", lambda text, *_: Structure(claims=(Claim(*text.split(" ", 2)),)))
+        monkeypatch.setattr(reader, "read", read)
+
+    def read(text, kind, about, parts):
+        found = Structure(claims=(Claim(*text.split(" ", 2)),))
+        return {part: getattr(found, part) for part in parts}
 
     return install
 
@@ -156,6 +160,19 @@ def test_reading_an_old_store_resumes_after_a_kill(cli, profile, folder):
     assert cli("memory", "list").code == 0
     assert profile.database.value("SELECT count(*) FROM memories WHERE NOT read_by") == 0
     assert list(profile.store.where("1")) == before
+
+
+def test_what_the_last_reader_invented_goes_a_batch_at_a_time(cli, profile):
+    add(profile, "we're booked at the cottage from 10 July, ref TM-5520", "Spent £30 on food")
+    before = list(profile.store.where("1"))
+    invented = replace(before[0], amounts=(Amount(Decimal(5520)),), given=("amounts",))
+    profile.store.update(invented, None)
+    add(profile, *(f"filler {number}" for number in range(rereading.BATCH)))
+    profile.database.execute("UPDATE memories SET given = '[]', read_by = 1")
+    cli("memory", "list")
+    assert profile.database.value("SELECT count(*) FROM memories WHERE read_by = 1") == 2
+    assert [total["value"] for total in cli("totals", "--json").json["totals"]] == [30]
+    assert profile.store.many([1, 2]) == before
 
 
 def killed_after_a_batch():
