@@ -17,6 +17,7 @@ from assistant.core.errors import AssistantError, explained
 from assistant.operations import notes
 from assistant.operations.devices import pairing
 from assistant.operations.reminders.channels import channels
+from assistant.operations.reminders.locale import at_home
 from assistant.operations.reminders.morning import send_brief
 from assistant.operations.reminders.ringing import ring
 from assistant.operations.upkeep import copies
@@ -153,15 +154,17 @@ class Chores:
         worked, profile = time.thread_time(), self._state.profiles.visit(Context(settings, self.log))
         try:
             self._watchers.follow(settings.profile, notes.followed(profile))
-            rounds = [ring(profile)] if channels(settings) else []
-            if rounds and settings.profile == self._state.first.profile:
-                rounds.append(send_brief(profile))
+            is_first = settings.profile == self._state.first.profile
+            ringing = at_home(profile, is_its_own=is_first and not self._background)
+            rounds = [ring(ringing)] if channels(settings) else []
+            if rounds and is_first:
+                rounds.append(send_brief(ringing))
         finally:
             profile.database.close()
         # In a busy profile with many dates, looking takes a small share of the time.
         look.rested_at = time.time() + min(20 * (time.thread_time() - worked), 30)
-        look.has_one_coming = any(rung.coming or rung.failed for rung in rounds)
-        look.failures = look.failures if any(rung.failed for rung in rounds) else 0
+        look.has_one_coming = any(rung.coming or rung.has_failed for rung in rounds)
+        look.failures = look.failures if any(rung.has_failed for rung in rounds) else 0
         self._state.meter.add(reminders=sum(len(rung.sent) for rung in rounds))
         now = settings.clock().timestamp()
         waits = (rung.coming.timestamp() - now for rung in rounds if rung.coming)

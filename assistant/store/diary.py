@@ -26,13 +26,12 @@ def on_this_day(store: Store, today: date) -> Iterator[Memory]:
     )
 
 
-def births(store: Store, month_days: list[str], before: date) -> Iterator[Memory]:
-    """Dates of birth that fall on one of the days, given as MM-DD."""
+def births(store: Store, before: date) -> Iterator[Memory]:
+    """Dates of birth, to the day, that have no yearly rule."""
     return store.where(
         """id IN (SELECT memory_id FROM claims WHERE relation = 'birthday' AND NOT retired)
-           AND +status = 'active' AND repeats IS NULL AND +last_day < ?
-           AND substr("when", 6, 5) IN (SELECT value FROM json_each(?))""",
-        [str(before), json.dumps(month_days)],
+           AND +status = 'active' AND repeats IS NULL AND +last_day < ? AND length("when") >= 10""",
+        [str(before)],
     )
 
 
@@ -53,6 +52,7 @@ def ticked_in(store: Store, period: Period) -> Iterator[Memory]:
     """What was marked done, or had an occurrence marked done, on one of the days."""
     return store.where(
         """kind IN ('todo', 'event') AND status IN ('active', 'done') AND done_on != '[]'
-           AND EXISTS (SELECT 1 FROM json_each(done_on) WHERE value BETWEEN ? AND ?) ORDER BY id""",
+           AND EXISTS (SELECT 1 FROM json_each(done_on) WHERE substr(value, 1, 10) BETWEEN ? AND ?)
+           ORDER BY id""",
         [str(period.first), str(period.last)],
     )

@@ -9,7 +9,7 @@ from datetime import date, datetime
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
-from assistant.core.dates import Schedule, extent
+from assistant.core.dates import extent, is_over
 from assistant.core.errors import InputError
 from assistant.core.memory import (
     ARRAYS,
@@ -28,9 +28,9 @@ from assistant.core.memory import (
 from assistant.store import keywords
 from assistant.store.database import Database
 from assistant.store.filters import condition_of
-from assistant.store.structure import indexing
+from assistant.store.structure import dating, indexing
 from assistant.understand import reader
-from assistant.understand.dates import read_schedule
+from assistant.understand.dates import Told
 
 Action = Literal["add", "edit", "replace", "done", "forget", "restore", "merge", "import", "undo", "revert"]
 
@@ -105,11 +105,17 @@ class Store:
         own, parameters = condition_of(Filters(kinds=OWN_KINDS))
         return self.where(f"{own} AND amounts = '[]' ORDER BY said, id", parameters)
 
+    def told(self, text: str, kind: Kind | None, at: datetime | None = None) -> Told:
+        """The date in a text that is said now, or was said `at` that time."""
+        if kind is Kind.ITEM:  # "Friday Night Lights" is a book.
+            return Told(None)
+        return dating.told(self.database, text, at or self.clock(), kind is Kind.TODO)
+
     def draft(
         self,
         text: str,
         *,
-        schedule: Schedule | None = None,
+        told: Told | None = None,
         kind: Kind | None = None,
         tags: Iterable[str] = (),
         importance: int | None = None,
@@ -118,11 +124,13 @@ class Store:
     ) -> Memory:
         """A memory said now, not yet stored. Its date and structure are read from the text unless given."""
         now, text = self.clock(), checked_text(text)
-        if kind != Kind.ITEM:  # "Friday Night Lights" is a book.
-            schedule = schedule or read_schedule(text, now)
+        told = told or self.told(text, kind)
+        schedule = told.schedule
+        # "Paid the water bill today" is no plan for the rest of the day.
+        is_a_remark = told.is_past and schedule is not None and not is_over(schedule, now)
         memory = Memory(
             text=text,
-            kind=kind or (Kind.EVENT if schedule else Kind.FACT),
+            kind=kind or (Kind.EVENT if schedule and not is_a_remark else Kind.FACT),
             tags=checked_tags(tags),
             importance=importance or _UNRATED,
             pinned=pinned,
@@ -214,8 +222,8 @@ class Store:
         if text == memory.text:
             return memory
         then = datetime.fromisoformat(memory.said_at).astimezone(self.clock().tzinfo)
-        if memory.kind is not Kind.ITEM and read_schedule(text, then) != read_schedule(memory.text, then):
-            memory = memory.scheduled(read_schedule(text, self.clock()) or memory.schedule)
+        if self.told(text, memory.kind, then).schedule != self.told(memory.text, memory.kind, then).schedule:
+            memory = memory.scheduled(self.told(text, memory.kind).schedule or memory.schedule)
         return replace(indexing.with_text(memory, text), original=None)
 
     @contextmanager

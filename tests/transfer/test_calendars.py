@@ -94,8 +94,8 @@ def test_an_alarm_rings_when_it_did(bring, cli, lines, written):
 @pytest.mark.parametrize(
     ("lines", "named"),
     [
-        ([START, "RRULE:FREQ=HOURLY;INTERVAL=8"], "FREQ=HOURLY;INTERVAL=8"),
-        ([START, "RRULE:FREQ=DAILY;BYHOUR=9,18"], "BYHOUR=9,18"),
+        ([START, "RRULE:FREQ=HOURLY;INTERVAL=7"], "FREQ=HOURLY;INTERVAL=7"),
+        ([START, "RRULE:FREQ=DAILY;BYSECOND=0,30"], "BYSECOND=0,30"),
         ([START, "RRULE:FREQ=DAILY", "EXRULE:FREQ=WEEKLY"], "EXRULE"),
         ([START, "RECURRENCE-ID;RANGE=THISANDFUTURE:20260317T180000Z"], "later occurrences"),
         (["DTSTART;TZID=Atlantis:20260317T180000"], "Atlantis"),

@@ -123,23 +123,16 @@ def _uninstall(session: Session) -> None:
 
 def remind(context: typer.Context, as_json: AsJson = False) -> None:
     """Send the reminders that are due, once each. For cron, in place of `serve`."""
-    from assistant.operations.reminders.channels import channels
-    from assistant.operations.reminders.morning import send_brief
-    from assistant.operations.reminders.ringing import note_cron, ring
+    from assistant.operations.reminders.cron import ring_all
 
     session = session_of(context)
-    terminal, rung = session.terminal, ring(session.profile)
-    if channels(session.settings):
-        note_cron(session.profile)
-        rung.failed += send_brief(session.profile).failed
-    else:
-        terminal.warn(Phrase("remind.nowhere"))
+    terminal, rung = session.terminal, ring_all(session.profile)
     if as_json:
         terminal.json_array(memory.as_json() for memory in rung.sent)
     else:
         for memory in rung.sent:
             terminal.tell("remind.sent", memory=session.wording.brief(memory))
-    raise typer.Exit(1 if rung.failed else 0)
+    raise typer.Exit(1 if rung.has_failed else 0)
 
 
 def mcp(

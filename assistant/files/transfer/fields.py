@@ -135,7 +135,10 @@ def _objects(values: Values, name: str) -> list[Values]:
 
 
 def _days(values: Values, name: str, zone: ZoneInfo) -> tuple[str, ...]:
-    return tuple(str(moment_of(name, day, zone).date()) for day in _listed(values, name))
+    """Under a rule of several times a day, one of them may be named."""
+    form = "%Y-%m-%dT%H:%M" if "BYHOUR" in str(values.get("repeats")).upper() else None
+    moments = ((len(day) > len("2026-04-15"), moment_of(name, day, zone)) for day in _listed(values, name))
+    return tuple(at.strftime(form) if form and is_timed else str(at.date()) for is_timed, at in moments)
 
 
 def _minutes(values: Values) -> tuple[int, ...]:

@@ -1,9 +1,11 @@
 """Whether the user is free, and what they have booked next."""
 
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
+from zoneinfo import ZoneInfo
 
-from assistant.core.dates import Period, is_over, precision, starts_at
-from assistant.core.dates.schedule import moment_in, named_zone, precision_of
+from assistant.core.dates import Period, Schedule, is_over, precision, starts_at
+from assistant.core.dates.rule import Rule
+from assistant.core.dates.schedule import DAY, days_touched, moment_in, named_zone, precision_of
 from assistant.core.memory import Kind, Memory
 from assistant.operations.agenda import recurring
 from assistant.operations.agenda.due import MAX_DAYS, agenda, days_from, own_plans
@@ -11,10 +13,15 @@ from assistant.store.memories import Store
 from assistant.understand import templates
 from assistant.understand.dates import read_hours
 
+Hours = tuple[timedelta, timedelta]
+"""A stretch of a day, counted from midnight."""
+
 _USUAL_LENGTH = timedelta(hours=1)
+_SHORTEST_GAP = timedelta(minutes=30)
+_WAKING = timedelta(hours=8), timedelta(hours=22)
 
 
-def bookings(store: Store, days: Period, hours: tuple[timedelta, timedelta] | None) -> list[Memory]:
+def bookings(store: Store, days: Period, hours: Hours | None) -> list[Memory]:
     """What falls on the days, between those times since midnight. Daily routines are left out."""
     now = store.clock()
     due = (m for m in agenda(store, days).due if m.schedule and precision(m.schedule) in ("day", "time"))
@@ -32,6 +39,40 @@ def takes_time(memory: Memory) -> bool:
     if memory.schedule and precision(memory.schedule) == "time":
         return True
     return memory.kind is not Kind.TODO and not templates.find("time.takes_no_time", memory.text)
+
+
+def clashes(store: Store, memory: Memory) -> list[Memory]:
+    """The other appointments that overlap the next occurrence of this one."""
+    now = store.clock()
+    zone, first = named_zone(now), recurring.coming(memory, now)
+    if not (first and _is_an_appointment(memory)):
+        return []
+    start, end = _stretch(first, zone)
+    others = (m for m in agenda(store, days_touched(first, zone)).due if m.id != memory.id)
+    stretches = ((m, _stretch(m.schedule, zone)) for m in others if m.schedule and _is_an_appointment(m))
+    return [other for other, (begins, ends) in stretches if begins < end and start < ends]
+
+
+def gaps(
+    busy: list[Memory], day: date, hours: Hours | None, now: datetime
+) -> list[tuple[datetime, datetime]]:
+    """The stretches of half an hour or more that the bookings leave of a day, or of those hours of it."""
+    zone = named_zone(now)
+    midnight = moment_in(str(day), zone)
+    start, end = (midnight + each for each in hours or _WAKING)
+    taken, found = [(end, end), (midnight, now)], []
+    for memory in busy:
+        assert memory.schedule
+        if precision(memory.schedule) == "time":
+            taken.append(_stretch(memory.schedule, zone))
+        elif day in days_touched(memory.schedule, zone):
+            told = _hours_told(memory) or ((timedelta(), DAY) if memory.until else None)
+            taken += [(midnight + told[0], midnight + told[1])] if told else []
+    for begins, ends in sorted(taken):
+        if min(begins, end) - start >= _SHORTEST_GAP:
+            found.append((start, min(begins, end)))
+        start = max(start, ends)
+    return found
 
 
 def next_booking(store: Store, is_appointment: bool) -> Memory | None:
@@ -59,17 +100,31 @@ def next_booking(store: Store, is_appointment: bool) -> Memory | None:
 
 
 def _is_daily(memory: Memory) -> bool:
-    return memory.repeats == "FREQ=DAILY"
+    rule = memory.repeats and Rule.parse(memory.repeats)
+    return bool(rule and (rule.frequency, rule.interval, rule.by, rule.count) == ("DAILY", 1, {}, None))
 
 
-def _overlaps(memory: Memory, days: Period, hours: tuple[timedelta, timedelta], now: datetime) -> bool:
-    assert memory.schedule
-    zone, until = named_zone(now), memory.schedule.until
-    if precision(memory.schedule) != "time":
-        told = None if until else read_hours(memory.text)  # "Lunch with Bo on Friday"
-        return told is None or (hours[0] < told[1] and told[0] < hours[1])
-    start = starts_at(memory.schedule, zone)
+def _is_an_appointment(memory: Memory) -> bool:
+    return memory.kind is Kind.EVENT and precision_of(memory.when or "") == "time" and not _is_daily(memory)
+
+
+def _stretch(timed: Schedule, zone: ZoneInfo) -> tuple[datetime, datetime]:
+    start, until = starts_at(timed, zone), timed.until
     end = moment_in(until, zone) if until else start + _USUAL_LENGTH
-    end += timedelta(days=bool(until and precision_of(until) == "day"))
+    return start, end + timedelta(days=bool(until and precision_of(until) == "day"))
+
+
+def _hours_told(memory: Memory) -> Hours | None:
+    """Those of a whole day's entry such as "Haircut on Friday morning"."""
+    return None if memory.until else read_hours(memory.text)
+
+
+def _overlaps(memory: Memory, days: Period, hours: Hours, now: datetime) -> bool:
+    assert memory.schedule
+    zone = named_zone(now)
+    if precision(memory.schedule) != "time":
+        told = _hours_told(memory)
+        return told is None or (hours[0] < told[1] and told[0] < hours[1])
+    start, end = _stretch(memory.schedule, zone)
     midnights = (moment_in(str(day), zone) for day in days.days())
     return any(start < midnight + hours[1] and midnight + hours[0] < end for midnight in midnights)

@@ -5,18 +5,21 @@ Nothing here writes. What cannot be done raises InputError.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
+from itertools import islice
 from zoneinfo import ZoneInfo
 
 from assistant.core import dates
 from assistant.core.dates import Period, Schedule, precision, starts_at
-from assistant.core.dates.schedule import DAY, named_zone, written_time
+from assistant.core.dates.schedule import DAY, days_touched, named_zone, written_time
 from assistant.core.errors import InputError
 from assistant.core.memory import Kind, Memory, Status
 from assistant.understand.dates import amended, means_now, parse_period, parse_schedule, read_duration
 
 _USUAL_NOTICE = timedelta(minutes=15)
 _MORNING = timedelta(hours=9)
+_A_WHILE = timedelta(hours=2)
+_BEDTIME = 21
 _YEAR = timedelta(days=400)
 _MOST_SKIPPED = 400
 NEXT = "next"
@@ -31,20 +34,36 @@ class Alarm:
 
 
 def day_of(occurrence: Schedule) -> date:
-    """The day that stands for an occurrence in `done_on` and `skipped`: its first, in its own zone."""
+    """An occurrence's first day, in its own zone."""
     return starts_at(occurrence, ZoneInfo(occurrence.zone)).date()
+
+
+def mark_of(occurrence: Schedule) -> str:
+    """What stands for it in `done_on` and `skipped`: its day, with its time if a day has several."""
+    start = starts_at(occurrence, ZoneInfo(occurrence.zone))
+    return f"{start:%Y-%m-%dT%H:%M}" if _has_times(occurrence.repeats) else str(start.date())
+
+
+def _has_times(repeats: str | None) -> bool:
+    return "BYHOUR" in (repeats or "").upper()
+
+
+def _is_among(occurrence: Schedule, marks: tuple[str, ...]) -> bool:
+    """A day stands for all of its times."""
+    return bool(occurrence.repeats and marks) and not {mark := mark_of(occurrence), mark[:10]}.isdisjoint(
+        marks
+    )
 
 
 def taking_place(memory: Memory, period: Period, zone: ZoneInfo) -> Iterator[Schedule]:
     """The occurrences that touch the period and are not skipped, in order."""
     found = dates.touching(memory.schedule, period, zone) if memory.schedule else ()
-    return (each for each in found if not (memory.repeats and str(day_of(each)) in memory.skipped))
+    return (each for each in found if not _is_among(each, memory.skipped))
 
 
 def still_open(memory: Memory, period: Period, zone: ZoneInfo) -> Iterator[Schedule]:
     """Those of them that are not done either."""
-    found = taking_place(memory, period, zone)
-    return (each for each in found if not (memory.repeats and str(day_of(each)) in memory.done_on))
+    return (each for each in taking_place(memory, period, zone) if not _is_among(each, memory.done_on))
 
 
 def coming(memory: Memory, now: datetime) -> Schedule | None:
@@ -65,24 +84,63 @@ def alarm_offsets(memory: Memory) -> list[timedelta]:
     return sorted(-notice for notice in notices or {_USUAL_NOTICE})
 
 
-def alarms(memory: Memory, after: datetime, until: datetime) -> list[Alarm]:
-    """Its alarms later than `after` and up to `until`, in order. Whole days ring in the zone of `until`."""
+def alarms(memory: Memory, after: datetime, until: datetime, set_at: datetime | None = None) -> list[Alarm]:
+    """Its alarms later than `after` and up to `until`, in order. Whole days ring in the zone of `until`.
+
+    None comes before `set_at`, when it got its date, which by default is when it was said.
+    """
     zone, offsets = named_zone(until), alarm_offsets(memory)
+    set_at = (set_at or datetime.fromisoformat(memory.said_at)).astimezone(zone)
     period = Period((after - offsets[-1]).date() - DAY, (until - offsets[0]).date() + DAY)
     found = []
     for each in still_open(memory, period, zone) if memory.status is Status.ACTIVE else ():
         is_timed = precision(each) == "time"
         start = starts_at(each, ZoneInfo(each.zone) if is_timed else zone)
-        for offset in offsets:
-            # As in a calendar file, days keep the time on the clock and hours pass.
-            at = (start.astimezone(UTC) if is_timed and offset > -DAY else start) + offset
-            if after.timestamp() < at.timestamp() <= until.timestamp():
-                found.append(Alarm(at.astimezone(zone), memory.scheduled(each)))
+        # As in a calendar file, days keep the time on the clock and hours pass.
+        usual = ((start.astimezone(UTC) if is_timed and by > -DAY else start) + by for by in offsets)
+        moments = [at for at in usual if at.timestamp() > set_at.timestamp()]
+        found += [
+            Alarm(at.astimezone(zone), memory.scheduled(each))
+            for at in moments or _in_their_place(memory, each, set_at)
+            if after.timestamp() < at.timestamp() <= until.timestamp()
+        ]
     return sorted(found, key=lambda alarm: alarm.at.timestamp())
+
+
+def _in_their_place(memory: Memory, occurrence: Schedule, set_at: datetime) -> list[datetime]:
+    """The alarm of something that was set too late for its usual ones, but is not over."""
+    zone = named_zone(set_at)
+    if precision(occurrence) == "time":
+        start = starts_at(occurrence, zone)
+        return [start] if start.timestamp() >= set_at.timestamp() else []
+    last = days_touched(occurrence, zone).last
+    if last < set_at.date() or not (memory.kind is Kind.TODO or memory.remind):
+        return []
+    morning = datetime.combine(last, time.min, zone) + _MORNING
+    if morning > set_at:
+        return [morning]
+    on_the_hour = set_at.replace(minute=0, second=0, microsecond=0) + _A_WHILE
+    is_too_late = on_the_hour.date() > last or on_the_hour.hour > _BEDTIME
+    return [set_at.replace(second=0, microsecond=0) + _USUAL_NOTICE if is_too_late else on_the_hour]
+
+
+def next_alarm(memory: Memory, now: datetime) -> datetime | None:
+    """When a memory that has just been set will first ring."""
+    zone = named_zone(now)
+    ahead = (e for e in still_open(memory, Period(now.date(), date.max), zone) if not dates.is_over(e, now))
+    # The first may be under way, and have no alarm left.
+    if not (firsts := list(islice(ahead, 2))):
+        return None
+    until = datetime.combine(days_touched(firsts[-1], zone).last + 2 * DAY, time.min, zone)
+    return next((alarm.at for alarm in alarms(memory, now - timedelta(seconds=1), until, now)), None)
 
 
 def due_now(memory: Memory, now: datetime) -> Schedule | None:
     """The occurrence that "done" means: today's, else the latest, unless that is done or the next is near."""
+    if _has_times(memory.repeats):
+        near = taking_place(memory, Period(now.date() - DAY, now.date() + DAY), named_zone(now))
+        if found := min(near, key=lambda each: _lateness(each, now), default=None):
+            return found
     zone, today = named_zone(now), now.date()
     past = list(taking_place(memory, Period(today - _YEAR, today), zone))
     ahead = taking_place(memory, Period(today + DAY, date.max), zone)
@@ -92,7 +150,13 @@ def due_now(memory: Memory, now: datetime) -> Schedule | None:
     since, until = today - dates.extent(_once(latest), zone).last, starts_at(following, zone).date() - today
     if since <= timedelta():
         return latest
-    return following if str(day_of(latest)) in memory.done_on or since > 2 * until else latest
+    return following if _is_among(latest, memory.done_on) or since > 2 * until else latest
+
+
+def _lateness(occurrence: Schedule, now: datetime) -> timedelta:
+    """A dose is likelier to be taken late than early."""
+    since = now - starts_at(occurrence, named_zone(now))
+    return max(since, -2 * since)
 
 
 def occurrences_named(memory: Memory, words: str | None, now: datetime) -> list[Schedule]:
@@ -140,9 +204,9 @@ def moving_one(
     memory: Memory, which: str | None, to: str, now: datetime
 ) -> tuple[Memory, Schedule, Schedule]:
     """The memory without one occurrence, that occurrence, and where it goes."""
-    old = _once(occurrences_named(memory, which, now)[0])
-    new = amended(old, to, now) or parse_schedule(to, now)
-    return _without(memory, [old]), old, _once(new)
+    old, is_task = occurrences_named(memory, which, now)[0], memory.kind is Kind.TODO
+    new = amended(_once(old), to, now, is_task=is_task) or parse_schedule(to, now, is_task)
+    return _without(memory, [old]), _once(old), _once(new)
 
 
 def snoozing(memory: Memory, words: str | None, now: datetime) -> tuple[Memory, Schedule | None, Schedule]:
@@ -150,8 +214,8 @@ def snoozing(memory: Memory, words: str | None, now: datetime) -> tuple[Memory, 
 
     A memory that does not repeat comes back on its new date.
     """
-    old = due_now(memory, now) if memory.repeats else memory.schedule
-    old, zone = old and _once(old), named_zone(now)
+    due = due_now(memory, now) if memory.repeats else memory.schedule
+    old, zone = due and _once(due), named_zone(now)
     length = read_duration(words or "1 day")
     if length and length.minutes < 24 * 60:
         new = Schedule(written_time(length.after(now.replace(microsecond=0))), None, zone.key, None)
@@ -160,12 +224,12 @@ def snoozing(memory: Memory, words: str | None, now: datetime) -> tuple[Memory, 
         target = str(length.after(start).date()) if length else words or ""
         # "Friday" is the next one, even for something a month overdue.
         today = old and dates.moved(old, now.date())
-        new = (today and amended(today, target, now)) or parse_schedule(target, now)
-    return (_without(memory, [old]) if memory.repeats and old else memory.scheduled(new)), old, new
+        new = (today and amended(today, target, now, is_task=True)) or parse_schedule(target, now, True)
+    return (_without(memory, [due]) if memory.repeats and due else memory.scheduled(new)), old, new
 
 
 def _without(memory: Memory, gone: list[Schedule]) -> Memory:
-    return replace(memory, skipped=tuple(sorted({*memory.skipped, *(str(day_of(each)) for each in gone)})))
+    return replace(memory, skipped=tuple(sorted({*memory.skipped, *map(mark_of, gone)})))
 
 
 def _once(occurrence: Schedule) -> Schedule:

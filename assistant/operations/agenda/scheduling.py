@@ -11,7 +11,7 @@ from assistant.core.requests import Ref
 from assistant.operations.agenda import due, recurring
 from assistant.profile import Profile
 from assistant.render.quotes import Wording
-from assistant.understand.dates import describe_notice, parse_notice, redated
+from assistant.understand.dates import Told, describe_notice, parse_notice, redated
 
 
 def due_in(profile: Profile, start: str | None = None, days: int | None = None) -> Agenda:
@@ -28,7 +28,11 @@ def due_from(profile: Profile, start: str | None = None, days: int | None = None
 def calendar(profile: Profile, start: str | None = None, days: int | None = None) -> bytes:
     """An iCalendar file. With no `days`, it holds everything to come."""
     period = due.period_asked(start, days, profile.context.now())
-    return due.as_calendar(profile.store, period if days else Period(period.first, date.max))
+    context, name = profile.context, profile.settings.profile
+    title = context.say("agenda.calendar" if name == "default" else "agenda.calendar_of", profile=name)
+    return due.as_calendar(
+        profile.store, period if days else Period(period.first, date.max), context.lang, title
+    )
 
 
 def mark_done(profile: Profile, memory_id: int, day: date | None = None) -> tuple[Memory, date | None]:
@@ -95,7 +99,7 @@ def _moved(profile: Profile, change: int, memory: Memory, old: Schedule | None, 
         shown = Wording.of(context).text(memory)
         return Managed(written, context.say("agenda.snoozed", new=after, id=memory.id, text=shown))
     written = [store.update(memory, change)]
-    once = store.draft(text, schedule=new, kind=memory.kind, tags=memory.tags, importance=memory.importance)
+    once = store.draft(text, told=Told(new), kind=memory.kind, tags=memory.tags, importance=memory.importance)
     written.append(store.insert(replace(once, remind=memory.remind), change))
     told = context.say("agenda.moved_once", text=memory.text, old=before, new=after, id=written[1].id)
     return Managed(written, told)

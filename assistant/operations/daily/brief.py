@@ -81,8 +81,9 @@ def _ahead(profile: Profile, today: date) -> list[Memory]:
         f"{day:%m-%d}": day
         for day in (today + timedelta(n) for n in range(NOTICE_DAYS["brief.celebration"] + 1))
     }
-    for memory in diary.births(profile.store, list(days), before=today):
-        found.append(replace(memory, when=str(days[(memory.when or "")[5:10]]), until=None))
+    for memory in diary.births(profile.store, before=today):
+        if day := days.get((memory.when or "")[5:10]):
+            found.append(replace(memory, when=str(day), until=None))
     return found
 
 

@@ -41,7 +41,7 @@ def review(profile: Profile, period: Period) -> Digest:
     digest = Digest(context, context.say("daily.review", period=describe_period(period, context.lang)))
     happened, slipped = _happened_and_slipped(profile, period)
     done = {
-        memory: [day for day in map(date.fromisoformat, memory.done_on) if day in period]
+        memory: [day for mark in memory.done_on if (day := date.fromisoformat(mark[:10])) in period]
         for memory in diary.ticked_in(profile.store, period)
     }
     for key, found in (("daily.happened", happened), ("daily.done", done), ("daily.slipped", slipped)):

@@ -6,17 +6,36 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from assistant.core.dates import Schedule, describe
-from assistant.core.memory import MAX_TEXT, OWN_KINDS, Filters, Kind, Memory, Status, checked_tags
+from assistant.core.memory import (
+    MAX_TEXT,
+    OWN_KINDS,
+    Filters,
+    Kind,
+    Memory,
+    Status,
+    checked_tags,
+    checked_text,
+)
 from assistant.core.structure import Amount, Claim
 from assistant.core.text import language_of, well_formed
+from assistant.operations.agenda import remarks
 from assistant.operations.agenda.scheduling import manage
+from assistant.operations.reminders.locale import note_locale
 from assistant.profile import Profile
 from assistant.render.quotes import Wording
 from assistant.store import history, keywords
 from assistant.store.history import Undone
 from assistant.store.memories import Added
 from assistant.understand import templates
-from assistant.understand.dates import amended, parse_notice, parse_schedule, read_notice, redated
+from assistant.understand.dates import (
+    Told,
+    amended,
+    parse_notice,
+    parse_schedule,
+    read_given,
+    read_notice,
+    redated,
+)
 from assistant.understand.terms import terms
 
 if TYPE_CHECKING:
@@ -79,27 +98,38 @@ class Saved:
 def add(profile: Profile, text: str, given: Edit, just_saved: Collection[int] = ()) -> Saved:
     store, wording = profile.store, Wording.of(profile.context)
     profile.obtain_parser()
+    told = _told(profile, checked_text(text), given)
     draft = store.draft(
         text,
-        schedule=given.schedule(profile.context.now()),
-        kind=given.kind or (Kind.FACT if given.no_date else None),
+        told=told,
+        kind=given.kind,
         tags=given.tags or (),
         importance=given.importance,
         pinned=bool(given.pinned),
         about=tuple(given.about or ()),
     )
-    draft = replace(draft.scheduled(None) if given.no_date else draft, original=given.original_of(draft.text))
+    draft = replace(draft, original=given.original_of(draft.text))
     draft = replace(given, about=None).structuring(replace(draft, private=given.private or draft.private))
     if draft.when:
         draft = replace(draft, remind=_notice(given.remind, draft.original or draft.text))
     with store.one_change("replace" if given.replaces else "add"):
         added = store.add(draft, given.replaces, just_saved)
+        note_locale(profile)
         if retired := _retire_outdated(profile, added.memory):
             added = replace(added, memory=store.get(added.memory.id))
     outdated = [*filter(None, [added.replaced]), *{each.memory.id: each.memory for each in retired}.values()]
-    lines = [wording.added(added), *(each.line(wording.lang) for each in retired)]
+    lines = [wording.added(added), *remarks.on_saving(profile, added.memory, told)]
+    lines += [each.line(wording.lang) for each in retired]
     lines += [wording.say("memory.to_undo")] if outdated else []
     return Saved(added, bool(retired), outdated, "\n".join(lines))
+
+
+def _told(profile: Profile, text: str, given: Edit) -> Told:
+    if given.no_date:
+        return Told(None)
+    if isinstance(given.when, str):
+        return read_given(given.when, text, profile.context.now(), given.kind is Kind.TODO)
+    return Told(given.when) if given.when else profile.store.told(text, given.kind)
 
 
 def _retire_outdated(profile: Profile, memory: Memory) -> "list[Retired]":

@@ -39,11 +39,9 @@ class Channel:
             from assistant.operations.devices import push
 
             return push.send(settings.home, int(self.address.removeprefix(DEVICE)), title, body, memory_id)
-        import apprise
+        from assistant.remote import notifications
 
-        service = apprise.Apprise()
-        # Told that it is text, Apprise escapes it for services that read HTML or Markdown.
-        return bool(service.add(self.address) and service.notify(body, title, body_format="text"))
+        return notifications.send(self.address, title, body)
 
 
 def channels(settings: Settings) -> list[Channel]:

@@ -34,6 +34,6 @@ def send_brief(profile: Profile) -> Rung:
                     reached.append(channel.id)
                     database.set_meta("brief_sent", " ".join([today, *reached]))
                 else:
-                    result.failed.append(channel)
+                    result.has_failed = True
                     context.warn(Phrase("remind.not_sent", channel=channel.name))
     return result

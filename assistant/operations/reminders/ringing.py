@@ -13,7 +13,7 @@ from assistant.core.memory import Kind, Memory
 from assistant.core.text import printable, shortened
 from assistant.operations.agenda import recurring
 from assistant.operations.agenda.recurring import Alarm
-from assistant.operations.reminders.channels import Channel, channels
+from assistant.operations.reminders.channels import channels
 from assistant.operations.reminders.latest import note_rung
 from assistant.profile import Profile
 from assistant.render.quotes import Wording
@@ -36,7 +36,7 @@ _DAY, _HOUR = timedelta(days=1), timedelta(hours=1)
 class Rung:
     sent: list[Memory] = field(default_factory=list)
     """With the `when` of the occurrence, whether sent alone or in a summary."""
-    failed: list[Channel] = field(default_factory=list)
+    has_failed: bool = False
     coming: datetime | None = None
     """The next alarm, if it is within a day."""
 
@@ -57,8 +57,7 @@ def next_alarm(profile: Profile, written: Iterable[Memory]) -> datetime | None:
     """The first alarm of those among the memories that the user would call reminders."""
     now = profile.context.now()
     asked_for = (m for m in written if m.when and (m.kind is Kind.TODO or m.remind))
-    firsts = (alarm for m in asked_for for alarm in recurring.alarms(m, now, now + _LONGEST_LOOK)[:1])
-    return min((alarm.at for alarm in firsts), default=None)
+    return min(filter(None, (recurring.next_alarm(memory, now) for memory in asked_for)), default=None)
 
 
 def note_cron(profile: Profile) -> None:
@@ -91,7 +90,7 @@ class _Round:
         self._settled = rings.settled(self._database)
         start = min(self._settled, self._now) - _ZONES_APART if self._settled else self._now - _FIRST_LOOK
         self._after = max(start, self._now - _LONGEST_LOOK)
-        self._rung = rings.rung(self._database, self._after - _ZONES_APART)
+        self._rung = rings.rung(self._database, self._after - _ZONES_APART, self._now + ON_TIME)
 
     def run(self) -> Rung:
         due, result = self._due()
@@ -105,7 +104,7 @@ class _Round:
             for title, body, alarms in _notices(self._profile.context, self._now, owed):
                 ids = {alarm.occurrence.id for alarm in alarms}
                 if not channel.send(self._profile.settings, title, body, min(ids) if len(ids) == 1 else None):
-                    result.failed.append(channel)
+                    result.has_failed = True
                     self._profile.context.warn(Phrase("remind.not_sent", channel=channel.name))
                     break
                 self._record(alarms, channel.id)
@@ -119,21 +118,21 @@ class _Round:
         now, until = self._now.timestamp(), self._now + _DAY
         due, coming = [], []
         for memory in list(rings.candidates(self._profile.store, self._after.date(), until.date())):
-            alarms = recurring.alarms(memory, self._after, until)
-            coming += [alarm.at for alarm in alarms if alarm.at.timestamp() > now]
-            passed = [
-                a for a in alarms if a.at.timestamp() <= now and rings.FINISHED not in self._rung[_key(a)]
-            ]
-            if passed:
-                since = rings.set_at(self._database, memory).timestamp()
-                due += [alarm for alarm in passed if alarm.at.timestamp() >= since]
+            set_at = rings.set_at(self._database, memory)
+            # What seems not to have been set yet was set under a clock that was ahead.
+            set_at = self._after if set_at > self._now + ON_TIME else set_at
+            for alarm in recurring.alarms(memory, self._after, until, set_at):
+                if alarm.at.timestamp() > now:
+                    coming.append(alarm.at)
+                elif rings.FINISHED not in self._rung[_key(alarm)]:
+                    due.append(alarm)
         return sorted(due, key=lambda a: (a.at.timestamp(), a.occurrence.id)), Rung(
             coming=min(coming, default=None)
         )
 
     def _record(self, alarms: list[Alarm], channel: str) -> None:
         if alarms:
-            rings.record(self._database, [(_key(alarm), alarm.at) for alarm in alarms], channel)
+            rings.record(self._database, [(_key(alarm), alarm.at) for alarm in alarms], channel, self._now)
         for alarm in alarms:
             self._rung[_key(alarm)].add(channel)
 
@@ -148,7 +147,9 @@ class _Round:
         self._record([alarm for alarm in due if is_finished(alarm)], rings.FINISHED)
         until = next((alarm.at for alarm in due if not is_finished(alarm)), self._now)
         if self._settled is None or abs(until - self._settled) > _HOUR:
-            rings.settle(self._database, until, until - 2 * _FIRST_LOOK)
+            # Notes outlast the longest look back, and one jump of the clock cannot sweep them away.
+            oldest = min(until, self._settled or until) - _LONGEST_LOOK - 2 * _ZONES_APART
+            rings.settle(self._database, until, oldest)
 
 
 def _notices(context: Context, now: datetime, owed: list[Alarm]) -> Iterator[tuple[str, str, list[Alarm]]]:

@@ -154,7 +154,7 @@ def _happened(memory: Memory, now: datetime) -> Iterator[Schedule]:
     zone, text = named_zone(now), memory.text[: templates.LONGEST_TEXT]
 
     def on(day: date | str) -> Schedule:
-        return Schedule(str(day), None, zone.key, None)
+        return Schedule(str(day)[:10], None, zone.key, None)
 
     said = memory.last_said.astimezone(zone)
     if memory.kind is Kind.TODO:

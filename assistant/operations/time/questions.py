@@ -154,6 +154,10 @@ def free(profile: Profile, when: str) -> Answer:
         start, end = ("{:02}:{:02}".format(*divmod(int(each.total_seconds()) // 60, 60)) for each in hours)
         shown = context.say("time.hours", day=shown, start=start, end=end)
     lines = [context.say("time.busy" if busy else "time.free", day=shown), *wording.entries(busy, MOST_LINES)]
+    for day in days.days() if busy and days.last - days.first <= DAY else ():
+        if free := availability.gaps(busy, day, hours, context.now()):
+            gaps = context.say("when.comma").join(f"{start:%H:%M}–{end:%H:%M}" for start, end in free)
+            lines.append(context.say("agenda.gaps", day=describe_day(day, context.lang), gaps=gaps))
     if busy and DAY < days.last - days.first < _FEW_DAYS:
         taken = [days_touched(memory.schedule, context.zone) for memory in busy if memory.schedule]
         left = [describe_day(day, context.lang) for day in days.days() if not any(day in t for t in taken)]

@@ -1,6 +1,7 @@
 """Which memories may ring, since when, and which of their alarms have rung."""
 
 import json
+import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime
@@ -39,23 +40,37 @@ def set_at(database: Database, memory: Memory) -> datetime:
     return datetime.fromisoformat(memory.said_at)
 
 
-def rung(database: Database, since: datetime) -> defaultdict[Key, set[str]]:
+def rung(database: Database, since: datetime, by: datetime) -> defaultdict[Key, set[str]]:
+    """The channels that have had each alarm. What was sent after `by` went under a clock that was ahead."""
     channels = defaultdict[Key, set[str]](set)
     for row in database.rows(
-        "SELECT memory_id, alarm, channel FROM rings WHERE at >= ?", [since.timestamp()]
+        "SELECT memory_id, alarm, channel FROM rings WHERE at >= ? AND sent <= ?",
+        [since.timestamp(), by.timestamp()],
     ):
         channels[row[0], row[1]].add(row[2])
     return channels
 
 
-def record(database: Database, alarms: Iterable[tuple[Key, datetime]], channel: str) -> None:
+def record(database: Database, alarms: Iterable[tuple[Key, datetime]], channel: str, now: datetime) -> None:
     """A memory that has been purged meanwhile is passed over."""
     with database.transaction():
         for (memory_id, name), at in alarms:
             database.execute(
-                "INSERT OR IGNORE INTO rings SELECT id, ?, ?, ? FROM memories WHERE id = ?",
-                [name, channel, int(at.timestamp()), memory_id],
+                "INSERT OR REPLACE INTO rings SELECT id, ?, ?, ?, ? FROM memories WHERE id = ?",
+                [name, channel, int(at.timestamp()), int(now.timestamp()), memory_id],
             )
+
+
+def carry_over(database: Database, backup: sqlite3.Connection) -> None:
+    """Tells a backup that is about to be restored what has been sent since it was made."""
+    backup.executemany(
+        "INSERT OR REPLACE INTO rings SELECT id, ?, ?, ?, ? FROM memories WHERE uid = ?",
+        database.rows("SELECT alarm, channel, at, sent, uid FROM rings JOIN memories ON id = memory_id"),
+    )
+    backup.executemany(
+        "INSERT OR REPLACE INTO meta VALUES (?, ?)",
+        [(key, value) for key in ("rung_until", "brief_sent") if (value := database.meta(key))],
+    )
 
 
 def settled(database: Database) -> datetime | None:

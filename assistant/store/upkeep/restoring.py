@@ -11,6 +11,7 @@ from assistant.core.errors import InputError, StoreError
 from assistant.core.reporting import Reporter
 from assistant.store.database import DamagedError, Database, newest_format, upgrade
 from assistant.store.locks import Wait
+from assistant.store.serving import rings
 from assistant.store.upkeep.backups import Backups, connect, is_a_record, verify, write_copy
 
 
@@ -77,6 +78,7 @@ def _overwrite(database: Database, staged: Path) -> Path:
                 backup.execute("DELETE FROM sqlite_sequence WHERE name = ? AND seq <= ?", [name, last])
                 if not backup.execute("SELECT 1 FROM sqlite_sequence WHERE name = ?", [name]).fetchall():
                     backup.execute("INSERT INTO sqlite_sequence VALUES (?, ?)", [name, last])
+            rings.carry_over(database, backup)
             backup.backup(database.connection, progress=on_step, sleep=0)
     return kept
 

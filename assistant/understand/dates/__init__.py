@@ -12,7 +12,7 @@ from assistant.understand.dates.durations import (
     read_shift,
 )
 from assistant.understand.dates.options import means_now, parse_period, parse_schedule
-from assistant.understand.dates.purposes import Told, read_told
+from assistant.understand.dates.purposes import Told, read_given, read_told
 from assistant.understand.dates.questions import (
     PeriodReading,
     read_day_of_year,
@@ -40,6 +40,7 @@ __all__ = [
     "read_day_of_year",
     "read_days",
     "read_duration",
+    "read_given",
     "read_hours",
     "read_notice",
     "read_period",

@@ -9,6 +9,7 @@ from assistant.core.catalogue import Language, say
 from assistant.core.dates import Schedule, describe_day, starts_at
 from assistant.core.dates.schedule import days_touched, named_zone, precision
 from assistant.understand.dates.clock import HALF_DAY, is_open
+from assistant.understand.dates.options import literal, parse_schedule
 from assistant.understand.dates.passage import Mark, Passage
 from assistant.understand.dates.rules import Piece
 from assistant.understand.dates.slots import CLOCK, PINNING, Slots, without
@@ -22,6 +23,7 @@ Occasions = Callable[[str], date | None]
 _FAR = timedelta(days=270)
 # People keep these hours both in the morning and in the evening.
 _EITHER_HALF = range(6, 9)
+_CONTEXT = 200
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Told:
     schedule: Schedule | None
     is_past: bool = False
     """The parser took it for the day of something that has happened."""
+    is_task: bool = False
     unread: tuple[str, ...] = ()
     not_kept: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
@@ -67,7 +70,10 @@ def read_told(
     """With no purposes, or none marked in a plan, every phrase that the grammar finds is a candidate."""
     marks, is_task = purposes.marks if purposes else (), is_task or bool(purposes and purposes.is_task)
     passage = Passage(text, marks, is_task)
-    pieces = dates(passage, [_with_occasion(piece, occasions) for piece in phrases(passage)])
+    pieces = [_with_occasion(piece, occasions) for piece in phrases(passage)]
+    if is_task and marks:  # In "remind me tomorrow to cancel the 3pm meeting", the hour is the meeting's.
+        pieces = [piece for piece in pieces if passage.mark_of(piece) or not piece.slots.keys() <= CLOCK]
+    pieces = dates(passage, pieces)
     found = dated(passage, pieces, said_at, lean=1 if is_task else 0)
     if marked := [each for each in found if passage.mark_of(each[0].piece)]:
         found = marked
@@ -80,7 +86,7 @@ def read_told(
 
     unread = tuple(dict.fromkeys(words(*each) for each in _unread(passage, pieces, found)))
     if not found:
-        return Told(None, unread=unread)
+        return Told(None, is_task=is_task, unread=unread)
     best = mention, schedule = weightiest(passage, found, said_at)
     piece, mark = mention.piece, passage.mark_of(mention.piece)
     doubts = tuple(_doubts(best, said_at))
@@ -92,7 +98,19 @@ def read_told(
         m.piece for m, each in found if m is not mention and _is_lost(passage, (m, each), best, said_at)
     )
     not_kept = tuple(words(other.start, other.end) for other in others)
-    return Told(schedule, bool(mark and mark.lean < 0), unread, not_kept, doubts)
+    return Told(schedule, bool(mark and mark.lean < 0), is_task, unread, not_kept, doubts)
+
+
+def read_given(words: str, text: str, now: datetime, is_task: bool) -> Told:
+    """Likewise for a date that is given apart from its text. Raises InputError if the words are no date."""
+    schedule = parse_schedule(words, now, is_task)
+    if literal(Passage(words), words, now):
+        return Told(schedule)
+    # A task's own words say whether "at 7" is for breakfast or for dinner.
+    whole = f"{text[:_CONTEXT]} {words}" if is_task else words
+    mark = Mark(len(whole) - len(words), len(whole), 1 if is_task else 0)
+    told = read_told(whole, now, Purposes([mark], True, is_task, is_surely_past=True))
+    return told if told.schedule and (is_task or told.schedule == schedule) else Told(schedule)
 
 
 def _with_occasion(piece: Piece, occasions: Occasions) -> Piece:

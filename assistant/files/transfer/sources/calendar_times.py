@@ -89,14 +89,21 @@ def duration(text: str) -> timedelta:
 def rule_of(written: str, start: date) -> str:
     """The record's rule for just the same days. Raises ValueError if it has none."""
     parts = dict(part.split("=") for part in written.upper().replace(" ", "").split(";") if part)
-    for name, unit in (("BYHOUR", "hour"), ("BYMINUTE", "minute"), ("BYSECOND", "second")):
-        if name in parts and int(parts.pop(name)) != getattr(start, unit, 0):
-            raise ValueError(written)
+    units = {"BYHOUR": "hour", "BYMINUTE": "minute", "BYSECOND": "second"}
+    own = {name: str(getattr(start, unit, 0)) for name, unit in units.items()}
+    if parts.get("FREQ") == "HOURLY" and (hours := int(parts.pop("INTERVAL", 1))) > 0 and 24 % hours == 0:
+        listed = {int(hour) for hour in parts.get("BYHOUR", "").split(",") if hour} or range(24)
+        kept = (hour for hour in listed if (hour - int(own["BYHOUR"])) % hours == 0)
+        parts |= {"FREQ": "DAILY", "BYHOUR": ",".join(map(str, kept))}
+    if "," in parts.get("BYHOUR", "") + parts.get("BYMINUTE", ""):
+        parts = {name: own.pop(name) for name in ("BYHOUR", "BYMINUTE")} | parts
+    if any(int(parts.pop(name, value)) != int(value) for name, value in own.items()):
+        raise ValueError(written)
     rule = Rule.parse(";".join(f"{name}={value}" for name, value in parts.items()))
     stated = rule.by.get("BYMONTHDAY") or [str(start.day)]
     spelled = rule.spelled_out(start).by
     # Our rules fall on the last day of a month that is too short. A calendar's skip that month.
-    if not rule.is_lunar and spelled.get("BYMONTHDAY", stated) != stated:
+    if not (rule.is_lunar or rule.times) and spelled.get("BYMONTHDAY", stated) != stated:
         positions = [str(position) for position in range(1, len(stated) + 1)]
         rule = replace(rule, by=spelled | {"BYMONTHDAY": stated, "BYSETPOS": positions})
     return str(rule)
