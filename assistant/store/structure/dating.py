@@ -8,14 +8,21 @@ from assistant.core.dates import Schedule, next_occurrence, starts_at
 from assistant.core.dates.schedule import named_zone
 from assistant.core.text import folded
 from assistant.store.database import Database
-from assistant.understand.dates import Told, read_told
+from assistant.understand.dates import Purposes, Told, read_told
 
 _OCCASION = re.compile(r"(?:'?s|的)? ?(?:wedding |结婚)?(?:(birthday|b-?day|生日)|(anniversary|纪念日))")
+_LONGEST_MESSAGE = 1000
 _PRONOUNS = ("his", "her", "their", "他", "她")
 
 
 def told(database: Database, text: str, now: datetime, is_task: bool = False) -> Told:
-    return read_told(text, now, None, is_task, partial(_day_of, database, now))
+    from assistant.understand.encoder import labels_of
+
+    # The parser knows messages. The date of a page of text is the grammar's to find.
+    parts = labels_of(text) if len(text) <= _LONGEST_MESSAGE else None
+    return read_told(
+        text, now, Purposes.of(parts) if parts else None, is_task, partial(_day_of, database, now)
+    )
 
 
 def _day_of(database: Database, now: datetime, words: str) -> date | None:

@@ -12,7 +12,7 @@ from assistant.understand.dates.durations import (
     read_shift,
 )
 from assistant.understand.dates.options import means_now, parse_period, parse_schedule
-from assistant.understand.dates.purposes import Told, read_given, read_told
+from assistant.understand.dates.purposes import Purposes, Told, read_given, read_told
 from assistant.understand.dates.questions import (
     PeriodReading,
     read_day_of_year,
@@ -26,6 +26,7 @@ from assistant.understand.dates.statements import Reading, read_dates, read_sche
 __all__ = [
     "Duration",
     "PeriodReading",
+    "Purposes",
     "Reading",
     "Told",
     "amended",

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
+from typing import Self
 from zoneinfo import ZoneInfo
 
 from assistant.core.catalogue import Language, say
@@ -15,6 +16,8 @@ from assistant.understand.dates.rules import Piece
 from assistant.understand.dates.slots import CLOCK, PINNING, Slots, without
 from assistant.understand.dates.spans import dates, phrases
 from assistant.understand.dates.statements import Dated, dated, names_today, weightiest
+from assistant.understand.labelled import Labelled
+from assistant.understand.labels import TELLING
 
 Occasions = Callable[[str], date | None]
 """The next day of "mum's birthday", if it is known."""
@@ -24,6 +27,7 @@ _FAR = timedelta(days=270)
 # People keep these hours both in the morning and in the evening.
 _EITHER_HALF = range(6, 9)
 _CONTEXT = 200
+_MAYBE, _SURE = 0.3, 0.8
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,19 @@ class Purposes:
     """It tells of an event or a task, and so is likely to have a date even where none is marked."""
     is_task: bool
     is_surely_past: bool
+
+    @classmethod
+    def of(cls, parts: Sequence[Labelled]) -> Self:
+        spans = [span.shifted(part.offset) for part in parts for span in part.tagged("when", "past")]
+        is_plan = any(
+            part.chance_of(("event", "todo")) > _MAYBE or part.operation not in TELLING for part in parts
+        )
+        return cls(
+            [Mark(span.start, span.end, -1 if span.tag == "past" else 1) for span in spans],
+            is_plan,
+            is_task=all(part.operation == "todo" for part in parts),
+            is_surely_past=not is_plan and all(s.confidence >= _SURE for s in spans if s.tag == "past"),
+        )
 
 
 @dataclass(frozen=True)
