@@ -14,6 +14,7 @@ from assistant.core.dates import Schedule
 from assistant.core.errors import InputError, UnavailableError
 from assistant.core.resources import prompt_piece, table
 from assistant.core.steps import Call, Option, Pending, Result, Steps
+from assistant.core.text import well_formed
 from assistant.profile import Profile
 from assistant.render.quotes import Wording
 
@@ -40,9 +41,14 @@ class Arguments(BaseModel):
         if not isinstance(values, dict):
             return values
         optional = {name for name, field in cls.model_fields.items() if not field.is_required()}
-        return {
-            name: value for name, value in values.items() if name not in optional or value not in ("", None)
-        }
+        given = (name for name in values if name not in optional or values[name] not in ("", None))
+        return {name: _well_formed(values[name]) for name in given}
+
+
+def _well_formed(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_well_formed, value))
+    return well_formed(value) if isinstance(value, str) else value
 
 
 @dataclass(frozen=True)
@@ -70,6 +76,19 @@ T = TypeVar("T")
 def _json_schema(arguments: type[Arguments]) -> dict[str, Any]:
     """Every turn with a model needs them all, and pydantic keeps none."""
     return arguments.model_json_schema()
+
+
+def _flattened(schema: dict[str, Any], named: dict[str, Any], is_an_item: bool = False) -> dict[str, Any]:
+    plain = schema.get("anyOf", [schema])[0]
+    plain = named[plain["$ref"].rpartition("/")[2]] if "$ref" in plain else plain
+    kept = ("type", "enum", *(("minimum", "maximum") if "maximum" in plain and not is_an_item else ()))
+    flat = {key: plain[key] for key in kept if key in plain}
+    if "items" in plain:
+        flat["items"] = _flattened(plain["items"], named, is_an_item=True)
+    if "properties" in plain:
+        flat["properties"] = {name: _flattened(each, named) for name, each in plain["properties"].items()}
+        flat["required"] = plain.get("required", [])
+    return flat
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,16 +121,11 @@ class Tool(Generic[A, T]):
 
     def schema(self) -> dict[str, Any]:
         """A flat JSON schema. Titles, defaults and unions with null cost tokens and confuse small models."""
-        whole, properties = _json_schema(self.arguments), {}
-        for name, field in whole["properties"].items():
-            plain = field.get("anyOf", [field])[0]
-            kept = ("type", "enum", "items", *(("minimum", "maximum") if "maximum" in plain else ()))
-            properties[name] = {key: plain[key] for key in kept if key in plain}
-            if "type" in plain.get("items", ()):
-                properties[name]["items"] = {"type": plain["items"]["type"]}
-            if name in self.words:
-                properties[name]["description"] = self.words[name]
-        return {"type": "object", "properties": properties, "required": whole.get("required", [])}
+        whole = _json_schema(self.arguments)
+        flat = _flattened(whole, whole.get("$defs", {}))
+        for name in flat["properties"].keys() & self.words.keys():
+            flat["properties"][name]["description"] = self.words[name]
+        return flat
 
     def run(self, caller: Caller, call: Call, is_doubtful: bool = False) -> Result[T]:
         """A call that needs a yes, as one that the user may not have asked for does, comes back pending."""

@@ -141,22 +141,14 @@ class Conversation:
                     ],
                 )
             if cards:
-                database.execute("INSERT INTO cards VALUES (?, ?, ?)", [turn_id, str(today), _stored(cards)])
+                drawn = _json([card.as_json() for card in cards])
+                database.execute("INSERT INTO cards VALUES (?, ?, ?)", [turn_id, str(today), drawn])
             for table in ("steps", "cards"):
                 database.execute(
                     f"DELETE FROM {table} WHERE day < ?", [str(today - timedelta(min(log_days, 36_500)))]
                 )
         self.id = conversation_id
         return turn_id or 0
-
-
-def _stored(cards: "Sequence[Card]") -> str:
-    """Without the messages behind memories and changes, which a purge of other memories may have to erase."""
-
-    def bare(values: dict[str, Any]) -> dict[str, Any]:
-        return values | dict.fromkeys(values.keys() & {"original", "message"})
-
-    return _json(json.loads(_json([card.as_json() for card in cards]), object_hook=bare))
 
 
 def _json(value: object) -> str:

@@ -125,7 +125,7 @@ def just_made(store: Store) -> list[Change]:
     return [change for made in store.made for change in _changes(store, condition, made)]
 
 
-def standing_change(store: Store, change_id: int) -> Change:
+def revertible(store: Store, change_id: int) -> Change:
     found = list(_changes(store, "changes.id = ? AND action != 'undo'", [str(change_id)]))  # No overflow.
     if not found:
         raise InputError("changes.unknown", id=change_id)
@@ -140,7 +140,7 @@ def revert(store: Store, change_id: int) -> list[Memory]:
     Of a plain addition, it forgets what was added.
     """
     with store.database.transaction():
-        change = standing_change(store, change_id)
+        change = revertible(store, change_id)
         wanted = [
             _put_back(store.get(was.id), was, became)
             for was, became in zip(change.before, change.altered, strict=True)

@@ -72,6 +72,7 @@ def test_every_tool_is_a_route_with_its_card(api):
     change = call("forget_memory", id=1)["change"]
     assert [each["status"] for each in (*change["before"], *change["after"])] == ["active", "forgotten"]
     assert api.post("/v1/tools/forget_memory", json={"id": 99}).status_code == 404
+    assert api.post("/v1/tools/read", json={"ref": "\0"}).status_code == 400
 
 
 def test_a_conversation_gives_back_its_cards(api):
@@ -87,7 +88,7 @@ def test_a_conversation_gives_back_its_cards(api):
     assert answers[3]["cards"][0]["message"] == "Forget #2"
 
     turns = api.get(f"/v1/conversations/{conversation}").json()["turns"]
-    assert [turn["cards"] for turn in turns[:3]] == [each["cards"] for each in answers[:3]]
+    assert [turn["cards"] for turn in turns] == [each["cards"] for each in answers]
     assert turns[1]["steps"] == answers[1]["steps"]
     assert api.get(f"/v1/conversations/{conversation}?limit=2").json()["turns"] == turns[2:]
     assert [each["turns"] for each in api.get("/v1/conversations").json()] == [4]

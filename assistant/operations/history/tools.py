@@ -28,7 +28,7 @@ class RevertChange(Arguments):
 
 
 def _may_revert(caller: Caller, given: RevertChange) -> Phrase:
-    change = history.standing_change(caller.profile.store, given.id)
+    change = history.revertible(caller.profile.store, given.id)
     return Phrase("changes.may_revert", change=changes.told(change, caller.wording))
 
 

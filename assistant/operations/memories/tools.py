@@ -11,11 +11,12 @@ from assistant.core.errors import InputError
 from assistant.core.memory import Kind, Memory, Status
 from assistant.core.resources import prompt_piece
 from assistant.core.steps import Result
-from assistant.core.structure import Amount, Flow
-from assistant.core.text import shortened
+from assistant.core.structure import Amount, Claim, Flow
+from assistant.core.text import folded, shortened
 from assistant.operations import resolver
 from assistant.operations.agenda import scheduling
 from assistant.operations.memories import changes, saving
+from assistant.operations.memories.structure import MOST_PARTS, GivenAmount, GivenClaim
 from assistant.operations.money.wording import counting
 from assistant.operations.tool import Arguments, Caller, Id, Reach, tool
 from assistant.understand import reader, templates
@@ -33,6 +34,7 @@ class Saving(Arguments):
     flow: Flow | None = None
     topic: str | None = None
     party: str | None = None
+    amounts: list[GivenAmount] | None = Field(None, max_length=MOST_PARTS)
 
     @field_validator("amount", mode="before")
     @classmethod
@@ -40,7 +42,10 @@ class Saving(Arguments):
         """Models send a bare number as a number."""
         return str(value) if type(value) in (int, float) else value
 
-    def amounts(self, text: str, read: tuple[Amount, ...] | None = None) -> tuple[Amount, ...] | None:
+    def counted(self, text: str, read: tuple[Amount, ...] | None = None) -> tuple[Amount, ...] | None:
+        """None leaves the amounts to be read from the text."""
+        if self.amounts:
+            return tuple(each.amount() for each in self.amounts)
         if not (self.amount or self.flow or self.topic or self.party):
             return None
         read = read or reader.read(text, "fact", (), ["amounts"])["amounts"]
@@ -54,6 +59,14 @@ class AddMemory(Saving):
     importance: int | None = Field(None, ge=1, le=5)
     replaces: Id | None = None
     about: list[str] | None = None
+    claims: list[GivenClaim] | None = Field(None, max_length=MOST_PARTS)
+
+    def claimed(self) -> tuple[Claim, ...] | None:
+        """A claim may retire an older one, so its value has to be in the sentence that is kept."""
+        for each in self.claims or ():
+            if folded(each.value) not in folded(self.fact):
+                raise InputError("agent.not_in_the_fact", value=shortened(each.value, 80))
+        return tuple(each.claim() for each in self.claims) if self.claims else None
 
 
 class UpdateMemory(Saving):
@@ -80,7 +93,7 @@ class ForgetMemory(Arguments):
 
 def _may_change(caller: Caller, memory_id: int, given: Saving) -> Phrase:
     """It shows every new value, since the user cannot agree to what they have not seen."""
-    values = given.model_dump(exclude={"id", "replaces"}, exclude_none=True)
+    values = given.model_dump(mode="json", exclude={"id", "replaces"}, exclude_none=True)
     told = (str(value) if name in ("fact", "text") else f"{name}: {value}" for name, value in values.items())
     subject = caller.wording.brief(caller.profile.store.changeable(memory_id))
     return Phrase("agent.may_change", subject=subject, new=shortened(", ".join(told), 400))
@@ -116,7 +129,8 @@ def add_memory(caller: Caller, given: AddMemory) -> Result[list[Memory]]:
         replaces=given.replaces or None,
         remind=given.remind,
         about=given.about,
-        amounts=given.amounts(given.fact),
+        amounts=given.counted(given.fact),
+        claims=given.claimed(),
         original=caller.message,
     )
     saved = saving.add(profile, given.fact, edit, caller.just_saved())
@@ -145,7 +159,7 @@ def update_memory(caller: Caller, given: UpdateMemory) -> Result[None]:
         remind=given.remind,
         original=caller.message,
     )
-    if (counted := given.amounts(given.text or old.text, None if given.text else old.amounts)) is not None:
+    if (counted := given.counted(given.text or old.text, None if given.text else old.amounts)) is not None:
         memory = saving.edit(caller.profile, old.id, replace(edit, amounts=counted))
         return Result(
             f"{counting(memory, caller.wording)}\n{caller.wording.say('memory.to_undo')}", written=[memory]

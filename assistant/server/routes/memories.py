@@ -1,21 +1,20 @@
 """Saving, finding and changing memories, and taking changes back. Each body is the command's JSON."""
 
-from dataclasses import dataclass
-from decimal import Decimal
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Path, Query
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from assistant.core.cards import ChangeCard
 from assistant.core.errors import InputError
-from assistant.core.memory import MAX_TAG, Filters, Kind, Memory, Status
-from assistant.core.structure import Amount, Claim, Flow
+from assistant.core.memory import Filters, Kind, Memory, Status
 from assistant.operations.agenda import scheduling
 from assistant.operations.history import changes
 from assistant.operations.idempotency import written_once
 from assistant.operations.lists import editing
 from assistant.operations.memories import saving
+from assistant.operations.memories.structure import MOST_PARTS, GivenAmount, GivenClaim, Name
 from assistant.operations.recall import search
 from assistant.operations.upkeep import housekeeping
 from assistant.profile import Profile
@@ -30,7 +29,6 @@ router = APIRouter()
 PathId = Annotated[int, Path(ge=0, lt=2**63)]
 Tags = Annotated[list[str] | None, Query(alias="tag")]
 Everything = Annotated[bool, Query(alias="all", description="Also done, replaced and forgotten memories.")]
-Name = Annotated[str, Field(min_length=1, max_length=MAX_TAG)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,20 +36,7 @@ class ScoredMemory(Memory):
     score: float
 
 
-class GivenAmount(BaseModel):
-    value: Decimal = Field(gt=-(10**18), lt=10**18, decimal_places=18)
-    unit: Name | None = None
-    topic: Name | None = None
-    party: Name | None = None
-    flow: Flow = "spent"
-
-
-class GivenClaim(BaseModel):
-    model_config = ConfigDict(str_strip_whitespace=True)
-
-    subject: Name
-    relation: Name
-    value: str = Field(min_length=1, max_length=2000)
+class HeldClaim(GivenClaim):
     retired: bool = False
 
 
@@ -66,16 +51,17 @@ class MemoryFields(Addressed):
     private: bool | None = None
     replaces: Id | None = None
     remind: str | None = Field(None, max_length=200, description="How long before, such as `3 days`.")
-    amounts: list[GivenAmount] | None = Field(None, max_length=100)
-    claims: list[GivenClaim] | None = Field(None, max_length=100)
+    amounts: list[GivenAmount] | None = Field(None, max_length=MOST_PARTS)
+    claims: list[HeldClaim] | None = Field(None, max_length=MOST_PARTS)
     about: list[Name] | None = Field(None, max_length=100, description="The people whom it is about.")
     list_name: str | None = Field(None, alias="list", description="Empty or null for no list.")
 
     def edit(self, profile: Profile) -> saving.Edit:
         values = self.model_dump(exclude={*Addressed.model_fields, "list_name"})
-        for name, part in (("amounts", Amount), ("claims", Claim)):
-            if values[name] is not None:
-                values[name] = tuple(part(**each) for each in values[name])
+        if self.amounts is not None:
+            values["amounts"] = tuple(each.amount() for each in self.amounts)
+        if self.claims is not None:
+            values["claims"] = tuple(replace(each.claim(), retired=each.retired) for each in self.claims)
         if "list_name" in self.model_fields_set:
             values["list"] = editing.named(profile, self.list_name) if self.list_name else ""
         return saving.Edit(**values)

@@ -122,6 +122,14 @@ class Eraser:
                     OR {column} IN (SELECT message FROM turns WHERE id {_AMONG})""",
                 [messages, json.dumps(turns)],
             )
+        if self._column("SELECT 1 FROM sqlite_master WHERE name = 'cards'"):
+            # A card of another memory may hold the message behind it, which is about to be erased too.
+            run(
+                f"""DELETE FROM cards WHERE holds(cards) OR EXISTS (
+                        SELECT 1 FROM json_tree(cards.cards) WHERE key IN ('original', 'message')
+                        AND (atom {_AMONG} OR atom IN (SELECT message FROM turns WHERE turns.id {_AMONG})))""",
+                [messages, json.dumps(turns)],
+            )
         run(f"DELETE FROM turns WHERE id {_AMONG}", [json.dumps(turns)])
         run(
             f"""UPDATE conversations SET summary = '', summarised_up_to = 0
