@@ -44,7 +44,7 @@ def erase_names(connection: sqlite3.Connection, ids: str) -> list[int]:
     for memory_id, stored in touched:
         cells = [json.dumps(without(stored)[part], ensure_ascii=False) for part in _PARTS]
         run(f"UPDATE memories SET ({', '.join(_PARTS)}) = (?, ?, ?, ?) WHERE id = ?", [*cells, memory_id])
-        _unindex(connection, memory_id, json.loads(stored)["about"])
+        unindex(connection, memory_id, json.loads(stored)["about"])
     for version, stored in run("SELECT id, before FROM versions WHERE names_one(before)").fetchall():
         cleaned = json.dumps(without(stored), ensure_ascii=False)
         run("UPDATE versions SET before = ? WHERE id = ?", [cleaned, version])
@@ -59,14 +59,14 @@ def erase_names(connection: sqlite3.Connection, ids: str) -> list[int]:
     return [turn for (turn,) in turns]
 
 
-def _unindex(connection: sqlite3.Connection, memory_id: int, was_about: list[str]) -> None:
-    """Drops the keywords that only an erased name gave it."""
+def unindex(connection: sqlite3.Connection, memory_id: int, erased: list[str]) -> None:
+    """Drops the keywords that only erased words, such as a name, gave it."""
     for held, text, about in connection.execute(
         "SELECT terms, text || tags || coalesce(list, ''), about FROM memories, keywords"
         " WHERE id = ? AND keywords.rowid = id",
         [memory_id],
     ).fetchall():
-        gone = set(terms(" ".join(was_about))) - set(terms(f"{text} {about}"))
+        gone = set(terms(" ".join(erased))) - set(terms(f"{text} {about}"))
         kept = " ".join(term for term in held.split() if term not in gone)
         connection.execute("UPDATE keywords SET terms = ? WHERE rowid = ?", [kept, memory_id])
 

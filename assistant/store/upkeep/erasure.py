@@ -14,7 +14,7 @@ from assistant.core.errors import StoreError
 from assistant.store.database import Database
 from assistant.store.locks import Wait
 from assistant.store.upkeep.backups import connect, write_copy
-from assistant.store.upkeep.erased_names import erase_names
+from assistant.store.upkeep.erased_names import erase_names, unindex
 
 _SUBSTRING = 8  # From this many characters on, a wording is a copy even inside a longer word.
 _TELLING = 4  # Under this many bytes, a wording occurs by chance, and only a whole text is a copy of it.
@@ -122,14 +122,8 @@ class Eraser:
                     OR {column} IN (SELECT message FROM turns WHERE id {_AMONG})""",
                 [messages, json.dumps(turns)],
             )
-        if self._column("SELECT 1 FROM sqlite_master WHERE name = 'cards'"):
-            # A card of another memory may hold the message behind it, which is about to be erased too.
-            run(
-                f"""DELETE FROM cards WHERE holds(cards) OR EXISTS (
-                        SELECT 1 FROM json_tree(cards.cards) WHERE key IN ('original', 'message')
-                        AND (atom {_AMONG} OR atom IN (SELECT message FROM turns WHERE turns.id {_AMONG})))""",
-                [messages, json.dumps(turns)],
-            )
+        if self._column("SELECT 1 FROM pragma_user_version WHERE user_version >= 3"):
+            self._erase_messages_beside_others(messages, json.dumps(turns))
         run(f"DELETE FROM turns WHERE id {_AMONG}", [json.dumps(turns)])
         run(
             f"""UPDATE conversations SET summary = '', summarised_up_to = 0
@@ -147,6 +141,19 @@ class Eraser:
         # FTS5 keeps a deleted term until its segments are merged.
         run("INSERT INTO keywords (keywords) VALUES ('optimize')")
         return len(turns)
+
+    def _erase_messages_beside_others(self, messages: str, turns: str) -> None:
+        """A message that gave several memories is also in the others' keywords and cards."""
+        run = self._connection.execute
+        sharing = f"SELECT id, original FROM memories WHERE original {_AMONG} OR holds(original)"
+        for memory_id, original in run(sharing, [messages]).fetchall():
+            unindex(self._connection, memory_id, [original])
+        run(
+            f"""DELETE FROM cards WHERE holds(cards) OR EXISTS (
+                SELECT 1 FROM json_tree(cards.cards) WHERE key IN ('original', 'message')
+                AND (atom {_AMONG} OR atom IN (SELECT message FROM turns WHERE turns.id {_AMONG})))""",
+            [messages, turns],
+        )
 
     def _column(self, sql: str, *parameters: object) -> list[Any]:
         return [row[0] for row in self._connection.execute(sql, parameters)]
