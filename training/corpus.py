@@ -8,7 +8,7 @@ from pathlib import Path
 
 from assistant.core.text import has_han
 from assistant.understand.labelled import Span
-from assistant.understand.labels import OPERATIONS, PEOPLE
+from assistant.understand.labels import AMOUNTS, OPERATIONS, PEOPLE
 from training.notation import Example, Part, read_lot
 
 FOLDER = Path(__file__).with_name("messages")
@@ -113,5 +113,7 @@ class Variations:
 
 
 def _kind(part: Part, tag: str) -> tuple[str, str, bool]:
-    """Values of one kind can stand in for each other. A task is no grocery, nor a period a booking."""
-    return tag, "" if tag in PEOPLE else " ".join([part.operation, *part.flags[:1]]), has_han(part.text)
+    """Values of one kind can stand in for each other. A task is no grocery, and a wage is not spent."""
+    flows = sorted({each for each, _ in part.pieces if each in AMOUNTS})
+    setting = "" if tag in PEOPLE else " ".join([part.operation, *part.flags[:1], *flows[:1]])
+    return tag, setting, has_han(part.text)

@@ -24,7 +24,7 @@ from assistant.understand.tokens import tokenised
 from training import corpus
 from training.tuning import WIDTH, WORK, TunedEncoder, batches_of, fit
 
-ROUNDS = ((5, 1e-3), (3, 8e-4))
+ROUNDS = ((5, 1e-3), (4, 9e-4))
 """Each round's epochs and peak rate. Each goes on from the weights of the one before."""
 RANK, BATCH_TOKENS = 32, 480
 DEPTH = 8
