@@ -2,6 +2,7 @@
 
 import threading
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +14,8 @@ from assistant.core.errors import StoreError, UnavailableError, explained
 from assistant.store.database import DamagedError, Database
 from assistant.store.locks import LONGEST_REST, Rest
 from assistant.store.memories import Store
-from assistant.store.upkeep import checks, rereading
+from assistant.store.upkeep import checks, marking, rereading
+from assistant.store.veil import VeiledDatabase
 from assistant.understand.checkpoints import PARSER
 
 if TYPE_CHECKING:
@@ -46,6 +48,8 @@ class _LazyEmbedder:
 class _Loaded:
     """What is slow to load, and so is shared by every request on one profile."""
 
+    record: Database
+    """The whole of it, even where a request sees it through a veil."""
     embedder: _LazyEmbedder = field(default_factory=_LazyEmbedder)
     index: "Index | None" = None
 
@@ -56,12 +60,12 @@ class Profile:
     def __init__(self, context: Context, opened: "Profile | None" = None) -> None:
         self.context = context
         self.settings = settings = context.settings
-        self._loaded: _Loaded = opened._loaded if opened else _Loaded()
         self.database: Database = (
             opened.database
             if opened
             else Database(record_path(settings), settings.lock_timeout, reporter=context)
         )
+        self._loaded: _Loaded = opened._loaded if opened else _Loaded(self.database)
         self.store = Store(self.database, context.now, context.conversation)
         if not opened:
             self.back_up_if_due()
@@ -70,6 +74,21 @@ class Profile:
     def within(self, context: Context) -> "Profile":
         """The same profile for another request. It costs nothing, and needs no closing."""
         return Profile(context, self)
+
+    def veiled(self, hides: bool = True) -> "Profile":
+        """The profile for whatever leaves the machine. Private memories are masked, and cannot be changed."""
+        marking.catch_up(self._loaded.record, self.context)
+        seen = copy(self)
+        seen.database = VeiledDatabase(
+            self._loaded.record, self.context.say("privacy.mask") if hides else None
+        )
+        seen.store = copy(self.store)  # It shares the list of this request's changes.
+        seen.store.database = seen.database
+        return seen
+
+    def for_a_model(self) -> "Profile":
+        """Likewise for a model or an MCP client, which the user may allow to read private memories."""
+        return self.veiled(hides=not self.settings.share_private)
 
     @property
     def embedder(self) -> "Embedder":
@@ -89,10 +108,8 @@ class Profile:
                 raise UnavailableError("store.chroma_settings") from error
             # The index must not refer to the profile. In a cycle, its connections would stay open until the
             # next full collection, and a server runs out of descriptors long before that.
-            embedder, context = self._loaded.embedder, Context(self.settings)
-            made = Index(
-                self.database, host_of(self.settings, self.database), lambda: embedder.get(context).name
-            )
+            record, embedder, context = self._loaded.record, self._loaded.embedder, Context(self.settings)
+            made = Index(record, host_of(self.settings, record), lambda: embedder.get(context).name)
             self._loaded.index = self._loaded.index or made  # Another thread may have been quicker.
         return self._loaded.index
 
@@ -171,10 +188,12 @@ class Profile:
 
     def read_again(self) -> None:
         """Goes on with the memories that today's reader has not read."""
+        store = Store(self._loaded.record, self.context.now)
         try:
-            if rereading.is_needed(self.store):
+            if rereading.is_needed(store):
                 self.obtain_parser()
-            rereading.catch_up(self.store, self.context)
+            marking.catch_up(store.database, self.context)
+            rereading.catch_up(store, self.context)
         except DamagedError:
             raise
         except StoreError as error:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from assistant.agent import pending
 from assistant.agent.cards import turn_cards
-from assistant.agent.model import trust
+from assistant.agent.model import privacy, trust
 from assistant.agent.model.failures import Failures
 from assistant.agent.model.toolbox import Toolbox
 from assistant.agent.offline import planner as offline
@@ -126,7 +126,10 @@ class Assistant:
             return offline.plan(turn)
         if turn.is_fixed or self._failures.spare(turn):
             return offline.plan(turn)
-        turn.mode = "model"
+        if privacy.stays_here(turn):
+            turn.context.inform(Phrase("privacy.kept_from_the_model"))
+            return offline.plan(turn)
+        turn.hand_to("model")
         from assistant.agent.model.planner import ModelPlanner
 
         client = self._client(turn.profile, self.model)

@@ -53,6 +53,7 @@ class Turn:
     cards: list[Card] = field(default_factory=list)
 
     def __post_init__(self) -> None:
+        self._whole = self.profile
         self.context = context = self.profile.context
         self.lang, self.now, self.say = context.lang, context.now(), context.say
         self.conversation = Conversation(self.profile.database, context.conversation)
@@ -60,6 +61,12 @@ class Turn:
             self.profile, self.message, self._date_said, lambda: self.saved if self.mode == "model" else []
         )
         self.wording = self.caller.wording
+
+    def hand_to(self, mode: Literal["model", "offline"]) -> None:
+        """In a model's hands, the turn's tools and its history show nothing private."""
+        self.mode, self.profile = mode, self._whole.for_a_model() if mode == "model" else self._whole
+        self.caller = replace(self.caller, profile=self.profile)
+        self.conversation = Conversation(self.profile.database, self.conversation.id)
 
     @cached_property
     def previous(self) -> PastTurn:

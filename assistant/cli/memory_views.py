@@ -55,6 +55,8 @@ class MemoryViews:
             marks.append(f"{self.terminal.say('store.field_list')} {memory.list}")
         if memory.pinned:
             marks.append(self.terminal.say("memory.pinned"))
+        if memory.private:
+            marks.append(self.terminal.say("privacy.private"))
         if memory.status is not Status.ACTIVE:
             marks.append(self.terminal.say(f"memory.status_{memory.status}"))
         if memory.kind is Kind.NOTE and memory.source:
@@ -69,6 +71,7 @@ class MemoryViews:
             "tags": ", ".join(memory.tags),
             "done_on": ", ".join(memory.done_on),
             "pinned": memory.pinned and say("memory.yes"),
+            "private": memory.private and say("memory.yes"),
             "when": self.wording.when(memory),
             **dict.fromkeys(["until", "zone", "repeats", "given"]),
         }
@@ -86,7 +89,7 @@ class MemoryViews:
         }
         self.pairs(
             {
-                say(f"memory.{name}"): value
+                say("privacy.field" if name == "private" else f"memory.{name}"): value
                 for name, value in values.items()
                 if value and name not in structure
             }

@@ -123,7 +123,7 @@ class Settings(BaseModel):
     chroma_token: SecretStr | None = Field(None, description="The token for that server, if it needs one.")
     lock_timeout: float = Field(30, gt=0, description="Seconds to wait for another process on the profile.")
 
-    model: str | None = Field(None, description="`provider:model`. With no model and no key: offline mode.")
+    model: str | None = Field(None, description="`provider:model`, or `offline`, which is the default.")
     summary_model: str | None = Field(None, description="A cheaper model to summarise long conversations.")
     judge_model: str | None = Field(None, description="The model that scores answers in `eval agent`.")
     keys: dict[Provider, SecretStr] = Field({}, description="API keys by provider, as `setup` saves them.")
@@ -138,6 +138,9 @@ class Settings(BaseModel):
     token_budget: int = Field(60_000, ge=1, description="Tokens after which a turn must answer.")
     writes: Annotated[Literal["allow", "ask", "deny"], Word] = Field(
         "allow", description="Whether the agent may change memories: `allow`, `ask` or `deny`."
+    )
+    share_private: bool = Field(
+        False, description="Whether models and MCP clients may read private memories."
     )
     web_search: Annotated[Literal["off", "duckduckgo", "searxng"], Word] = Field(
         "off", description="`off`, `duckduckgo` or `searxng`."

@@ -11,12 +11,16 @@ from assistant.core.reporting import Reporter
 from assistant.store.locks import Rest
 from assistant.understand.bert import END, START, loaded, prepared
 from assistant.understand.checkpoints import MINILM
+from assistant.understand.secrets import is_secret
 
 Vectors = NDArray[np.float32]
 Sliceable = TypeVar("Sliceable", str, list[int])
 
 
 class Embedder(Protocol):
+    is_local: bool
+    """Whether it runs in this process."""
+
     @property
     def name(self) -> str:
         """Vectors can be compared only if their embedders' names are equal. Raises UnavailableError."""
@@ -38,6 +42,7 @@ def awaits_download(settings: Settings) -> bool:
 
 
 class BuiltinEmbedder:
+    is_local = True
     name = f"builtin:{MINILM.folder.name}"
     WINDOW = 126  # The model was trained on 128 tokens, two of which mark the ends.
     OVERLAP = 24
@@ -62,6 +67,7 @@ class BuiltinEmbedder:
 
 
 class ProviderEmbedder:
+    is_local = False
     WINDOW = 1000  # Characters. Providers count tokens in their own ways, and all allow this many.
     OVERLAP = 100
 
@@ -82,7 +88,8 @@ class ProviderEmbedder:
         return f"{self._model} ({self._dimensions})"
 
     def embed(self, texts: Sequence[str]) -> list[Vectors]:
-        windows = [_windows(text, self.WINDOW, self.OVERLAP) for text in texts]
+        """A question may hold a secret too. The provider then gets a word in its place."""
+        windows = [_windows("secret" if is_secret(t) else t, self.WINDOW, self.OVERLAP) for t in texts]
         with self._rest.attempt():
             rows = self._client.embed_documents([window for text in windows for window in text])
         self._dimensions = len(rows[0])

@@ -123,8 +123,9 @@ def _adopt(database: Database, embedder: Embedder, reporter: Reporter) -> None:
 
 def _embed(database: Database, embedder: Embedder, batch: list[stored.Queued]) -> int:
     """Returns how many the embedder refused. They stay queued."""
+    shown = [entry for entry in batch if embedder.is_local or not entry.private]
     try:
-        embedded = embedder.embed([entry.text for entry in batch])
+        embedded = dict(zip(shown, embedder.embed([e.text for e in shown]), strict=True)) if shown else {}
     except UnavailableError:
         embedder.embed(["ready"])  # Raises if the fault is the service's and not a text's.
         if len(batch) == 1:
@@ -133,6 +134,6 @@ def _embed(database: Database, embedder: Embedder, batch: list[stored.Queued]) -
         return _embed(database, embedder, batch[:half]) + _embed(database, embedder, batch[half:])
     with database.transaction():
         ensure_adopted(database, embedder.name)
-        for entry, vectors in zip(batch, embedded, strict=True):
-            stored.keep(database, entry, (vector.tobytes() for vector in vectors))
+        for entry in batch:  # One that a provider may not see gets no vectors, and is found by keyword.
+            stored.keep(database, entry, (vector.tobytes() for vector in embedded.get(entry, ())))
     return 0

@@ -98,6 +98,8 @@ class Wording:
         lines = [self.say(key if added.is_new else "memory.known", memory=self.brief(added.memory))]
         if added.memory.remind:
             lines.append(self.say("memory.rings", notice=describe_notice(added.memory.remind, self.lang)))
+        if added.memory.private:
+            lines.append(self.say("privacy.marked"))
         if added.replaced:
             lines.append(self.say("memory.replaced", memory=self.brief(added.replaced)))
         return "\n".join(lines)

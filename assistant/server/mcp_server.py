@@ -110,7 +110,7 @@ class MemoryServer:
     def _run(self, profile: Profile, tool: Tool[Any, Any], call: Call) -> Result[Any]:
         profile.back_up_if_due()  # A server stays up for days.
         try:
-            result = tool.run(Caller(profile), call)
+            result = tool.run(Caller(profile.for_a_model()), call)
         except AssistantError as error:
             return Result(error.phrase.say(profile.context.lang), failed=True)
         return replace(result, hint="\n".join(filter(None, [result.hint, *profile.context.warned()])))

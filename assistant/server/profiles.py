@@ -5,7 +5,7 @@ import gc
 import os
 import threading
 from collections import OrderedDict
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from assistant.core.config import Settings
@@ -104,9 +104,10 @@ class Profiles:
                 self._held.pop(path).release()
             current = list(self._held.values())
         for held in current:
-            held.forget_purged()
-            held.profile.back_up_if_due()
-            held.profile.read_again()
+            with closing(held.profile.database):  # Or this thread's connection would outlive its release.
+                held.forget_purged()
+                held.profile.back_up_if_due()
+                held.profile.read_again()
 
     def close(self) -> None:
         with self._lock:

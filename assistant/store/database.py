@@ -16,6 +16,7 @@ from assistant.core.reporting import Reporter
 from assistant.store.locks import Wait, locked
 from assistant.store.upkeep.backups import Backups, connect, write_copy
 from assistant.store.upkeep.snapshot import Snapshot
+from assistant.understand.secrets import is_secret
 
 # Files that share a number make one format version together.
 MIGRATIONS = Path(__file__).parent / "migrations"
@@ -229,6 +230,7 @@ class Database:
             try:
                 for pragma in _PRAGMAS:
                     self._patiently(opened, f"PRAGMA {pragma}")
+                opened.create_function("is_secret", 1, is_secret)
             except BaseException:
                 opened.close()
                 raise

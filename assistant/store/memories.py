@@ -25,12 +25,13 @@ from assistant.core.memory import (
     checked_text,
     fingerprint,
 )
-from assistant.store import keywords
+from assistant.store import keywords, veil
 from assistant.store.database import Database
 from assistant.store.filters import condition_of
 from assistant.store.structure import dating, indexing
 from assistant.understand import reader
 from assistant.understand.dates import Told
+from assistant.understand.secrets import holds_secret, is_secret
 
 Action = Literal["add", "edit", "replace", "done", "forget", "restore", "merge", "import", "undo", "revert"]
 
@@ -159,6 +160,7 @@ class Store:
                     replaces=old.uid,
                     tags=draft.tags or old.tags,
                     pinned=draft.pinned or old.pinned,
+                    private=draft.private or old.private,
                     importance=draft.importance or old.importance,
                     remind=draft.remind or old.remind,
                 )
@@ -177,7 +179,8 @@ class Store:
                 draft.list,
             ],
         )
-        return next((m for m in list(same) if m.id in just_saved or _is_repeated_by(m, draft)), None)
+        readable = [memory for memory in same if not veil.is_masked(self.database, memory)]
+        return next((m for m in readable if m.id in just_saved or _is_repeated_by(m, draft)), None)
 
     def changeable(self, memory_id: int) -> Memory:
         memory = self.get(memory_id)
@@ -201,6 +204,7 @@ class Store:
                     raise InputError("memory.replaces_itself")
                 old = self.update(replace(self.replaceable(replaces), status=Status.REPLACED), change)
                 memory = replace(memory, replaces=old.uid, pinned=memory.pinned or old.pinned)
+                memory = replace(memory, private=memory.private or old.private)
             return self.update(memory, change)
 
     def forget(self, ids: Iterable[int]) -> list[Memory]:
@@ -264,6 +268,7 @@ class Store:
     def insert(self, memory: Memory, change: int | None, new_id: int | None = None) -> Memory:
         """Stores a checked memory under a new id. With no change, `undo` passes it by."""
         memory = indexing.structured(replace(memory, importance=memory.importance or USUAL_IMPORTANCE))
+        memory = _marked(memory)
         with self.database.transaction():
             cursor = self.database.execute(
                 f"INSERT INTO memories ({_NAMES}) VALUES ({_SLOTS})", [new_id, *_row(memory)[1:]]
@@ -277,6 +282,9 @@ class Store:
     def update(self, memory: Memory, change: int | None) -> Memory:
         with self.database.transaction():
             before = self.get(memory.id)
+            veil.check_change(self.database, before, memory)
+            if memory.text != before.text:  # Otherwise the user's unmarking stands.
+                memory = _marked(memory)
             memory = replace(memory, importance=memory.importance or before.importance)
             if any(getattr(memory, name) != getattr(before, name) for name in _READ_FROM):
                 memory = indexing.structured(memory, reworded=memory.text != before.text)
@@ -315,6 +323,12 @@ def _listable(filters: Filters) -> tuple[str, list[object]]:
     return condition if filters.kinds else f"{condition} AND kind != 'note'", parameters
 
 
+def _marked(memory: Memory) -> Memory:
+    """Notes and imported chats come by the thousand, so they are spared the parser's opinion."""
+    judge = is_secret if memory.kind in OWN_KINDS else holds_secret
+    return replace(memory, private=True) if not memory.private and judge(memory.text) else memory
+
+
 def _is_repeated_by(stored: Memory, draft: Memory) -> bool:
     """Whether the same words tell of the same thing: not of another payment, weighing or "she"."""
     if "about" in stored.given + draft.given and stored.about != draft.about:
@@ -334,6 +348,7 @@ def _said_again(stored: Memory, draft: Memory) -> Memory:
         tags=checked_tags(stored.tags + draft.tags),
         importance=draft.importance or stored.importance,
         pinned=stored.pinned or draft.pinned,
+        private=stored.private or draft.private,
         replaces=draft.replaces or stored.replaces,
         repeated_at=draft.said_at if draft.last_said > stored.last_said else stored.repeated_at,
     )

@@ -13,6 +13,7 @@ class Queued(NamedTuple):
     ticket: int
     memory_id: int
     text: str
+    private: bool
 
 
 def queue(database: Database) -> tuple[int, int]:
@@ -22,9 +23,10 @@ def queue(database: Database) -> tuple[int, int]:
 
 
 def queued(database: Database, below: int, limit: int) -> list[Queued]:
-    """Newest first."""
+    """Newest first. They are whole even through a veil, or a mask would be embedded for good."""
     rows = database.rows(
-        """SELECT ticket, memory_id, text FROM unembedded JOIN memories ON memories.id = memory_id
+        """SELECT ticket, memory_id, text, private FROM unembedded
+           JOIN main.memories ON memories.id = memory_id
            WHERE ticket < ? ORDER BY ticket DESC LIMIT ?""",
         [below, limit],
     )

@@ -1,7 +1,7 @@
 """Tells whether a text holds a password, a PIN, a card, account or ID number, or a recovery phrase.
 
-It needs no model: a secret is a value of the right shape near a word that names one (`data/secrets.toml`), or
-a value whose shape alone gives it away.
+The rules need no model. To them a secret is a value of the right shape near a word that names one
+(`data/secrets.toml`), or a value whose shape alone gives it away.
 """
 
 import re
@@ -13,6 +13,7 @@ from assistant.core.resources import table
 from assistant.core.text import HAN, folded
 
 SEED_WORDS = 12
+_LONGEST_PARSED, _SURE = 200, 0.7
 _CLOSE, _NEAR = 14, 60  # Characters between a cue and its value.
 _DIGIT = r"(?:zero|oh|nought|one|two|three|four|five|six|seven|eight|nine)"
 _HAN_DIGIT = "[零〇一幺二两三四五六七八九洞拐]"
@@ -34,8 +35,29 @@ def _pattern(name: str) -> re.Pattern[str]:
     return re.compile("|".join([*words, *entry.get("zh", ()), *entry.get("shapes", ())]))
 
 
+def is_secret(text: str) -> bool:
+    """By the rules or, for a short text with something like a code in it, by the trained parser."""
+    if holds_secret(text):
+        return True
+    if len(text) > _LONGEST_PARSED or not _may_hold_a_code(_plain(text)):
+        return False
+    from assistant.understand.encoder import labels_of
+
+    return any(part.flags["secret"] >= _SURE for part in labels_of(text) or ())
+
+
+def _may_hold_a_code(plain: str) -> bool:
+    numbers = _bare_numbers(plain, 0, len(plain))
+    return any(_digits(found[0]) >= 3 for found in numbers) or any(map(_is_mixed, _TOKEN.findall(plain)))
+
+
+def _plain(text: str) -> str:
+    return _SPOKEN.sub(_as_figures, folded(text))
+
+
 def holds_secret(text: str) -> bool:
-    plain = _SPOKEN.sub(_as_figures, folded(text))
+    """By the rules alone."""
+    plain = _plain(text)
     return (
         _has_a_telling_shape(plain) or _has_a_password(plain) or _has_a_code(plain) or _has_seed_words(plain)
     )

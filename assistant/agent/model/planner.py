@@ -49,7 +49,7 @@ class ModelPlanner:
             self.warn(Phrase("agent.went_offline", cause=error.phrase))
             answer = ""
         if not answer:
-            turn.mode = "offline"
+            turn.hand_to("offline")
             return (yield from offline.plan(turn))
         turn.cited = cited_in(answer, turn)
         yield from self._make_good(answer)

@@ -10,6 +10,7 @@ from assistant.core.memory import Memory
 from assistant.core.text import printable, well_formed
 from assistant.operations.recall.search import related
 from assistant.profile import Profile
+from assistant.understand.secrets import is_secret
 
 LONGEST_TOPIC = 300
 MOST_SOURCES = 100
@@ -32,6 +33,9 @@ def write_report(profile: Profile, topic: str, model: str | None, usage: Usage |
     context, topic = profile.context, " ".join(well_formed(topic).split())
     if not topic or len(topic) > LONGEST_TOPIC:
         raise InputError("report.bad_topic", limit=LONGEST_TOPIC)
+    if model and is_secret(topic) and not profile.settings.share_private:
+        model = None
+    profile = profile.for_a_model() if model else profile
     found = related(profile, topic, MOST_SOURCES + 1)
     seen, body, cited = found[:MOST_SOURCES], "", []
     pages: list[str] = []

@@ -30,8 +30,7 @@ def review(
     from assistant.operations.daily import review as service
 
     session = session_of(context)
-    digest = service.review(session.profile, service.period_of(session.profile, since, until))
-    service.summarise(session.profile, digest)
+    digest = service.summarised(session.profile, service.period_of(session.profile, since, until))
     _draw(session, digest, as_json)
 
 

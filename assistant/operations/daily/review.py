@@ -133,7 +133,13 @@ def _before(day: date, days: int) -> date:
     return day - timedelta(min(days, (day - date.min).days))
 
 
-def summarise(profile: Profile, digest: Digest) -> None:
+def summarised(profile: Profile, period: Period) -> Digest:
+    digest = review(profile, period)
+    _summarise(profile, period, digest)
+    return digest
+
+
+def _summarise(profile: Profile, period: Period, digest: Digest) -> None:
     """Adds a model's summary, if there is a model. One with a figure of its own is left out."""
     from assistant.remote.llm.providers import chosen_model
 
@@ -148,7 +154,7 @@ def summarise(profile: Profile, digest: Digest) -> None:
     try:
         client = ModelClient(context.settings, spec)
         announce(profile, client.endpoint)
-        request = HumanMessage(prompt("review", review=digest.text))
+        request = HumanMessage(prompt("review", review=review(profile.for_a_model(), period).text))
         reply = client.complete([request], [], cancelled=context.cancelled)
     except (SettingError, UnavailableError) as error:
         context.warn(Phrase("daily.no_summary", cause=error.phrase))

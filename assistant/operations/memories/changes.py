@@ -30,6 +30,9 @@ def revise(profile: Profile, memory_id: int, given: Edit) -> Managed:
         )
         if (memory.text, memory.schedule) != (old.text, old.schedule):
             lines.append(wording.changed(old, memory))
+        if memory.private != old.private:
+            lines = lines or [wording.say("memory.edited", memory=wording.brief(memory))]
+            lines.append(wording.say("privacy.marked" if memory.private else "privacy.unmarked"))
         if given.skip or given.end or given.remind:
             managed = scheduling.manage(profile, memory.id, given.skip, given.end, given.remind)
             memory, lines = managed.written[0], [*lines, managed.text]

@@ -28,7 +28,7 @@ def send_brief(profile: Profile) -> Rung:
         day, *reached = (database.meta("brief_sent") or "none").split()
         reached = reached if day == today else []
         if owed := [channel for channel in channels(settings) if channel.id not in reached]:
-            text = printable(brief(profile, is_pushed=True).text)
+            text = printable(brief(profile.veiled(), is_pushed=True).text)
             for channel in owed:
                 if channel.send(settings, context.say("remind.brief"), text):
                     reached.append(channel.id)

@@ -158,6 +158,8 @@ def _notices(context: Context, now: datetime, owed: list[Alarm]) -> Iterator[tup
 
     def line(alarm: Alarm, length: int) -> str:
         text = printable(shortened(wording.text(alarm.occurrence), length))
+        if alarm.occurrence.private:  # It still rings. The user looks it up.
+            text = context.say("privacy.reminder", id=alarm.occurrence.id)
         when = wording.occurrence(alarm.occurrence)
         return text if when in text else context.say("remind.line", text=text, when=when)
 

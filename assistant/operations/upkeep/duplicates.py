@@ -69,6 +69,7 @@ def merge(store: Store, kept_id: int, other_id: int) -> Memory:
             kind=Kind.TODO if other.kind is Kind.TODO else kept.kind,
             tags=checked_tags(kept.tags + other.tags),
             pinned=kept.pinned or other.pinned,
+            private=kept.private or other.private,
             importance=max(kept.importance, other.importance),
             repeated_on=tuple(sorted({*kept.repeated_on, *other.repeated_on})),
             remind=kept.remind or other.remind,

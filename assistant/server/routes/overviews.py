@@ -63,9 +63,7 @@ def show_brief(caller: Calling) -> Json:
 @router.get("/v1/review", response_model=schemas.DigestBody)
 def show_review(caller: Calling, since: Words = None, until: Words = None) -> Json:
     profile = caller.profile()
-    digest = review.review(profile, review.period_of(profile, since, until))
-    review.summarise(profile, digest)
-    return Json(digest.as_json())
+    return Json(review.summarised(profile, review.period_of(profile, since, until)).as_json())
 
 
 @router.get("/v1/lists", response_model=list[schemas.ListSummary] | list[Memory])
@@ -177,7 +175,7 @@ def calendar_feed(
     """Everything to come, for a calendar to subscribe to. Its key opens nothing else."""
     if not keys.same(key, keys.calendar_key(keys.token(caller.state.home), profile)):
         raise InputError("serve.bad_key")
-    feed = scheduling.calendar(caller.profile(Addressed(profile=profile)), start, days)
+    feed = scheduling.calendar(caller.profile(Addressed(profile=profile)).veiled(), start, days)
     return Response(feed, media_type="text/calendar", headers={"Cache-Control": "no-store"})
 
 

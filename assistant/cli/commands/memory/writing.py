@@ -17,6 +17,7 @@ When = Annotated[str | None, typer.Option(metavar="TEXT", help="The date, in pla
 Importance = Annotated[int | None, typer.Option(min=1, max=5, metavar="1-5", help="Breaks ties in search.")]
 Pin = Annotated[bool, typer.Option("--pin", help="Always show it to the model.")]
 Replaces = Annotated[int | None, typer.Option(metavar="ID", help="The memory that this one makes outdated.")]
+_PRIVATE = "Keep it from models, MCP clients, notifications and the calendar feed."
 
 
 def add(
@@ -28,6 +29,7 @@ def add(
     importance: Importance = None,
     pin: Pin = False,
     replaces: Replaces = None,
+    private: Annotated[bool, typer.Option("--private", help=_PRIVATE)] = False,
     as_json: AsJson = False,
 ) -> None:
     """Save a memory."""
@@ -35,7 +37,9 @@ def add(
     from assistant.operations.memories import saving
 
     session = session_of(context)
-    given = saving.Edit(when=when, kind=kind, tags=tags, importance=importance, pinned=pin, replaces=replaces)
+    given = saving.Edit(
+        when=when, kind=kind, tags=tags, importance=importance, pinned=pin, replaces=replaces, private=private
+    )
     saved = saving.add(session.profile, text, given)
     _report(session, saved.added.memory, saved.text, as_json)
 
@@ -57,6 +61,7 @@ def edit(
     remind: Annotated[
         str | None, typer.Option(metavar="BEFORE", help="Ring this long before, such as `3 days`, or `none`.")
     ] = None,
+    private: Annotated[bool | None, typer.Option("--private/--no-private", help=_PRIVATE)] = None,
     as_json: AsJson = False,
 ) -> None:
     """Change a memory, keeping the old version. With only an ID, opens $EDITOR."""
@@ -78,13 +83,15 @@ def edit(
         skip=skip,
         end=end,
         remind=remind,
+        private=private,
     )
     if given == saving.Edit():
         given = saving.Edit(text=_from_editor(session, saving.editable_text(session.profile, memory_id)))
     memory = saving.edit(session.profile, memory_id, given)
-    _report(
-        session, memory, session.terminal.say("memory.edited", memory=session.wording.brief(memory)), as_json
-    )
+    lines = [session.terminal.say("memory.edited", memory=session.wording.brief(memory))]
+    if memory.private or private is not None:
+        lines.append(session.terminal.say("privacy.marked" if memory.private else "privacy.unmarked"))
+    _report(session, memory, "\n".join(lines), as_json)
 
 
 def forget(

@@ -1,0 +1,33 @@
+"""A server that runs for months holds no more than it did on its first day."""
+
+import gc
+import os
+
+import pytest
+
+from assistant.server import profiles
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it counts /dev/fd")
+def test_taking_turns_over_more_profiles_than_stay_open_leaks_no_descriptor(api, monkeypatch):
+    monkeypatch.setattr(profiles, "MOST_OPEN", 2)
+
+    def visit_each():
+        for name in "abc":
+            assert api.post(f"/v1/memories?profile={name}", json={"text": "I like tea"}).is_success
+            assert api.get(f"/v1/search?profile={name}&q=tea").is_success
+        return len(os.listdir("/dev/fd"))  # noqa: PTH208
+
+    gc.disable()  # A large process seldom collects, so nothing may wait for that.
+    try:
+        counts = [visit_each() for _ in range(7)]
+    finally:
+        gc.enable()
+    assert min(counts[-2:]) <= max(counts[:3]) + 2
+
+
+def test_reading_a_mistyped_profile_makes_none(api, home):
+    reply = api.get("/v1/memories?profile=wrok")
+    assert reply.status_code == 404 and "wrok" in reply.json()["error"]["message"]
+    assert not (home / "profiles" / "wrok").exists()
+    assert api.get("/v1/memories").status_code == 200
