@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from assistant.understand.overlap import naming_terms
 from assistant.core import requests
 from assistant.core.requests import Ref, Request, Task
 from assistant.core.text import has_han
@@ -12,6 +11,7 @@ from assistant.understand import commands, templates
 from assistant.understand.checkpoints import thresholds
 from assistant.understand.labelled import Labelled, Span
 from assistant.understand.labels import ASKING, COURTESIES, DETAILS, FINDS, FLOWS, KEPT, TELLING, TIME_ASKS
+from assistant.understand.overlap import naming_terms
 from assistant.understand.reader.amounts import amounts_of, party_of
 from assistant.understand.reader.items import bare_item
 
@@ -57,7 +57,10 @@ def _ref(part: Labelled) -> Ref:
 
 def _telling(part: Labelled, shared: dict[str, Any]) -> Request:
     amounts = amounts_of(part)
-    shared |= {"amounts": amounts, "says_more": bool(amounts) or _unmarked(part) > (1 if part.operation == "done" else _MOST_UNMARKED)}
+    shared |= {
+        "amounts": amounts,
+        "says_more": bool(amounts) or _unmarked(part) > (1 if part.operation == "done" else _MOST_UNMARKED),
+    }
     if part.operation in ("fact", "event", "todo"):  # These change nothing, so it is enough that it tells.
         shared["is_sure"] = bool(commands.framed(part.text)) or part.chance_of(KEPT) >= thresholds()["sure"]
     match part.operation:

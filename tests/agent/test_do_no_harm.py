@@ -52,8 +52,13 @@ def changing(draw, owners=("",), sure=st.just(True)):
 @contextmanager
 def after(request):
     """The profile once the request has been carried out, and what it held before."""
-    with tempfile.TemporaryDirectory() as home, closing(Profile(Context(load_settings(home=home)))) as profile:
-        before = [profile.store.add(profile.store.draft(text, kind=kind)).memory for text, kind in STORED.items()]
+    with (
+        tempfile.TemporaryDirectory() as home,
+        closing(Profile(Context(load_settings(home=home)))) as profile,
+    ):
+        before = [
+            profile.store.add(profile.store.draft(text, kind=kind)).memory for text, kind in STORED.items()
+        ]
         with patch("assistant.agent.turn.reading_of", lambda *given: [request]):
             Assistant(None).answer(profile, request.text)
         yield profile, before

@@ -77,7 +77,9 @@ def complete(turn: Turn, request: Complete) -> Plan:
     # First, so that "undo" takes back the tick.
     is_news = request.says_more or len(finishing) < len(others) or not request.is_sure
     lines = [(yield from keep(turn, request))] if is_news else []
-    ticks = [edit_list.call(turn.say("lists.changing"), name=name, done=texts) for name, texts in found.items()]
+    ticks = [
+        edit_list.call(turn.say("lists.changing"), name=name, done=texts) for name, texts in found.items()
+    ]
     turn.focus.list_name = next(iter(found), None)
     if not request.is_sure:
         meant = [next(iter(calls.items())) for calls in finishing]

@@ -75,7 +75,13 @@ def repay(turn: Turn, request: Repay) -> Plan:
     owed = accounts.total(turn.profile, Query(person=party, find="balance")).figures if party else []
     owed = [figure for figure in owed if figure.value]
     sums = [amount for amount in request.amounts if amount.topic != IN_FULL]
-    if not request.is_sure or len(owed) != 1 or sums[1:] or (sums and sums[0].topic != REPAYMENT) or request.share == 0:
+    if (
+        not request.is_sure
+        or len(owed) != 1
+        or sums[1:]
+        or (sums and sums[0].topic != REPAYMENT)
+        or request.share == 0
+    ):
         return (yield from keep(turn, request))
     [debt] = owed
     value = sums[0].value if sums else round(abs(debt.value) * Decimal(request.share or 1), 2)
