@@ -46,6 +46,8 @@ class Telling(Request):
     """A request that tells something, whose words are kept whatever else it does."""
 
     amounts: tuple[Amount, ...] = ()
+    unsure_sum: str = ""
+    """A figure that may be money spent or earned, and was left out of the amounts."""
     says_more: bool = False
     """It holds news beside the change that it asks for."""
 
@@ -56,6 +58,8 @@ class Save(Telling):
     """The text without framing such as "remember that"."""
     bought: tuple[str, ...] = ()
     """What it paid for, which may be on a list."""
+    may_move: bool = False
+    """It could be a new date for a plan that is stored."""
 
 
 @dataclass(frozen=True)

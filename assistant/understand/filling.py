@@ -57,6 +57,7 @@ def _ref(part: Labelled) -> Ref:
 
 def _telling(part: Labelled, shared: dict[str, Any]) -> Request:
     amounts = amounts_of(part)
+    shared["unsure_sum"] = "" if amounts else next(iter(part.texts("spent", "earned")), "")
     shared |= {
         "amounts": amounts,
         "says_more": bool(amounts) or _unmarked(part) > (1 if part.operation == "done" else _MOST_UNMARKED),
@@ -67,6 +68,7 @@ def _telling(part: Labelled, shared: dict[str, Any]) -> Request:
         case "fact" | "event":
             is_a_purchase = any(amount.flow == "spent" for amount in amounts)
             bought = part.texts("topic", "item") if is_a_purchase else ()
+            shared["may_move"] = part.chance_of(["move"]) >= thresholds()["offer"]
             return requests.Save(**shared, fact=commands.unframed("statement", part.text), bought=bought)
         case "todo":
             return requests.AddTasks(**shared, tasks=_tasks(part))

@@ -13,7 +13,7 @@ from assistant.operations.memories.rewording import has_one_clause, with_value
 from assistant.operations.memories.tools import add_memory, forget_memory, update_memory
 from assistant.search import matcher
 from assistant.understand.overlap import share_in
-from assistant.understand.reader.amounts import NO_AMOUNT
+from assistant.understand.reader.amounts import NO_AMOUNT, first_figure
 from assistant.understand.reader.claims import claims_in
 from assistant.understand.reader.relations import has_one_value
 
@@ -58,10 +58,7 @@ def _is_all_outdated(turn: Turn, request: Revise, old: Memory, least: float = ma
 def _correct(turn: Turn, request: Revise) -> Plan:
     """Amends what was just spoken of, or what it names. "" if that is not one memory."""
 
-    def fits(memory: Memory) -> bool:
-        return bool(memory.amounts) or not request.counts_as or request.counts_as != "uncounted"
-
-    meant = resolver.resolve(turn.profile, request.ref, request.text, turn.in_hand, fits=fits).sure
+    meant = resolver.resolve(turn.profile, request.ref, request.text, turn.in_hand).sure
     if meant[1:]:
         meant = [memory for memory in meant if with_value(memory, request.new, request.old)]
     if len(meant) != 1:
@@ -70,6 +67,8 @@ def _correct(turn: Turn, request: Revise) -> Plan:
     text = with_value(old, request.new, request.old)
     if request.counts_as == "uncounted":
         call = update_memory.call(thought, id=old.id, amount=NO_AMOUNT)
+    elif request.counts_as and not old.amounts and (figure := request.new or first_figure(old.text)):
+        call = update_memory.call(thought, id=old.id, amount=figure, flow=request.counts_as)
     elif request.counts_as and old.amounts and old.amounts[0].flow != request.counts_as:
         call = update_memory.call(thought, id=old.id, text=text, flow=request.counts_as)
     elif text or share_in(old.text, request.text) >= 0.5:  # Or it was all said again.

@@ -1,14 +1,18 @@
 """Saves what a message tells: a sentence, or tasks."""
 
+from dataclasses import replace
+
 from assistant.agent import pending
 from assistant.agent.turn import Turn
 from assistant.core.memory import Memory
-from assistant.core.requests import AddTasks, Request, Save
+from assistant.core.requests import AddTasks, Ref, Request, Save, Telling
 from assistant.core.steps import Call, Plan
+from assistant.operations import resolver
 from assistant.operations.lists import editing
 from assistant.operations.lists.finding import items_named
 from assistant.operations.lists.tools import edit_list
 from assistant.operations.memories.tools import NO_DATE, add_memory, update_memory
+from assistant.operations.money.wording import described
 from assistant.operations.people.identities import Circle
 from assistant.operations.people.records import meant_by, salient
 from assistant.store import lessons
@@ -24,7 +28,12 @@ TURNS_BACK = 3
 def save(turn: Turn, request: Save) -> Plan:
     if not _is_wanted(turn, request):
         return turn.say("intents.not_saved")
-    lines = [(yield from keep(turn, request))]
+    moved = (
+        resolver.plans(turn.profile, Ref(request.text), request.text)
+        if request.may_move
+        else resolver.Meant()
+    )
+    lines = [(yield from keep(turn, request, may_update=next(iter([*moved.sure, *moved.likely]), None)))]
     open_items = editing.open_items(turn.profile) if request.bought and request.is_sure else []
     for item in (found[0] for words in request.bought if len(found := items_named(words, open_items)) == 1):
         ticking = edit_list.call(turn.say("lists.changing"), name=item.list, done=[item.text])
@@ -56,6 +65,7 @@ def keep(turn: Turn, request: Request, dated: bool = True, may_update: Memory | 
         date=None if dated else NO_DATE,
         about=people_in(turn, fact),
     )
+    result = replace(result, text="\n".join([result.text, *_counted(turn, request, result.written)]))
     old = may_update or next(iter(result.value or ()), None)
     if old is None or not result.written or old.id == result.written[0].id:
         return turn.outcome(result)
@@ -68,6 +78,14 @@ def keep(turn: Turn, request: Request, dated: bool = True, may_update: Memory | 
     hint = turn.say("planner.may_update", old=wording.quote(old), old_id=old.id, new_id=new.id)
     turn.also_seen.append(old)
     return (yield from pending.offer(turn, question, [call], f"{result.text}\n{hint}")) or result.text
+
+
+def _counted(turn: Turn, request: Request, saved: list[Memory]) -> list[str]:
+    """How its figures count is said at once, so that a misreading is seen before it is in a total."""
+    if saved and saved[0].amounts:
+        return [turn.say("totals.counts_as", amounts=described(saved[0], turn.wording))]
+    unsure = request.unsure_sum if saved and isinstance(request, Telling) else ""
+    return [turn.say("totals.not_counted", sum=unsure)] if unsure else []
 
 
 def holds_news(request: Request) -> bool:

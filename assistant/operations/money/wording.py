@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from assistant.core.dates import describe_period
 from assistant.core.memory import Memory
-from assistant.core.structure import BALANCE, IN_FULL, REPAYMENT
+from assistant.core.structure import BALANCE, IN_FULL, REPAYMENT, Amount
 from assistant.core.text import shortened
 from assistant.operations.money.figures import Figure, Totals
 from assistant.render.quotes import Wording
@@ -119,21 +119,21 @@ def share(entry: Entry, lang: str) -> str:
 
 def counting(memory: Memory, wording: Wording) -> str:
     """How the memory counts, after a correction."""
-    described = (
-        " · ".join(
-            filter(
-                None,
-                [
-                    f"{wording.say(f'store.flow_{a.flow}')} {written(a.value, a.unit, wording.lang)}",
-                    a.topic,
-                    a.party,
-                ],
-            )
-        )
-        for a in memory.amounts
-    )
     key = "totals.now_counts" if memory.amounts else "totals.no_longer_counts"
-    return wording.say(key, id=memory.id, amounts="; ".join(described))
+    return wording.say(key, id=memory.id, amounts=described(memory, wording))
+
+
+def described(memory: Memory, wording: Wording) -> str:
+    """Its amounts. A repayment is named as one, whichever way it moves the balance."""
+
+    def parts(amount: Amount) -> list[str | None]:
+        figure = written(amount.value, amount.unit, wording.lang)
+        if amount.topic in (REPAYMENT, IN_FULL):
+            return [f"{wording.say('totals.repaid')} {figure if amount.value else ''}".strip(), amount.party]
+        topic = None if amount.topic == BALANCE else amount.topic
+        return [f"{wording.say(f'store.flow_{amount.flow}')} {figure}", topic, amount.party]
+
+    return "; ".join(dict.fromkeys(" · ".join(filter(None, parts(amount))) for amount in memory.amounts))
 
 
 def told(totals: Totals, wording: Wording) -> str:

@@ -10,8 +10,9 @@ from assistant.core.structure import BALANCE, IN_FULL, REPAYMENT, Amount, Flow
 from assistant.core.text import shortened
 from assistant.understand import templates
 from assistant.understand.checkpoints import thresholds
+from assistant.understand.encoder import labels_of
 from assistant.understand.labelled import Labelled, Span
-from assistant.understand.labels import TELLING
+from assistant.understand.labels import AMOUNTS, TELLING
 from assistant.understand.reader.quantities import (
     Quantity,
     dimension_of,
@@ -52,6 +53,11 @@ def amounts_of(part: Labelled, about: tuple[str, ...] = ()) -> tuple[Amount, ...
         # Whichever way the debt ran, it is cleared.
         return tuple(Amount(Decimal(0), None, IN_FULL, party, flow) for flow in ("lent", "borrowed"))
     return tuple(_without_their_total(found))
+
+
+def first_figure(text: str) -> str | None:
+    """The words for the first amount in a stored text, however unsure or of whatever kind."""
+    return next((words for part in labels_of(text) or () for words in part.texts(*AMOUNTS)), None)
 
 
 def party_of(part: Labelled) -> str:
