@@ -12,6 +12,7 @@ from assistant.core.config import load_settings
 from assistant.server import chores, control
 from assistant.server.process import Server
 from assistant.server.state import State
+from tests.servers.receiver import Receiver
 
 
 @contextmanager
@@ -62,3 +63,24 @@ def eventually():
         return result
 
     return wait
+
+
+@pytest.fixture
+def phone(configure):
+    with Receiver() as receiver:
+        configure(notify=receiver.address)
+        yield receiver
+
+
+@pytest.fixture
+def todo(cli):
+    return lambda text, *more: cli("memory", "add", text, "--kind", "todo", *more)
+
+
+@pytest.fixture
+def rung_at(cli, configure):
+    def ring(moment):
+        configure(now=moment if moment.startswith("20") else f"2026-03-{moment}")
+        return [memory["id"] for memory in cli("remind", "--json").json]
+
+    return ring

@@ -14,27 +14,6 @@ from tests.servers.receiver import Receiver
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="Uses Linux's notifier and service.")
 
 
-@pytest.fixture
-def phone(configure):
-    with Receiver() as receiver:
-        configure(notify=receiver.address)
-        yield receiver
-
-
-@pytest.fixture
-def todo(cli):
-    return lambda text, *more: cli("memory", "add", text, "--kind", "todo", *more)
-
-
-@pytest.fixture
-def rung_at(cli, configure):
-    def ring(moment):
-        configure(now=moment if moment.startswith("20") else f"2026-03-{moment}")
-        return [memory["id"] for memory in cli("remind", "--json").json]
-
-    return ring
-
-
 def test_each_alarm_rings_once_at_its_time(phone, cli, todo, rung_at):
     todo("Call the bank at 3:30pm")
     cli("memory", "add", "Dentist tomorrow at 10am")

@@ -162,6 +162,10 @@ def _numbers(ids: Iterable[int]) -> str:
 def doctor(
     context: typer.Context,
     fix: Annotated[bool, typer.Option("--fix", help="Rebuild the index and embed what is pending.")] = False,
+    redate: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID", help="Correct a date that it lists as read otherwise now, or 'all'."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Check the record, the index, the embedder, the model and the weather service."""
@@ -169,6 +173,10 @@ def doctor(
 
     session = session_of(context)
     terminal, checks = session.terminal, []
+    if redate:
+        from assistant.operations.agenda.redating import correct
+
+        terminal.inform(correct(session.profile, redate))
     for finding in examine(session.context, fix):
         detail = finding.detail.say(terminal.lang)
         checks.append({"part": finding.part, "ok": finding.ok, "detail": detail})

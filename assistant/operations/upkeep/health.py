@@ -12,9 +12,11 @@ from assistant.core.catalogue import Phrase
 from assistant.core.config import Settings
 from assistant.core.context import Context
 from assistant.core.errors import AssistantError, StoreError, UnavailableError, explained
+from assistant.operations.agenda import redating
 from assistant.operations.upkeep import copies
 from assistant.operations.upkeep.purge import purge, unfinished
 from assistant.profile import Profile
+from assistant.store.agenda import has_earlier_dates
 from assistant.store.memories import Store
 from assistant.store.upkeep import checks
 
@@ -67,6 +69,8 @@ class _Health:
             "structure",
             lambda: self._derived("structure", checks.is_structure_sound, checks.rebuild_structure),
         )
+        if has_earlier_dates(self._profile.store):
+            yield examined("dates", lambda: redating.report(self._profile))
         yield examined("erasure", self._erasure)
         yield examined("backups", self._backups)
         yield examined("copies", self._copies)

@@ -21,7 +21,7 @@ from assistant.understand.dates.questions import (
     read_period,
 )
 from assistant.understand.dates.relative import read_relatives
-from assistant.understand.dates.statements import Reading, read_dates, read_schedule
+from assistant.understand.dates.statements import Reading, has_date_words, read_dates, read_schedule
 
 __all__ = [
     "Duration",
@@ -32,6 +32,7 @@ __all__ = [
     "amended",
     "describe_distance",
     "describe_notice",
+    "has_date_words",
     "means_now",
     "parse_notice",
     "parse_period",

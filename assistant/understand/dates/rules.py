@@ -136,7 +136,7 @@ class Grammar:
         if slot in ("offset", "occasion"):
             return text
         if name == "nths":
-            return [number(nth, self.tables["numbers"]) for nth in self.pattern("<nth>").findall(text)]
+            return [number(nth[0], self.tables["numbers"]) for nth in self.pattern("<nth>").finditer(text)]
         value = number(text, self.tables["numbers"], digit_by_digit=slot == "year")
         return [value] if slot == "more_days" else value
 

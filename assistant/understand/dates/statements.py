@@ -56,6 +56,11 @@ def read_dates(text: str, said_at: datetime) -> list[Reading]:
     return [Reading(schedule, *passage.origin(m.piece.start, m.piece.end)) for m, schedule in found]
 
 
+def has_date_words(text: str) -> bool:
+    """Whether anything in the text could be a part of a date."""
+    return any(Passage(text).pieces())
+
+
 def read_schedule(text: str, said_at: datetime) -> Schedule | None:
     """The one date that a statement is about, by the grammar alone."""
     passage = Passage(text)
@@ -241,8 +246,6 @@ def _is_standing(passage: Passage, mention: Mention, is_bounded: bool) -> bool:
         is_habit = (describes and not lean) or passage.mentions("habit", mention.piece)
         return lean < 0 or (is_loose and is_habit)
     if slots == {"year_step": 0} and not lean:  # 侄子今年大一 says how things stand.
-        return True
-    if not levels(slots) & {Level.DAY, Level.WEEKDAY} and passage.mentions("musing", mention.piece):
         return True
     could_recur = slots.keys() <= CLOCK | {
         "weekday",

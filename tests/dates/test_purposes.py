@@ -1,0 +1,160 @@
+"""What the grammar makes of words that are known to be a date, at 08:00 on Tuesday 1 June 2027."""
+
+import re
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from assistant.core.dates import Schedule, describe
+from assistant.core.text import has_han
+from assistant.understand.dates import Purposes, amended, read_told
+from assistant.understand.dates.passage import Mark
+
+
+def now_for(text):
+    return datetime(2027, 6, 1, 8, tzinfo=ZoneInfo("Asia/Shanghai" if has_han(text) else "Europe/London"))
+
+
+def told(marked, is_task=False, is_plan=True, is_surely_past=True):
+    """Square brackets mark what is to come, and braces what is past."""
+    marks = [
+        Mark(found.start() - 2 * at, found.end() - 2 * at - 2, 1 if found[0][0] == "[" else -1)
+        for at, found in enumerate(re.finditer(r"\[.*?\]|\{.*?\}", marked))
+    ]
+    text = re.sub(r"[][{}]", "", marked)
+    return read_told(text, now_for(text), Purposes(marks, is_plan, is_task, is_surely_past))
+
+
+def short(schedule):
+    dates = "/".join(filter(None, [schedule.when, schedule.until]))
+    return re.sub(r"2027-|:00\+0\d:00|FREQ=", "", f"{dates} {schedule.repeats or ''}").strip()
+
+
+def rows(table):
+    return [row.split(" | ") for row in table.strip().splitlines()]
+
+
+EVENTS = """
+had his cast seen to, back [24 june at 10.30] | 06-24T10:30
+saw the vet {24 march} | 03-24
+vet [tmrw half 3] | 06-02T15:30
+vet [thurs 1400] | 06-03T14:00
+vet [fryday 845a] | 06-04T08:45
+vet [the twentieth ten to two] | 06-20T13:50
+vet [saturday eleven] | 06-05T11:00
+gas man [friday between 9 and 1] | 06-04T09:00/06-04T13:00
+away [20 to 23 July] | 07-20/07-23
+away [21 and 22 November] | 11-21/11-22
+away [the weekend of the 15th] | 06-19/06-20
+away [mon to weds] | 06-07/06-09
+vet [tuesday] | 06-08
+vet [tuesday 3pm] | 06-01T15:00
+[friday] collect the rug, they shut at 6pm | 06-04
+cleaner [tue thu at 10] | 06-01T10:00 WEEKLY;BYDAY=TU,TH
+gym [mon n weds 6pm] | 06-02T18:00 WEEKLY;BYDAY=MO,WE
+club [Monday nights at 6] | 06-07T18:00 WEEKLY;BYDAY=MO
+choir [every 2nd and 4th Thursday] | 06-10 MONTHLY;BYDAY=2TH,4TH
+market [first and third Saturday of the month] | 06-05 MONTHLY;BYDAY=1SA,3SA
+payroll [the last working day of every month] | 06-30 MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=-1
+VAT [the last day of each quarter] | 06-30 MONTHLY;INTERVAL=3;BYMONTHDAY=-1
+复查改在[二十三]了 | 06-23
+[听朝九点]覆诊 | 06-02T09:00
+[后个儿下晌三点]理发 | 06-03T15:00
+[周三8am-1pm]值班 | 06-02T08:00/06-02T13:00
+[周一到周五早上8点半]送孩子 | 06-01T08:30 WEEKLY;BYDAY=MO,TU,WE,TH,FR
+[本月二十日之前]交材料 | 06-20
+[8月23到25]出差 | 08-23/08-25
+舅舅生日[8月26] 按农历算 | 09-26 RSCALE=CHINESE;YEARLY;BYMONTH=8;BYMONTHDAY=26
+[每月第3个工作日]报税 | 06-03 MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=3
+"""
+TASKS = """
+bins [tonight] | 06-01T20:00
+bins [in the morning] | 06-02T09:00
+bins [in 15] | 06-01T08:15
+[tomorrow] cancel the 3pm meeting | 06-02
+drops [every day at 9am and 8.30pm] | 06-01T09:00 DAILY;BYHOUR=9,20;BYMINUTE=0,30;BYSETPOS=1,4
+drops [every morning and night] | 06-01T09:00 DAILY;BYHOUR=9,20;BYMINUTE=0
+drops [three times a day for 5 days] | 06-01T08:00 DAILY;BYHOUR=8,14,20;BYMINUTE=0;UNTIL=20270605T225959Z
+drops [every 8 hours] | 06-01T08:00 DAILY;BYHOUR=0,8,16;BYMINUTE=0
+drops [tomorrow at 9am and 9pm] | 06-02T09:00 DAILY;BYHOUR=9,21;BYMINUTE=0;COUNT=2
+[每天早晚7点]滴眼药 | 06-01T19:00 DAILY;BYHOUR=7,19;BYMINUTE=0
+[每日六时、十一时、十七时]量血压 | 06-01T11:00 DAILY;BYHOUR=6,11,17;BYMINUTE=0
+"""
+
+
+@pytest.mark.parametrize(
+    ("marked", "expected", "is_task"),
+    [(*row, table is TASKS) for table in (EVENTS, TASKS) for row in rows(table)],
+)
+def test_marked_words_are_read_whole(marked, expected, is_task):
+    found = told(marked, is_task)
+    assert (short(found.schedule), found.unread, found.not_kept) == (expected, (), ())
+
+
+def test_unmarked_words_are_a_date_only_in_a_plan_or_if_they_name_one_day():
+    assert told("she holds her clinic every Thursday", is_plan=False).schedule is None
+    assert told("she holds her clinic every Thursday").schedule.repeats
+    assert told("petrol was 40 yesterday", is_plan=False).schedule.when == "2027-05-31"
+
+
+@pytest.mark.parametrize(
+    ("marked", "said"),
+    rows("""
+ring Jo [tomorrow after drop off] | “drop off”
+ring Jo [after payday] | “payday”
+vet [31 June] | “31 June”
+vet [3 July] and again [9 August] | “9 August” is not on the calendar
+vet [20 May] | in 2028
+saw the vet {24 June} | in 2026
+vet [Monday 16 June] | weekday and the date do not agree
+vet [tuesday] | today's weekday
+vet [friday at 7] | if you meant 19:00
+"""),
+)
+def test_what_was_left_out_or_guessed_is_said(marked, said):
+    assert said in " ".join(told(marked).warnings("en"))
+
+
+def test_a_year_in_doubt_is_the_nearer_one():
+    found = told("cast removed {24 June}", is_surely_past=False)
+    assert (found.schedule.when, found.doubts) == ("2027-06-24", ("year",))
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    rows("""
+the 18th same time | 06-18T14:00
+half 4 | 06-10T16:30
+6.45 | 06-10T18:45
+four | 06-10T16:00
+23 | 06-23T14:00
+the following monday at 3:45 | 06-14T15:45
+same time the week after | 06-17T14:00
+by two days | 06-12T14:00
+hour earlier | 06-10T13:00
+between eight and noon | 06-10T08:00/06-10T12:00
+16 may | 2028-05-16T14:00
+推迟两天 | 06-12T14:00
+俩钟头 | 06-10T16:00
+周五同一时间 | 06-11T14:00
+"""),
+)
+def test_the_bare_words_of_a_move(words, expected):
+    now = now_for(words)
+    old = Schedule(now.replace(day=10, hour=14).isoformat(), None, now.tzinfo.key, None)
+    assert short(amended(old, words, now)) == expected
+
+
+def test_a_bare_length_goes_the_way_that_its_message_says():
+    old = Schedule("2027-06-10", None, "Europe/London", None)
+    assert amended(old, "by a week", now_for(""), said="MOT brought forward by a week").when == "2027-06-03"
+
+
+@pytest.mark.parametrize(
+    ("words", "times"),
+    [("9pm", "09:00, 21:00"), ("an hour earlier", "08:00, 19:00"), ("10am and 6pm", "10:00, 18:00")],
+)
+def test_moving_a_rule_of_several_times_a_day(words, times):
+    now, old = now_for(""), told("[every day at 9am and 8pm]").schedule
+    assert describe(amended(old, words, now), "en", now.tzinfo) == f"every day {times}"
