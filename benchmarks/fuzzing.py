@@ -20,7 +20,7 @@ from assistant.core.config import load_settings
 from assistant.core.context import Context
 from assistant.profile import Profile
 from assistant.remote.llm.pieces import from_event
-from assistant.remote.llm.reply import Draft
+from assistant.remote.llm.reply import PartialReply
 from assistant.understand.dates import read_dates
 from benchmarks.lives import FILES
 from tests.dates import test_properties as dates
@@ -62,7 +62,7 @@ def _dates() -> Iterator[Parser]:
 @contextmanager
 def _streams() -> Iterator[Parser]:
     def read(text: str) -> None:
-        draft = Draft(lambda shown: None, None, lambda: None)
+        draft = PartialReply(lambda shown: None, None, lambda: None)
         for start in range(0, len(text), 3):
             draft.add(from_event({"choices": [{"delta": {"content": text[start : start + 3]}}]}))
         draft.finish(set())

@@ -24,7 +24,7 @@ from assistant.profile import Profile
 from assistant.remote.llm.providers import endpoint
 
 
-class Exchange(BaseModel):
+class CaseTurn(BaseModel):
     """In `tools` and `expect`, `|` separates alternatives."""
 
     model_config = ConfigDict(extra="forbid")
@@ -43,7 +43,7 @@ class Case(BaseModel):
 
     name: str
     memories: list[str] = []
-    turns: list[Exchange] = Field(min_length=1)
+    turns: list[CaseTurn] = Field(min_length=1)
 
 
 def read_cases(path: Path) -> list[Case]:
@@ -136,7 +136,7 @@ def _tools_of(turn: Turn) -> str:
     return " ".join(step.call.tool for step in turn.steps if step.call.tool != "search_memory")
 
 
-def _holds_the_facts(exchange: Exchange, turn: Turn) -> bool:
+def _holds_the_facts(exchange: CaseTurn, turn: Turn) -> bool:
     def holds(fact: str) -> bool:
         return any(option in folded(turn.answer) for option in _alternatives(fact))
 

@@ -56,7 +56,7 @@ def answered_once(
     database, context = profile.database, profile.context
     with database.transaction():
         if outcome := ticket.outcome(profile):
-            mark, ended = idempotency.Mark(**outcome["mark"]), outcome.get("ended")
+            mark, ended = idempotency.TurnStart(**outcome["mark"]), outcome.get("ended")
             if (written := idempotency.written_since(database, mark)) or ended:
                 return _repeated(profile, mark, ended, written)
         mark = idempotency.mark(database, context.conversation, context.now())
@@ -69,7 +69,7 @@ def answered_once(
 
 
 def _repeated(
-    profile: Profile, mark: idempotency.Mark, ended: dict[str, Any] | None, written: list[int]
+    profile: Profile, mark: idempotency.TurnStart, ended: dict[str, Any] | None, written: list[int]
 ) -> dict[str, Any]:
     numbers = ", ".join(f"#{memory_id}" for memory_id in written)
     broken = {

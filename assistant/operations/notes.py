@@ -7,7 +7,7 @@ from assistant.files.notes.library import Holding, Library
 from assistant.files.notes.locations import is_address
 from assistant.files.notes.sync import Outcome
 from assistant.profile import Profile
-from assistant.store.sources.notes import Ledger
+from assistant.store.sources.notes import NoteRegister
 from assistant.store.sources.skipped import SkippedError
 
 __all__ = ["Holding", "Outcome"]
@@ -25,7 +25,9 @@ def sync(profile: Profile, only: str | None = None) -> Outcome | None:
 
 def followed(profile: Profile) -> list[str]:
     """The folders and files that were added, without the web pages."""
-    return [source.location for source in Ledger(profile.store).sources() if not is_address(source.location)]
+    return [
+        source.location for source in NoteRegister(profile.store).sources() if not is_address(source.location)
+    ]
 
 
 def holdings(profile: Profile) -> list[Holding]:

@@ -68,7 +68,7 @@ def resolve(
     """`in_hand` is what the conversation has just saved or quoted. `fits` says what could take the change."""
     if ref.ids:
         return Meant([profile.store.changeable(memory_id) for memory_id in ref.ids])
-    evidence = _Evidence(profile, ref, message)
+    evidence = _ReferenceEvidence(profile, ref, message)
     held = [m for m in profile.store.many(in_hand) if m.status is Status.ACTIVE and m.kind is not Kind.NOTE]
     names_nothing = not (evidence.terms or evidence.people)
     if names_nothing and (meant := [m for m in held if fits(m) and evidence.allows(m)]):
@@ -82,11 +82,15 @@ def among(profile: Profile, ref: Ref, message: str, candidates: list[Memory]) ->
     """Of these alone, which may be earlier versions."""
     if ref.ids:
         return Meant([memory for memory in candidates if memory.id in ref.ids])
-    return _judged(profile, _Evidence(profile, ref, message), message, candidates, [])
+    return _judged(profile, _ReferenceEvidence(profile, ref, message), message, candidates, [])
 
 
 def _judged(
-    profile: Profile, evidence: "_Evidence", message: str, candidates: list[Memory], held: list[Memory]
+    profile: Profile,
+    evidence: "_ReferenceEvidence",
+    message: str,
+    candidates: list[Memory],
+    held: list[Memory],
 ) -> Meant:
     chances = matcher.meant(profile, message, candidates)
     scores: dict[Memory, float] = {}
@@ -105,7 +109,7 @@ def _judged(
 
 def outdated(profile: Profile, ref: Ref, sentence: str, in_hand: Sequence[int] = ()) -> Meant:
     """The memories of which the sentence changes something. Spending and readings never go out of date."""
-    evidence = _Evidence(profile, ref if ref.words else Ref(sentence), sentence)
+    evidence = _ReferenceEvidence(profile, ref if ref.words else Ref(sentence), sentence)
     found = [
         *profile.store.many(in_hand),
         *matcher.nearest(profile, sentence, Filters(kinds=TOLD), CANDIDATES),
@@ -123,7 +127,7 @@ def may_be_outdated_by(profile: Profile, new: Memory) -> list[Memory]:
     """For a plain save. It goes by keywords alone, since saving does not embed."""
     if new.amounts or new.kind is Kind.TODO:
         return []
-    database, evidence = profile.database, _Evidence(profile, Ref(new.text), new.text)
+    database, evidence = profile.database, _ReferenceEvidence(profile, Ref(new.text), new.text)
     holders = keywords.holders(database, naming_terms(new.text[:400]))
     found = profile.store.many(keywords.candidates(database, holders, Filters(kinds=TOLD), CANDIDATES // 2))
     older = [m for m in found if m.id != new.id and _can_go_out_of_date(m) and not evidence.is_anothers(m)]
@@ -133,7 +137,7 @@ def may_be_outdated_by(profile: Profile, new: Memory) -> list[Memory]:
 
 def may_mean(profile: Profile, message: str, memory: Memory, is_in_hand: bool) -> bool:
     """Whether a message may mean a memory that a model has picked."""
-    evidence = _Evidence(profile, Ref(message), message)
+    evidence = _ReferenceEvidence(profile, Ref(message), message)
     if evidence.is_anothers(memory, among_others=True):
         return False
     if is_in_hand:
@@ -152,7 +156,7 @@ def _terms_of(memory: Memory) -> set[str]:
     return naming_terms(" ".join([memory.text[:2000], *memory.about, memory.list or ""]), every=True)
 
 
-class _Evidence:
+class _ReferenceEvidence:
     """What the words of a reference say for and against a memory."""
 
     def __init__(self, profile: Profile, ref: Ref, message: str) -> None:

@@ -18,25 +18,25 @@ _SAVED = ("notify", "hosts", "brief_at")
 
 
 @dataclass(frozen=True)
-class Service:
+class ServiceFile:
     path: Path
     start: str
     """The command that starts it, now and at each login."""
     stop: str
 
 
-def service(settings: Settings, platform: str = sys.platform) -> Service:
+def service(settings: Settings, platform: str = sys.platform) -> ServiceFile:
     if platform == "darwin":
         path = Path.home() / "Library/LaunchAgents" / f"{APP}.plist"
-        return Service(path, f"launchctl load -w {shlex.quote(str(path))}", f"launchctl remove {APP}")
+        return ServiceFile(path, f"launchctl load -w {shlex.quote(str(path))}", f"launchctl remove {APP}")
     if platform != "linux":
         raise InputError("serve.no_service")
     folder = Path(settings.environment.get("XDG_CONFIG_HOME") or Path.home() / ".config")
     start = "systemctl --user daemon-reload && systemctl --user enable --now assistant"
-    return Service(folder / "systemd/user/assistant.service", start, "systemctl --user stop assistant")
+    return ServiceFile(folder / "systemd/user/assistant.service", start, "systemctl --user stop assistant")
 
 
-def install(settings: Settings, host: str, port: int, platform: str = sys.platform) -> Service:
+def install(settings: Settings, host: str, port: int, platform: str = sys.platform) -> ServiceFile:
     """Also moves the server's own settings from the environment to `config.toml`."""
     where = service(settings, platform)
     command = [sys.executable, "-P", "-m", "assistant", "serve", "--host", host, "--port", str(port)]
@@ -63,7 +63,7 @@ def left_behind(settings: Settings) -> list[str]:
     )
 
 
-def uninstall(settings: Settings) -> Service | None:
+def uninstall(settings: Settings) -> ServiceFile | None:
     where = service(settings)
     if not where.path.exists():
         return None
@@ -90,7 +90,7 @@ def _unit(command: list[str], variables: dict[str, str]) -> bytes:
         "[Unit]",
         "Description=Personal knowledge assistant",
         "",
-        "[Service]",
+        "[ServiceFile]",
         "ExecStart=" + " ".join(_quoted(word).replace("$", "$$") for word in command),
         *(f"Environment={_quoted(f'{name}={value}')}" for name, value in variables.items()),
         "Restart=on-failure",

@@ -48,7 +48,7 @@ def variables(model: Path, mode: Literal["r", "r+"] = "r") -> dict[str, NDArray[
     }
 
 
-class _Entry(NamedTuple):
+class _TensorEntry(NamedTuple):
     name: str
     type: str
     shape: tuple[int, ...]
@@ -57,7 +57,7 @@ class _Entry(NamedTuple):
     end: int
 
 
-def _entries(model: Path) -> Iterator[_Entry]:
+def _entries(model: Path) -> Iterator[_TensorEntry]:
     """The file holds a header that ends in their count, the entries, and the count of aliases."""
     with model.open("rb") as file:
         _numbers(file, "I")
@@ -65,7 +65,7 @@ def _entries(model: Path) -> Iterator[_Entry]:
         for _ in range(_numbers(file, "II")[1]):
             start, name, shape = file.tell(), _string(file), _numbers(file, "I" * _numbers(file, "B")[0])
             kind, size = _numbers(file, "BI")
-            yield _Entry(name, _TYPES[kind], shape, start, file.tell(), file.seek(size, 1))
+            yield _TensorEntry(name, _TYPES[kind], shape, start, file.tell(), file.seek(size, 1))
 
 
 def _copy_layers(source: Path, target: Path, depth: int) -> None:

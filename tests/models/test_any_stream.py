@@ -4,7 +4,7 @@ import json
 import random
 
 from assistant.remote.llm.pieces import from_event
-from assistant.remote.llm.reply import Draft
+from assistant.remote.llm.reply import PartialReply
 
 WORDS = [
     *("<think>", "</think>", "[THINK]", "[/THINK]", "</th", "ink>", "<", "[", "`", " ", "\n", "a", "好"),
@@ -65,7 +65,7 @@ def events(seed):
 
 def check(seed):
     shown = []
-    draft = Draft(shown.append, None, shown.clear)
+    draft = PartialReply(shown.append, None, shown.clear)
     for event in events(seed):
         try:
             piece = from_event(event)

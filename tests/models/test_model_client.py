@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from langchain_core.messages import AIMessage, AIMessageChunk, HumanMessage, ToolMessage
 
 from assistant.core.errors import SettingError, UnavailableError
-from assistant.remote.llm.pieces import Piece, from_message
-from assistant.remote.llm.reply import Draft, strict_arguments
+from assistant.remote.llm.pieces import ReplyPiece, from_message
+from assistant.remote.llm.reply import PartialReply, strict_arguments
 from tests.servers.openai_compatible import calls, calls_many, fails, says, streams
 
 ASK = [HumanMessage("hello")]
@@ -143,9 +143,9 @@ def test_reasoning_is_read_once_from_either_field(model_server, connect, delta):
 def test_think_tags_mark_reasoning_wherever_the_stream_splits(case, cuts):
     content, reasoning, text = case
     shown = []
-    draft = Draft(shown.append, None, shown.clear)
+    draft = PartialReply(shown.append, None, shown.clear)
     for start, end in zip([0, *sorted(cuts)], [*sorted(cuts), None], strict=True):
-        draft.add(Piece(content[start:end]))
+        draft.add(ReplyPiece(content[start:end]))
     reply = draft.finish(set())
     assert (reply.reasoning, reply.text, "".join(shown)) == (reasoning, text, text)
 
@@ -183,7 +183,7 @@ def test_a_missing_package_or_unknown_provider_is_named(connect, spec, words):
 def test_a_providers_own_blocks_are_kept_without_empty_ones():
     thinking = {"type": "reasoning", "reasoning": "hm", "extras": {"signature": "s"}, "index": 0}
     text = {"type": "text", "text": "Yes.", "index": 1}
-    draft = Draft(None, None)
+    draft = PartialReply(None, None)
     for content in ("", [thinking], [text]):
         draft.add(from_message(AIMessageChunk(content)))
     reply = draft.finish(set())
@@ -257,12 +257,12 @@ def test_content_in_blocks_is_parted_into_reasoning_and_text(model_server, conne
 
 
 def test_usage_in_increments_is_summed_and_running_totals_are_not():
-    native, totals = Draft(), Draft()
+    native, totals = PartialReply(), PartialReply()
     for given_, written in ((90, 4), (0, 6)):
         usage = {"input_tokens": given_, "output_tokens": written, "total_tokens": given_ + written}
         native.add(from_message(AIMessageChunk("a", usage_metadata=usage)))
     for tokens in ((90, 4), (90, 10)):
-        totals.add(Piece("a", tokens=tokens))
+        totals.add(ReplyPiece("a", tokens=tokens))
     for reply in (native.finish(set()), totals.finish(set())):
         assert (reply.input_tokens, reply.output_tokens) == (90, 10)
 

@@ -193,9 +193,9 @@ def test_a_second_machine_that_denies_writes_gets_none(remote, command):
 
 
 def test_the_server_itself_refuses_what_is_not_remote(remote, tmp_path, capfd):
-    from assistant.cli.relay.link import Link
+    from assistant.cli.relay.link import ServerLink
 
-    link = Link(remote.url, remote.token, {"lang": "en"})
+    link = ServerLink(remote.url, remote.token, {"lang": "en"})
     for arguments in (
         ["backup", str(tmp_path / "x.db")],
         ["report", "tea", "--output", str(tmp_path / "x.db")],

@@ -17,7 +17,7 @@ MOST_SOURCES = 100
 
 
 @dataclass(frozen=True)
-class Report:
+class TopicReport:
     text: str
     cited: list[int]
     warnings: list[str]
@@ -28,7 +28,7 @@ class Report:
         return {"text": self.text, "cited": self.cited, "warnings": self.warnings}
 
 
-def write_report(profile: Profile, topic: str, model: str | None, usage: Usage | None = None) -> Report:
+def write_report(profile: Profile, topic: str, model: str | None, usage: Usage | None = None) -> TopicReport:
     """With no `model`, the sources alone. Model calls are added to `usage` or, without one, logged."""
     context, topic = profile.context, " ".join(well_formed(topic).split())
     if not topic or len(topic) > LONGEST_TOPIC:
@@ -51,4 +51,4 @@ def write_report(profile: Profile, topic: str, model: str | None, usage: Usage |
         body, cited = sources.listing(context, listed, pages)
         if len(found) > MOST_SOURCES:
             body += "\n\n" + context.say("report.only_the_closest", count=MOST_SOURCES)
-    return Report(printable(f"# {topic}\n\n{body}"), cited, context.warned(), seen)
+    return TopicReport(printable(f"# {topic}\n\n{body}"), cited, context.warned(), seen)

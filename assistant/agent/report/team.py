@@ -38,15 +38,15 @@ _BULLET = re.compile(r"\s*(?:[-*•]|\d+[.)、])\s*")
 _APPROVAL = re.compile(r"\W*(?:ok|okay|approved?|通过)\W*", re.IGNORECASE)
 
 
-class Finding(TypedDict):
+class ResearchFinding(TypedDict):
     question: str
     notes: str
     sources: Sources
 
 
-class State(TypedDict, total=False):
+class TeamState(TypedDict, total=False):
     questions: list[str]
-    findings: Annotated[list[Finding], operator.add]
+    findings: Annotated[list[ResearchFinding], operator.add]
     drafts: int
     draft: str
     objections: str
@@ -57,14 +57,16 @@ class State(TypedDict, total=False):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TeamReport:
     text: str
     """Empty if no draft with a true citation was written."""
     cited: list[str]
     sources: Sources
 
 
-def run_team(profile: Profile, topic: str, model: str, related: list[Memory], usage: Usage | None) -> Outcome:
+def run_team(
+    profile: Profile, topic: str, model: str, related: list[Memory], usage: Usage | None
+) -> TeamReport:
     context, client, spent = profile.context, ModelClient(profile.settings, model), usage or Usage()
     announce(profile, client.endpoint)
     saved = SavedSteps(profile.database, [folded(topic), context.lang, model], context.now())
@@ -94,8 +96,8 @@ class _Team:
         self._profile, self._context, self._topic = profile, profile.context, topic
         self._budget, self._saved, self._related = budget, saved, related
 
-    def run(self) -> Outcome:
-        graph = StateGraph(State)
+    def run(self) -> TeamReport:
+        graph = StateGraph(TeamState)
         graph.add_node("plan", self._plan)
         graph.add_node("research", self._research)
         graph.add_node("write", self._write)
@@ -110,10 +112,12 @@ class _Team:
         # With LANGSMITH_TRACING set for other work, LangGraph would upload the memories.
         with tracing_context(enabled=False):
             return self._outcome(
-                cast(State, graph.compile().invoke(State(drafts=0, draft="", objections="", faults="")))
+                cast(
+                    TeamState, graph.compile().invoke(TeamState(drafts=0, draft="", objections="", faults=""))
+                )
             )
 
-    def _plan(self, state: State) -> State:
+    def _plan(self, state: TeamState) -> TeamState:
         self._context.inform(Phrase("report.planning"))
         glimpse = as_material(
             "memories", "\n".join(shortened(line, 120) for line in [*self._related.values()][:10])
@@ -128,18 +132,20 @@ class _Team:
         )
         return {"questions": [*dict.fromkeys(filter(None, questions))][:MOST_QUESTIONS] or [self._topic]}
 
-    def _research(self, state: State) -> State:
+    def _research(self, state: TeamState) -> TeamState:
         [question] = state["questions"]
         self._context.inform(Phrase("report.researching", question=question))
         researcher = Researcher(self._profile, self._budget, self._brief("researcher"), question)
         found = self._step(
             "researcher",
             question,
-            lambda: Finding(question=question, notes=researcher.notes(), sources=researcher.sources),
+            lambda: ResearchFinding(question=question, notes=researcher.notes(), sources=researcher.sources),
         )
-        return {"findings": [found or Finding(question=question, notes="", sources=researcher.sources)]}
+        return {
+            "findings": [found or ResearchFinding(question=question, notes="", sources=researcher.sources)]
+        }
 
-    def _write(self, state: State) -> State:
+    def _write(self, state: TeamState) -> TeamState:
         if not (sources := self._sources(state)):
             return {"is_over": True}
         number = state["drafts"] + 1
@@ -160,7 +166,7 @@ class _Team:
             draft = ""
         return {"drafts": number, "draft": draft, "is_over": False} if draft else {"is_over": True}
 
-    def _review(self, state: State) -> State:
+    def _review(self, state: TeamState) -> TeamState:
         """Code checks that each citation exists, and only then a model that it says what is claimed."""
         sources, is_last = self._sources(state), state["drafts"] >= MOST_DRAFTS
         cited, invented = citations(state["draft"], sources)
@@ -176,14 +182,14 @@ class _Team:
         objections = "" if verdict is None or _APPROVAL.fullmatch(verdict) else verdict[:2000]
         return {"faults": "", "objections": objections, "is_over": is_last or not objections}
 
-    def _outcome(self, state: State) -> Outcome:
+    def _outcome(self, state: TeamState) -> TeamReport:
         context, sources = self._context, self._sources(state)
         invented = citations(state["draft"], sources)[1]
         text = without(state["draft"], invented)
         if not (cited := citations(text, sources)[0]):
             if state["draft"]:
                 context.warn(Phrase("report.unfounded"))
-            return Outcome("", [], sources)
+            return TeamReport("", [], sources)
         if state["faults"]:  # The draft was sent back before the reviewer saw it, and no other came.
             context.warn(Phrase("report.unchecked"))
         if invented:
@@ -193,9 +199,9 @@ class _Team:
             context.warn(Phrase("report.disputed"))
             parts.append(f"## {context.say('report.doubts')}\n\n{doubts}")
         parts.append(section(context.say("report.sources"), (sources[key] for key in cited)))
-        return Outcome("\n\n".join(parts), cited, sources)
+        return TeamReport("\n\n".join(parts), cited, sources)
 
-    def _sources(self, state: State) -> Sources:
+    def _sources(self, state: TeamState) -> Sources:
         """Those that the notes cite come first, then each search's best in turn."""
         groups = [self._related, *(finding["sources"] for finding in state["findings"])]
         every = {key: line for group in groups for key, line in group.items()}

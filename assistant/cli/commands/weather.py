@@ -9,7 +9,7 @@ from assistant.core.errors import InputError
 
 if TYPE_CHECKING:
     from assistant.cli.terminal import Terminal
-    from assistant.remote.weather import Report
+    from assistant.remote.weather import WeatherReport
 
 _COLUMNS = [f"weather.column_{name}" for name in ("day", "conditions", "temperature", "rain", "wind")]
 
@@ -54,7 +54,7 @@ def _home_city(session: Session) -> str:
     return city
 
 
-def _draw(terminal: "Terminal", report: "Report") -> None:
+def _draw(terminal: "Terminal", report: "WeatherReport") -> None:
     lang = terminal.lang
     terminal.print(report.heading(lang), "bold")
     for line in report.record(lang):

@@ -16,7 +16,7 @@ from assistant.core.text import printable
 from assistant.server import address
 
 if TYPE_CHECKING:
-    from assistant.cli.relay.link import Link
+    from assistant.cli.relay.link import ServerLink
 
 
 def relayed(arguments: list[str]) -> int | None:
@@ -77,21 +77,21 @@ class Client:
             _restore_the_cursor()
             raise
 
-    def link(self) -> "Link | None":
+    def link(self) -> "ServerLink | None":
         found = None if self.remote else address.published(self.home)
         if not self.remote and not (found and _is_ours(found)):
             return None
-        from assistant.cli.relay.link import Link
+        from assistant.cli.relay.link import ServerLink
         from assistant.core.zone import zone_name
 
         zone = {"zone": zone_name()}
         if found:
-            return Link(
+            return ServerLink(
                 "http://localhost", found.token, {**zone, "environment": dict(os.environ)}, found.socket
             )
         settings = self._settings
         named = {name: settings[name] for name in ("profile", "lang", "writes") if settings.get(name)}
-        return Link(
+        return ServerLink(
             self.remote or "", settings.get("token", ""), {**zone, **named, "locale": system_language()}
         )
 

@@ -33,7 +33,7 @@ class BrokenOffError(Exception):
     """Some of it may have been done."""
 
 
-class Link(NamedTuple):
+class ServerLink(NamedTuple):
     url: str
     token: str
     fields: dict[str, Any]

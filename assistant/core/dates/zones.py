@@ -13,7 +13,7 @@ from assistant.core.dates.rule import WEEKDAYS
 _WEEK = 7 * 24 * 3600
 
 
-class _Change(NamedTuple):
+class _OffsetChange(NamedTuple):
     at: datetime  # on the clock as it ran before
     before: timedelta
     after: timedelta
@@ -24,7 +24,7 @@ def definition(zone: ZoneInfo, first_year: int, last_year: int) -> Timezone:
     """The zone in those years. A rule that still holds in the last of them has no end."""
     opening = datetime(first_year, 1, 1, tzinfo=zone)
     offset = opening.utcoffset() or timedelta()
-    runs: list[list[_Change]] = []
+    runs: list[list[_OffsetChange]] = []
     for change in _changes(zone, first_year, last_year):
         run = next((run for run in runs if _continues(run, change)), None)
         if run is None:
@@ -33,7 +33,7 @@ def definition(zone: ZoneInfo, first_year: int, last_year: int) -> Timezone:
             run.append(change)
     component = Timezone()
     component.add("tzid", zone.key)
-    for run in [[_Change(opening.replace(tzinfo=None), offset, offset, opening.tzname() or "")], *runs]:
+    for run in [[_OffsetChange(opening.replace(tzinfo=None), offset, offset, opening.tzname() or "")], *runs]:
         first = run[0]
         part = TimezoneDaylight() if first.after > first.before else TimezoneStandard()
         part.add("dtstart", first.at)
@@ -48,7 +48,7 @@ def definition(zone: ZoneInfo, first_year: int, last_year: int) -> Timezone:
     return component
 
 
-def _changes(zone: ZoneInfo, first_year: int, last_year: int) -> Iterator[_Change]:
+def _changes(zone: ZoneInfo, first_year: int, last_year: int) -> Iterator[_OffsetChange]:
     def clock(second: int) -> datetime:
         return (datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=second)).astimezone(zone)
 
@@ -61,10 +61,10 @@ def _changes(zone: ZoneInfo, first_year: int, last_year: int) -> Iterator[_Chang
                 low, high = (middle, high) if clock(middle).utcoffset() == before else (low, middle)
             new = clock(high)
             at = new.astimezone(UTC).replace(tzinfo=None) + before
-            yield _Change(at, before, new.utcoffset() or timedelta(), new.tzname() or "")
+            yield _OffsetChange(at, before, new.utcoffset() or timedelta(), new.tzname() or "")
 
 
-def _continues(run: list[_Change], change: _Change) -> bool:
+def _continues(run: list[_OffsetChange], change: _OffsetChange) -> bool:
     """Whether it comes a year after the run's last, on the same weekday of the same seven days."""
     last, days = run[-1], [each.at.day for each in (*run, change)]
     pattern = (change.at.year - 1, change.at.month, change.at.weekday(), change.at.time(), change[1:])
@@ -72,7 +72,7 @@ def _continues(run: list[_Change], change: _Change) -> bool:
     return is_next and max(days) - min(days) < 7
 
 
-def _rule(run: list[_Change]) -> dict[str, Any]:
+def _rule(run: list[_OffsetChange]) -> dict[str, Any]:
     first, days = run[0].at, [change.at.day for change in run]
     rule, weekday = {"freq": "YEARLY", "bymonth": first.month}, WEEKDAYS[first.weekday()]
     if all(c.at.day + 7 > monthrange(c.at.year, c.at.month)[1] for c in run):

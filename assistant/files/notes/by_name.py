@@ -8,7 +8,7 @@ from assistant.core.memory import Kind, Memory
 from assistant.core.text import HAN, folded, shortened
 from assistant.files.notes.locations import is_template, location_of, name_of
 from assistant.store.memories import Store
-from assistant.store.sources.notes import Ledger
+from assistant.store.sources.notes import NoteRegister
 from assistant.understand.templates import word_list
 
 _MOST_LISTED = 10
@@ -48,7 +48,7 @@ def notes_named(store: Store, words: str, loosely: bool) -> dict[int, str]:
     kinds = {word for kind in word_list("notes.kind") for word in [_words(kind)]}
     core = next((asked[: -len(kind)] for kind in kinds if asked[-len(kind) :] == kind), asked)
     ranked: dict[int, dict[int, str]] = {}
-    for memory_id, location, titles in Ledger(store).titles() if asked else ():
+    for memory_id, location, titles in NoteRegister(store).titles() if asked else ():
         names = [_words(name) for name in (*titles, *([name_of(location)] if location else []))]
         is_path = bool(location) and (location == path or ("." in words and location.endswith(f"/{words}")))
         fits = [is_path, asked in names]
@@ -69,7 +69,7 @@ def _holds(name: tuple[str, ...], words: tuple[str, ...]) -> bool:
 
 
 def _whole(store: Store, memory_id: int) -> Note:
-    ledger = Ledger(store)
+    ledger = NoteRegister(store)
     if (location := ledger.location_of(memory_id)) is None:
         memory = store.get(memory_id)
         if memory.kind is not Kind.NOTE:

@@ -13,7 +13,7 @@ from assistant.files.notes.formats import checked_encoding
 from assistant.files.notes.locations import covers, is_address, location_of, reaches
 from assistant.files.notes.sync import Outcome, Sync
 from assistant.profile import Profile
-from assistant.store.sources.notes import File, Ledger, Source
+from assistant.store.sources.notes import NoteFile, NoteRegister, Source
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Holding:
 class Library:
     def __init__(self, profile: Profile) -> None:
         self._profile = profile
-        self._ledger = Ledger(profile.store)
+        self._ledger = NoteRegister(profile.store)
 
     def add(self, given: str, encoding: str | None = None) -> Outcome:
         """Follows a folder, file or web page from now on, and reads it."""
@@ -87,7 +87,7 @@ class Library:
             raise InputError("notes.own_data", path=location)
         return location
 
-    def _drop(self, location: str) -> list[File]:
+    def _drop(self, location: str) -> list[NoteFile]:
         others = [source.location for source in self._ledger.sources() if source.location != location]
         dropped = [
             file
@@ -121,5 +121,5 @@ class Library:
             lock.release()
 
 
-def _holding(source: Source, files: list[File]) -> Holding:
+def _holding(source: Source, files: list[NoteFile]) -> Holding:
     return Holding(source, sum(file.passages > 0 for file in files), sum(file.passages for file in files))

@@ -23,26 +23,26 @@ _CLAUSE_END = re.compile(r"[，；：、] ?$|[,;:]\s+$")
 
 
 @dataclass(frozen=True)
-class Passage:
+class NotePassage:
     text: str
     place: str
     """Its heading or `page=3`, as it follows `#` in a link. Empty above the first heading."""
 
 
-def passages_of(document: Document, name: str) -> list[Passage]:
+def passages_of(document: Document, name: str) -> list[NotePassage]:
     """Each passage opens with a line of its title and headings.
 
     A document with a title of its own carries its file's name in the first section alone, so that
     renaming the file leaves the other passages as they were.
     """
     title = document.title or name
-    found: list[Passage] = []
+    found: list[NotePassage] = []
     for section, label, body in _labelled(document, title):
         if not found and _squeezed(name) not in _squeezed(title):
             label = f"{_clipped(name, HEADINGS)} › {label}"
         place = f"page={section.page}" if section.page else "".join(section.headings[-1:])
         found += [
-            Passage(well_formed(f"{label}\n{piece}".strip()), well_formed(_clipped(place, 2 * HEADINGS)))
+            NotePassage(well_formed(f"{label}\n{piece}".strip()), well_formed(_clipped(place, 2 * HEADINGS)))
             for piece in _pieces(body, PASSAGE - estimated_tokens(label))
         ]
     return found

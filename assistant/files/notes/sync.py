@@ -16,7 +16,7 @@ from assistant.files.notes.document import Document
 from assistant.files.notes.formats import Format, format_of, read
 from assistant.files.notes.locations import Scan, covers, identity_of, is_address
 from assistant.profile import Profile
-from assistant.store.sources.notes import File, Ledger, Source
+from assistant.store.sources.notes import NoteFile, NoteRegister, Source
 from assistant.store.sources.skipped import SkippedError
 
 # Some file systems keep times this coarsely, so a newer file could change again under the same stamp.
@@ -46,7 +46,7 @@ class Sync:
     def __init__(self, profile: Profile, sources: list[Source]) -> None:
         self._profile = profile
         self._sources = list(sources)
-        self._ledger = Ledger(profile.store)
+        self._ledger = NoteRegister(profile.store)
         self._now = profile.context.now()
         self._outcome = Outcome()
         self._known = {
@@ -54,7 +54,7 @@ class Sync:
             for file in self._ledger.files()
             if any(covers(source.location, file.location) for source in sources)
         }
-        self._gone: list[File] = []
+        self._gone: list[NoteFile] = []
         self._departed: dict[bytes | None, list[str]] = defaultdict(list)
         """The files that are gone, by digest, until they turn up elsewhere."""
 
@@ -70,7 +70,7 @@ class Sync:
         if due:
             with self._profile.context.progress(Phrase("notes.reading"), len(due)) as advance:
                 for location in due:
-                    self._refresh(self._known.get(location, File(location)), found[location])
+                    self._refresh(self._known.get(location, NoteFile(location)), found[location])
                     advance(1)
         self._finish()
         return self._outcome
@@ -106,12 +106,12 @@ class Sync:
         with self._profile.database.transaction():
             # They may lose passages to other files before they are dropped, so none counts as read.
             for file in self._gone:
-                self._ledger.save_file(File(file.location))
+                self._ledger.save_file(NoteFile(file.location))
                 if file.passages:
                     self._departed[file.digest].append(file.location)
         return found
 
-    def _refresh(self, file: File, status: os.stat_result | None) -> None:
+    def _refresh(self, file: NoteFile, status: os.stat_result | None) -> None:
         is_settled = status and abs(time.time() - status.st_mtime) > CLOCK_TICK_SECONDS
         try:
             data, kind = _load(file.location, status)
@@ -139,7 +139,7 @@ class Sync:
         named = [source for source in self._sources if source.encoding and covers(source.location, location)]
         return max(named, key=lambda source: len(source.location)).encoding if named else None
 
-    def _store(self, file: File, document: Document, status: os.stat_result | None) -> None:
+    def _store(self, file: NoteFile, document: Document, status: os.stat_result | None) -> None:
         """Makes the document's passages the file's. One whose text is stored already keeps its vectors."""
         from assistant.files.notes.drafts import date_of, day_of, drafts_of
         from assistant.files.notes.tasks import tasks_of
@@ -186,7 +186,7 @@ class Sync:
         else:
             outcome.added.append(file.location)
 
-    def _mention_blank_pages(self, file: File, document: Document) -> None:
+    def _mention_blank_pages(self, file: NoteFile, document: Document) -> None:
         """A few are usual in any book, but more mean that part of it is a scan."""
         blank = sum(not section.text for section in document.sections if section.page)
         if blank * 4 > len(document.sections):
@@ -204,7 +204,7 @@ class Sync:
         seconds = min(status.st_mtime, self._now.timestamp()) if status else self._now.timestamp()
         return datetime.fromtimestamp(max(int(seconds), 0), self._now.tzinfo)
 
-    def _note_unchanged(self, file: File) -> None:
+    def _note_unchanged(self, file: NoteFile) -> None:
         if not file.problem:
             self._outcome.unchanged += 1
             return
@@ -212,7 +212,7 @@ class Sync:
         if file.passages:
             self._outcome.kept.add(file.location)
 
-    def _skip(self, file: File) -> None:
+    def _skip(self, file: NoteFile) -> None:
         self._ledger.save_file(file)
         self._note_unchanged(file)
 

@@ -80,7 +80,7 @@ def settle(profile: Profile, ticket: Ticket, exchanges: Sequence[Exchange], answ
 
 
 def _wrote(profile: Profile, outcome: dict[str, Any]) -> bool:
-    return bool(idempotency.written_since(profile.database, idempotency.Mark(**outcome["mark"])))
+    return bool(idempotency.written_since(profile.database, idempotency.TurnStart(**outcome["mark"])))
 
 
 def _known(profile: Profile, exchange: Exchange) -> PastTurn | None:

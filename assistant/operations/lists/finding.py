@@ -9,8 +9,8 @@ from itertools import groupby
 
 from assistant.core.memory import Kind, Memory
 from assistant.core.text import has_han
-from assistant.understand.reader.items import Name, addition_in, name_of, tagger
-from assistant.understand.reader.tagging import Word, units
+from assistant.understand.reader.items import ListName, addition_in, name_of, tagger
+from assistant.understand.reader.tagging import TaggedWord, units
 from assistant.understand.terms import terms_of
 
 _SLIGHT = frozenset({"a", "an", "the", "of", "some", "my", "our", "for", "to", "的"})
@@ -18,7 +18,7 @@ _GONE = "□"
 
 
 @dataclass
-class Edit:
+class ListEdit:
     add: list[str] = field(default_factory=list)
     done: list[str] = field(default_factory=list)
     remove: list[str] = field(default_factory=list)
@@ -26,14 +26,14 @@ class Edit:
 
 @dataclass
 class Wishes:
-    edits: dict[str, Edit] = field(default_factory=dict)
+    edits: dict[str, ListEdit] = field(default_factory=dict)
     says_more: bool = False
     """It also tells something that no list would keep."""
     unsure: list[str] = field(default_factory=list)
     """Items of which it means one."""
 
-    def on(self, name: str) -> Edit:
-        return self.edits.setdefault(name, Edit())
+    def on(self, name: str) -> ListEdit:
+        return self.edits.setdefault(name, ListEdit())
 
 
 @dataclass(frozen=True)
@@ -45,9 +45,9 @@ class Item:
 
 
 @dataclass(frozen=True)
-class Mention:
+class ItemMention:
     item: Item
-    words: list[Word]
+    words: list[TaggedWord]
     is_whole: bool
 
 
@@ -68,7 +68,7 @@ def same_list(words: str, names: Iterable[str]) -> str | None:
     return next(exact, None) or next(alike, None)
 
 
-def lists_meant(asked: Name, names: Iterable[str], to_add: bool = False) -> list[str]:
+def lists_meant(asked: ListName, names: Iterable[str], to_add: bool = False) -> list[str]:
     """The lists that fit, best first. "Party" fits "Ivo's party"; "Rome packing" never "Oslo packing"."""
 
     def fit(name: str) -> tuple[int, int, int] | None:
@@ -91,7 +91,7 @@ def _keys(text: str) -> tuple[str, ...]:
     return tuple(terms_of(word)[0] for word in [word for word in words if word not in _SLIGHT] or words)
 
 
-def mentions(text: str, items: list[Item]) -> tuple[list[Mention], list[Word]]:
+def mentions(text: str, items: list[Item]) -> tuple[list[ItemMention], list[TaggedWord]]:
     """The items that the text names, in whole or in part, and its other words.
 
     Words that fit several items equally give a mention of each.
@@ -101,12 +101,12 @@ def mentions(text: str, items: list[Item]) -> tuple[list[Mention], list[Word]]:
     for word, key in words.items():
         if key not in known and len(key) > 4 and tagger().words(word.text)[0].is_unlisted:
             words[word] = next(iter(get_close_matches(key, known, 1, 0.85)), key)
-    found: list[Mention] = []
+    found: list[ItemMention] = []
     free = dict(words)
     by_length = sorted(items, key=lambda item: (-len(_keys(item.text)), _keys(item.text)))
     for keys, alike in groupby(by_length, lambda item: _keys(item.text)):
         if place := _place_of(keys, free):
-            found += [Mention(item, place, is_whole=True) for item in alike]
+            found += [ItemMention(item, place, is_whole=True) for item in alike]
             free = {word: key for word, key in free.items() if word not in place}
     rest = tagger().words(_without(text, found))
     unmentioned = [item for item in items if all(item is not mention.item for mention in found)]
@@ -114,11 +114,11 @@ def mentions(text: str, items: list[Item]) -> tuple[list[Mention], list[Word]]:
         run = list(group)
         said = [key for word, key in free.items() if run[0].start <= word.start < run[-1].end]
         if is_content and said:
-            found += [Mention(item, run, is_whole=False) for item in unmentioned if _is_part(said, item)]
+            found += [ItemMention(item, run, is_whole=False) for item in unmentioned if _is_part(said, item)]
     return sorted(found, key=lambda mention: mention.words[-1].start), tagger().words(_without(text, found))
 
 
-def _place_of(keys: tuple[str, ...], free: dict[Word, str]) -> list[Word]:
+def _place_of(keys: tuple[str, ...], free: dict[TaggedWord, str]) -> list[TaggedWord]:
     """Where all the keys are: in a row or, as in 书皮包好了 for 包书皮, with the first one elsewhere."""
     words, said = list(free), tuple(free.values())
     if not keys or not set(keys) <= set(said):
@@ -144,7 +144,7 @@ def _is_part(said: list[str], item: Item) -> bool:
     return part in whole if len(part) > 1 else whole.endswith(part)
 
 
-def _without(text: str, found: list[Mention]) -> str:
+def _without(text: str, found: list[ItemMention]) -> str:
     characters = list(text)
     for word in (word for mention in found for word in mention.words):
         characters[word.start : word.end] = _GONE * (word.end - word.start)

@@ -27,7 +27,7 @@ from assistant.operations.money.figures import (
 from assistant.operations.money.subjects import Subject, Term, asking_tagger, category_of, subjects_in
 from assistant.profile import Profile
 from assistant.store.structure import amounts
-from assistant.store.structure.amounts import Entry
+from assistant.store.structure.amounts import AmountEntry
 from assistant.understand.dates import parse_period
 from assistant.understand.reader.quantities import dimension_of, quantities, tagger, unit_named, words_table
 from assistant.understand.reader.tagging import classes_of
@@ -52,7 +52,7 @@ def period_of(profile: Profile, since: str | None, until: str | None) -> Period 
 
 def total(profile: Profile, query: Query) -> Totals:
     """With nothing in the query, all spending."""
-    return _Ledger(profile, query).total()
+    return _Totaller(profile, query).total()
 
 
 def as_json(profile: Profile, totals: Totals) -> dict[str, Any]:
@@ -67,7 +67,7 @@ def as_json(profile: Profile, totals: Totals) -> dict[str, Any]:
     }
 
 
-def memories_of(profile: Profile, entries: list[Entry]) -> list[Memory]:
+def memories_of(profile: Profile, entries: list[AmountEntry]) -> list[Memory]:
     return profile.store.many(dict.fromkeys(entry.memory_id for entry in entries))
 
 
@@ -83,7 +83,7 @@ def currency(profile: Profile) -> str | None:
     return amounts.usual_currency(profile.database) or next(local, None)
 
 
-class _Ledger:
+class _Totaller:
     def __init__(self, profile: Profile, query: Query) -> None:
         self.profile, self.store, self.query = profile, profile.store, query
         self.parties = loans.Parties(profile.store)
@@ -136,7 +136,7 @@ class _Ledger:
     def _currency(self) -> str | None:
         return currency(self.profile)
 
-    def _entries(self, flow: Flow) -> list[Entry]:
+    def _entries(self, flow: Flow) -> list[AmountEntry]:
         query = self.query
         period = None if query.find == "change" else query.period
         # Only a category is sure to be in an entry's own words. Any other term may name a trip's days.
@@ -154,7 +154,7 @@ class _Ledger:
             )
             self.unread = [memory for memory in others if mentions.might_count(memory, flow)]
             return sorted(stored, key=lambda entry: (entry.day, entry.memory_id))
-        chosen: dict[int, Entry] = {}
+        chosen: dict[int, AmountEntry] = {}
         for subject in self.subjects:
             if flow in MONEY:
                 subject.occasions = self._occasions(subject, stored)
@@ -169,7 +169,7 @@ class _Ledger:
             ]
         return sorted(chosen.values(), key=lambda entry: (entry.day, entry.memory_id))
 
-    def _occasions(self, subject: Subject, stored: list[Entry]) -> dict[Term, Period]:
+    def _occasions(self, subject: Subject, stored: list[AmountEntry]) -> dict[Term, Period]:
         found = {}
         for term in (term for term in subject.terms if not term.is_listed):
             festival = None
@@ -183,10 +183,10 @@ class _Ledger:
         return found
 
     @staticmethod
-    def _within(entries: list[Entry], period: Period | None) -> list[Entry]:
+    def _within(entries: list[AmountEntry], period: Period | None) -> list[AmountEntry]:
         return [e for e in entries if not period or str(period.first) <= e.day <= str(period.last)]
 
-    def _result(self, flow: Flow, entries: list[Entry]) -> Totals:
+    def _result(self, flow: Flow, entries: list[AmountEntry]) -> Totals:
         query = self.query
         find: Find = query.find or ("latest" if flow == "measured" else "sum")
         if flow == "measured":
@@ -214,7 +214,7 @@ class _Ledger:
             " ".join(self.unmatched),
         )
 
-    def _groups(self, find: Find, entries: list[Entry]) -> dict[str, list[Figure]]:
+    def _groups(self, find: Find, entries: list[AmountEntry]) -> dict[str, list[Figure]]:
         if self.query.by == "month":
             groups = grouped(entries, lambda entry: entry.day[:7])
         elif self.query.by == "topic":
@@ -231,7 +231,7 @@ class _Ledger:
             else dict(sorted(figures.items(), key=lambda g: -g[1][0].value))
         )
 
-    def _whose(self, entries: list[Entry]) -> list[Entry]:
+    def _whose(self, entries: list[AmountEntry]) -> list[AmountEntry]:
         """The measurements of the person asked about, or else the user's own."""
         parties = {entry.party for entry in entries if entry.party}
         if self.query.person:
@@ -241,7 +241,7 @@ class _Ledger:
         own = [entry for entry in entries if not entry.party]
         return entries if is_named and not self.unmatched else own
 
-    def _with_units(self, entries: list[Entry], flow: Flow) -> list[Entry]:
+    def _with_units(self, entries: list[AmountEntry], flow: Flow) -> list[AmountEntry]:
         if all(entry.unit for entry in entries):
             return entries
         if flow in ("measured", "counted"):
@@ -257,7 +257,7 @@ class _Ledger:
             unit = self._currency or ("CNY" if all(has_han(e.text) for e in entries if not e.unit) else None)
         return [entry if entry.unit else entry._replace(unit=unit) for entry in entries]
 
-    def _of_the_unit(self, entries: list[Entry], find: Find) -> list[Entry]:
+    def _of_the_unit(self, entries: list[AmountEntry], find: Find) -> list[AmountEntry]:
         wanted = self.query.unit
         if find == "fastest":
             wanted = "time"
@@ -279,7 +279,7 @@ class _Ledger:
 
     def _count(self) -> Totals:
         query = self.query
-        found: dict[Entry, None] = {}
+        found: dict[AmountEntry, None] = {}
         today, counts_things = self.profile.context.now().date(), query.unit not in ("times", "days")
         for subject in self.subjects:
             named = mentions.mentioning(self.store, subject, query.period)

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from assistant.core.dates import Period
 from assistant.core.memory import Memory
 from assistant.core.structure import Flow, json_number
-from assistant.store.structure.amounts import Entry
+from assistant.store.structure.amounts import AmountEntry
 from assistant.understand.reader.quantities import words_table
 
 Find = Literal["sum", "balance", "count", "average", "latest", "change", "highest", "lowest", "fastest"]
@@ -47,7 +47,7 @@ class Totals:
     query: Query
     """With `find` and `flow` settled, and only those words of the topic that were found."""
     figures: list[Figure] = field(default_factory=list)
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[AmountEntry] = field(default_factory=list)
     groups: dict[str, list[Figure]] = field(default_factory=dict)
     """By month, topic or, for balances, person."""
     unread: list[Memory] = field(default_factory=list)
@@ -56,7 +56,7 @@ class Totals:
     """Words of the topic that no entry has."""
 
 
-def in_common_units(entries: list[Entry]) -> list[Entry]:
+def in_common_units(entries: list[AmountEntry]) -> list[AmountEntry]:
     """Minutes beside hours, or metres beside kilometres, take the smaller unit. Only exact scales convert."""
     used = {entry.unit for entry in entries}
     for scale in words_table()["scales"].values():
@@ -69,14 +69,16 @@ def in_common_units(entries: list[Entry]) -> list[Entry]:
     return entries
 
 
-def grouped(entries: Iterable[Entry], key: Callable[[Entry], str]) -> dict[str, list[Entry]]:
+def grouped(
+    entries: Iterable[AmountEntry], key: Callable[[AmountEntry], str]
+) -> dict[str, list[AmountEntry]]:
     groups = defaultdict(list)
     for entry in entries:
         groups[key(entry)].append(entry)
     return groups
 
 
-def worked_out(find: Find, entries: list[Entry]) -> tuple[list[Figure], list[Entry]]:
+def worked_out(find: Find, entries: list[AmountEntry]) -> tuple[list[Figure], list[AmountEntry]]:
     """A figure for each unit, the most used first, and the entries that they rest on."""
     figures, used = [], []
     for alike in sorted(grouped(entries, lambda entry: entry.unit or "").values(), key=len, reverse=True):

@@ -10,7 +10,7 @@ from assistant.operations.money.figures import Figure, grouped
 from assistant.operations.people.identities import Circle, Person
 from assistant.operations.people.records import named_in, routes_to
 from assistant.store.memories import Store
-from assistant.store.structure.amounts import Entry
+from assistant.store.structure.amounts import AmountEntry
 from assistant.understand.notation import plain
 from assistant.understand.reader.mentions import mentions
 
@@ -72,7 +72,7 @@ def _holds(whole: str, part: str) -> bool:
     return part in whole if has_han(part) else f" {part} " in f" {whole} "
 
 
-def balances(entries: list[Entry]) -> tuple[list[Figure], list[Entry]]:
+def balances(entries: list[AmountEntry]) -> tuple[list[Figure], list[AmountEntry]]:
     """With one person: above zero if they owe the user. Also the entries that changed it.
 
     A repayment of a loan that was never told is no debt, and a plain payment only pays off one.
@@ -101,7 +101,7 @@ def balances(entries: list[Entry]) -> tuple[list[Figure], list[Entry]]:
     return figures, [entry for entry in entries if entry in used]
 
 
-def by_person(entries: list[Entry], parties: Parties) -> dict[str, list[Entry]]:
+def by_person(entries: list[AmountEntry], parties: Parties) -> dict[str, list[AmountEntry]]:
     """Everybody with a loan. Among thousands of payees, only those are looked up who may be one of them."""
     lenders = {entry.party or "" for entry in entries if entry.flow in LOANS}
     spellings = {plain(each) for name in lenders for each in (name, *parties.names(name))}

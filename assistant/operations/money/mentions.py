@@ -12,10 +12,10 @@ from assistant.operations.money.subjects import Subject, Term, asking_tagger
 from assistant.store import keywords
 from assistant.store.memories import Store
 from assistant.store.structure import indexing
-from assistant.store.structure.amounts import Entry
+from assistant.store.structure.amounts import AmountEntry
 from assistant.understand.encoder import labels_of
 from assistant.understand.reader.quantities import Quantity, quantities, tagger
-from assistant.understand.reader.tagging import Word, classes_of
+from assistant.understand.reader.tagging import TaggedWord, classes_of
 
 MOST_MENTIONS = 10_000
 LONGEST_MENTION = 300
@@ -69,10 +69,12 @@ def might_count(memory: Memory, flow: Flow) -> bool:
     return any(part.tagged(flow) for part in labels_of(memory.text) or ())
 
 
-def occasions(memories: list[Memory], subject: Subject, today: date, counts_things: bool) -> list[Entry]:
+def occasions(
+    memories: list[Memory], subject: Subject, today: date, counts_things: bool
+) -> list[AmountEntry]:
     """An entry for each time that it happened, worth more than 1 for "swam twice" or "sold 3 cakes"."""
-    found: list[Entry] = []
-    planned: list[Entry] = []
+    found: list[AmountEntry] = []
+    planned: list[AmountEntry] = []
     for memory in memories:
         clauses = [c for c in _CLAUSE.split(memory.text) if any(term.is_in(c) for term in subject.terms)]
         words = tagger().words(clauses[0] if clauses else memory.text)
@@ -80,9 +82,9 @@ def occasions(memories: list[Memory], subject: Subject, today: date, counts_thin
             continue
         value = _how_many(words, subject, counts_things)
         if _is_planned(memory) and memory.when and not memory.repeats:
-            planned.append(Entry(memory.id, memory.text, memory.when[:10], value))
+            planned.append(AmountEntry(memory.id, memory.text, memory.when[:10], value))
         else:
-            found += [Entry(memory.id, memory.text, day, value) for day in days_of(memory)]
+            found += [AmountEntry(memory.id, memory.text, day, value) for day in days_of(memory)]
     reported = {entry.day for entry in found}
     found += [entry for entry in planned if entry.day < str(today) and entry.day not in reported]
     return sorted(found, key=lambda entry: entry.day)
@@ -94,11 +96,11 @@ def _is_planned(memory: Memory) -> bool:
     )
 
 
-def _is_past(word: Word) -> bool:
+def _is_past(word: TaggedWord) -> bool:
     return word.is_a("did", "past_day") or word.text.endswith(("ed", "了"))
 
 
-def _happened(memory: Memory, words: list[Word], subject: Subject) -> bool:
+def _happened(memory: Memory, words: list[TaggedWord], subject: Subject) -> bool:
     classes = classes_of(words)
     if (
         not words
@@ -117,7 +119,7 @@ def _happened(memory: Memory, words: list[Word], subject: Subject) -> bool:
     return not (subject.has("activity") and is_for_it)
 
 
-def _how_many(words: list[Word], subject: Subject, counts_things: bool) -> Decimal:
+def _how_many(words: list[TaggedWord], subject: Subject, counts_things: bool) -> Decimal:
     for found in quantities(words):
         if found.value % 1 or found.written in ("clock", "k"):
             continue
@@ -137,7 +139,7 @@ def _how_many(words: list[Word], subject: Subject, counts_things: bool) -> Decim
     return Decimal(1)
 
 
-def _counted_word(words: list[Word], found: Quantity) -> bool:
+def _counted_word(words: list[TaggedWord], found: Quantity) -> bool:
     after = words[found.last + 1 : found.last + 2]
     return bool(after) and (
         after[0].text in _PIECES or (after[0].is_unlisted and after[0].text.endswith("s"))

@@ -8,10 +8,10 @@ from itertools import groupby, pairwise
 
 from assistant.core.dates import Period
 from assistant.core.text import has_han
-from assistant.store.structure.amounts import Entry
+from assistant.store.structure.amounts import AmountEntry
 from assistant.understand.notation import plain
 from assistant.understand.reader.quantities import classes, named, tagger, words_table
-from assistant.understand.reader.tagging import Tagger, Word, classes_of
+from assistant.understand.reader.tagging import TaggedWord, Tagger, classes_of
 from assistant.understand.terms import terms
 
 _TABLES = {"spending": "spending", "income": "income", "activity": "activities", "measure": "measures"}
@@ -45,7 +45,7 @@ def _headed() -> dict[str, frozenset[str]]:
 
 
 @lru_cache(maxsize=4096)
-def _tagged(text: str) -> list[Word]:
+def _tagged(text: str) -> list[TaggedWord]:
     return tagger().words(text)
 
 
@@ -88,7 +88,7 @@ class Term:
             return bool(self._literal.search(text))
         return any(each in text if has_han(each) else _stems(each) <= _stems(text) for each in self.spellings)
 
-    def fits(self, entry: Entry, others: Sequence[str]) -> bool:
+    def fits(self, entry: AmountEntry, others: Sequence[str]) -> bool:
         """By its topic or party, or else by its sentence, less the topics of the sentence's other amounts."""
         if any(self.is_in(each) for each in (entry.topic, entry.party) if each):
             return True
@@ -114,7 +114,7 @@ class Subject:
     def has(self, table: str | tuple[str, ...]) -> bool:
         return any(name.startswith(table) for term in self.terms for name in term.classes)
 
-    def among(self, entries: list[Entry]) -> tuple[list[Entry], list[Term]]:
+    def among(self, entries: list[AmountEntry]) -> tuple[list[AmountEntry], list[Term]]:
         """The entries that fit, and the terms that had to be left out."""
         topics: dict[int, set[str]] = {}
         for entry in entries:
@@ -132,7 +132,7 @@ class Subject:
             return [], []
         return fitting, [term for term in missing if term.weight > 1]
 
-    def _cover(self, entry: Entry, others: Sequence[str]) -> frozenset[Term]:
+    def _cover(self, entry: AmountEntry, others: Sequence[str]) -> frozenset[Term]:
         def is_during(term: Term) -> bool:
             days = self.occasions.get(term) if self.occasions else None
             return days is not None and str(days.first) <= entry.day <= str(days.last)
@@ -157,7 +157,7 @@ def category_of(topic: str | None) -> str | None:
     return None
 
 
-def names_a_subject(word: Word) -> bool:
+def names_a_subject(word: TaggedWord) -> bool:
     return word.is_unlisted or word.is_a(*_TABLES, "word", "selling", "festival")
 
 
@@ -171,7 +171,7 @@ def subjects_in(topic: str) -> list[Subject]:
     return found
 
 
-def _terms(words: list[Word]) -> Iterator[Term]:
+def _terms(words: list[TaggedWord]) -> Iterator[Term]:
     for is_a_run, group in groupby(words, lambda word: word.is_unlisted and has_han(word.text)):
         if is_a_run:
             run = list(group)

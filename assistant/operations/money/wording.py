@@ -9,7 +9,7 @@ from assistant.core.structure import BALANCE, IN_FULL, REPAYMENT, Amount
 from assistant.core.text import shortened
 from assistant.operations.money.figures import Figure, Totals
 from assistant.render.quotes import Wording
-from assistant.store.structure.amounts import Entry
+from assistant.store.structure.amounts import AmountEntry
 from assistant.understand.reader.quantities import words_table
 
 _TODAY = re.compile(r"(?i) ?\b(?:today|tonight|yesterday)\b(?!'s)|今天|昨天")
@@ -97,7 +97,7 @@ def _balances(totals: Totals, wording: Wording) -> list[str]:
     return lines or [wording.say(f"totals.nobody_{query.flow or 'either'}")]
 
 
-def _gross(entries: list[Entry], wording: Wording) -> list[str]:
+def _gross(entries: list[AmountEntry], wording: Wording) -> list[str]:
     sums: dict[tuple[str, str | None], Decimal] = {}
     for entry in entries:
         is_repaid = entry.topic == REPAYMENT or entry.flow in ("spent", "earned")
@@ -111,7 +111,7 @@ def _gross(entries: list[Entry], wording: Wording) -> list[str]:
     ]
 
 
-def share(entry: Entry, lang: str) -> str:
+def share(entry: AmountEntry, lang: str) -> str:
     """What the entry adds. Nothing, for one occasion or a repayment in full."""
     is_plain = entry.topic == IN_FULL or (entry.flow == "counted" and entry.value == 1 and not entry.unit)
     return "" if is_plain else written(entry.value, entry.unit, lang)

@@ -13,7 +13,7 @@ from assistant.core.structure import USER
 from assistant.core.text import has_han
 from assistant.store.memories import Store
 from assistant.store.structure import claims
-from assistant.store.structure.claims import Told
+from assistant.store.structure.claims import DatedClaim
 from assistant.understand import templates
 from assistant.understand.reader.names import sex_of, short_forms
 from assistant.understand.reader.relations import ALIAS, FORMER, Reference, Relation, relation
@@ -31,7 +31,7 @@ class Tie:
     owner: Person
     relation: Relation
     other: Person
-    told: Told | None = None
+    told: DatedClaim | None = None
 
     @property
     def since(self) -> Moment:

@@ -2,10 +2,10 @@
 
 from assistant.core.cards import UsualWeather, WeatherCard, WeatherDay, WeatherPlace
 from assistant.core.catalogue import Language
-from assistant.remote.weather import Report
+from assistant.remote.weather import WeatherReport
 
 
-def weather_card(report: Report, lang: Language) -> WeatherCard:
+def weather_card(report: WeatherReport, lang: Language) -> WeatherCard:
     values = report.as_json(lang)
     values |= {name: [WeatherDay(**day) for day in values[name]] for name in ("days", "recorded")}
     values["place"] = WeatherPlace(**values["place"])

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from assistant.core.config import save_settings
 from assistant.core.context import Context
 from assistant.core.memory import Memory
-from assistant.remote.weather import Report, Weather
+from assistant.remote.weather import Weather, WeatherReport
 from assistant.remote.weather.geocoding import Place
 from assistant.understand.dates import parse_period
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from assistant.profile import Profile
 
 
-def forecast(context: Context, place: str, when: str | None = None, days: int | None = None) -> Report:
+def forecast(context: Context, place: str, when: str | None = None, days: int | None = None) -> WeatherReport:
     """For the days that the words name, or `days` from their first. By default, today."""
     period = None if when is None else parse_period(when, context.now())
     length = (period.last - period.first).days + 1 if period else 1
@@ -26,7 +26,7 @@ def keep_home_city(context: Context, city: str) -> Place:
     return found
 
 
-def for_next_trip(profile: "Profile") -> tuple[Memory, Report] | None:
+def for_next_trip(profile: "Profile") -> tuple[Memory, WeatherReport] | None:
     """The first days of a trip that starts within a week."""
     from assistant.operations.agenda.due import days_from
     from assistant.operations.recall.trips import trips_in

@@ -7,7 +7,7 @@ from assistant.core.steps import Pending, Result
 from assistant.operations.tool import Arguments, Caller, Reach, tool
 from assistant.operations.weather import forecasts
 from assistant.operations.weather.card import weather_card
-from assistant.remote.weather import Report
+from assistant.remote.weather import WeatherReport
 
 
 class GetWeather(Arguments):
@@ -17,7 +17,7 @@ class GetWeather(Arguments):
 
 
 @tool(is_remote=True)
-def get_weather(caller: Caller, given: GetWeather) -> Result[Report]:
+def get_weather(caller: Caller, given: GetWeather) -> Result[WeatherReport]:
     context = caller.profile.context
     place = given.city or context.settings.city
     if not place:

@@ -8,7 +8,7 @@ from langchain_core.messages import BaseMessage
 from langchain_openai import ChatOpenAI
 
 from assistant.core.config import Settings
-from assistant.remote.llm.pieces import REASONING_FIELDS, Piece, from_event, from_message
+from assistant.remote.llm.pieces import REASONING_FIELDS, ReplyPiece, from_event, from_message
 from assistant.remote.llm.providers import Endpoint
 from assistant.remote.llm.reply import CALL_EXTRAS
 from assistant.remote.llm.requests import connecting, connection_options
@@ -35,7 +35,7 @@ class CompatibleChat(ChatOpenAI):
             return False
         return True
 
-    def pieces(self, messages: list[BaseMessage], tools: list[dict[str, Any]]) -> Iterator[Piece]:
+    def pieces(self, messages: list[BaseMessage], tools: list[dict[str, Any]]) -> Iterator[ReplyPiece]:
         """Reads the events itself: `stream` drops reasoning, signatures and calls that have no index."""
         options: dict[str, Any] = {"tools": tools} if tools else {}
         if self.stream_usage:
@@ -54,7 +54,9 @@ class CompatibleChat(ChatOpenAI):
                 yield from_event(event.to_dict(warnings=False))
 
 
-def pieces(model: BaseChatModel, messages: list[BaseMessage], tools: list[dict[str, Any]]) -> Iterator[Piece]:
+def pieces(
+    model: BaseChatModel, messages: list[BaseMessage], tools: list[dict[str, Any]]
+) -> Iterator[ReplyPiece]:
     if isinstance(model, CompatibleChat):
         return model.pieces(messages, tools)
     return map(from_message, (model.bind_tools(tools) if tools else model).stream(messages))

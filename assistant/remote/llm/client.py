@@ -18,13 +18,13 @@ from assistant.core.config import Settings
 from assistant.core.errors import AssistantError, CancelledError, UnavailableError
 from assistant.core.text import printable, shortened
 from assistant.remote.llm.chat_model import CompatibleChat, chat_model, pieces
-from assistant.remote.llm.pieces import Piece
+from assistant.remote.llm.pieces import ReplyPiece
 from assistant.remote.llm.providers import endpoint
 from assistant.remote.llm.reasoning_tags import Listener, reasoning_tags
-from assistant.remote.llm.reply import Call, Completion, Draft
+from assistant.remote.llm.reply import Completion, ModelCall, PartialReply
 from assistant.remote.llm.requests import RefusedError, TransientError, requesting, retrying
 
-__all__ = ["Call", "Completion", "ModelClient", "estimated_tokens"]
+__all__ = ["Completion", "ModelCall", "ModelClient", "estimated_tokens"]
 
 POLL_SECONDS = 0.05
 
@@ -58,7 +58,9 @@ class ModelClient:
 
         def attempt() -> Completion:
             while True:
-                draft = Draft(on_text, on_reasoning, lambda: notify(Phrase("models.was_reasoning")), quoted)
+                draft = PartialReply(
+                    on_text, on_reasoning, lambda: notify(Phrase("models.was_reasoning")), quoted
+                )
                 try:
                     with closing(self._pieces(messages, tools, deadline or math.inf, cancelled)) as arriving:
                         for piece in arriving:
@@ -71,7 +73,7 @@ class ModelClient:
         reply = retrying(attempt, self._settings.retries, deadline, on_retry, cancelled)
         return replace(reply, warnings=[*reply.warnings, *self._overflow(messages, tools, reply)])
 
-    def _finished(self, draft: Draft, messages: list[BaseMessage], deadline: float) -> Completion:
+    def _finished(self, draft: PartialReply, messages: list[BaseMessage], deadline: float) -> Completion:
         earlier = (call for sent in messages if isinstance(sent, AIMessage) for call in sent.tool_calls)
         reply, host = draft.finish({call["id"] or "" for call in earlier}), self.endpoint.host
         is_plain_answer = reply.text and not reply.calls
@@ -105,13 +107,13 @@ class ModelClient:
         tools: list[dict[str, Any]],
         deadline: float,
         cancelled: threading.Event,
-    ) -> Generator[Piece, None, None]:
+    ) -> Generator[ReplyPiece, None, None]:
         """The reply's pieces until the deadline.
 
         A busy server sends keep-alive comments for minutes, and each resets the socket's timeout.
         So a thread reads the stream, and this one keeps the time.
         """
-        arrivals: queue.SimpleQueue[Piece | AssistantError | None] = queue.SimpleQueue()
+        arrivals: queue.SimpleQueue[ReplyPiece | AssistantError | None] = queue.SimpleQueue()
         abandoned = threading.Event()
 
         def read() -> None:

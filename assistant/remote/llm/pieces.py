@@ -24,7 +24,7 @@ class CallPiece(BaseModel):
 
 
 @dataclass(frozen=True)
-class Piece:
+class ReplyPiece:
     text: str = ""
     reasoning: str = ""
     reasoning_field: str | None = None
@@ -63,26 +63,26 @@ class _Choice(BaseModel):
     finish_reason: str | None = None
 
 
-class _Usage(BaseModel):
+class _ReportedUsage(BaseModel):
     prompt_tokens: int | None = Field(default=None, ge=0, lt=2**40)
     completion_tokens: int | None = Field(default=None, ge=0, lt=2**40)
 
 
 class _Event(BaseModel):
     choices: list[_Choice] | None = None
-    usage: _Usage | None = None
+    usage: _ReportedUsage | None = None
 
 
-def from_event(data: object) -> Piece:
+def from_event(data: object) -> ReplyPiece:
     """From an event of OpenAI's protocol. Raises ValueError for one of another shape."""
     event = _Event.model_validate(data)
-    choice, usage = (event.choices or [_Choice()])[0], event.usage or _Usage()
+    choice, usage = (event.choices or [_Choice()])[0], event.usage or _ReportedUsage()
     delta = choice.delta or _Delta()
     blocks = delta.content if isinstance(delta.content, list) else []
     # Some servers send the same words in both fields.
     name = next((name for name in REASONING_FIELDS if getattr(delta, name)), None)
     text = delta.content if isinstance(delta.content, str) else "".join(block.text for block in blocks)
-    return Piece(
+    return ReplyPiece(
         text=text or delta.refusal or "",
         reasoning=getattr(delta, name) if name else "".join(block.thought for block in blocks),
         reasoning_field=name,
@@ -93,7 +93,7 @@ def from_event(data: object) -> Piece:
     )
 
 
-def from_message(message: AIMessage) -> Piece:
+def from_message(message: AIMessage) -> ReplyPiece:
     """From a provider's own LangChain package. One that cannot stream yields its whole message."""
     if not isinstance(chunk := message, AIMessageChunk):
         fields = message.model_dump(exclude={"type"})
@@ -106,7 +106,7 @@ def from_message(message: AIMessage) -> Piece:
         values = map(chunk.additional_kwargs.get, REASONING_FIELDS)
         reasoning = next((value for value in values if isinstance(value, str)), "")
     usage = chunk.usage_metadata
-    return Piece(
+    return ReplyPiece(
         text=chunk.text,
         reasoning=reasoning,
         calls=[

@@ -13,7 +13,7 @@ def reasoning_tags() -> dict[str, str]:
     return dict(table("data/model_replies.toml")["reasoning_tags"])
 
 
-class Channel:
+class TextCollector:
     """Collects the answer or the reasoning, and passes it on from its first visible character."""
 
     def __init__(self, listener: Listener | None) -> None:
@@ -37,10 +37,12 @@ class TagReader:
     reasoning, and `on_void` is called. `quoted` says that a lone closing tag may just be a quotation.
     """
 
-    def __init__(self, text: Channel, reasoning: Channel, on_void: Callable[[], None], quoted: bool) -> None:
+    def __init__(
+        self, text: TextCollector, reasoning: TextCollector, on_void: Callable[[], None], quoted: bool
+    ) -> None:
         self._text, self._reasoning, self._on_void, self._quoted = text, reasoning, on_void, quoted
         self._tags = reasoning_tags()
-        self._channel: Channel | None = None
+        self._channel: TextCollector | None = None
         self._awaited: list[str] = []
         self._held = ""
 

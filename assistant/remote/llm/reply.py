@@ -13,8 +13,8 @@ from langchain_core.messages.ai import add_ai_message_chunks
 from assistant.core.catalogue import Phrase
 from assistant.core.resources import table
 from assistant.core.text import well_formed
-from assistant.remote.llm.pieces import CallPiece, Function, Piece
-from assistant.remote.llm.reasoning_tags import Channel, Listener, TagReader
+from assistant.remote.llm.pieces import CallPiece, Function, ReplyPiece
+from assistant.remote.llm.reasoning_tags import Listener, TagReader, TextCollector
 
 CALL_EXTRAS = "call_extras"
 """The key in a message's `additional_kwargs` for each call's `extra_content`, by id."""
@@ -22,7 +22,7 @@ _STREAMED_DETAILS = {"reasoning.text": "text", "reasoning.summary": "summary"}
 
 
 @dataclass(frozen=True)
-class Call:
+class ModelCall:
     """A tool call. `arguments` is None unless `raw`, as the model sent it, is a whole JSON object."""
 
     id: str
@@ -38,7 +38,7 @@ class Completion:
     message: AIMessage
     text: str
     reasoning: str
-    calls: list[Call]
+    calls: list[ModelCall]
     input_tokens: int
     output_tokens: int
     cut_off: bool
@@ -83,7 +83,7 @@ class _PartialCall:
         return strict_arguments("".join(self.pieces)) is not None
 
 
-class Draft:
+class PartialReply:
     """A reply while it arrives. `on_void` and `quoted` are `TagReader`'s."""
 
     def __init__(
@@ -93,9 +93,9 @@ class Draft:
         on_void: Callable[[], None] = lambda: None,
         quoted: bool = False,
     ) -> None:
-        self._text, self._reasoning = Channel(on_text), Channel(on_reasoning)
+        self._text, self._reasoning = TextCollector(on_text), TextCollector(on_reasoning)
         self._content = TagReader(self._text, self._reasoning, on_void, quoted)
-        self._pieces: list[Piece] = []
+        self._pieces: list[ReplyPiece] = []
         self._calls: list[_PartialCall] = []
         self._latest: dict[int | None, _PartialCall] = {}
         self.finish_reason: str | None = None
@@ -104,7 +104,7 @@ class Draft:
         """Whether the finish reason is of this kind in `data/model_replies.toml`."""
         return (self.finish_reason or "").lower() in table("data/model_replies.toml")["finish"][kind]
 
-    def add(self, piece: Piece) -> None:
+    def add(self, piece: ReplyPiece) -> None:
         self._pieces.append(piece)
         self._reasoning.add(piece.reasoning)
         self._content.add(piece.text)
@@ -130,7 +130,7 @@ class Draft:
         """`used_ids` are those of the calls already in the conversation."""
         self._content.flush()
         is_whole, taken = self.ended("whole"), set(used_ids)
-        calls: list[Call] = []
+        calls: list[ModelCall] = []
         for partial in self._calls:
             call_id, raw = well_formed(partial.id or ""), "".join(partial.pieces)
             if not call_id or call_id in taken:
@@ -138,7 +138,9 @@ class Draft:
             taken.add(call_id)
             # In a reply that was stopped, no arguments may mean that they had yet to come.
             arguments = strict_arguments(raw) if is_whole or raw.strip() else None
-            calls.append(Call(call_id, well_formed(partial.name) or "unnamed", arguments, well_formed(raw)))
+            calls.append(
+                ModelCall(call_id, well_formed(partial.name) or "unnamed", arguments, well_formed(raw))
+            )
         natives = [piece.native for piece in self._pieces if piece.native]
         blocks, extras = _native_parts(natives) if natives else ([], self._extras(calls))
         # LangChain's packages report increments. Servers report usage once, or as running totals.
@@ -159,7 +161,7 @@ class Draft:
             cut_off=not is_whole,
         )
 
-    def _extras(self, calls: list[Call]) -> dict[str, Any]:
+    def _extras(self, calls: list[ModelCall]) -> dict[str, Any]:
         """What the server wants back with the message."""
         reasoned = [piece for piece in self._pieces if piece.reasoning_field]
         extras = {

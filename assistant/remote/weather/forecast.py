@@ -12,8 +12,8 @@ from assistant.core.errors import InputError, UnavailableError
 from assistant.remote.weather import usual
 from assistant.remote.weather.days import Day
 from assistant.remote.weather.geocoding import Geocoder, Place
-from assistant.remote.weather.report import REACH, Report
-from assistant.remote.weather.service import CACHE_FOLDER, Query, RefusedError, Service
+from assistant.remote.weather.report import REACH, WeatherReport
+from assistant.remote.weather.service import CACHE_FOLDER, Query, Service, WeatherRefusedError
 
 MOST_DAYS = 366
 _IMPERIAL = {"temperature_unit": "fahrenheit", "wind_speed_unit": "mph", "precipitation_unit": "inch"}
@@ -54,7 +54,7 @@ class Weather:
     def locate(self, place: str) -> Place:
         return self._geocoder.locate(place)
 
-    def report(self, place: str, first: date | None = None, days: int = 1) -> Report:
+    def report(self, place: str, first: date | None = None, days: int = 1) -> WeatherReport:
         """The forecast from `first`, or from today: the user's, unless that is already over in the place."""
         if not 1 <= days <= MOST_DAYS:
             raise InputError("weather.bad_days", limit=MOST_DAYS)
@@ -65,7 +65,7 @@ class Weather:
         earliest, latest = min(todays), now.date() + REACH
         try:
             forecast = self._forecast(found, [day for day in asked if earliest <= day <= latest])
-        except RefusedError:
+        except WeatherRefusedError:
             # The service counts its reach from today in UTC, which each morning in Asia is a day behind.
             utc_latest = now.astimezone(UTC).date() + REACH
             if min(asked[-1], latest) <= utc_latest:
@@ -73,7 +73,7 @@ class Weather:
             latest = utc_latest
             forecast = self._forecast(found, [day for day in asked if earliest <= day <= latest])
         had = {day.date for day in forecast}
-        report = Report(
+        report = WeatherReport(
             found,
             days=forecast,
             past=tuple(day for day in asked if day < earliest),

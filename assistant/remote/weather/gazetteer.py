@@ -14,7 +14,7 @@ _UNSPELLED = re.compile("['’.\u0300-\u036f]")
 _DIVISION = re.compile("(?<=..)(?:特别行政区|(?:壮族|回族|维吾尔)?自治[区州县]|新区|[省市县区镇])$")
 
 
-class Entry(NamedTuple):
+class GazetteerEntry(NamedTuple):
     """A city, or an area with its code (`FR`, `US-TX`) and the id of its main city."""
 
     id: int
@@ -35,12 +35,12 @@ class Entry(NamedTuple):
         return next((name for name in self.names if has_han(name) == (lang == "zh")), None)
 
 
-class Listing(NamedTuple):
+class ListedName(NamedTuple):
     """One name of an entry. Its mark is `!` for an ordinary word, `?` for a doubtful name, or empty."""
 
     name: str
     mark: str
-    entry: Entry
+    entry: GazetteerEntry
 
 
 def plain(name: str) -> str:
@@ -56,14 +56,14 @@ def bare(name: str) -> str:
 
 
 @cache
-def _entries() -> list[Entry]:
+def _entries() -> list[GazetteerEntry]:
     lines = shipped("data/places.tsv").read_text(encoding="utf-8").splitlines()
     rows = (line.split("\t") for line in lines if not line.startswith("#"))
-    return [Entry(int(id_), country, area, names) for id_, country, area, names in rows]
+    return [GazetteerEntry(int(id_), country, area, names) for id_, country, area, names in rows]
 
 
 @cache
-def _index() -> dict[str, tuple[str, Entry]]:
+def _index() -> dict[str, tuple[str, GazetteerEntry]]:
     """Each name's likeliest bearer: a country, then the largest city, then a state or province."""
     countries = [entry for entry in _entries() if entry.area == entry.country]
     return {
@@ -73,25 +73,25 @@ def _index() -> dict[str, tuple[str, Entry]]:
     }
 
 
-def look_up(name: str) -> Listing | None:
+def look_up(name: str) -> ListedName | None:
     """The listing for a name in Latin letters or simplified characters."""
     if (found := _index().get(plain(name))) is None:
         return None
     marked, entry = found
-    return Listing(marked.lstrip("?!"), marked[0] if marked[0] in "?!" else "", entry)
+    return ListedName(marked.lstrip("?!"), marked[0] if marked[0] in "?!" else "", entry)
 
 
-def entry_named(name: str) -> Entry | None:
+def entry_named(name: str) -> GazetteerEntry | None:
     """The entry for a name as typed: in either script, with or without 市."""
     listing = look_up(simplified(name)) or look_up(bare(name))
     return listing.entry if listing else None
 
 
-def city_numbered(geonames_id: int) -> Entry | None:
+def city_numbered(geonames_id: int) -> GazetteerEntry | None:
     return next((entry for entry in _entries() if entry.id == geonames_id and not entry.area), None)
 
 
-def areas_named(name: str) -> Iterator[Entry]:
+def areas_named(name: str) -> Iterator[GazetteerEntry]:
     """Every area that goes by a name or a postal code: CA is Canada and California."""
     wanted = {plain(simplified(name)), plain(bare(name)), plain(name).removesuffix("州")}
     for entry in _entries():

@@ -11,7 +11,7 @@ from assistant.core.catalogue import Language, say
 from assistant.core.errors import InputError
 from assistant.core.text import has_han, printable, shortened, simplified
 from assistant.remote.weather.gazetteer import (
-    Entry,
+    GazetteerEntry,
     areas_named,
     bare,
     city_numbered,
@@ -55,7 +55,7 @@ class Place:
         within = say(lang, "weather.comma").join(part for part in (region, country) if part and part != name)
         return say(lang, "weather.place", name=name, within=within) if within else name
 
-    def _listed(self) -> Entry | None:
+    def _listed(self) -> GazetteerEntry | None:
         if self.id and (city := city_numbered(self.id)):
             return city
         namesake = look_up(bare(self.name))
@@ -63,13 +63,13 @@ class Place:
         return namesake.entry if namesake and well_known else None
 
 
-def _translated(name: str, entry: Entry | None, lang: Language) -> str:
+def _translated(name: str, entry: GazetteerEntry | None, lang: Language) -> str:
     if entry is None or has_han(name) == (lang == "zh"):
         return simplified(name)
     return entry.name(lang) or name
 
 
-class _Result(BaseModel):
+class _Geocoded(BaseModel):
     name: str
     latitude: float
     longitude: float
@@ -87,7 +87,7 @@ class _Result(BaseModel):
     def weight(self) -> int:
         return max(self.population or 0, _SEATS.get(self.feature_code or "", 0))
 
-    def could_be(self, city: Entry) -> bool:
+    def could_be(self, city: GazetteerEntry) -> bool:
         return self.id == city.id or (self.country_code == city.country and self.weight >= _CITY_WEIGHT)
 
     def lies_in(self, qualifier: str) -> bool:
@@ -117,7 +117,7 @@ class _Result(BaseModel):
 
 
 class _Results(BaseModel):
-    results: list[_Result] = []
+    results: list[_Geocoded] = []
 
 
 class Geocoder:
@@ -136,13 +136,13 @@ class Geocoder:
                 return result.place()
         raise InputError("weather.unknown_place", place=shortened(typed, 40))
 
-    def _best(self, name: str, qualifiers: list[str]) -> _Result | None:
+    def _best(self, name: str, qualifiers: list[str]) -> _Geocoded | None:
         city = entry_named(name)
         if city and city.area:
             # A country's own coordinates are its middle, which is seldom where anyone goes.
             city = None if qualifiers else city_numbered(city.id)
             name = (city.name("zh" if has_han(name) else "en") or city.names[0]) if city else name
-        found: list[_Result] = []
+        found: list[_Geocoded] = []
         spellings = _spellings(name, city)
         for spelling in spellings:
             query: Query = {"name": spelling, "count": 100, "language": "zh" if has_han(spelling) else "en"}
@@ -153,7 +153,7 @@ class Geocoder:
                 break
         exact = {plain(bare(spelling)) for spelling in spellings}
 
-        def rank(result: _Result) -> tuple[bool, bool, bool, int]:
+        def rank(result: _Geocoded) -> tuple[bool, bool, bool, int]:
             return (
                 city is not None and result.id == city.id,
                 city is not None and result.could_be(city),
@@ -164,7 +164,7 @@ class Geocoder:
         return max(found, key=rank, default=None)
 
 
-def _spellings(name: str, city: Entry | None) -> list[str]:
+def _spellings(name: str, city: GazetteerEntry | None) -> list[str]:
     """What to ask the geocoder for, likeliest first. It knows one script, and does not strip 市."""
     spellings = [name]
     if has_han(name):

@@ -8,7 +8,7 @@ from functools import cache
 
 from assistant.core.resources import table
 from assistant.core.text import HAN, simplified
-from assistant.remote.weather.gazetteer import Listing, look_up
+from assistant.remote.weather.gazetteer import ListedName, look_up
 
 _WORD = re.compile(r"[A-Za-zÀ-ɏḀ-ỿ]+(?:(?:-|['’](?!s\b))[A-Za-zÀ-ɏḀ-ỿ]+)*")
 _HAN_RUN = re.compile(f"[{HAN}]+")
@@ -26,13 +26,13 @@ def _pattern(name: str) -> re.Pattern[str]:
 
 
 @dataclass(frozen=True)
-class _Mention:
+class _PlaceMention:
     """A stretch of text that may name a place."""
 
     text: str
     start: int
     end: int
-    listing: Listing | None = None
+    listing: ListedName | None = None
 
     @property
     def written(self) -> str:
@@ -104,33 +104,33 @@ def _tidy(text: str) -> str:
     return re.sub(r"[^\S\n]+", " ", simplified(unicodedata.normalize("NFKC", text))).strip()
 
 
-def _listed(text: str) -> list[_Mention]:
-    places: list[_Mention] = []
+def _listed(text: str) -> list[_PlaceMention]:
+    places: list[_PlaceMention] = []
     for mention in sorted([*_english_names(text), *_chinese_names(text)], key=lambda each: each.start):
         if _is_place(mention, places[-1] if places else None):
             places.append(mention)
     return places
 
 
-def _english_names(text: str) -> Iterator[_Mention]:
+def _english_names(text: str) -> Iterator[_PlaceMention]:
     words, taken = list(_WORD.finditer(text)), 0
     for at, word in enumerate(words):
         for last in reversed(words[at : at + _MOST_WORDS] if word.start() >= taken else []):
             if listing := look_up(text[word.start() : last.end()]):
-                yield _Mention(text, word.start(), taken := last.end(), listing)
+                yield _PlaceMention(text, word.start(), taken := last.end(), listing)
                 break
 
 
-def _chinese_names(text: str) -> Iterator[_Mention]:
+def _chinese_names(text: str) -> Iterator[_PlaceMention]:
     for run in _HAN_RUN.finditer(text):
         for start in range(*run.span()):
             for end in range(min(start + _LONGEST_HAN_NAME, run.end()), start + 1, -1):
                 if listing := look_up(text[start:end]):
-                    yield _Mention(text, start, end, listing)
+                    yield _PlaceMention(text, start, end, listing)
                     break
 
 
-def _is_place(mention: _Mention, previous: _Mention | None) -> bool:
+def _is_place(mention: _PlaceMention, previous: _PlaceMention | None) -> bool:
     if previous and mention.start < previous.end:
         return False
     if mention.follows("other_before") or mention.precedes("other_after"):
@@ -142,7 +142,7 @@ def _is_place(mention: _Mention, previous: _Mention | None) -> bool:
     return judge(mention, in_list)
 
 
-def _is_chinese_place(mention: _Mention, in_list: bool) -> bool:
+def _is_chinese_place(mention: _PlaceMention, in_list: bool) -> bool:
     led = in_list or mention.follows("goal_before") or mention.follows("place_before")
     closed = mention.precedes("boundary")
     if mention.precedes("place_after") or (led and closed):
@@ -153,7 +153,7 @@ def _is_chinese_place(mention: _Mention, in_list: bool) -> bool:
     return len(mention.written) > 2 or led or closed or mention.follows("opening_before")
 
 
-def _is_english_place(mention: _Mention, in_list: bool) -> bool:
+def _is_english_place(mention: _PlaceMention, in_list: bool) -> bool:
     if not mention.mark:
         return True
     if mention.written.islower():
@@ -170,18 +170,18 @@ def _is_english_place(mention: _Mention, in_list: bool) -> bool:
     return placed and not mention.precedes("possessive")
 
 
-def _unlisted(text: str, frame: str, searched: str | None = None) -> list[_Mention]:
+def _unlisted(text: str, frame: str, searched: str | None = None) -> list[_PlaceMention]:
     """Names that only their position marks as places."""
     mentions = []
     for match in _pattern(frame).finditer(searched or text):
         start, end = match.span(match.lastindex or 0)
-        mention = _Mention(text, start, end, look_up(text[start:end]))
+        mention = _PlaceMention(text, start, end, look_up(text[start:end]))
         if not (_pattern("no_place").search(mention.written) or mention.precedes("possessive")):
             mentions.append(mention)
     return mentions
 
 
-def _full_name(mention: _Mention) -> str:
+def _full_name(mention: _PlaceMention) -> str:
     """The name, with the area that the text puts it in if that is not the table's: Paris, Texas."""
     match = _pattern("qualifier").match(mention.text, mention.end, mention.end + _NEAR)
     words = match[1].split() if match else []

@@ -15,7 +15,7 @@ REACH = timedelta(days=15)
 
 
 @dataclass(frozen=True)
-class Report:
+class WeatherReport:
     """Each day asked for is in one of `days`, `past`, `missing` (no figures came) and `beyond` (too far)."""
 
     place: Place

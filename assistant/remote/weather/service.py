@@ -21,7 +21,7 @@ KEPT_SECONDS = 90 * 86400
 _STARTED = time.time() - 0.02  # A file's time is coarser than the clock.
 
 
-class RefusedError(UnavailableError):
+class WeatherRefusedError(UnavailableError):
     """The service answered 400: it will not serve this request."""
 
 
@@ -68,7 +68,7 @@ def _fetch(address: str, query: Query) -> bytes:
         limit = next((name for name in ("daily", "hourly") if name in response.text.lower()), None)
         raise UnavailableError(f"weather.busy_{limit}" if limit else "weather.busy")
     if response.status_code == httpx.codes.BAD_REQUEST:
-        raise RefusedError("weather.refused")
+        raise WeatherRefusedError("weather.refused")
     if not response.is_success:
         raise UnavailableError("weather.failed", status=response.status_code)
     return response.content

@@ -56,7 +56,7 @@ class PageWanted:
         return array(self.cut(whole), len(whole))
 
 
-class Caller:
+class HttpCaller:
     def __init__(self, request: Request, named: Addressed) -> None:
         self.state: State = request.app.state.shared
         self._request, self._named = request, named
@@ -95,8 +95,8 @@ async def _caller(
     zone: Annotated[str | None, Query(description="Such as `Asia/Shanghai`.")] = None,
     lang: Annotated[str | None, Query(description="`zh` or `en`.")] = None,
     said_at: Annotated[SaidAt | None, Query(description=_SAID_AT)] = None,
-) -> Caller:
-    return Caller(request, Addressed(profile=profile, zone=zone, lang=lang, said_at=said_at))
+) -> HttpCaller:
+    return HttpCaller(request, Addressed(profile=profile, zone=zone, lang=lang, said_at=said_at))
 
 
 async def _ticket(
@@ -112,6 +112,6 @@ async def _ticket(
     )
 
 
-Calling = Annotated[Caller, Depends(_caller)]
+Calling = Annotated[HttpCaller, Depends(_caller)]
 Paging = Annotated[PageWanted, Depends()]
 Once = Annotated[Ticket | None, Depends(_ticket)]

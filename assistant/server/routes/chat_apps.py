@@ -33,14 +33,14 @@ MODEL = "assistant"
 _NO_TURN = {"conversation": None, "saved": [], "cited": [], "warnings": [], "usage": {}}
 
 
-class Part(BaseModel):
+class ContentPart(BaseModel):
     type: str
     text: str = ""
 
 
 class Message(BaseModel):
     role: str
-    content: str | list[Part] | None = None
+    content: str | list[ContentPart] | None = None
 
     @property
     def text(self) -> str:
@@ -53,7 +53,7 @@ class StreamOptions(BaseModel):
     include_usage: bool = False
 
 
-class Chat(Addressed):
+class ChatRequest(Addressed):
     """The app's own system prompt, tools and sampling options are ignored."""
 
     model_config = ConfigDict(extra="ignore")
@@ -80,10 +80,10 @@ class Chat(Addressed):
         return earlier, spoken[-1].text
 
 
-class _Completion(Listener):
+class _ChatReply(Listener):
     """The protocol cannot take text back, as a retry does. So the trace streams and the answer is whole."""
 
-    def __init__(self, job: Job, chat: Chat) -> None:
+    def __init__(self, job: Job, chat: ChatRequest) -> None:
         self._job, self._chat = job, chat
         self._envelope = {"id": f"chatcmpl-{uuid.uuid4().hex}", "created": int(time.time()), "model": MODEL}
 
@@ -131,7 +131,7 @@ class _Completion(Listener):
 
 @contextmanager
 def _answered_once(
-    state: State, profile: Profile, given: Ticket | None, chat: Chat
+    state: State, profile: Profile, given: Ticket | None, chat: ChatRequest
 ) -> Iterator[dict[str, Any]]:
     """Apps give no idempotency key, so the chat itself stands for one."""
     context, (earlier, text) = profile.context, chat.exchanges()
@@ -151,11 +151,11 @@ def _answered_once(
 @router.post(
     "/v1/chat/completions", response_class=Json, response_model=schemas.CompletionBody, responses=STREAM
 )
-async def chat_completions(caller: Calling, ticket: Once, body: Chat) -> Job:
+async def chat_completions(caller: Calling, ticket: Once, body: ChatRequest) -> Job:
     """OpenAI's protocol. The earlier messages tell which conversation this is."""
 
     def work(job: Job) -> None:
-        completion = _Completion(job, body)
+        completion = _ChatReply(job, body)
         messages = [(message.role, message.text) for message in body.messages]
         if (reply := reply_to_an_app(messages, caller.context(body).lang)) is not None:
             completion.finish(_NO_TURN | {"answer": reply})

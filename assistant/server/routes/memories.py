@@ -78,7 +78,7 @@ class MemoryChange(MemoryFields):
     end: str | None = Field(None, max_length=200)
 
 
-class Completion(Addressed):
+class DoneRequest(Addressed):
     on: str | None = Field(None, max_length=200, description="Which occurrence, if it repeats.")
 
 
@@ -140,7 +140,7 @@ def memory_history(caller: Calling, id: PathId, page: Paging) -> Json:
 
 
 @router.post("/v1/memories/{id}/done", response_model=Memory)
-def mark_done(caller: Calling, ticket: Once, id: PathId, body: Completion | None = None) -> Json:
+def mark_done(caller: Calling, ticket: Once, id: PathId, body: DoneRequest | None = None) -> Json:
     """Of something that repeats, one occurrence."""
     profile = caller.profile(body)
     day = parse_period(body.on, profile.context.now()).first if body and body.on else None

@@ -26,7 +26,7 @@ from assistant.render.cards import agenda_card
 from assistant.render.quotes import Wording
 from assistant.server import keys, schemas
 from assistant.server.replies import Json, array
-from assistant.server.routes.callers import Addressed, Caller, Calling, Once, Paging, Words
+from assistant.server.routes.callers import Addressed, Calling, HttpCaller, Once, Paging, Words
 
 router = APIRouter()
 Days = Annotated[int | None, Query(ge=1, le=10**6)]
@@ -89,7 +89,7 @@ def show_lists(caller: Calling) -> Json:
     return array(list_card(_listing(caller, profile, n), Wording.of(profile.context), 500) for n in names)
 
 
-def _listing(caller: Caller, profile: Profile, name: str) -> editing.Listing:
+def _listing(caller: HttpCaller, profile: Profile, name: str) -> editing.Listing:
     listing = editing.edit(profile, name)
     listing.open = [item for item in listing.open if not (caller.only_list and item.memory.private)]
     return listing

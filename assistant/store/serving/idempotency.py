@@ -33,7 +33,7 @@ def drop(database: Database, key: str) -> None:
 
 
 @dataclass(frozen=True)
-class Mark:
+class TurnStart:
     """Where a conversation stood before a turn."""
 
     conversation: int
@@ -41,16 +41,16 @@ class Mark:
     turn: int
 
 
-def mark(database: Database, conversation: int | None, now: datetime) -> Mark:
+def mark(database: Database, conversation: int | None, now: datetime) -> TurnStart:
     """A new conversation gets its id now, so that each of its changes is written with it."""
     if conversation is None:
         started = database.execute("INSERT INTO conversations (started_at) VALUES (?)", [now.isoformat()])
         conversation = started.lastrowid or 0
     lasts = (database.value(f"SELECT coalesce(max(id), 0) FROM {table}") for table in ("changes", "turns"))
-    return Mark(conversation, *lasts)
+    return TurnStart(conversation, *lasts)
 
 
-def written_since(database: Database, since: Mark) -> list[int]:
+def written_since(database: Database, since: TurnStart) -> list[int]:
     rows = database.rows(
         """SELECT DISTINCT memory_id FROM changes JOIN versions ON change_id = changes.id
            WHERE conversation_id = ? AND changes.id > ? ORDER BY versions.id""",
@@ -59,7 +59,7 @@ def written_since(database: Database, since: Mark) -> list[int]:
     return [row[0] for row in rows]
 
 
-def turn_after(database: Database, since: Mark) -> dict[str, Any] | None:
+def turn_after(database: Database, since: TurnStart) -> dict[str, Any] | None:
     """What the record holds of the conversation's next turn, as a part of an answer's JSON."""
     for turn in conversations.turns(database, since.conversation, since.turn)[:1]:
         kept = conversations.turn_json(database, turn)

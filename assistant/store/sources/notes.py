@@ -20,7 +20,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class File:
+class NoteFile:
     location: str
     stamp: str | None = None
     digest: bytes | None = None
@@ -29,7 +29,7 @@ class File:
     has_text: bool = False
 
 
-class Ledger:
+class NoteRegister:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._database = store.database
@@ -60,14 +60,14 @@ class Ledger:
     def drop_source(self, location: str) -> None:
         self._database.execute("DELETE FROM note_sources WHERE location = ?", [os.fsencode(location)])
 
-    def files(self) -> list[File]:
+    def files(self) -> list[NoteFile]:
         rows = self._database.rows(
             """SELECT location, stamp, digest, cause, detail,
                       (SELECT count(*) FROM note_passages WHERE file_id = id),
                       id IN (SELECT file_id FROM note_texts) FROM note_files"""
         )
         return [
-            File(
+            NoteFile(
                 os.fsdecode(location),
                 stamp,
                 digest,
@@ -78,7 +78,7 @@ class Ledger:
             for location, stamp, digest, cause, detail, passages, has_text in rows
         ]
 
-    def save_file(self, file: File) -> None:
+    def save_file(self, file: NoteFile) -> None:
         self._database.execute(
             """INSERT INTO note_files (location, stamp, digest, cause, detail) VALUES (?1, ?2, ?3, ?4, ?5)
                ON CONFLICT (location) DO UPDATE SET (stamp, digest, cause, detail) = (?2, ?3, ?4, ?5)""",

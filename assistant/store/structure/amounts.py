@@ -15,7 +15,7 @@ from assistant.store.memories import Store
 _COUNTING = "amounts CROSS JOIN memories ON id = memory_id WHERE status IN ('active', 'done')"
 
 
-class Entry(NamedTuple):
+class AmountEntry(NamedTuple):
     memory_id: int
     text: str
     day: str
@@ -32,7 +32,7 @@ def entries(
     period: Period | None = None,
     with_a_party: bool = False,
     terms: Collection[str] = (),
-) -> list[Entry]:
+) -> list[AmountEntry]:
     """Oldest first. `terms` leave out each memory that holds none of them, unless its amounts were given."""
     holding = """AND (memory_id IN (SELECT rowid FROM keywords WHERE keywords MATCH ?)
                       OR given != '[]' OR party IS NOT NULL)"""
@@ -47,7 +47,7 @@ def entries(
             *([" OR ".join(f'"{term}"' for term in terms)] if terms else []),
         ],
     )
-    return [Entry(a, b, c, Decimal(value), d, e, f, g) for a, b, c, value, d, e, f, g in rows]
+    return [AmountEntry(a, b, c, Decimal(value), d, e, f, g) for a, b, c, value, d, e, f, g in rows]
 
 
 def usual_currency(database: Database) -> str | None:

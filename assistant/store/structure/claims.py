@@ -16,7 +16,7 @@ _EACH = "(SELECT value FROM json_each(?))"
 
 
 @dataclass(frozen=True)
-class Told:
+class DatedClaim:
     """A claim, and where and when it was made."""
 
     claim: Claim
@@ -46,7 +46,7 @@ def _distinct(database: Database, table: str, column: str) -> list[str]:
     return [row[0] for row in rows]
 
 
-def of_relations(database: Database, wanted: Iterable[str]) -> list[Told]:
+def of_relations(database: Database, wanted: Iterable[str]) -> list[DatedClaim]:
     """The last telling of each claim, oldest first. One in a replaced memory counts as retired."""
     rows = database.rows(
         f"""SELECT subject, relation, claims.value, retired OR status = 'replaced' AS past,
@@ -56,7 +56,7 @@ def of_relations(database: Database, wanted: Iterable[str]) -> list[Told]:
             GROUP BY subject, relation, claims.value COLLATE BINARY, past ORDER BY said, memory_id""",
         [json.dumps(list(wanted))],
     )
-    return [Told(Claim(row[0], row[1], row[2], bool(row[3])), row[4], row[6], row[7]) for row in rows]
+    return [DatedClaim(Claim(row[0], row[1], row[2], bool(row[3])), row[4], row[6], row[7]) for row in rows]
 
 
 def claiming(

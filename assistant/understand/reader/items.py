@@ -10,7 +10,7 @@ from typing import Any
 from assistant.core.resources import table
 from assistant.core.text import HAN, has_han
 from assistant.understand import templates
-from assistant.understand.reader.tagging import Tagger, Word, classes_of, trimmed, written
+from assistant.understand.reader.tagging import TaggedWord, Tagger, classes_of, trimmed, written
 from assistant.understand.terms import terms_of
 
 LONGEST_LIST = 4000
@@ -38,7 +38,7 @@ class Addition:
 
 
 @dataclass(frozen=True)
-class Name:
+class ListName:
     """What tells one list from another, however it is worded."""
 
     kinds: frozenset[str]
@@ -103,7 +103,7 @@ def _readings(text: str) -> Iterator[tuple[str, str]]:
                 yield text[: words[at].end], things
 
 
-def _asks(words: list[Word]) -> bool:
+def _asks(words: list[TaggedWord]) -> bool:
     return any(w.text in ("what", "whats", "which", "how", "啥", "什么", "有啥", "哪些", "?") for w in words)
 
 
@@ -130,25 +130,25 @@ def list_name(words: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def name_of(words: str) -> Name:
+def name_of(words: str) -> ListName:
     return name_in(tagger().words(words))
 
 
-def name_in(words: list[Word], *ignored: str) -> Name:
+def name_in(words: list[TaggedWord], *ignored: str) -> ListName:
     """Stems, and pairs of Chinese characters, of the words that name no kind of list."""
     ignored = ("slight", "trailing", "list", "later", *ignored, *(f"is_{kind}" for kind in kinds()))
     keys: set[str] = set()
     for is_kept, run in groupby(words, lambda word: word.text[0].isalnum() and not word.is_a(*ignored)):
         for part in re.findall(f"[{HAN}]+|[^ {HAN}]+", _joined(run)) if is_kept else ():
             keys.update(map("".join, pairwise(part)) if has_han(part) and part[1:] else terms_of(part)[:1])
-    return Name(_kinds_in(words), frozenset(keys))
+    return ListName(_kinds_in(words), frozenset(keys))
 
 
-def _joined(words: Iterator[Word]) -> str:
+def _joined(words: Iterator[TaggedWord]) -> str:
     return "".join(word.text if has_han(word.text) else f" {word.text} " for word in words)
 
 
-def _kinds_in(words: list[Word]) -> frozenset[str]:
+def _kinds_in(words: list[TaggedWord]) -> frozenset[str]:
     return frozenset(name[3:] for name in classes_of(words) if name.startswith("is_"))
 
 

@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import Any
 
 from assistant.core.resources import table
-from assistant.understand.reader.tagging import Tagger, Word
+from assistant.understand.reader.tagging import TaggedWord, Tagger
 
 SECONDS = {"h": 3600, "min": 60, "s": 1}
 _FIGURE = re.compile(r"(?:0|[1-9]\d{0,11}|[1-9]\d{0,2}(?:,\d\d\d?){0,3},\d{3})(?:\.\d{1,8})?")
@@ -25,7 +25,7 @@ _SMALL_CHANGE = {
     "毛": ("CNY", 10),
     "角": ("CNY", 10),
 }
-_END = Word(".", 0, 0)
+_END = TaggedWord(".", 0, 0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +64,7 @@ def tagger() -> Tagger:
     return Tagger(classes())
 
 
-def named(word: Word, table_name: str) -> str | None:
+def named(word: TaggedWord, table_name: str) -> str | None:
     """The entry of a table, such as `unit`, that the word belongs to."""
     prefix = f"{table_name}:"
     return min((name.removeprefix(prefix) for name in word.classes if name.startswith(prefix)), default=None)
@@ -83,7 +83,7 @@ def unit_named(text: str) -> str | None:
     return listed or (text.strip() if re.fullmatch("[A-Z]{3}", text.strip()) else None)
 
 
-def quantities(words: list[Word]) -> list[Quantity]:
+def quantities(words: list[TaggedWord]) -> list[Quantity]:
     """Every number. The encoder says which of them count."""
     found, at = [], 0
     while at < len(words):
@@ -94,11 +94,11 @@ def quantities(words: list[Word]) -> list[Quantity]:
     return found
 
 
-def _at(words: list[Word], at: int) -> Word:
+def _at(words: list[TaggedWord], at: int) -> TaggedWord:
     return words[at] if 0 <= at < len(words) else _END
 
 
-def _quantity(words: list[Word], at: int) -> Quantity | None:
+def _quantity(words: list[TaggedWord], at: int) -> Quantity | None:
     word = words[at]
     if word.is_a("quantity"):
         value, unit = words_table()["quantities"][word.text.replace(" ", "_")].split()
@@ -117,7 +117,7 @@ def _quantity(words: list[Word], at: int) -> Quantity | None:
     return _with_unit(words, found) if (found := _number(words, at)) else None
 
 
-def _currency_after(words: list[Word], found: Quantity) -> str | None:
+def _currency_after(words: list[TaggedWord], found: Quantity) -> str | None:
     """ "$20 CAD"."""
     unit = named(after := _at(words, found.last + 1), "unit")
     return unit if dimension_of(unit) == "money" and after.text.isalpha() else None
@@ -131,7 +131,7 @@ def _figure(text: str) -> Decimal | None:
     return Decimal(text.replace(".", "").replace(",", ".")) if _WITH_A_COMMA.fullmatch(text) else None
 
 
-def _number(words: list[Word], first: int) -> Quantity | None:
+def _number(words: list[TaggedWord], first: int) -> Quantity | None:
     numerals, multipliers = words_table()["numerals"], words_table()["multipliers"]
     total, current, scale, at = Decimal(0), None, 1, first
     if _at(words, at).text == "a" and _at(words, at + 1).text in ("hundred", "thousand", "grand"):
@@ -173,7 +173,7 @@ def _number(words: list[Word], first: int) -> Quantity | None:
     return Quantity(total.quantize(1) if scale > 1 and total % 1 == 0 else total, None, first, at - 1, how)
 
 
-def _with_unit(words: list[Word], found: Quantity) -> Quantity:
+def _with_unit(words: list[TaggedWord], found: Quantity) -> Quantity:
     at = found.last + 1 + (_at(words, found.last + 1).text in ("多", "来", "-"))
     word, value = _at(words, at), found.value
     if word.text == "个" and _at(words, at + 1).text == "半小时":
@@ -197,8 +197,8 @@ def _with_unit(words: list[Word], found: Quantity) -> Quantity:
     return _with_smaller(words, found)
 
 
-def _digits_after(words: list[Word], at: int) -> list[Word]:
-    found: list[Word] = []
+def _digits_after(words: list[TaggedWord], at: int) -> list[TaggedWord]:
+    found: list[TaggedWord] = []
     for word in words[at + 1 : at + 4]:
         is_a_digit = word.text.isdecimal() or (
             word.text in words_table()["numerals"] and not word.text.isascii()
@@ -209,7 +209,7 @@ def _digits_after(words: list[Word], at: int) -> list[Word]:
     return found
 
 
-def _with_smaller(words: list[Word], found: Quantity) -> Quantity:
+def _with_smaller(words: list[TaggedWord], found: Quantity) -> Quantity:
     smaller, size = _SMALLER.get(found.unit or "", ("", 0))
     rest = _number(words, found.last + 1) if size else None
     if rest is None or rest.value >= size:

@@ -13,7 +13,7 @@ _NONE: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True, slots=True)
-class Word:
+class TaggedWord:
     """A listed word or phrase; otherwise one word, number, Chinese character or sign."""
 
     text: str
@@ -29,21 +29,21 @@ class Word:
         return not self.classes and self.text[0].isalpha()
 
 
-def units(text: str) -> list[Word]:
+def units(text: str) -> list[TaggedWord]:
     """Folded, and without apostrophes, which people leave out."""
-    return [Word(unit[0].replace("'", "") or "'", *unit.span()) for unit in _UNIT.finditer(plain(text))]
+    return [TaggedWord(unit[0].replace("'", "") or "'", *unit.span()) for unit in _UNIT.finditer(plain(text))]
 
 
-def classes_of(words: Iterable[Word]) -> set[str]:
+def classes_of(words: Iterable[TaggedWord]) -> set[str]:
     return {name for word in words for name in word.classes}
 
 
-def written(text: str, words: list[Word]) -> str:
+def written(text: str, words: list[TaggedWord]) -> str:
     """The stretch of the text from the first word to the last."""
     return text[words[0].start : words[-1].end] if words else ""
 
 
-def trimmed(words: list[Word], *classes: str) -> list[Word]:
+def trimmed(words: list[TaggedWord], *classes: str) -> list[TaggedWord]:
     """Without signs, or words of these classes, at either end."""
     kept = [at for at, word in enumerate(words) if word.text[0].isalnum() and not word.is_a(*classes)]
     return words[kept[0] : kept[-1] + 1] if kept else []
@@ -62,7 +62,7 @@ class Tagger:
                 self._longest[phrase[0]] = max(len(phrase), self._longest.get(phrase[0], 0))
         self._classes = {phrase: frozenset(names) for phrase, names in found.items()}
 
-    def words(self, text: str) -> list[Word]:
+    def words(self, text: str) -> list[TaggedWord]:
         parts, found, at = units(text), [], 0
         texts = tuple(part.text for part in parts)
         while at < len(parts):
@@ -70,7 +70,7 @@ class Tagger:
             for size in range(min(self._longest.get(word.text, 0), len(parts) - at), 0, -1):
                 if classes := self._classes.get(phrase := texts[at : at + size]):
                     joined = (" " if word.text.isascii() else "").join(phrase)
-                    word, length = Word(joined, word.start, parts[at + size - 1].end, classes), size
+                    word, length = TaggedWord(joined, word.start, parts[at + size - 1].end, classes), size
                     break
             found.append(word)
             at += length

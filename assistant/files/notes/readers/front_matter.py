@@ -28,7 +28,7 @@ _HOUSEKEEPING = re.compile(
 
 
 @dataclass(frozen=True)
-class Properties:
+class FrontMatter:
     title: str = ""
     tags: tuple[str, ...] = ()
     written: datetime | None = None
@@ -36,14 +36,14 @@ class Properties:
     aliases: tuple[str, ...] = ()
 
 
-def split_front_matter(text: str) -> tuple[Properties, str]:
+def split_front_matter(text: str) -> tuple[FrontMatter, str]:
     """The properties, and the note below them."""
     if page := _PAGE_PROPERTIES.match(text):
         text = f"---\n{page[0].replace('::', ':').rstrip()}\n---\n{text[page.end() :]}"
     block = _BLOCK.match(text)
     entries = list(_entries(block[1])) if block else []
     if not block or (entries and not entries[0][0]):  # Prose between two rules is no front matter.
-        return Properties(), text
+        return FrontMatter(), text
     named: dict[str, list[str]] = {}
     lines = []
     for key, values in entries:
@@ -53,7 +53,7 @@ def split_front_matter(text: str) -> tuple[Properties, str]:
             lines.append(f"{key}: {', '.join(values)}" if key else values[0])
     tags = [tag for name in _TAGS for value in named.get(name, []) for tag in re.split(r"[\s,，、]+", value)]
     written = (date_in(value) for name in _WRITTEN for value in named.get(name, []))
-    properties = Properties(
+    properties = FrontMatter(
         title=", ".join(named.get("title", [])),
         tags=tuple(tag.strip("[]") for tag in tags),
         written=next(filter(None, written), None),

@@ -28,7 +28,7 @@ _DEEPEST_LIST = 8
 
 
 @dataclass(frozen=True)
-class _Place:
+class _Surroundings:
     """What the tags around a node mean for it."""
 
     is_preformatted: bool = False
@@ -97,7 +97,7 @@ def _pieces(root: Tag) -> Iterator[str | int]:
 
     It keeps its own stack, since tags left unclosed nest deeper than Python recurses.
     """
-    stack: list[tuple[PageElement | str | int, _Place]] = [(root, _Place())]
+    stack: list[tuple[PageElement | str | int, _Surroundings]] = [(root, _Surroundings())]
     while stack:
         node, place = stack.pop()
         if isinstance(node, Tag):
@@ -113,7 +113,7 @@ def _pieces(root: Tag) -> Iterator[str | int]:
             yield node
 
 
-def _within(tag: Tag, place: _Place) -> _Place:
+def _within(tag: Tag, place: _Surroundings) -> _Surroundings:
     if tag.name in ("s", "strike", "del") or "line-through" in str(tag.get("style", "")):
         place = replace(place, is_struck=True)
     match tag.name:
@@ -127,7 +127,7 @@ def _within(tag: Tag, place: _Place) -> _Place:
     return place
 
 
-def _marks(tag: Tag, place: _Place) -> tuple[str | int, str | int]:
+def _marks(tag: Tag, place: _Surroundings) -> tuple[str | int, str | int]:
     line = " " if place.is_in_cell else _LINE
     match tag.name:
         case name if name in _LEVELS:
