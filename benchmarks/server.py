@@ -24,6 +24,11 @@ from tests.servers.openai_compatible import ModelServer, says
 
 MODEL_SECONDS, AT_ONCE = 2, 20
 IMPORTED, LARGE, REQUESTS, WARMING = 3000, 100_000, 10_000, 500
+# What a command would load before its first request, if it parsed and drew for itself and called the API.
+API_CLIENT = (
+    "import http.client, rich.live, assistant.cli.terminal, assistant.cli.main as main;"
+    "from assistant.core.config import load_settings; main._command(); load_settings()"
+)
 Environment = dict[str, str]
 
 
@@ -69,6 +74,7 @@ def commands(scratch: Path, environment: Environment, rounds: int = 11) -> dict[
     with _serving(environment):
         for _ in range(rounds + 1):
             times["reference"].append(measured([sys.executable, "-c", speed.REFERENCE], environment).seconds)
+            times["api_client"].append(measured([sys.executable, "-c", API_CLIENT], environment).seconds)
             for command in ("memory search", "ask"):
                 for language, text in (("english", speed.ENGLISH), ("chinese", speed.CHINESE)):
                     ended = measured([COMMAND, *command.split(), text], environment)
