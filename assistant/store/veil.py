@@ -54,6 +54,8 @@ class VeiledDatabase(Database):
 
     def _veiled(self, sql: str) -> str:
         """SQLite takes a name from WITH before a table of that name, and still uses the table's indexes."""
+        if self._tables:  # Or a search would tell whether a guess at a PIN is right.
+            sql = re.sub(r"keywords MATCH \?\d*", rf"\g<0> AND +keywords.rowid NOT IN ({_PRIVATE})", sql)
         named = [table for table in self._tables if re.search(rf"\b{table}\b", sql)]
         if not (named and (opening := _QUERY.match(sql))):
             return sql

@@ -6,10 +6,12 @@ from contextlib import closing
 import pytest
 
 from assistant.core.config import load_settings
+from assistant.core.memory import Filters
 from assistant.core.steps import Call
 from assistant.operations.memories.tools import update_memory
 from assistant.operations.tool import Caller
 from assistant.profile import record_path
+from assistant.store import keywords
 from assistant.store.database import MIGRATIONS
 
 
@@ -65,3 +67,12 @@ def test_the_upgrade_marks_what_was_stored(cli):
     }
     cli("memory", "edit", 1, "--no-private")
     assert not is_private(cli, 1)
+
+
+def test_a_guess_at_a_secret_matches_nothing(cli, profile):
+    cli("memory", "add", "My PIN is 4821")
+    found = [
+        keywords.candidates(database, keywords.holders(database, {"4821"}), Filters(), 10)
+        for database in (profile.database, profile.veiled().database)
+    ]
+    assert list(map(list, found)) == [[1], []]

@@ -31,3 +31,11 @@ def test_reading_a_mistyped_profile_makes_none(api, home):
     assert reply.status_code == 404 and "wrok" in reply.json()["error"]["message"]
     assert not (home / "profiles" / "wrok").exists()
     assert api.get("/v1/memories").status_code == 200
+
+
+def test_the_server_sends_the_days_encrypted_copy(cli, start, configure, eventually, tmp_path):
+    cli("memory", "add", "I like tea")
+    cli("backup", "--to", tmp_path / "usb", "--key", tmp_path / "key")
+    configure(now="2026-03-11T09:00")
+    start()
+    eventually(lambda: len(list((tmp_path / "usb").glob("*.age"))) == 2)

@@ -100,7 +100,7 @@ def _moved(profile: Profile, change: int, memory: Memory, old: Schedule | None, 
         return Managed(written, context.say("agenda.snoozed", new=after, id=memory.id, text=shown))
     written = [store.update(memory, change)]
     once = store.draft(text, told=Told(new), kind=memory.kind, tags=memory.tags, importance=memory.importance)
-    written.append(store.insert(replace(once, remind=memory.remind), change))
+    written.append(store.insert(replace(once, remind=memory.remind, private=memory.private), change))
     told = context.say("agenda.moved_once", text=memory.text, old=before, new=after, id=written[1].id)
     return Managed(written, told)
 

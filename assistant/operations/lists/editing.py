@@ -134,4 +134,5 @@ def _close(
     held = Counter(item.memory.id for item in before)
     for item in before:
         if held[item.memory.id] > 1 and item.memory in statuses and item not in closing:
-            store.add(store.draft(item.text, kind=Kind.ITEM, list=listing.name))
+            draft = store.draft(item.text, kind=Kind.ITEM, list=listing.name)
+            store.add(replace(draft, private=item.memory.private))
