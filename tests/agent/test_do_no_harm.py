@@ -32,10 +32,10 @@ few = settings(max_examples=12)
 
 
 @st.composite
-def changing(draw, owners=("",), sure=st.just(True)):
+def changing(draw, owners=("",), sure=(True,)):
     """A message with a word of its own in it, and some reading of it as a change."""
     words = draw(st.sampled_from(owners)) + draw(st.sampled_from(THINGS))
-    shared = {"text": f"{words} is now Monday, £80 says {MARK}", "ref": Ref(words), "is_sure": draw(sure)}
+    shared = {"text": f"{words} is now Monday, £80 says {MARK}", "ref": Ref(words), "is_sure": draw(st.sampled_from(sure))}
     return draw(
         st.sampled_from(
             [
@@ -69,7 +69,7 @@ def as_now(profile, memories):
 
 
 @few
-@given(changing(("", "Mum's "), st.booleans()))
+@given(changing(("", "Mum's "), (True, False)))
 def test_what_was_said_is_found_by_its_words(request):
     with after(request) as (profile, _):
         hits = search.search(profile, MARK, search.filters_of(profile, [], None, None, None), 3).hits
@@ -94,7 +94,7 @@ def test_a_change_touches_only_what_it_names_and_loses_no_other_clause(request):
 
 
 @few
-@given(changing(sure=st.just(False)))
+@given(changing(sure=(False,)))
 def test_doubt_changes_nothing_that_was_stored(request):
     with after(request) as (profile, before):
         assert as_now(profile, before) == before
