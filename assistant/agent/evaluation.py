@@ -93,7 +93,8 @@ def evaluate(cases: list[Case], settings: Settings, model: str | None, reporter:
 def _run(case: Case, settings: Settings, assistant: Assistant, reporter: Reporter) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as home:
         apart = {"home": Path(home), "chroma_url": None, "writes": "allow", "web_search": "off"}
-        profile = Profile(Context(settings.model_copy(update=apart)))
+        # The cases are there to be put to the model, door codes and all.
+        profile = Profile(Context(settings.changed(**apart, share_private=True)))
         try:
             for text in case.memories:
                 profile.store.add(profile.store.draft(text))

@@ -23,6 +23,12 @@ _SPOKEN = re.compile(
 _NUMBER = re.compile(
     r"(?<![a-z0-9])[#*]?[a-z]{0,4}\d[a-z0-9]*+(?:(?:[-./]| ?- ?|[ ,] ?)[a-z]{0,2}\d[a-z0-9]*+)*+[#*]?"
 )
+_LONG_NUMBER = re.compile(
+    r"(?<![a-z0-9+])(?<!\d[.-])"
+    r"(?:[a-z]{2}\d\d(?: ?[a-z0-9]){11,30}|\d{14,19}x?|\d{4}(?:[ -]\d{4}){3}"
+    r"|\d{4} \d{6} \d{4,5}|\d{6} \d{8} \d{3}[\dx])(?![\dx])"
+)
+"""An IBAN, or a card or ID number in the groups in which it is printed."""
 _TOKEN = re.compile(r"[!-~]{4,}")
 _LETTERS = re.compile(r"[a-z]+")
 
@@ -72,9 +78,7 @@ def _as_figures(spoken: re.Match[str]) -> str:
 def _has_a_telling_shape(plain: str) -> bool:
     if _pattern("telling").search(plain):
         return True
-    for found in re.finditer(
-        r"(?<![a-z0-9+])(?:[a-z]{2}\d\d(?: ?[a-z0-9]){11,30}|\d(?:[ -]?\d){13,18}x?)(?!\d)", plain
-    ):
+    for found in _LONG_NUMBER.finditer(plain):
         value = re.sub("[ -]", "", found[0])
         if _is_iban(found[0]) or (
             (_is_card(value) or _is_chinese_id(value)) and not _is_a_reference(plain, found.start())
@@ -84,7 +88,7 @@ def _has_a_telling_shape(plain: str) -> bool:
 
 
 def _is_card(value: str) -> bool:
-    if not (value.isdecimal() and value[0] in "23456"):
+    if not re.fullmatch(r"3\d{13,15}|(2[2-7]|[4-6]\d)\d{14}|[46]\d{18}", value):
         return False
     doubled = (int(digit) * (1 + place % 2) for place, digit in enumerate(reversed(value)))
     # Some UnionPay cards have no check digit.

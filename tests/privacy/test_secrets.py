@@ -18,6 +18,8 @@ Dentist Friday 3pm, portal login Tr0ub4dor!
 rent goes to GB82 WEST 1234 5698 7654 32 from May
 Leo's passport no. 533901274
 472-00-8813
+5555 5555 5555 4444 737
+6217 0024 3005 8813 276
 zebra canyon oak tiger lamp orbit fence sugar piano wheat echo river
 recovery phrase: plum otter vivid kettle north saddle
 postgres://ann:hunter22@db/home
@@ -40,6 +42,8 @@ Passport expires 9 Feb 2027
 Moved 250000 into the savings account
 The bank's phone number is 0345 734 5345
 Alarm at 6:30
+Call the bank 2026-12-20 08:30
+Two thirds is 0.666666666666667
 Buy apple, banana, bread, butter, carrots, cheese, eggs, milk, onions, rice, salt and tea
 取件码 8-3-2201
 明天去银行改密码
