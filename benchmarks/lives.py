@@ -1,7 +1,8 @@
-"""Replays lives offline, and scores the replies by kind: `python -m benchmarks.lives [FILE...]`.
+"""Replays lives offline, scores the replies, and audits the store: `python -m benchmarks.lives [FILE...]`.
 
-A life starts with `# zone: NAME`. Each line is `TIME<tab>MESSAGE`, and a scored one goes on with its kind,
-the words that the reply must hold, and those that it must not. `;` separates words and `|` alternatives.
+A life starts with `# zone: NAME`, and `# spent: SUM` gives all that it truly spent. Each other line is
+`TIME<tab>MESSAGE`, and a scored one goes on with its kind, the words that the reply must lead with, and those
+that it must not hold. `;` separates words and `|` alternatives.
 """
 
 import argparse
@@ -9,7 +10,7 @@ import json
 import re
 import tempfile
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -19,12 +20,18 @@ from zoneinfo import ZoneInfo
 from assistant.agent.assistant import Assistant
 from assistant.core.config import load_settings
 from assistant.core.context import Context
+from assistant.operations.history import changes
+from assistant.operations.money import accounts
+from assistant.operations.money.figures import Query
 from assistant.profile import Profile
+from assistant.render.quotes import Wording
 from tests.servers.open_meteo import OpenMeteo
 
 FILES = sorted((Path(__file__).parent / "life_scripts").glob("*.tsv"))
 PAUSE = timedelta(minutes=30)
 """A longer one starts a new conversation."""
+_OF_MANY_LINES = ("", "list", "agenda", "set")
+"""Kinds whose answer is a whole list. Any other must be in the reply's first two lines."""
 
 
 @dataclass(frozen=True)
@@ -38,11 +45,12 @@ class Reply:
 
     @property
     def is_right(self) -> bool:
-        def held(words: str) -> list[bool]:
+        def held(words: str, text: str) -> list[bool]:
             parts = (part.split("|") for part in words.split(";") if part.strip())
-            return [any(_plain(option) in _plain(self.answer) for option in part) for part in parts]
+            return [any(_plain(option) in _plain(text) for option in part) for part in parts]
 
-        return all(held(self.must)) and not any(held(self.must_not))
+        lead = self.answer if self.kind in _OF_MANY_LINES else "\n".join(self.answer.splitlines()[:2])
+        return all(held(self.must, lead)) and not any(held(self.must_not, self.answer))
 
 
 def _plain(text: str) -> str:
@@ -51,46 +59,57 @@ def _plain(text: str) -> str:
     return re.sub(r" (?=[一-鿿])|(?<=[一-鿿]) ", "", text)
 
 
-def replay(path: Path) -> Iterator[Reply]:
-    heading, *lines = path.read_text("utf-8").splitlines()
-    zone, assistant = ZoneInfo(heading.split()[-1]), Assistant(None)
+def replayed(
+    rows: Iterable[Sequence[str]],
+    zone: str,
+    pause: timedelta | None = PAUSE,
+    at_the_end: Callable[[Profile], None] = lambda profile: None,
+) -> Iterator[Reply]:
+    assistant = Assistant(None)
     with OpenMeteo() as weather, tempfile.TemporaryDirectory() as home:
-        settings = load_settings(weather.environment, zone, home=home)
+        settings = load_settings(weather.environment, ZoneInfo(zone), home=home)
         conversation, last = None, None
         with closing(Profile(Context(settings))) as profile:
-            for at, message, *expected in (line.split("\t") for line in lines if line.strip()):
+            for at, message, *expected in rows:
                 now = datetime.fromisoformat(at)
                 weather.today = now.date()
-                if last and now - last > PAUSE:
+                if last and pause and now - last > pause:
                     conversation = None
                 context = Context(settings.changed(now=now), conversation=conversation)
                 turn = assistant.answer(profile.within(context), message)
                 conversation, last = turn.conversation.id, now
                 yield Reply(at, message, turn.answer, *expected[:3])
+            at_the_end(profile.within(Context(settings.changed(now=last))))
+
+
+def scores(path: Path, show: Sequence[str] = ()) -> dict[str, object]:
+    lines = [line for line in path.read_text("utf-8").splitlines() if line.strip()]
+    facts = dict(line[2:].split(": ", 1) for line in lines if re.match(r"# \w+: ", line))
+    right, asked, report = Counter[str](), Counter[str](), dict[str, object]()
+
+    def audit(profile: Profile) -> None:
+        spent = sum(figure.value for figure in accounts.total(profile, Query(flow="spent")).figures)
+        report["spent"] = {"counted": float(spent), "true": float(facts.get("spent", "nan"))}
+        for change in changes.listed(profile) if "changes" in show else ():
+            print(changes.told(change, Wording.of(profile.context)))
+
+    rows = (line.split("\t") for line in lines if not line.startswith("#"))
+    for reply in replayed(rows, facts["zone"], at_the_end=audit):
+        asked[reply.kind] += 1
+        right[reply.kind] += reply.is_right
+        if "all" in show or ("wrong" in show and not reply.is_right):
+            print(f"{reply.at} {reply.message}  [{reply.must} ! {reply.must_not}]\n{reply.answer}\n")
+    kinds = sorted(filter(None, asked))
+    report["right"] = f"{sum(map(right.get, kinds))} of {sum(map(asked.get, kinds))}"
+    return report | {kind: f"{right[kind]} of {asked[kind]}" for kind in kinds}
 
 
 def run(files: Sequence[Path] = FILES, show: Sequence[str] = ()) -> dict[str, object]:
-    report: dict[str, object] = {}
-    for path in files:
-        right, asked = Counter[str](), Counter[str]()
-        for reply in replay(path):
-            asked[reply.kind] += 1
-            right[reply.kind] += reply.is_right
-            if (
-                "all" in show
-                or (reply.kind in show and not reply.is_right)
-                or ("said" in show and not reply.kind)
-            ):
-                wanted = "" if reply.is_right else f"  WRONG {reply.kind}: +{reply.must} -{reply.must_not}"
-                print(f"{reply.at} {reply.message}{wanted}\n    " + reply.answer.replace("\n", "\n    "))
-        report[path.stem] = {kind: f"{right[kind]} of {asked[kind]}" for kind in sorted(asked) if kind}
-    return report
+    return {path.stem: scores(path, show) for path in files}
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path, default=FILES)
-    parser.add_argument("--show", default="", help="print wrong replies of these kinds, or `said`, or `all`")
-    arguments = parser.parse_args()
-    for name, scores in run(arguments.files, arguments.show.split(",") if arguments.show else ()).items():
-        print(name, json.dumps(scores))
+    parser.add_argument("--show", nargs="+", choices=("wrong", "all", "changes"), default=())
+    print(json.dumps(run(**vars(parser.parse_args())), ensure_ascii=False, indent=2))

@@ -87,6 +87,8 @@ class Reschedule(Telling):
     """`move`, `cancel`, `end`, `snooze`, `silence` or `remind`."""
 
     when: str = ""
+    task: str = ""
+    """What to be reminded of before the plan, if not of the plan itself."""
     is_for_good: bool = False
     """Of something that repeats, it means the rule and not one occurrence."""
 
@@ -97,6 +99,8 @@ class Revise(Telling):
 
     new: str = ""
     old: str = ""
+    detail: str | None = None
+    """What kind of value the new one is, such as `medicine`."""
     counts_as: Literal["spent", "earned", "uncounted"] | None = None
 
 

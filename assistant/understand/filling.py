@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from datetime import UTC, datetime
 from typing import Any
 
 from assistant.core import requests
@@ -9,6 +10,7 @@ from assistant.core.requests import Ref, Request, Task
 from assistant.core.text import has_han
 from assistant.understand import commands, templates
 from assistant.understand.checkpoints import thresholds
+from assistant.understand.dates import read_dates, read_notice
 from assistant.understand.labelled import Labelled, Span
 from assistant.understand.labels import ASKING, COURTESIES, DETAILS, FINDS, FLOWS, KEPT, TELLING, TIME_ASKS
 from assistant.understand.overlap import naming_terms
@@ -62,6 +64,8 @@ def _telling(part: Labelled, shared: dict[str, Any]) -> Request:
         "amounts": amounts,
         "says_more": bool(amounts) or _unmarked(part) > (1 if part.operation == "done" else _MOST_UNMARKED),
     }
+    if part.operation in ("todo", "remind") and (errand := _errand(part, shared)):
+        return errand
     if part.operation in ("fact", "event", "todo"):  # These change nothing, so it is enough that it tells.
         shared["is_sure"] = bool(commands.framed(part.text)) or part.chance_of(KEPT) >= thresholds()["sure"]
     match part.operation:
@@ -83,9 +87,23 @@ def _telling(part: Labelled, shared: dict[str, Any]) -> Request:
         case "revise" | "correct":
             counts_as: Any = part.likeliest(("spent", "earned", "uncounted"))
             new = part.words("new") or part.words(*DETAILS)
+            shared["detail"] = next((span.tag for span in part.tagged(*DETAILS)), None)
             return requests.Revise(**shared, new=new, old=part.words("old"), counts_as=counts_as)
     is_for_good = templates.find("cues.for_good", part.text) is not None
     return requests.Reschedule(**shared, when=part.words("when"), is_for_good=is_for_good)
+
+
+def _errand(part: Labelled, shared: dict[str, Any]) -> Request | None:
+    """A task whose day is counted back from a stored plan, which the words beside the notice name."""
+    notice, tasks = read_notice(part.text), _parted(part)
+    if not (notice and tasks) or read_dates(part.text, datetime.now(UTC)):
+        return None
+    rest = part.text
+    for start, end in ((notice.start, notice.end), (tasks[-1].start, tasks[-1].end)):
+        rest = rest[:start] + " " * (end - start) + rest[end:]
+    words = re.sub(r"^\W*|\W*(?:\bto)?\W*$", "", " ".join(templates.split("cues.remind", rest)))
+    shared |= {"operation": "remind", "ref": Ref(words), "is_sure": True}
+    return requests.Reschedule(**shared, task=tasks[-1].text)
 
 
 def _tasks(part: Labelled) -> tuple[Task, ...]:

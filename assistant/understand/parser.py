@@ -11,6 +11,7 @@ from assistant.understand.encoder import labelled, parser_model
 from assistant.understand.filling import request_of
 from assistant.understand.labelled import Labelled
 from assistant.understand.labels import FLAGS, KEPT, OPERATIONS
+from assistant.understand.overlap import naming_terms
 
 LONGEST_MESSAGE = templates.LONGEST_TEXT
 """Anything longer was pasted, not said, and is kept whole."""
@@ -45,7 +46,8 @@ def settled(parts: list[Labelled], taught: str | None = None) -> list[Request]:
             _AS_TOLD if taught == "statement" else ("recall", "agenda", "ask_total", "ask_time", "list_show")
         )
         return [replace(request_of(_joined(parts).narrowed(among)), is_sure=True)]
-    return requests_in([commands.with_listed_items(_decided(part)) for part in parts])
+    decided = (commands.with_listed_items(_decided(part)) for part in parts)
+    return requests_in([each for part in decided for each in _with_its_secrecy(part)])
 
 
 def requests_in(parts: list[Labelled]) -> list[Request]:
@@ -69,6 +71,23 @@ def _decided(part: Labelled) -> Labelled:
     if part.operation in KEPT or told < thresholds()["keep"]:
         return part
     return replace(part, chances={operation: part.chances.get(operation, 0) for operation in KEPT})
+
+
+def _with_its_secrecy(part: Labelled) -> list[Labelled]:
+    """News that comes with "keep this private" is saved and then marked, however the encoder cut it."""
+    cue = templates.find("cues.keep_private", part.text)
+    news = cue and naming_terms(part.text[: cue.start] + " " + part.text[cue.end :])
+    if (
+        not cue
+        or len(news or ()) < 2
+        or part.operation == "unhide"
+        or (part.operation == "hide" and part.tagged("ref"))
+    ):
+        return [part]
+    return [
+        part if part.operation in KEPT else part.narrowed(_AS_TOLD),
+        Labelled(cue.text, part.offset, {"hide": 1.0}),
+    ]
 
 
 def _joined(parts: list[Labelled]) -> Labelled:

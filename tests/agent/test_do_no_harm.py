@@ -35,7 +35,11 @@ few = settings(max_examples=12)
 def changing(draw, owners=("",), sure=(True,)):
     """A message with a word of its own in it, and some reading of it as a change."""
     words = draw(st.sampled_from(owners)) + draw(st.sampled_from(THINGS))
-    shared = {"text": f"{words} is now Monday, £80 says {MARK}", "ref": Ref(words), "is_sure": draw(st.sampled_from(sure))}
+    shared = {
+        "text": f"{words} is now Monday, £80 says {MARK}",
+        "ref": Ref(words),
+        "is_sure": draw(st.sampled_from(sure)),
+    }
     return draw(
         st.sampled_from(
             [
@@ -155,3 +159,17 @@ def test_with_a_model_the_model_reads_and_what_it_leaves_unsaved_is_kept(say, pr
     turn = say("they rang, the passport appointment has moved to friday 11th at 3")
     assert (turn.usage.model_calls, profile.store.get(1).when[:10]) == (1, "2026-06-10")
     assert "they rang" in texts()[-1]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "I was diagnosed with diabetes, keep this private",
+        "keep this private: I see a therapist",
+        "我在吃抗抑郁药，这条保密",
+    ],
+)
+def test_news_told_in_confidence_is_saved_and_marked(say, profile, message):
+    say("My bike is green")
+    say(message)
+    assert [memory.private for memory in profile.store.where("1 ORDER BY id")] == [False, True]

@@ -9,7 +9,7 @@ from assistant.core.requests import Forget, MarkPrivate, Revise
 from assistant.core.steps import Call, Plan
 from assistant.operations import resolver
 from assistant.operations.memories import saving
-from assistant.operations.memories.rewording import has_one_clause, with_value
+from assistant.operations.memories.rewording import has_one_clause, with_detail, with_value
 from assistant.operations.memories.tools import add_memory, forget_memory, update_memory
 from assistant.search import matcher
 from assistant.understand.overlap import share_in
@@ -44,8 +44,16 @@ def _revising(turn: Turn, request: Revise, old: Memory) -> Call | None:
     if text := with_value(old, request.new, request.old):
         return update_memory.call(thought, id=old.id, text=text)
     if old.schedule and not old.repeats and extent(old.schedule, turn.context.zone).last >= turn.now.date():
-        return None  # Replacing it would take it off the agenda.
-    if not _is_all_outdated(turn, request, old, matcher.ACT) or (old.repeats and request.new):
+        # Replacing it would take it off the agenda, so the news is added to it.
+        both = turn.say("planner.amended", text=old.text.rstrip(".。"), news=request.text.rstrip(".。"))
+        return update_memory.call(
+            thought, id=old.id, text=both, date=old.when if not old.until else f"{old.when}/{old.until}"
+        )
+    if old.repeats and request.new:  # Its alarms go on, and must not ring with the old value.
+        text = request.detail and with_detail(old, request.detail, request.new)
+        is_whole = text or has_one_clause(old.text)
+        return update_memory.call(thought, id=old.id, text=text or request.text) if is_whole else None
+    if not _is_all_outdated(turn, request, old, matcher.ACT):
         return None
     return add_memory.call(thought, fact=request.text, replaces=old.id, about=people_in(turn, request.text))
 

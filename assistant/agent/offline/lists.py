@@ -21,6 +21,7 @@ from assistant.operations.recall.tools import search_memory
 from assistant.operations.reminders.latest import just_rung
 from assistant.store.agenda import open_todos
 from assistant.understand.dates import read_dates
+from assistant.understand.overlap import says
 from assistant.understand.reader.items import list_name, name_of
 
 _TO_DOS_SHOWN = 50
@@ -98,11 +99,12 @@ def _finishing(turn: Turn, request: Complete, ref: Ref) -> dict[Memory, list[Cal
     def is_open(memory: Memory) -> bool:
         """What merely happened cannot be finished, nor a later appointment finished early."""
         is_due = memory.schedule and not memory.amounts and today in extent(memory.schedule, zone)
-        return not memory.list and (memory.kind is Kind.TODO or bool(is_due))
+        is_a_deadline = memory.schedule and not memory.amounts and says("deadline", memory.text)
+        return not memory.list and (memory.kind is Kind.TODO or bool(is_due or is_a_deadline))
 
     rung = just_rung(turn.profile, since=turn.previous.at if turn.in_hand else None)
     in_hand = [memory.id for memory in rung] or turn.in_hand
-    pools = [Filters(kinds=(Kind.TODO,)), Filters(kinds=(Kind.EVENT,), since=today, until=today)]
+    pools = [Filters(kinds=(Kind.TODO,)), Filters(kinds=(Kind.EVENT,), since=today)]
     calls = {}
     for memory in resolver.resolve(turn.profile, ref, request.text, in_hand, pools, is_open).sure:
         days = [reading.schedule.when[:10] for reading in read_dates(request.text, turn.now)]

@@ -1,11 +1,13 @@
 """Changes to what is planned: moving, cancelling, ending, snoozing and reminding."""
 
 from collections.abc import Callable
+from datetime import timedelta
 from functools import partial
 
 from assistant.agent import pending
 from assistant.agent.offline.saving import keep
 from assistant.agent.turn import Turn
+from assistant.core.dates import precision, starts_at
 from assistant.core.memory import Kind, Memory
 from assistant.core.requests import Reschedule
 from assistant.core.steps import Call, Plan
@@ -54,7 +56,9 @@ def _unsure_of_an_alarm(
         turn.also_seen.append(likeliest)
         question = turn.say("planner.this_one", memory=turn.wording.brief(likeliest))
         return (yield from pending.offer(turn, question, [call], question)) or turn.say("planner.left_as_is")
-    if request.operation != "silence" and request.ref.words and read_dates(request.text, turn.now):
+    if request.task or (
+        request.operation != "silence" and request.ref.words and read_dates(request.text, turn.now)
+    ):
         # Nothing like it is stored, so it asks for a new reminder.
         return (
             yield from turn.run(add_memory.call(turn.say("intents.todo"), fact=request.text, kind="todo"))
@@ -108,9 +112,15 @@ def _silence(turn: Turn, request: Reschedule, memory: Memory) -> Call | None:
 
 
 def _remind(turn: Turn, request: Reschedule, memory: Memory) -> Call | None:
-    if not recurring.coming(memory, turn.now):
+    if not (occurrence := recurring.coming(memory, turn.now)):
         return None
-    if notice := read_notice(request.text):
+    if (notice := read_notice(request.text)) and request.task:
+        due = starts_at(occurrence, turn.context.zone) - timedelta(minutes=notice.minutes)
+        is_timed = precision(occurrence) == "time" and notice.minutes < 24 * 60
+        fact = turn.say("planner.errand", task=request.task, what=request.ref.words or memory.text)
+        when = due.isoformat() if is_timed else str(due.date())
+        return add_memory.call(_thought(turn, memory), fact=fact, kind="todo", date=when, remind="none")
+    if notice:
         return _update(turn, memory, remind=request.text[notice.start : notice.end])
     if not read_dates(request.when, turn.now):
         return _update(turn, memory, remind="1 hour" if "T" in (memory.when or "") else "1 day")

@@ -67,7 +67,7 @@ def keep(turn: Turn, request: Request, dated: bool = True, may_update: Memory | 
     )
     result = replace(result, text="\n".join([result.text, *_counted(turn, request, result.written)]))
     old = may_update or next(iter(result.value or ()), None)
-    if old is None or not result.written or old.id == result.written[0].id:
+    if old is None or not result.written or old.id == result.written[0].id or turn.focus.pending:
         return turn.outcome(result)
     if turn.profile.store.get(old.id) != old:  # Saving has retired what was outdated.
         return turn.outcome(result)

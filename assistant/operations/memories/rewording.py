@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 
 from assistant.core.memory import Memory
 from assistant.understand.dates import read_dates
+from assistant.understand.encoder import labels_of
 
 _COUNT = "[一两二三四五六七八九十半]+(?=[片粒颗袋支滴勺]|毫[克升])"
 _FIGURE = re.compile(rf"[£$€¥]?[A-Za-z]*\d(?:[\dA-Za-z]|[-.:,/ ](?=\d))*|{_COUNT}")
@@ -34,6 +35,16 @@ def with_value(memory: Memory, new: str, old: str = "") -> str | None:
     is_bare = after[0].replace(".", "").isdigit()
     suffix = re.search("[a-z]*$", text[start:end]) if is_bare and not _unit(after) else None
     return text[:start] + sign + after[0] + (suffix[0] if suffix else "") + text[end:]
+
+
+def with_detail(memory: Memory, detail: str, new: str) -> str | None:
+    """Its text with `new` in the place of its one value of that kind, such as a medicine."""
+    spans = [
+        span.shifted(part.offset) for part in labels_of(memory.text) or () for span in part.tagged(detail)
+    ]
+    if len(spans) != 1 or spans[0].confidence < 0.8:
+        return None
+    return memory.text[: spans[0].start] + new + memory.text[spans[0].end :]
 
 
 def has_one_clause(text: str) -> bool:

@@ -129,7 +129,10 @@ def described(memory: Memory, wording: Wording) -> str:
     def parts(amount: Amount) -> list[str | None]:
         figure = written(amount.value, amount.unit, wording.lang)
         if amount.topic in (REPAYMENT, IN_FULL):
-            return [f"{wording.say('totals.a_repayment')} {figure if amount.value else ''}".strip(), amount.party]
+            return [
+                f"{wording.say('totals.a_repayment')} {figure if amount.value else ''}".strip(),
+                amount.party,
+            ]
         topic = None if amount.topic == BALANCE else amount.topic
         return [f"{wording.say(f'store.flow_{amount.flow}')} {figure}", topic, amount.party]
 
