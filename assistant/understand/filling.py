@@ -78,6 +78,7 @@ def _telling(part: Labelled, shared: dict[str, Any]) -> Request:
             return requests.AddTasks(**shared, tasks=_tasks(part))
         case "done":  # Whether it was a task or only happened is for the store to say.
             shared["is_sure"] = part.chance_of(("done", "fact")) >= thresholds()["act"]
+            shared["says_more"] &= not templates.says("commands.done", part.text)
             return requests.Complete(**shared, items=_items(part, "item", "ref"), list=part.words("list"))
         case "repay":
             shares = (share for words, share in _SHARES.items() if re.search(words, part.words("share")))

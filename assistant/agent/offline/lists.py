@@ -20,8 +20,9 @@ from assistant.operations.memories.tools import add_memory, forget_memory, updat
 from assistant.operations.recall.tools import search_memory
 from assistant.operations.reminders.latest import just_rung
 from assistant.store.agenda import open_todos
+from assistant.understand import templates
 from assistant.understand.dates import read_dates
-from assistant.understand.overlap import says
+from assistant.understand.overlap import naming_terms, says
 from assistant.understand.reader.items import list_name, name_of
 
 _TO_DOS_SHOWN = 50
@@ -106,7 +107,15 @@ def _finishing(turn: Turn, request: Complete, ref: Ref) -> dict[Memory, list[Cal
     in_hand = [memory.id for memory in rung] or turn.in_hand
     pools = [Filters(kinds=(Kind.TODO,)), Filters(kinds=(Kind.EVENT,), since=today)]
     calls = {}
+    # "Picked it up" names no thing, but its verb must be the reminder's own.
+    verbs = (
+        set()
+        if not ref.is_implied or templates.says("commands.done", request.text)
+        else naming_terms(request.text)
+    )
     for memory in resolver.resolve(turn.profile, ref, request.text, in_hand, pools, is_open).sure:
+        if verbs and not verbs & naming_terms(memory.text):
+            continue
         days = [reading.schedule.when[:10] for reading in read_dates(request.text, turn.now)]
         day = next(iter(days), rung.get(memory)) if memory.repeats else None  # Only that occurrence is done.
         thought = turn.say("remind.just_rang" if memory in rung else "planner.changes", id=memory.id)

@@ -16,7 +16,7 @@ from assistant.operations.money.wording import described
 from assistant.operations.people.identities import Circle
 from assistant.operations.people.records import meant_by, salient
 from assistant.store import lessons
-from assistant.understand.commands import unframed
+from assistant.understand.commands import fixed, unframed
 from assistant.understand.dates import amended
 from assistant.understand.labels import KEPT
 from assistant.understand.overlap import naming_terms
@@ -90,7 +90,7 @@ def _counted(turn: Turn, request: Request, saved: list[Memory]) -> list[str]:
 
 def holds_news(request: Request) -> bool:
     """Whether its words would be missed. A bare "done" would not."""
-    if request.operation not in KEPT or request.ref.ids:
+    if request.operation not in KEPT or request.ref.ids or fixed(request.text):
         return False
     return isinstance(request, Save | AddTasks) or len(naming_terms(request.text)) > request.ref.is_implied
 

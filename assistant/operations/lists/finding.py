@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import lru_cache
 from itertools import groupby
@@ -15,25 +15,6 @@ from assistant.understand.terms import terms_of
 
 _SLIGHT = frozenset({"a", "an", "the", "of", "some", "my", "our", "for", "to", "的"})
 _GONE = "□"
-
-
-@dataclass
-class ListEdit:
-    add: list[str] = field(default_factory=list)
-    done: list[str] = field(default_factory=list)
-    remove: list[str] = field(default_factory=list)
-
-
-@dataclass
-class Wishes:
-    edits: dict[str, ListEdit] = field(default_factory=dict)
-    says_more: bool = False
-    """It also tells something that no list would keep."""
-    unsure: list[str] = field(default_factory=list)
-    """Items of which it means one."""
-
-    def on(self, name: str) -> ListEdit:
-        return self.edits.setdefault(name, ListEdit())
 
 
 @dataclass(frozen=True)

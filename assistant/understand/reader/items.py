@@ -55,7 +55,6 @@ def tagger() -> Tagger:
     classes = dict(table("data/language/items.toml")["classes"])
     for kind, words in kinds().items():
         classes[f"is_{kind}"] = f"{words['named']} {words['purpose']}" if words["named"] else ""
-        classes[f"did_{kind}"] = words["verbs"]
     return Tagger(classes | {"purpose": " ".join(words["purpose"] for words in kinds().values())})
 
 
