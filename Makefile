@@ -2,19 +2,32 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: chat test train lint pins reference picture benchmarks
+.PHONY: chat test train lint web web-check pins reference picture benchmarks
 
 chat: .venv/installed
 	@$(BIN)/assistant chat
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses 2
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict assistant
 	$(BIN)/lint-imports
+
+# Only these two need Node. The built app is committed.
+web: web/node_modules
+	cd web && npm run --silent build
+
+web-check: web/node_modules .venv/installed
+	$(BIN)/python -m scripts.openapi
+	cd web && npm run --silent check && OUT=../build/web npm run --silent build
+	@diff --recursive --brief build/web assistant/server/web/static || { echo 'Run `make web`.'; exit 1; }
+
+web/node_modules: web/package-lock.json
+	cd web && npm ci --no-audit --no-fund
+	@touch $@
 
 # torch is needed for nothing else. Its CPU build is enough.
 train: .venv/installed

@@ -38,6 +38,9 @@ def test_the_story_from_an_installed_wheel(tmp_path, open_meteo):
     (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
     assert str(packages) in run(python, "-c", "import assistant; print(assistant.__file__)", cwd=tmp_path)
 
+    listing = "from assistant.server.web.files import PATHS; print(*PATHS)"
+    assert {"/", "/app.js", "/app.css", "/worker.js"} <= set(run(python, "-c", listing, cwd=tmp_path).split())
+
     def ask(message, now):
         environment = os.environ | {"ASSISTANT_NOW": now}
         return json.loads(

@@ -145,12 +145,13 @@ def mark_done(store: Store, memory_id: int, day: date | None = None) -> tuple[Me
         memory = store.changeable(memory_id)
         if memory.status in (Status.REPLACED, Status.FORGOTTEN):
             raise InputError("agenda.not_open", id=memory_id)
-        moment = datetime.combine(day, now.timetz()) if day else now
+        named = day or now
+        moment = named if isinstance(named, datetime) else datetime.combine(named, now.timetz())
         occurrence = recurring.due_now(memory, moment) if memory.repeats else None
         if occurrence:
             done = replace(memory, done_on=tuple(sorted({*memory.done_on, recurring.mark_of(occurrence)})))
         elif memory.status is Status.ACTIVE:
-            done = replace(memory, status=Status.DONE, done_on=(str(day or now.date()),))
+            done = replace(memory, status=Status.DONE, done_on=(str(moment.date()),))
         else:
             done = memory
         done = store.update(done, store.begin_change("done"))

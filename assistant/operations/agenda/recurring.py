@@ -159,6 +159,14 @@ def _lateness(occurrence: Schedule, now: datetime) -> timedelta:
     return max(since, -2 * since)
 
 
+def moment_in(words: str, now: datetime) -> datetime | None:
+    """`2026-03-10T20:00`, which is how a program names one of a day's several occurrences."""
+    try:
+        return datetime.strptime(words, "%Y-%m-%dT%H:%M").replace(tzinfo=now.tzinfo)
+    except ValueError:
+        return None
+
+
 def occurrences_named(memory: Memory, words: str | None, now: datetime) -> list[Schedule]:
     """The occurrences on a day or in a period. With no words or `NEXT`, today's or else the next."""
     if not memory.repeats:
@@ -171,9 +179,12 @@ def occurrences_named(memory: Memory, words: str | None, now: datetime) -> list[
             raise InputError("agenda.none_to_come", id=memory.id)
         return [first]
     assert memory.schedule and words
-    period = parse_period(words, now)
+    moment = moment_in(words, now)
+    period = Period(moment.date(), moment.date()) if moment else parse_period(words, now)
     period = Period(period.first, min(period.last, period.first + _MOST_SKIPPED * DAY))
-    found = dates.occurrences(memory.schedule, period, zone)
+    found = [
+        e for e in dates.occurrences(memory.schedule, period, zone) if moment in (None, starts_at(e, zone))
+    ]
     if not found:
         raise InputError("agenda.not_on", id=memory.id, text=words)
     return [each for each in found if day_of(each) >= now.date() - DAY] or found

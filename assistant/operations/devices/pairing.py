@@ -53,22 +53,24 @@ def invite(home: Path, grant: Grant) -> PairingCode:
 
 
 def redeem(home: Path, code: str, name: str, origin: str | None, old_key: str) -> tuple[Device, str]:
-    """The device and its key. A browser that pairs again gives up its old key, and is not listed twice."""
+    """The device and its key. A browser that pairs again is not listed twice."""
     typed = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", code)).upper().translate(_LOOKALIKES)
     with register.editing(home) as kept:
         kept.invitations = _waiting(kept)
         if found := next((each for each in kept.invitations if each.digest == _digest(typed)), None):
             kept.invitations.remove(found)
-            key, old = secrets.token_urlsafe(32), _holder(kept, old_key)
+            key, old, origin = secrets.token_urlsafe(32), _holder(kept, old_key), origin or found.origin
+            is_again = old and (old.profile, old.list, old.origin) == (found.profile, found.list, origin)
+            key = old_key if is_again else key  # Its other tabs may be using it.
             device = Device(
                 **found.model_dump(exclude={"digest", "origin"}),
-                origin=origin or found.origin,
+                origin=origin,
                 id=kept.last_id + 1,
                 name=" ".join(printable(well_formed(name)).split()) or f"#{kept.last_id + 1}",
                 digest=_digest(key),
                 last_seen=_now(),
             )
-            if old and (old.profile, old.list, old.origin) == (device.profile, device.list, device.origin):
+            if old and is_again:
                 device.id, device.push = old.id, old.push
             kept.devices = [*(each for each in kept.devices if each is not old), device]
             kept.last_id = max(kept.last_id, device.id)

@@ -9,7 +9,7 @@ from pydantic import Field
 from assistant.core.cards import ChangeCard
 from assistant.core.errors import InputError
 from assistant.core.memory import Filters, Kind, Memory, Status
-from assistant.operations.agenda import scheduling
+from assistant.operations.agenda import recurring, scheduling
 from assistant.operations.history import changes
 from assistant.operations.idempotency import written_once
 from assistant.operations.lists import editing
@@ -79,7 +79,9 @@ class MemoryChange(MemoryFields):
 
 
 class DoneRequest(Addressed):
-    on: str | None = Field(None, max_length=200, description="Which occurrence, if it repeats.")
+    on: str | None = Field(
+        None, max_length=200, description="Which occurrence: a day, or `2026-03-10T20:00`."
+    )
 
 
 class Snooze(Addressed):
@@ -143,7 +145,8 @@ def memory_history(caller: Calling, id: PathId, page: Paging) -> Json:
 def mark_done(caller: Calling, ticket: Once, id: PathId, body: DoneRequest | None = None) -> Json:
     """Of something that repeats, one occurrence."""
     profile = caller.profile(body)
-    day = parse_period(body.on, profile.context.now()).first if body and body.on else None
+    now, on = profile.context.now(), body and body.on
+    day = (recurring.moment_in(on, now) or parse_period(on, now).first) if on else None
     done = written_once(profile, ticket, lambda: [scheduling.mark_done(profile, id, day)[0]])
     return Json(done[0].as_json())
 

@@ -75,7 +75,7 @@ def name_lists(caller: Calling, page: Paging, name: Words = None) -> Json:
     return page.of([{"name": each, "open": count} for each, count in counts])
 
 
-@router.get("/v1/lists/{name}", response_model=list[Memory])
+@router.get("/v1/lists/{name:path}", response_model=list[Memory])
 def show_list(caller: Calling, page: Paging, name: str) -> Json:
     profile = caller.profile()
     return page.of(_listing(caller, profile, editing.named(profile, name)).memories)
@@ -95,7 +95,7 @@ def _listing(caller: HttpCaller, profile: Profile, name: str) -> editing.Listing
     return listing
 
 
-@router.patch("/v1/lists/{name}", response_model=list[Memory])
+@router.patch("/v1/lists/{name:path}", response_model=list[Memory])
 def edit_list(caller: Calling, ticket: Once, name: str, body: ListChange) -> Json:
     """Returns what remains."""
     profile = caller.profile(body)

@@ -1,0 +1,72 @@
+/** One exchange: what was said, the answer with its cards, and how it was reached. */
+
+import type { Card, Turn } from "../api/types";
+import { Unsaved } from "../components/MemoryRow";
+import { LocalFiles } from "../components/Pictures";
+import { Words } from "../components/Words";
+import { latest, progress, turns } from "../state/conversation";
+import { type Entry, waiting } from "../state/outbox";
+import { isReachable } from "../state/session";
+import { say } from "../text/say";
+import { AnyCard } from "./AnyCard";
+import { prose } from "./prose";
+
+/** `isBrief` leaves out the message where a card repeats it. */
+export function Reply({ turn, isBrief }: { turn: Turn; isBrief?: boolean }) {
+  const isLast = turn === latest.value || turn === turns.value.at(-1);
+  const warnings = isLast && latest.value?.message === turn.message ? latest.value.warnings : [];
+  // A question that was passed over can no longer be answered.
+  const cards = turn.cards.filter((card: Card) => isLast || card.type !== "question");
+  const isEchoed = cards[0]?.type === "saved" && cards[0].memory.text === turn.message;
+  const text = prose(turn.answer, cards);
+  return (
+    <article class="exchange">
+      {(isBrief || turn.message) && (
+        <p class="said">{isBrief && (isEchoed || !turn.message) ? say("name") : turn.message}</p>
+      )}
+      {text && <Words text={text} cited={[...turn.cited, ...turn.saved]} />}
+      {cards.map((card) => (
+        <AnyCard key={JSON.stringify(card).slice(0, 200)} card={card} />
+      ))}
+      {warnings.map((warning) => (
+        <p class="warning" key={warning}>
+          {warning}
+        </p>
+      ))}
+      {turn.steps.length > 0 && (
+        <details class="trace">
+          <summary>{say("steps", { count: turn.steps.length })}</summary>
+          <ol>
+            {turn.steps.map((step) => (
+              <li key={step.tool + step.seconds}>
+                {step.thought && <p>{step.thought}</p>}
+                <code>
+                  {step.tool} {JSON.stringify(step.input)}
+                </code>
+                <p class="faint">{step.output}</p>
+              </li>
+            ))}
+          </ol>
+        </details>
+      )}
+    </article>
+  );
+}
+
+/** A message that is still in the outbox. */
+export function Pending({ entry }: { entry: Entry }) {
+  const live = isReachable.value && entry.id === waiting.value[0]?.id && progress.value;
+  return (
+    <article class="exchange">
+      <LocalFiles files={entry.files ?? []} />
+      {entry.label && <p class="said unsaved">{entry.label}</p>}
+      {live ? (
+        <p class={live.text ? "words" : "working"} aria-busy="true">
+          {live.text || (live.tool ? say("using", { tool: live.tool }) : say("working"))}
+        </p>
+      ) : (
+        <p class="notes end">{entry.error ? <span class="problem">{entry.error}</span> : <Unsaved />}</p>
+      )}
+    </article>
+  );
+}

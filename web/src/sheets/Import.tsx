@@ -1,0 +1,100 @@
+import { useEffect, useState } from "preact/hooks";
+import { call } from "../api/client";
+import { useAttempt } from "../api/hooks";
+import type { Schemas } from "../api/types";
+import { close, Dialog } from "../components/Dialog";
+import { Choice } from "../components/fields";
+import { Loading, Problem } from "../components/Page";
+import { revision } from "../state/session";
+import { sync } from "../state/sync";
+import { say } from "../text/say";
+
+const PATIENCE = 3600_000;
+const COUNTS = ["added", "updated", "removed", "known", "skipped", "failed"] as const;
+const ORDERS = ["auto", "day", "month"] as const;
+
+/** A dry run first, so that nothing is saved unseen. */
+export function Import({ file }: { file: File }) {
+  const [report, setReport] = useState<Schemas["ImportBody"]>();
+  const [order, setOrder] = useState<(typeof ORDERS)[number]>("auto");
+  const { isBusy, error, attempt } = useAttempt();
+
+  async function upload(dry_run: boolean) {
+    const body = new FormData();
+    body.set("file", file);
+    const values = { dry_run, day_first: order === "auto" ? null : order === "day" };
+    setReport(await call("post", "/v1/imports", values, { body, signal: AbortSignal.timeout(PATIENCE) }));
+    if (dry_run) return;
+    revision.value++;
+    void sync();
+  }
+
+  useEffect(() => void attempt(() => upload(true)), [order]);
+  const isDone = report && !report.dry_run;
+  const count = report ? report.added + report.updated + report.removed : 0;
+  return (
+    <Dialog title={say(isDone ? "imported" : "import_a_file")}>
+      <p class="faint">{file.name}</p>
+      {report && <Report report={report} />}
+      {!isDone && (!!report?.tables.length || error) && (
+        <div class="line wrap">
+          <span class="grow">{say("date_order")}</span>
+          <Choice
+            label={say("date_order")}
+            prefix="order"
+            options={ORDERS}
+            value={order}
+            onChange={setOrder}
+          />
+        </div>
+      )}
+      {isBusy && <Loading />}
+      <Problem error={error} />
+      <div class="buttons end">
+        <button type="button" onClick={close}>
+          {say(isDone ? "done" : "cancel")}
+        </button>
+        {!isDone && (
+          <button
+            type="button"
+            class="primary"
+            disabled={isBusy || !count}
+            onClick={() => attempt(() => upload(false))}
+          >
+            {say("import", { count })}
+          </button>
+        )}
+      </div>
+    </Dialog>
+  );
+}
+
+function Report({ report }: { report: Schemas["ImportBody"] }) {
+  return (
+    <>
+      <ul class="counts">
+        {COUNTS.filter((name) => name === "added" || report[name]).map((name) => (
+          <li key={name}>
+            <span class="sum">{report[name]}</span>
+            {say(`count_${name}`)}
+          </li>
+        ))}
+      </ul>
+      {report.tables.map((table) => (
+        <dl key={table.file} class="panel padded">
+          {table.columns.map(({ column, role }) => (
+            <div key={column}>
+              <dt>{column}</dt>
+              <dd>{role}</dd>
+            </div>
+          ))}
+        </dl>
+      ))}
+      {[...report.errors, ...report.warnings].slice(0, 5).map(({ message }) => (
+        <p class="warning" key={message}>
+          {message}
+        </p>
+      ))}
+    </>
+  );
+}
