@@ -1,10 +1,11 @@
 """Answers messages: chooses the planner, runs it, and records the turn."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from assistant.agent import pending
+from assistant.agent import attaching, pending
 from assistant.agent.cards import turn_cards
 from assistant.agent.model import privacy, trust
 from assistant.agent.model.failures import Failures
@@ -26,6 +27,7 @@ from assistant.store.conversations import Conversation
 from assistant.understand.encoder import parser_model
 
 if TYPE_CHECKING:
+    from assistant.files.attachments import Upload
     from assistant.remote.llm.client import ModelClient
 
 MAX_MESSAGE = 100_000
@@ -59,21 +61,28 @@ class Assistant:
             import_module("assistant.agent.model.planner")
 
     def answer(
-        self, profile: Profile, message: str, material: str = "", image: dict[str, Any] | None = None
+        self,
+        profile: Profile,
+        message: str,
+        material: str = "",
+        image: dict[str, Any] | None = None,
+        uploads: "Sequence[Upload]" = (),
     ) -> Turn:
         """A failure on the way is the turn's status. Only a message that cannot be taken raises."""
-        if not message.strip():
+        message = message.strip() or attaching.names_of(uploads)
+        if not message:
             raise InputError("agent.empty_message")
         if len(message) > MAX_MESSAGE or len(material) > MAX_MATERIAL:
             raise InputError("agent.too_long", message=MAX_MESSAGE, material=MAX_MATERIAL)
         profile.warm_up(reranker=False)  # Most messages do without it.
         from assistant.agent import executor
 
-        message = well_formed(message.strip())
+        message = well_formed(message)
         context = replace(profile.context, spoken=language_for(profile, message))
         turn = Turn(
             profile.within(context), message, well_formed(material), image, has_a_model=bool(self.model)
         )
+        turn.caller = replace(turn.caller, uploads=uploads)
 
         def perform(tool: Tool[Any, Any], call: Call) -> Result[Any]:
             is_doubtful = (
@@ -116,6 +125,8 @@ class Assistant:
 
     def _plan(self, turn: Turn, tools: dict[str, Tool[Any, Any]]) -> Plan:
         """Adds to `tools` the others that the plan may call."""
+        if turn.caller.uploads:
+            return attaching.plan(turn)
         if answered := pending.answer(turn):
             asked = turn.previous.focus.pending
             held = {call.tool for option in (asked.options if asked else ()) for call in option.calls}

@@ -10,6 +10,7 @@ from typing import Any
 
 from assistant.agent.assistant import MAX_MESSAGE
 from assistant.agent.turn import Turn
+from assistant.cli.attachments import file_and_text
 from assistant.cli.dialogue import Dialogue
 from assistant.cli.streams import lines
 from assistant.core.catalogue import Phrase
@@ -41,7 +42,7 @@ _COMMANDS = {
 } | {name: ["memory", name] for name in _MEMORY_COMMANDS}
 # These take free text, which should need no quotes.
 _TAKE_WORDS = ("search", "done", "lists", "people", "totals", "weather")
-_OWN_COMMANDS = ("help", "new", "trace", "quit", "exit")
+_OWN_COMMANDS = ("attach", "help", "new", "trace", "quit", "exit")
 _COMPLETIONS = [f"/{name}" for name in (*_COMMANDS, *_OWN_COMMANDS)]
 
 
@@ -148,6 +149,9 @@ class Chat:
         trace = self.dialogue.trace
         if name == "help":
             self.terminal.aside(self.terminal.say("chat.help"), "")
+        elif name == "attach":
+            file, text = file_and_text(rest)
+            return self.dialogue.exchange(text, files=[file]).status == "ok"
         elif name == "new":
             self.dialogue.conversation = None
             self.terminal.inform(Phrase("chat.new"))

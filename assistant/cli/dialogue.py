@@ -1,13 +1,16 @@
 """What `ask` and `chat` share: one message in, one reply drawn."""
 
 import sys
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import typer
 
 from assistant.agent.assistant import MAX_MATERIAL, MAX_MESSAGE, Assistant, language_for
 from assistant.agent.turn import Turn
+from assistant.cli.attachments import uploads
 from assistant.cli.session import Session
 from assistant.cli.streams import piped
 from assistant.cli.terminal import Terminal
@@ -47,11 +50,17 @@ class Dialogue:
         detail: Detail = "whole" if options.verbose else "short" if is_watched else "none"
         self.trace = Trace(self.terminal, detail, can_be_asked=self.terminal.interactive)
 
-    def exchange(self, message: str, material: str = "", image: dict[str, Any] | None = None) -> Turn:
+    def exchange(
+        self,
+        message: str,
+        material: str = "",
+        image: dict[str, Any] | None = None,
+        files: Sequence[Path] = (),
+    ) -> Turn:
         terminal, session = self.terminal, self.session
         session.renew(language_for(self._profile(), message))
         with self.trace.following():
-            turn = self.assistant.answer(self._profile(), message, material, image)
+            turn = self.assistant.answer(self._profile(), message, material, image, uploads(session, files))
         self.conversation = turn.conversation.id
         if session.visitor:
             session.visitor.state.meter.add(**asdict(turn.usage))

@@ -48,7 +48,7 @@ class MemoryViews:
         text = shortened(shown_text(memory, self.wording.lang), 300)
         if memory.speaker:
             text = self.terminal.say("memory.spoken", speaker=memory.speaker, text=text)
-        marks = [f"#{tag}" for tag in memory.tags]
+        marks = [f"#{tag}" for tag in memory.tags] + [each.name for each in memory.attachments]
         if memory.kind is Kind.TODO:
             marks.append(self.terminal.say("memory.kind_todo"))
         if memory.list:
@@ -73,7 +73,7 @@ class MemoryViews:
             "pinned": memory.pinned and say("memory.yes"),
             "private": memory.private and say("memory.yes"),
             "when": self.wording.when(memory),
-            **dict.fromkeys(["until", "zone", "repeats", "given"]),
+            **dict.fromkeys(["until", "zone", "repeats", "given", "attachments"]),
         }
         structure = {
             "repeated_on": ", ".join(memory.repeated_on),
@@ -87,6 +87,11 @@ class MemoryViews:
             ),
             "about": ", ".join(memory.about),
         }
+        files = [
+            say("attachments.line", name=each.name, kilobytes=f"{each.bytes // 1000 + 1:,}")
+            + f"\n{say('attachments.unread') if each.text is None else each.text}".rstrip()
+            for each in memory.attachments
+        ]
         self.pairs(
             {
                 say("privacy.field" if name == "private" else f"memory.{name}"): value
@@ -94,6 +99,7 @@ class MemoryViews:
                 if value and name not in structure
             }
             | {say(f"store.field_{name}"): value for name, value in structure.items() if value}
+            | ({say("attachments.field"): "\n\n".join(files)} if files else {})
         )
 
     def _amount(self, amount: Amount) -> str:

@@ -41,6 +41,22 @@ class Status(StrEnum):
     FORGOTTEN = "forgotten"
 
 
+PDF = "application/pdf"
+SUFFIXES = {"image/jpeg": ".jpg", "image/png": ".png", PDF: ".pdf"}
+"""The types in which attachments are kept."""
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    """A photo or a PDF. `id` is the SHA-256 of its bytes, and `text` what it says, once that is read."""
+
+    id: str
+    name: str
+    type: str
+    bytes: int
+    text: str | None = field(default=None, compare=False)
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Memory:
     """The fields are the JSON that commands print, in order. `id` is 0 until it is stored."""
@@ -84,6 +100,7 @@ class Memory:
     given: tuple[str, ...] = ()
     """Which of the four parts above came from a tool, a flag or a file. The others follow the text."""
     private: bool = False
+    attachments: tuple[Attachment, ...] = ()
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> Self:
@@ -96,6 +113,7 @@ class Memory:
             "private": bool(values.get("private")),
             "amounts": tuple(map(Amount.from_json, typed["amounts"])),
             "claims": tuple(Claim(**claim) for claim in typed["claims"]),
+            "attachments": tuple(Attachment(**each) for each in typed["attachments"]),
         }
         return cls(**values | typed)
 
@@ -105,11 +123,17 @@ class Memory:
             values
             | {name: [*values[name]] for name in ARRAYS}
             | {"amounts": [a.as_json() for a in self.amounts], "claims": [asdict(c) for c in self.claims]}
+            | {"attachments": [asdict(each) for each in self.attachments]}
         )
 
     def giving(self, **parts: Any) -> Self:
         """The memory with these parts of its structure set for good, whatever its text seems to say."""
         return replace(self, **parts, given=tuple(p for p in PARTS if p in parts or p in self.given))
+
+    @property
+    def searched(self) -> str:
+        """The text with its attachments' words. Those are for finding it, and are not the user's own."""
+        return "\n".join([self.text, *(each.text for each in self.attachments if each.text)])
 
     @property
     def last_said(self) -> datetime:

@@ -9,6 +9,7 @@ from assistant.operations.tool import Reach, Tool
 
 _MODULES = (
     "agenda.tools",
+    "attachments.tools",
     "money.tools",
     "utilities.arithmetic",
     "daily.tools",

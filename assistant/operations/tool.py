@@ -1,10 +1,10 @@
 """What a tool is: one declaration of its arguments, level, guard and result."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import lru_cache
-from typing import Annotated, Any, Generic, Literal, TypeVar, get_type_hints
+from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, TypeVar, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
@@ -17,6 +17,9 @@ from assistant.core.steps import Call, Option, Pending, Result, Steps
 from assistant.core.text import well_formed
 from assistant.profile import Profile
 from assistant.render.quotes import Wording
+
+if TYPE_CHECKING:
+    from assistant.files.attachments import Upload
 
 Id = Annotated[int, Field(ge=0, lt=2**63)]
 Level = Literal["read", "write", "overwrite", "destructive"]
@@ -62,6 +65,8 @@ class Caller:
     """The date that the user gave for a fact."""
     just_saved: Callable[[], list[int]] = list
     """What this turn has saved, which a repeated call must not save again."""
+    uploads: "Sequence[Upload]" = ()
+    """The files that came with the message."""
 
     @property
     def wording(self) -> Wording:

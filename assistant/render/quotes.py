@@ -81,6 +81,10 @@ class Wording:
             details.append(self.say("memory.said_on", day=self.said(memory)))
         if memory.status is not Status.ACTIVE:
             details.append(self.say(f"memory.status_{memory.status}"))
+        for each in memory.attachments:
+            words = excerpt(each.text or "", about, max(length // len(memory.attachments), 100))
+            key = "attachments.says" if words else "attachments.silent"
+            text = self.say(key, text=text, name=each.name, words=words)
         if memory.speaker:
             text = self.say("memory.spoken", speaker=memory.speaker, text=text)
         joined = self.say("memory.detail_separator").join(filter(None, details))
@@ -96,6 +100,8 @@ class Wording:
     def added(self, added: Added) -> str:
         key = "memory.saved_todo" if added.memory.kind is Kind.TODO else "memory.saved"
         lines = [self.say(key if added.is_new else "memory.known", memory=self.brief(added.memory))]
+        if names := [each.name for each in added.memory.attachments]:
+            lines.append(self.say("attachments.attached", names=", ".join(names)))
         if added.memory.remind:
             lines.append(self.say("memory.rings", notice=describe_notice(added.memory.remind, self.lang)))
         if added.memory.private:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from assistant.core.catalogue import Phrase
 from assistant.core.errors import UnavailableError
 from assistant.core.memory import OWN_KINDS, Filters
-from assistant.index import vectors
+from assistant.index import recognition, vectors
 from assistant.index.embedder import Vectors
 from assistant.search import listing
 from assistant.search.query import Query
@@ -34,6 +34,7 @@ class Gathered:
 
 def gather(profile: "Profile", query: Query, filters: Filters, limit: int, now: datetime) -> Gathered:
     database, count = profile.database, max(FROM_EACH, limit)
+    recognition.before_a_search(profile, is_read_behind=worker_of(profile) is not None)
     vector, ids = None, set()
     try:
         if worker := worker_of(profile):

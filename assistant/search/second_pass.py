@@ -56,8 +56,8 @@ def _passages(query: Query, found: Gathered, ranking: dict[int, float]) -> dict[
         if room <= 0 or score < best - MARGIN:
             break
         memory = found.pool[memory_id].memory
-        start = best_start(memory.text, PASSAGE, query.weights)
-        excerpt = memory.text[start : start + PASSAGE]
+        start = best_start(memory.searched, PASSAGE, query.weights)
+        excerpt = memory.searched[start : start + PASSAGE]
         passages[memory_id] = f"{_asked(found, memory)} {_attributed(query, memory, excerpt)}".strip()
         room -= len(passages[memory_id])
     return passages

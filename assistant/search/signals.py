@@ -97,7 +97,7 @@ class Evidence:
         query, memory = self._query, each.memory
         found = {"keywords": self._keywords([each]), "meaning": each.similarity or 0.0}
         if query.exact and each.matched:
-            text = spelled(folded(memory.text))
+            text = spelled(folded(memory.searched))
             found["exact"] = self._trust * sum(wording in text for wording in query.exact) / len(query.exact)
         if query.days:
             fit = query.days.fit(memory)

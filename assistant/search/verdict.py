@@ -112,7 +112,7 @@ class Candidate:
 
     @classmethod
     def of(cls, memory: Memory, about: str) -> "Candidate":
-        text = memory.text
+        text = memory.searched
         if len(text) > EXCERPT:
             start = best_start(text, EXCERPT, dict.fromkeys(terms(about), 1))
             text = text[start : start + EXCERPT]

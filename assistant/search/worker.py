@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from assistant.core.catalogue import Phrase
 from assistant.core.context import Context
 from assistant.core.errors import AssistantError, CancelledError, UnavailableError
-from assistant.index import vectors
+from assistant.index import recognition, vectors
 from assistant.index.embedder import awaits_download
 from assistant.index.reranker import load_reranker
 from assistant.store.vectors import queue
@@ -65,6 +65,9 @@ class Worker:
             is_asked = self._woken.wait(LOOK_SECONDS)
             self._woken.clear()
             with suppress(AssistantError):  # Whoever searches meets the same fault, and is told.
+                # One at a time, so that what is saved meanwhile gets its vectors.
+                if next(recognition.reading(self._profile.store), None) is not None:
+                    self._woken.set()
                 count, last = queue(self._profile.database)
                 is_due = count and time.monotonic() - self._tried_at > RETRY_SECONDS
                 if not self._stopped and (is_asked or is_due or last > self._done_up_to):

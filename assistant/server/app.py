@@ -17,6 +17,7 @@ from assistant.server.guards import MOST_ACTIVE, Guard
 from assistant.server.mcp_server import MemoryServer
 from assistant.server.replies import Json, failure
 from assistant.server.routes import (
+    attachments,
     chat_apps,
     conversations,
     memories,
@@ -64,7 +65,17 @@ def application(state: State, host: str, runner: visitors.Runner) -> FastAPI:
         responses={"default": {"model": ErrorBody, "description": "A refusal or a failure"}},
     )
     app.state.shared, app.state.runner, app.state.visitors = state, runner, {}
-    for module in (talk, chat_apps, memories, overviews, conversations, transfer, tools, visitors):
+    for module in (
+        talk,
+        chat_apps,
+        memories,
+        attachments,
+        overviews,
+        conversations,
+        transfer,
+        tools,
+        visitors,
+    ):
         app.include_router(module.router)
     app.include_router(web.router)
     app.include_router(settings.router)

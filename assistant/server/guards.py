@@ -24,7 +24,8 @@ LARGEST_UPLOAD = 500 * 1024 * 1024
 MOST_ACTIVE = 64
 _OPEN = {"/healthz", "/calendar.ics", "/authority.crt", *files.PATHS}
 _PAIRING, _LARGEST_PAIRING = "/v1/pair", 4096
-_UPLOADS = ("/v1/imports",)
+_UPLOADS = {"/v1/imports": LARGEST_UPLOAD, "/attachments": 100 * 1024 * 1024}
+"""The most bytes, by how the path ends."""
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
@@ -168,10 +169,12 @@ def _preflight(request: Request) -> Response:
 
 def _is_an_upload(request: Request) -> bool:
     """A file of a declared length goes on to the disk as it comes. Any other body is held in memory."""
-    if request.scope["path"] not in _UPLOADS or "transfer-encoding" in request.headers:
+    path: str = request.scope["path"]
+    limit = next((most for end, most in _UPLOADS.items() if path.endswith(end)), None)
+    if limit is None or request.method != "POST" or "transfer-encoding" in request.headers:
         return False
-    if int(request.headers.get("content-length", 0)) > LARGEST_UPLOAD:
-        raise InputError("serve.too_large", limit=LARGEST_UPLOAD)
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise InputError("serve.too_large", limit=limit)
     return True
 
 

@@ -27,7 +27,7 @@ def spoken_by(term: str) -> str:
 
 
 def index(database: Database, memory: Memory) -> None:
-    found = terms(" ".join([memory.text, *memory.tags]))
+    found = terms(" ".join([memory.searched, *memory.tags, *(each.name for each in memory.attachments)]))
     # What the user said is found by their own words, however it was stored.
     said = (memory.original or "")[:_LONGEST_ORIGINAL] if memory.kind is not Kind.TODO else ""
     beside = [*(memory.about if "about" in memory.given else ()), memory.list or "", said]

@@ -102,9 +102,9 @@ class Store:
         )
 
     def mergeable(self) -> Iterator[Memory]:
-        """The user's own active memories, oldest first, but for amounts: two alike are two entries."""
+        """The user's own active memories, oldest first, less those with amounts or files: each is its own."""
         own, parameters = condition_of(Filters(kinds=OWN_KINDS))
-        return self.where(f"{own} AND amounts = '[]' ORDER BY said, id", parameters)
+        return self.where(f"{own} AND amounts = '[]' AND attachments = '[]' ORDER BY said, id", parameters)
 
     def told(self, text: str, kind: Kind | None, at: datetime | None = None) -> Told:
         """The date in a text that is said now, or was said `at` that time."""
@@ -331,6 +331,8 @@ def _marked(memory: Memory) -> Memory:
 
 def _is_repeated_by(stored: Memory, draft: Memory) -> bool:
     """Whether the same words tell of the same thing: not of another payment, weighing or "she"."""
+    if draft.attachments and draft.attachments != stored.attachments:
+        return False
     if "about" in stored.given + draft.given and stored.about != draft.about:
         return False
     flows = {amount.flow for amount in draft.amounts}

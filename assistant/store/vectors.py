@@ -25,8 +25,9 @@ def queue(database: Database) -> tuple[int, int]:
 def queued(database: Database, below: int, limit: int) -> list[Queued]:
     """Newest first. They are whole even through a veil, or a mask would be embedded for good."""
     rows = database.rows(
-        """SELECT ticket, memory_id, text, private FROM unembedded
-           JOIN main.memories ON memories.id = memory_id
+        """SELECT ticket, memory_id, text || coalesce((SELECT char(10) ||
+               group_concat(json_extract(value, '$.text'), char(10)) FROM json_each(attachments)), ''),
+           private FROM unembedded JOIN main.memories ON memories.id = memory_id
            WHERE ticket < ? ORDER BY ticket DESC LIMIT ?""",
         [below, limit],
     )

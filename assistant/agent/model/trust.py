@@ -59,7 +59,9 @@ def wishes_a_change(turn: Turn) -> bool:
 
 
 def _has_read_others(turn: Turn, had_material: bool) -> bool:
-    is_foreign = (m.kind not in OWN_KINDS or m.source or len(m.text) > PASTED for m in turn.seen)
+    is_foreign = (
+        m.kind not in OWN_KINDS or m.source or m.attachments or len(m.text) > PASTED for m in turn.seen
+    )
     return bool(turn.material or turn.image or had_material or any(is_foreign))
 
 

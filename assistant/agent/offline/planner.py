@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from assistant.agent import pending
+from assistant.agent import attaching, pending
 from assistant.agent.offline import answers, changes, commands, lists, money, plans, saving, time
 from assistant.agent.turn import Turn
 from assistant.core import requests
@@ -78,9 +78,11 @@ def _writes_so_far(turn: Turn) -> list[str]:
 
 def _for_material(turn: Turn) -> Plan | None:
     """Piped text can be saved, if the user's own words ask for that. It is never read as a request."""
-    if not (turn.image or turn.material):
+    if turn.image:
+        return attaching.in_place_of_a_model(turn, turn.image)
+    if not turn.material:
         return None
-    if turn.image or not says("asks_to_keep", turn.message):
+    if not says("asks_to_keep", turn.message):
         turn.status = "stopped"
         return turn.reply("planner.task")
     return turn.run(add_memory.call(turn.say("planner.keep_input"), fact=turn.material))

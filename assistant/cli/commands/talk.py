@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from assistant.cli.attachments import Attach
 from assistant.cli.session import AsJson, session_of
 
 Continue = Annotated[bool, typer.Option("--continue", "-c", help="Continue the latest conversation.")]
@@ -23,7 +24,11 @@ def ask(
     text: Annotated[list[str], typer.Argument(metavar="TEXT", help="What to save or ask.")],
     resume: Continue = False,
     conversation: ConversationId = None,
-    image: Annotated[Path | None, typer.Option(metavar="FILE", help="A picture for a vision model.")] = None,
+    image: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A picture for a vision model. With no model, as --attach."),
+    ] = None,
+    attach: Attach = None,
     model: Model = None,
     offline: Offline = False,
     verbose: Verbose = False,
@@ -36,12 +41,14 @@ def ask(
     dialogue = Dialogue(
         session_of(context), Options(resume, conversation, model, offline, verbose, quiet, as_json)
     )
-    block = None
-    if image:
+    block, files = None, attach or []
+    if image and (files or not dialogue.assistant.model):
+        files.append(image)
+    elif image:
         from assistant.remote.llm.images import image_block
 
         block = image_block(image)
-    turn = dialogue.exchange(" ".join(text), piped_material(dialogue.terminal), block)
+    turn = dialogue.exchange(" ".join(text), piped_material(dialogue.terminal), block, files)
     raise typer.Exit(0 if turn.status == "ok" else 1)
 
 

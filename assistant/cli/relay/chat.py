@@ -29,8 +29,8 @@ def chat(client: Client) -> int | None:
     def handle(line: str) -> None:
         place.update(step="line", line=line)
         try:
-            needs_an_editor = line.startswith("/edit") and not client.remote
-            if needs_an_editor or client.run(place) is None:
+            needs_this_folder = line.startswith(("/edit", "/attach")) or "--save-to" in line
+            if (needs_this_folder and not client.remote) or client.run(place) is None:
                 _here(client.arguments, place)
         except KeyboardInterrupt:
             print(say(place["lang"], "chat.interrupted"), file=sys.stderr)

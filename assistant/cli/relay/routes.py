@@ -11,7 +11,7 @@ REMOTE = (
     *(f"memory {name}" for name in ("add", "edit", "forget", "history", "list", "restore", "show", "stats")),
 )
 ALWAYS_HERE = ("config",)
-FILE_OPTIONS = ("--image", "--output", "-o")
+FILE_OPTIONS = ("--attach", "--image", "--save-to", "--output", "-o")
 
 
 def command_of(arguments: Sequence[str]) -> str:

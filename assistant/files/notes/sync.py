@@ -15,6 +15,7 @@ from assistant.core.text import well_formed
 from assistant.files.notes.document import Document
 from assistant.files.notes.formats import Format, format_of, read
 from assistant.files.notes.locations import Scan, covers, identity_of, is_address
+from assistant.index import recognition
 from assistant.profile import Profile
 from assistant.store.sources.notes import NoteFile, NoteRegister, Source
 from assistant.store.sources.skipped import SkippedError
@@ -63,7 +64,13 @@ class Sync:
         due: list[str] = []
         for location, status in sorted(found.items()):
             file = self._known.get(location)
-            if file and status and file.stamp == _stamp(status) and (file.has_text or file.problem):
+            if (
+                file
+                and status
+                and file.stamp == _stamp(status)
+                and (file.has_text or file.problem)
+                and not _can_now_be_read(file)
+            ):
                 self._note_unchanged(file)
             else:
                 due.append(location)
@@ -226,6 +233,10 @@ class Sync:
                 problem = outcome.skipped.get(source.location)
                 synced_at = source.synced_at if problem else self._now.isoformat()
                 self._ledger.save_source(replace(source, synced_at=synced_at, problem=problem))
+
+
+def _can_now_be_read(file: File) -> bool:
+    return file.problem is not None and file.problem.cause == "scanned" and recognition.is_installed()
 
 
 def _stamp(status: os.stat_result) -> str:

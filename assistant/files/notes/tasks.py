@@ -41,7 +41,8 @@ def tasks_of(document: Document, day: date | None, now: datetime) -> Iterator[Me
     The same words with the same date have the same uid, in whichever note they stand.
     """
     written = datetime.combine(day, time.min, now.tzinfo) if day else now
-    for found in (task for section in document.sections for task in _TASK.finditer(section.text)):
+    own = (section for section in document.sections if not section.page)  # A PDF may be a scan of anything.
+    for found in (task for section in own for task in _TASK.finditer(section.text)):
         if len(found["text"]) > _LONGEST:
             continue
         words = _HOUSEKEEPING.sub("", found["text"])

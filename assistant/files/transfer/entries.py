@@ -98,6 +98,8 @@ def named(values: Values) -> Values:
 def bounded_lines(text: TextIO) -> Iterator[str | None]:
     """Each line, or None for one past the limit, which is passed over in pieces."""
     while line := text.readline(MAX_LINE + 1):
+        if len(line) > MAX_LINE and '"attachments": [{"id": "' in line and not line.endswith(("\n", "\r")):
+            line += text.readline(MAX_ITEM - MAX_LINE)  # An export's line holds a memory's files.
         if len(line) <= MAX_LINE or line.endswith(("\n", "\r")):
             yield line
             continue

@@ -1,5 +1,6 @@
 """Writes a profile's memories as JSON lines, a table or a page to read."""
 
+import base64
 import csv
 import json
 import re
@@ -17,7 +18,7 @@ from assistant.profile import Profile
 from assistant.render.quotes import Wording
 from assistant.store.history import earlier
 from assistant.store.memories import Store
-from assistant.store.sources import exports
+from assistant.store.sources import attachments, exports
 
 _BY_SUFFIX = {".csv": "csv", ".md": "markdown", ".markdown": "markdown"}
 _EARLIER_EXPORT = re.compile(
@@ -77,7 +78,7 @@ def records(store: Store) -> Iterator[dict[str, Any]]:
             {
                 name: value
                 for name, value in version.as_json().items()
-                if name == "text" or (name != "status" and value != record[name])
+                if name == "text" or (name not in ("status", "attachments") and value != record[name])
             }
             for version in earlier(store, memory)
         ]
@@ -86,6 +87,9 @@ def records(store: Store) -> Iterator[dict[str, Any]]:
 
 def write_jsonl(store: Store, out: TextIO) -> None:
     for record in records(store):
+        for each in record["attachments"]:
+            if (path := attachments.path_of(store.database.path, each["id"])).exists():
+                each["data"] = base64.b64encode(path.read_bytes()).decode()
         line = json.dumps(record, ensure_ascii=False)
         out.write(_LINE_BREAKS_AND_CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", line) + "\n")
 
@@ -122,6 +126,7 @@ def _item(memory: Memory, wording: Wording) -> str:
     if memory.pinned:
         details.append(wording.say("memory.pinned"))
     details += [f"#{tag}" for tag in memory.tags]
+    details += [each.name for each in memory.attachments]
     text = memory.text
     if memory.speaker:
         text = wording.say("memory.spoken", speaker=memory.speaker, text=text)

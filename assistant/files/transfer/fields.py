@@ -15,6 +15,7 @@ from assistant.core.errors import InputError
 from assistant.core.memory import MAX_TEXT, PARTS, Kind, Memory, Status, checked_tags, checked_text
 from assistant.core.structure import Amount, Claim, Flow
 from assistant.core.text import shortened, well_formed
+from assistant.files.attachments import imported
 from assistant.files.transfer.dates import moment_of, schedule_of
 from assistant.files.transfer.entries import Origin, Values, meaning
 from assistant.files.transfer.sources.json_files import parsed
@@ -38,6 +39,7 @@ class Draft:
     earlier: list[Memory]
     values: Values
     origin: Origin | None = None
+    files: tuple[bytes, ...] = ()
 
 
 def draft_of(given: Values, now: datetime) -> Draft:
@@ -46,7 +48,11 @@ def draft_of(given: Values, now: datetime) -> Draft:
     memory = _memory(values, now)
     versions = _objects(values, "history")
     current = memory.as_json() if versions else {}
-    return Draft(memory, [_memory(current | version, now) for version in versions], values)
+    earlier = [_memory(current | version, now) for version in versions]
+    # Other programs have attachments too, of other shapes and with no uid.
+    uploads = [imported(each) for each in _objects(values, "attachments")] if values.get("uid") else []
+    memory = replace(memory, attachments=tuple(upload.attachment for upload in uploads))
+    return Draft(memory, earlier, values, files=tuple(upload.data for upload in uploads if upload.data))
 
 
 def _memory(values: Values, now: datetime) -> Memory:

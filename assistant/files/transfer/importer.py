@@ -16,6 +16,7 @@ from assistant.files.transfer.known import Known
 from assistant.files.transfer.report import Report
 from assistant.store.history import earlier
 from assistant.store.memories import Store
+from assistant.store.sources import attachments
 from assistant.store.sources.imports import Imports, Link
 
 # A batch is checked without the write lock and stored with it, so others can write in between.
@@ -158,6 +159,8 @@ class Importer:
         if self._dry_run:
             return None
         store, change, memory = self._store, self._open_change(), draft.memory
+        for data in draft.files:
+            attachments.keep(store.database.path, data)
         if old := store.many([undone]) if undone else None:
             stored = store.update(replace(memory, id=old[0].id, uid=old[0].uid), change)
         else:
@@ -190,7 +193,7 @@ def _batches(drafts: Iterable[Draft]) -> Iterator[list[Draft]]:
     characters = 0
     for draft in drafts:
         batch.append(draft)
-        characters += len(draft.memory.text)
+        characters += len(draft.memory.text) + sum(map(len, draft.files))
         if len(batch) == _BATCH_LINES or characters >= _BATCH_CHARACTERS:
             yield batch
             batch, characters = [], 0

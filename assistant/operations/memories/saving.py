@@ -9,6 +9,7 @@ from assistant.core.dates import Schedule, describe
 from assistant.core.memory import (
     MAX_TEXT,
     OWN_KINDS,
+    Attachment,
     Filters,
     Kind,
     Memory,
@@ -64,6 +65,8 @@ class Edit:
     list: str | None = None
     """An empty name takes it off its list."""
     private: bool | None = None
+    attachments: tuple[Attachment, ...] = ()
+    """For a new memory. Their files are kept already."""
     original: str = ""
     """The user's own words, kept beside a text that was made from them."""
 
@@ -110,6 +113,7 @@ def add(profile: Profile, text: str, given: Edit, just_saved: Collection[int] = 
     )
     draft = replace(draft, original=given.original_of(draft.text))
     draft = replace(given, about=None).structuring(replace(draft, private=given.private or draft.private))
+    draft = replace(draft, attachments=given.attachments)
     if draft.when:
         draft = replace(draft, remind=_notice(given.remind, draft.original or draft.text))
     with store.one_change("replace" if given.replaces else "add"):

@@ -66,7 +66,10 @@ def _around(profile: Profile, memory: Memory) -> list[Part]:
         return _note(profile, f"#{memory.id}")
     whole = profile.store.many(lookups.thread(profile.database, memory.thread)) if memory.thread else []
     quote = Wording.of(profile.context).quote
-    return [(quote(each, length=len(each.text)), [each.id]) for each in whole or [memory]]
+    return [
+        (quote(each, length=len(each.searched) * max(len(each.attachments), 1)), [each.id])
+        for each in whole or [memory]
+    ]
 
 
 def _note(profile: Profile, ref: str) -> list[Part]:

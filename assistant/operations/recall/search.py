@@ -117,7 +117,7 @@ def related(profile: Profile, topic: str, limit: int, filters: Filters | None = 
     near = NEAR if profile.settings.embeddings == "builtin" else 1
 
     def mentions(memory: Memory) -> bool:
-        held = Sentence(" ".join([*memory.tags, memory.list or "", memory.text[:4000]])).words
+        held = Sentence(" ".join([*memory.tags, memory.list or "", memory.searched[:4000]])).words
         return (
             2 * sum(any(likeness(word, other) > 0.5 for other in held) for word in sought) >= len(sought) > 0
         )

@@ -1,5 +1,7 @@
 """Backups to a file, and encrypted copies that leave the machine: making them and bringing them back."""
 
+import os
+import sqlite3
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -13,8 +15,10 @@ from assistant.core.context import Context
 from assistant.core.errors import InputError, StoreError
 from assistant.profile import Profile, record_path
 from assistant.remote import targets
-from assistant.store.upkeep import checks, offsite, restoring
-from assistant.store.upkeep.backups import STAMP, obstacle_to_replacing
+from assistant.store.database import Database
+from assistant.store.sources import attachments
+from assistant.store.upkeep import checks, offsite, offsite_files, restoring
+from assistant.store.upkeep.backups import STAMP, obstacle_to_replacing, verify, write_copy
 from assistant.store.upkeep.offsite import Arrangement, CopyName
 
 if TYPE_CHECKING:
@@ -88,7 +92,13 @@ def back_up(profile: Profile, target: Path) -> Copied:
     _check_outside(profile, target)
     if target.exists() and (obstacle := obstacle_to_replacing(target, database.connection)):
         raise InputError(f"upkeep.{obstacle}", path=target)
-    database.copy_to(target)
+
+    def pack(copy: sqlite3.Connection) -> None:
+        attachments.pack(database.path, copy)
+        verify(copy)
+
+    with database.explained(target):
+        write_copy(database.connection, target, pack)
     return Copied(str(target), checks.count(database, "memories"))
 
 
@@ -182,9 +192,17 @@ def restore(context: Context, source: str, key_file: Path | None = None) -> Copi
     else:
         with restoring.staging(record) as folder:
             plain = folder / "opened"
-            name = _open_copy(context, address, RecoveryKey(key_file.expanduser()), plain)
+            name = _open_copy(context, address, key := RecoveryKey(key_file.expanduser()), plain)
             displaced = restoring.restore(record, plain, settings.lock_timeout, context, name)
+            is_a_copy = address.endswith(".age") if targets.is_webdav(address) else path.is_file()
+            target = (
+                address.rpartition("/" if targets.is_webdav(address) else os.sep)[0] if is_a_copy else address
+            )
+            with closing(Database(record, settings.lock_timeout, reporter=context)) as database:
+                offsite_files.fetch(database, target, key, folder)
     with closing(Profile(context)) as profile:
+        if lost := attachments.missing(profile.database.connection, record):
+            context.warn(Phrase("attachments.missing", count=len(lost)))
         if key_file and not record.with_name(offsite.FILE).exists():
             context.inform(Phrase("copies.resume"))
         return Copied(name, checks.count(profile.database, "memories"), displaced)

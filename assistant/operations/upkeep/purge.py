@@ -23,6 +23,7 @@ from assistant.remote.weather.service import CACHE_FOLDER
 from assistant.store.database import Database
 from assistant.store.history import chain
 from assistant.store.memories import Store
+from assistant.store.sources import attachments
 from assistant.store.upkeep import offsite
 from assistant.store.upkeep.backups import connect
 from assistant.store.upkeep.erasure import Eraser, Wordings, clean_backup, scrub
@@ -75,12 +76,19 @@ def purge(store: Store, ids: Iterable[int]) -> Purged:
         eraser = Eraser(database.connection, targets.values(), wordings)
         purged.others = sorted(eraser.others())
         purged.profiles = _profiles_holding(database, wordings)
+        files = _files_to_erase(database, purged, {each.id for each in eraser.files})
         with _noting_failure(purged, database.path.with_name(offsite.FILE), "upkeep.delete_it"):
-            _mark_copies(database, purged, eraser.turns())
+            _mark_copies(database, purged, eraser.turns(), files)
 
         backups = database.backups.all()
         with database.reporter.progress(Phrase("upkeep.purging"), len(backups) + 1) as advance:
             _remove_leftovers(database, wordings, purged)
+            for path in (
+                *(attachments.path_of(database.path, each) for each in files),
+                *attachments.half_written(database.path),
+            ):
+                with _noting_failure(purged, path, "upkeep.delete_it"):
+                    path.unlink(missing_ok=True)
             for backup in backups:
                 with _noting_failure(purged, backup, "upkeep.delete_it"):
                     clean_backup(database, backup, [*targets.values()], wordings)
@@ -99,6 +107,14 @@ def purge(store: Store, ids: Iterable[int]) -> Purged:
     return purged
 
 
+def _files_to_erase(database: Database, purged: Purged, files: set[str]) -> set[str]:
+    """A file that another memory has too stays, and that memory is named among the others."""
+    holders = attachments.holders(database.connection)
+    sharing = {each: holders[each] - {*purged.ids} for each in files}
+    purged.others = sorted(set(purged.others).union(*sharing.values()))
+    return {each for each in files if not sharing[each]}
+
+
 def _profiles_holding(database: Database, wordings: Wordings) -> list[str]:
     found = []
     for path in sorted(database.path.parents[1].glob(f"*/{database.path.name}")):
@@ -109,11 +125,11 @@ def _profiles_holding(database: Database, wordings: Wordings) -> list[str]:
     return found
 
 
-def _mark_copies(database: Database, purged: Purged, turns: list[int]) -> None:
+def _mark_copies(database: Database, purged: Purged, turns: list[int], files: set[str]) -> None:
     def holds(copy: offsite.SentCopy) -> bool:
         return any(i <= copy.last_memory for i in purged.ids) or any(i <= copy.last_turn for i in turns)
 
-    if arrangement := offsite.note_erased(database, holds):
+    if arrangement := offsite.note_erased(database, holds, files):
         purged.target, purged.foreign = shown(arrangement.target), arrangement.others
         purged.copies = [copy.name for copy in arrangement.copies if holds(copy)]
 

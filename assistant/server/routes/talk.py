@@ -1,11 +1,11 @@
 """Conversation over HTTP: `/v1/ask` and `/v1/report`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Header
+from fastapi import APIRouter, Form, Header
 from pydantic import Field
 
 from assistant.agent.assistant import MAX_MESSAGE
@@ -14,6 +14,7 @@ from assistant.agent.turn import Turn
 from assistant.core.catalogue import Phrase
 from assistant.core.context import Audience
 from assistant.core.steps import Call, Step
+from assistant.files.attachments import Upload
 from assistant.operations.conversations import resumed
 from assistant.operations.idempotency import Ticket, answered_once
 from assistant.profile import Profile
@@ -21,6 +22,7 @@ from assistant.remote.llm.providers import chosen_model
 from assistant.server import schemas
 from assistant.server.hints import unheard
 from assistant.server.replies import Json, encoded, failure
+from assistant.server.routes.attachments import Sent
 from assistant.server.routes.callers import Addressed, Calling, Id, Once
 from assistant.server.routes.jobs import Job
 from assistant.server.state import State
@@ -37,14 +39,21 @@ class Listener(Audience):
 
 @contextmanager
 def answered(
-    state: State, profile: Profile, ticket: Ticket | None, text: str, material: str = ""
+    state: State,
+    profile: Profile,
+    ticket: Ticket | None,
+    text: str,
+    material: str = "",
+    uploads: Sequence[Upload] = (),
 ) -> Iterator[dict[str, Any]]:
     """Send the answer inside the block: the work that can wait follows it."""
     context, assistant = profile.context, state.assistant(profile.settings)
     turns: list[Turn] = []
 
     def answer(conversation: int | None) -> dict[str, Any]:
-        turn = assistant.answer(profile.within(replace(context, conversation=conversation)), text, material)
+        turn = assistant.answer(
+            profile.within(replace(context, conversation=conversation)), text, material, uploads=uploads
+        )
         state.meter.add(**asdict(turn.usage), failures=turn.status == "error")
         turns.append(turn)
         if hint := unheard(profile, (m for step in turn.steps for m in step.result.written)):
@@ -121,6 +130,21 @@ async def ask(caller: Calling, ticket: Once, body: Question, accept: Annotated[s
                 job.end()
             else:
                 job.reply(Json(answer))
+
+    return Job(work)
+
+
+@router.post("/v1/ask/attachments", response_class=Json, response_model=schemas.AnswerBody)
+async def ask_with_files(
+    caller: Calling, sent: Sent, conversation: Annotated[Id | None, Form()] = None
+) -> Job:
+    """Saves the files with the text. The answer quotes them, and asks about a receipt or an appointment."""
+
+    def work(job: Job) -> None:
+        profile = caller.profile(audience=Listener(), conversation=conversation)
+        resumed(profile, conversation)
+        with answered(caller.state, profile, sent.ticket, sent.text, uploads=sent.uploads) as answer:
+            job.reply(Json(answer))
 
     return Job(work)
 

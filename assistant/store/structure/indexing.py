@@ -12,7 +12,8 @@ from assistant.store.database import Database
 from assistant.understand import reader
 
 TABLES = ("amounts", "claims", "names")
-_DIARY = re.compile(r"(?:^|[/\\])\d{4}[-_.年]?\d\d?[-_.月]?\d\d?(?!\d)[^/\\#]*(?:#|$)")
+_DIARY = re.compile(r"(?:^|[/\\])\d{4}[-_.年]?\d\d?[-_.月]?\d\d?(?!\d)[^/\\#]*(?<!\.pdf)(?:#|$)", re.I)
+"""A file that is named for a day, unless it is a PDF: that is a scan or a statement."""
 
 
 def structured(memory: Memory, reworded: bool = False) -> Memory:

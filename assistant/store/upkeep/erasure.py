@@ -13,6 +13,7 @@ from typing import Any
 from assistant.core.errors import StoreError
 from assistant.store.database import Database
 from assistant.store.locks import Wait
+from assistant.store.sources import attachments
 from assistant.store.upkeep.backups import connect, write_copy
 from assistant.store.upkeep.erased_names import erase_names, unindex
 
@@ -80,6 +81,9 @@ class Eraser:
             *[self._ids] * 2,
         ):
             wordings.add(str(text))
+        self.files = attachments.named_in(connection, json.loads(self._ids))
+        for text in filter(None, (each.text for each in self.files)):
+            wordings.add(text)
         # The user's messages from which the memories were taken.
         self._messages = self._column(
             f"""SELECT original FROM memories WHERE id {_AMONG} AND original NOT NULL UNION
@@ -138,6 +142,9 @@ class Eraser:
                 OR holds(json_extract(before, '$.original'))""",
             [messages],
         )
+        if self._column("SELECT 1 FROM sqlite_master WHERE name = 'attached_files'"):
+            named = json.dumps([*attachments.holders(self._connection)])
+            run(f"DELETE FROM attached_files WHERE id NOT {_AMONG}", [named])
         # FTS5 keeps a deleted term until its segments are merged.
         run("INSERT INTO keywords (keywords) VALUES ('optimize')")
         return len(turns)

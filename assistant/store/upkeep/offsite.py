@@ -21,6 +21,7 @@ from assistant.core.disk import private_folder, replacing
 from assistant.core.errors import AssistantError, StoreError, UnavailableError, explained
 from assistant.remote import targets
 from assistant.store.database import Database
+from assistant.store.upkeep import offsite_files
 from assistant.store.upkeep.backups import STAMP
 
 if TYPE_CHECKING:
@@ -74,6 +75,8 @@ class Arrangement(BaseModel):
     """Oldest first."""
     others: list[str] = []
     """Copies of a profile of this name, with this key, that another installation left at the target."""
+    erased_files: set[str] = set()
+    """Purged attachments, which the next copy deletes from the target."""
     tried_at: AwareDatetime | None = None
     failure: dict[str, str] = {}
     """Why the last try failed, by language."""
@@ -157,6 +160,11 @@ def send(
             database.value("SELECT seq FROM sqlite_sequence WHERE name = ?", [table]) or 0
             for table in ("memories", "turns")
         )
+        # First the files, so that no copy there names one that is not.
+        offsite_files.send(
+            database, arrangement.target, arrangement.public_half, arrangement.erased_files, folder
+        )
+        arrangement.erased_files = set()
         encrypt(plain, sealed, arrangement.public_half)
         plain.unlink()
         # One name for every try, so that what a kill left is overwritten by the next.
@@ -195,11 +203,12 @@ def kept_of(copies: list[SentCopy]) -> set[str]:
     return kept
 
 
-def note_erased(database: Database, holds: Callable[[SentCopy], bool]) -> Arrangement | None:
+def note_erased(database: Database, holds: Callable[[SentCopy], bool], files: set[str]) -> Arrangement | None:
     """Marks the copies that hold what a purge erases. The caller holds the record's lock."""
     if arrangement := Arrangement.of(database.path):
         for copy in arrangement.copies:
             copy.holds_erased |= holds(copy)
+        arrangement.erased_files |= files
         arrangement.save(database)
     return arrangement
 

@@ -12,6 +12,7 @@ from assistant.core.reporting import Reporter
 from assistant.store.database import DamagedError, Database, newest_format, upgrade
 from assistant.store.locks import Wait
 from assistant.store.serving import rings
+from assistant.store.sources import attachments
 from assistant.store.upkeep.backups import Backups, connect, is_a_record, verify, write_copy
 
 
@@ -22,6 +23,8 @@ def restore(path: Path, source: Path, timeout: float, reporter: Reporter, name: 
     with staging(path) as folder:
         staged = folder / path.name
         _stage(source, staged, name or str(source))
+        with closing(connect(staged, "rw")) as copy:
+            attachments.unpack(path, copy)
         if path.exists():
             try:
                 with closing(Database(path, timeout, reporter=reporter)) as database:

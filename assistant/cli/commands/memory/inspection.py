@@ -1,9 +1,11 @@
 """The commands that read memories."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from assistant.cli import attachments
 from assistant.cli.session import AsJson, MemoryId, session_of
 from assistant.core.catalogue import Phrase
 from assistant.core.memory import Filters, Kind
@@ -84,17 +86,27 @@ def listing(
         terminal.inform(Phrase("memory.more", count=rows))
 
 
-def show(context: typer.Context, memory_id: MemoryId, as_json: AsJson = False) -> None:
+def show(
+    context: typer.Context,
+    memory_id: MemoryId,
+    save_to: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Write its attachments there.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
     """Show one memory in full."""
 
     from assistant.operations.memories import saving
 
     session = session_of(context)
     memory = saving.show(session.profile, memory_id)
+    if save_to:
+        attachments.save_to(session, memory, save_to)
     if as_json:
         session.terminal.json(memory.as_json())
     else:
         session.views.details(memory)
+        attachments.propose(session, memory, may_ask=False)
 
 
 def history(context: typer.Context, memory_id: MemoryId, as_json: AsJson = False) -> None:

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from assistant.cli import attachments
 from assistant.cli.session import AsJson, MemoryId, Session, session_of
 from assistant.core.catalogue import Phrase
 from assistant.core.errors import InputError
@@ -22,7 +23,8 @@ _PRIVATE = "Keep it from models, MCP clients, notifications and the calendar fee
 
 def add(
     context: typer.Context,
-    text: str,
+    text: Annotated[str, typer.Argument(help="It may be left out with --attach.", show_default=False)] = "",
+    attach: attachments.Attach = None,
     tags: Tags = None,
     kind: KindOf = None,
     when: When = None,
@@ -40,8 +42,15 @@ def add(
     given = saving.Edit(
         when=when, kind=kind, tags=tags, importance=importance, pinned=pin, replaces=replaces, private=private
     )
-    saved = saving.add(session.profile, text, given)
+    if attach:
+        from assistant.operations.attachments import keeping
+
+        saved = keeping.add(session.profile, text, attachments.uploads(session, attach), given)
+    else:
+        saved = saving.add(session.profile, text, given)
     _report(session, saved.added.memory, saved.text, as_json)
+    if attach and not as_json:
+        attachments.read_and_propose(session, saved.added.memory)
 
 
 def edit(
@@ -62,6 +71,11 @@ def edit(
         str | None, typer.Option(metavar="BEFORE", help="Ring this long before, such as `3 days`, or `none`.")
     ] = None,
     private: Annotated[bool | None, typer.Option("--private/--no-private", help=_PRIVATE)] = None,
+    attach: attachments.Attach = None,
+    detach: Annotated[str | None, typer.Option(metavar="NAME", help="Take off this attachment.")] = None,
+    accept: Annotated[
+        bool, typer.Option("--accept", help="Make the entry that its receipt or card proposes.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Change a memory, keeping the old version. With only an ID, opens $EDITOR."""
@@ -85,13 +99,21 @@ def edit(
         remind=remind,
         private=private,
     )
-    if given == saving.Edit():
+    if given == saving.Edit() and not (attach or detach or accept):
         given = saving.Edit(text=_from_editor(session, saving.editable_text(session.profile, memory_id)))
-    memory = saving.edit(session.profile, memory_id, given)
+    if attach or detach or accept:
+        from assistant.operations.attachments import keeping
+
+        uploads = attachments.uploads(session, attach or ())
+        memory = keeping.edit(session.profile, memory_id, given, uploads, detach, accept)
+    else:
+        memory = saving.edit(session.profile, memory_id, given)
     lines = [session.terminal.say("memory.edited", memory=session.wording.brief(memory))]
     if memory.private or private is not None:
         lines.append(session.terminal.say("privacy.marked" if memory.private else "privacy.unmarked"))
     _report(session, memory, "\n".join(lines), as_json)
+    if attach and not as_json:
+        attachments.read_and_propose(session, memory)
 
 
 def forget(

@@ -3,6 +3,8 @@
 import io
 import logging
 import re
+from dataclasses import replace
+from itertools import repeat
 
 import pypdf
 from langchain_community.document_loaders.parsers.pdf import PyPDFParser
@@ -11,9 +13,10 @@ from langchain_core.documents.base import Blob
 from assistant.core.text import HAN
 from assistant.files.notes.document import Document, Section
 from assistant.files.notes.readers.pdf_forms import filled_in
+from assistant.index import recognition
 from assistant.store.sources.skipped import SkippedError
 
-MAX_PAGES = 3000
+MAX_PAGES, MAX_SCANS = 3000, 100
 _WRAP_IN_WORD = re.compile(f"(?<=[a-z])-\n(?=[a-z])|(?<=[{HAN}，、]) ?\n(?=[{HAN}])")
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
 
@@ -33,7 +36,18 @@ def read_pdf(data: bytes) -> Document:
             sections.append(Section(text, page=len(sections) + 1))
     except pypdf.errors.FileNotDecryptedError as error:
         raise SkippedError("encrypted") from error
-    if not any(section.text for section in sections):
-        has_pictures = any(page.images.keys() for page in pages)
-        raise SkippedError("scanned" if has_pictures else "empty")
+    is_blank = not any(section.text for section in sections)
+    has_scans = any(
+        len(s.text) < recognition.A_CAPTION and pages[n].images.keys() for n, s in enumerate(sections)
+    )
+    if has_scans and recognition.is_installed():
+        read = recognition.pdf_pages(data, MAX_SCANS)
+        if read is None and is_blank:
+            raise SkippedError("too_many_scans", MAX_SCANS)
+        sections = [
+            replace(s, text=max(s.text, text, key=len))
+            for s, text in zip(sections, read or repeat(""), strict=False)
+        ]
+    elif is_blank:
+        raise SkippedError("scanned" if has_scans else "empty")
     return Document(sections)

@@ -1,0 +1,62 @@
+"""The plan for a message that comes with photos or PDFs. What they say is quoted, and never obeyed."""
+
+import base64
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from assistant.agent import pending
+from assistant.agent.turn import Turn
+from assistant.core.requests import Question
+from assistant.core.steps import Plan
+from assistant.operations.attachments.tools import accept_proposal, keep_files
+from assistant.render.quotes import excerpt
+from assistant.understand.overlap import without, words
+
+if TYPE_CHECKING:
+    from assistant.files.attachments import Upload
+
+QUOTED = 400
+
+
+def names_of(uploads: "Sequence[Upload]") -> str:
+    """Stands for the message, where files come with none."""
+    return ", ".join(upload.attachment.name for upload in uploads)
+
+
+def plan(turn: Turn) -> Plan:
+    from assistant.operations.attachments import keeping
+
+    # Sending a file is the wish to keep it, so that needs no further yes.
+    call = keep_files.call(turn.say("attachments.keeping"), text=_caption(turn))
+    [result] = yield [replace(call, approved=True)]
+    lines = [turn.outcome(result)]
+    if result.failed:
+        return lines[0]
+    memory = keeping.read(turn.profile, result.written[0].id)
+    for each in memory.attachments:
+        if quoted := excerpt(each.text or "", turn.message, QUOTED):
+            lines.append(turn.say("attachments.reads", name=each.name, words=quoted))
+    if not memory.private:  # So a model takes it, in the turns that follow, for somebody else's words.
+        turn.focus.material = "\n".join(lines[1:])
+    if proposal := keeping.proposal(turn.profile, memory):
+        accept = accept_proposal.call("", id=memory.id)
+        lines.append((yield from pending.offer(turn, proposal.question, [accept], proposal.question)))
+    return "\n".join(filter(None, lines))
+
+
+def in_place_of_a_model(turn: Turn, image: dict[str, Any]) -> Plan:
+    """Keeps a picture that no model has looked at."""
+    from assistant.files.attachments import prepared
+
+    turn.caller = replace(turn.caller, uploads=[prepared("", base64.b64decode(image["base64"]))])
+    return (yield from plan(turn))
+
+
+def _caption(turn: Turn) -> str:
+    """Neither "save this" nor a question about the picture says what it is."""
+    is_bare = turn.message == names_of(turn.caller.uploads) or not words(
+        without("asks_to_keep", turn.message)
+    )
+    is_told = not (is_bare or all(isinstance(request, Question) for request in turn.requests))
+    return "\n".join(filter(None, [turn.message if is_told else "", turn.material]))

@@ -1,0 +1,1 @@
+"""Photos and PDFs: keeping them, and the entries that receipts and appointment cards propose."""
