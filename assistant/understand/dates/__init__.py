@@ -21,13 +21,13 @@ from assistant.understand.dates.questions import (
     read_period,
 )
 from assistant.understand.dates.relative import read_relatives
-from assistant.understand.dates.statements import Reading, has_date_words, read_dates, read_schedule
+from assistant.understand.dates.statements import DateReading, has_date_words, read_dates, read_schedule
 
 __all__ = [
+    "DateReading",
     "Duration",
     "PeriodReading",
     "Purposes",
-    "Reading",
     "Told",
     "amended",
     "describe_distance",

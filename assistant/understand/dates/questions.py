@@ -14,7 +14,7 @@ from assistant.understand.dates.resolution import days_spanned, resolved
 from assistant.understand.dates.rules import Piece
 from assistant.understand.dates.slots import CLOCK, PINNING, Lean, levels, without
 from assistant.understand.dates.spans import is_date, phrases
-from assistant.understand.dates.statements import Mention, mentions
+from assistant.understand.dates.statements import DateMention, mentions
 
 # Open ends are closed, so that a period can always be listed day by day.
 _LONG_AGO = date(1900, 1, 1)
@@ -120,7 +120,7 @@ def period_among(
         if found and not passage.links("list", found[2], mention.piece):
             break
         try:
-            period = _period(Mention(mention.piece, mention.lean or lean), now)
+            period = _period(DateMention(mention.piece, mention.lean or lean), now)
         except (ValueError, OverflowError):
             continue
         if found:
@@ -133,7 +133,7 @@ def period_among(
     return found and PeriodReading(found[0], *passage.origin(found[1], found[2].end))
 
 
-def _period(mention: Mention, now: datetime) -> Period:
+def _period(mention: DateMention, now: datetime) -> Period:
     slots, today = mention.piece.slots, now.date()
     shift = slots.get("shift", {})
     if "within" in slots:
@@ -163,7 +163,7 @@ def _plain(days: Days) -> Period:
     return Period(days.first, days.last)
 
 
-def _bounded(passage: Passage, mention: Mention, period: Period, today: date) -> PeriodReading | None:
+def _bounded(passage: Passage, mention: DateMention, period: Period, today: date) -> PeriodReading | None:
     """The period of "since March", "after May", "by Friday" or "before 2020"."""
     piece, looks_back = mention.piece, mention.lean < 0
     if piece.until is not None or piece.slots.keys() & {"window", "shift"}:

@@ -31,7 +31,7 @@ _LONGEST_TRIP = 60 * DAY
 
 
 @dataclass(frozen=True)
-class Reading:
+class DateReading:
     """A date, and where its words lie in the text."""
 
     schedule: Schedule
@@ -40,20 +40,20 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Mention:
+class DateMention:
     """A whole phrase, and the tense around it."""
 
     piece: Piece
     lean: Lean
 
 
-Dated = tuple[Mention, Schedule]
+Dated = tuple[DateMention, Schedule]
 
 
-def read_dates(text: str, said_at: datetime) -> list[Reading]:
+def read_dates(text: str, said_at: datetime) -> list[DateReading]:
     passage = Passage(text)
     found = dated(passage, dates(passage, phrases(passage, limit=inf)), said_at)
-    return [Reading(schedule, *passage.origin(m.piece.start, m.piece.end)) for m, schedule in found]
+    return [DateReading(schedule, *passage.origin(m.piece.start, m.piece.end)) for m, schedule in found]
 
 
 def has_date_words(text: str) -> bool:
@@ -84,10 +84,10 @@ def weightiest(passage: Passage, found: list[Dated], said_at: datetime) -> Dated
     return max(found, key=lambda each: _weight(passage, each[0], each[1], said_at))
 
 
-def mentions(passage: Passage, pieces: list[Piece], said_at: datetime) -> list[Mention]:
+def mentions(passage: Passage, pieces: list[Piece], said_at: datetime) -> list[DateMention]:
     """The pieces with their tense, and with what they leave to their setting filled in."""
     zone = named_zone(said_at).key
-    found: list[Mention] = []
+    found: list[DateMention] = []
     for piece, following in zip_longest(pieces, pieces[1:]):
         previous = found[-1] if found else None
         end = following.start if following else len(passage.text)
@@ -112,11 +112,11 @@ def mentions(passage: Passage, pieces: list[Piece], said_at: datetime) -> list[M
         until = piece.until and _ordered(piece.until, passage, zone)
         if "times_a_day" in slots or "hours_apart" in slots or (passage.is_task and not until):
             slots = with_hours(slots, said_at)
-        found.append(Mention(replace(piece, slots=slots, until=until), lean))
+        found.append(DateMention(replace(piece, slots=slots, until=until), lean))
     return found
 
 
-def _schedules(passage: Passage, found: list[Mention], said_at: datetime) -> Iterator[Dated]:
+def _schedules(passage: Passage, found: list[DateMention], said_at: datetime) -> Iterator[Dated]:
     """Each mention that names a real date, with its schedule."""
     bounds = {
         index: _bounding(passage, found, index) for index, m in enumerate(found) if "every" in m.piece.slots
@@ -138,7 +138,7 @@ def _schedules(passage: Passage, found: list[Mention], said_at: datetime) -> Ite
             continue
 
 
-def _is_partial(passage: Passage, found: list[Mention], index: int) -> bool:
+def _is_partial(passage: Passage, found: list[DateMention], index: int) -> bool:
     """Whether date words beside it were left unread. A wrong date is worse than none."""
     piece, around = found[index].piece, [each.piece for each in found[max(index - 1, 0) : index + 2]]
     if passage.mark_of(piece):  # Its unread words are known, and are told to the user.
@@ -208,7 +208,7 @@ def _carried_over(passage: Passage, previous: Piece, piece: Piece, is_story: boo
     return only(previous.slots, {"year", "year_step", "month", "month_step"}) if is_bare_day else {}
 
 
-def _bounding(passage: Passage, found: list[Mention], index: int) -> list[int]:
+def _bounding(passage: Passage, found: list[DateMention], index: int) -> list[int]:
     """The neighbours that say when a repetition starts or ends."""
 
     # "Every three months" has no day of its own, so any date beside it gives it one.
@@ -230,7 +230,7 @@ def _bounding(passage: Passage, found: list[Mention], index: int) -> list[int]:
     return [other for other in range(max(index - 2, 0), min(index + 3, len(found))) if bounds_it(other)]
 
 
-def _is_standing(passage: Passage, mention: Mention, is_bounded: bool) -> bool:
+def _is_standing(passage: Passage, mention: DateMention, is_bounded: bool) -> bool:
     """Whether the words tell of a habit, a rate or a duration, and not of something with a date."""
     slots, lean = mention.piece.slots, mention.lean
     if passage.mark_of(mention.piece):
@@ -259,7 +259,9 @@ def _is_standing(passage: Passage, mention: Mention, is_bounded: bool) -> bool:
     return could_recur and passage.mentions("habit", mention.piece)
 
 
-def _schedule(passage: Passage, mention: Mention, limits: list[Mention], said_at: datetime) -> Schedule:
+def _schedule(
+    passage: Passage, mention: DateMention, limits: list[DateMention], said_at: datetime
+) -> Schedule:
     piece = mention.piece
     if "every" in piece.slots:
         bounds, slots = _ALWAYS, piece.slots
@@ -293,7 +295,9 @@ def names_today(piece: Piece, said_at: datetime) -> bool:
     return without(piece.slots, CLOCK) == {"weekday": said_at.weekday()} and not levels(piece.until or {})
 
 
-def _weight(passage: Passage, mention: Mention, schedule: Schedule, said_at: datetime) -> tuple[bool, ...]:
+def _weight(
+    passage: Passage, mention: DateMention, schedule: Schedule, said_at: datetime
+) -> tuple[bool, ...]:
     """What makes a date the point of its statement, the strongest reason first."""
     piece, zone, today = mention.piece, named_zone(said_at), said_at.date()
     days = days_touched(schedule, zone)
