@@ -78,8 +78,7 @@ def undo(store: Store) -> Undone:
     database = store.database
     with database.transaction():
         undone, action = _last_change(store)
-        _mark_undone(store, undone)
-        change = store.begin_change("undo")
+        change = _begin_taking_back(store, undone, "undo")
         restored = [
             store.update(_undone(store.get(became.id), was, became), change)
             for was, became in reversed(_versions(store, undone))
@@ -113,7 +112,7 @@ def _last_change(store: Store) -> tuple[int, Action]:
 
 def changes(store: Store, since: date | None = None) -> Iterator[Change]:
     """Newest first: the changes to memories that existed, less those that were taken back."""
-    condition = """NOT undone AND action != 'undo' AND changes.at >= ? AND EXISTS
+    condition = """NOT undone AND changes.at >= ? AND EXISTS
         (SELECT 1 FROM versions WHERE change_id = changes.id AND before IS NOT NULL)
         ORDER BY changes.id DESC"""
     return (change for change in _changes(store, condition, [str(since or "")]) if change.before)
@@ -126,7 +125,7 @@ def just_made(store: Store) -> list[Change]:
 
 
 def revertible(store: Store, change_id: int) -> Change:
-    found = list(_changes(store, "changes.id = ? AND action != 'undo'", [str(change_id)]))  # No overflow.
+    found = list(_changes(store, "changes.id = ?", [str(change_id)]))  # No overflow.
     if not found:
         raise InputError("changes.unknown", id=change_id)
     if found[0].is_undone:
@@ -154,19 +153,19 @@ def revert(store: Store, change_id: int) -> list[Memory]:
                 wanted.append(replace(memory, status=Status.FORGOTTEN))
         if all(memory == store.get(memory.id) for memory in wanted):
             raise InputError("changes.overtaken", id=change_id)
-        _mark_undone(store, change_id)
-        reverting = store.begin_change("revert")
-        store.database.execute("UPDATE changes SET reverts = ? WHERE id = ?", [change_id, reverting])
+        reverting = _begin_taking_back(store, change_id, "revert")
         return [store.update(memory, reverting) for memory in wanted]
 
 
-def _mark_undone(store: Store, change_id: int | None) -> None:
-    """Taking back a revert makes the change that it reverted stand again, and so on down."""
-    is_undone = True
+def _begin_taking_back(store: Store, change_id: int, action: Action) -> int:
+    """Taking back an undo or a revert puts the change that it took back in force again, and so on down."""
+    begun, is_undone = store.begin_change(action), True
+    store.database.execute("UPDATE changes SET reverts = ? WHERE id = ?", [change_id, begun])
     while change_id:
         store.database.execute("UPDATE changes SET undone = ? WHERE id = ?", [is_undone, change_id])
         change_id = store.database.value("SELECT reverts FROM changes WHERE id = ?", [change_id])
         is_undone = not is_undone
+    return begun
 
 
 def _changes(store: Store, condition: str, parameters: Sequence[object]) -> Iterator[Change]:

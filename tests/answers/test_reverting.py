@@ -38,7 +38,15 @@ def test_one_change_is_taken_back_weeks_later_and_the_rest_stay(cli, configure):
     assert memory["tags"] == ["health"] and len(cli("memory", "list", "--json").json) == 2
     assert "already" in cli("changes", "--revert", move["id"]).err
     cli("undo")
-    assert [each["id"] for each in cli("changes", "--json").json] == [tagging["id"], move["id"]]
+    assert [each["id"] for each in cli("changes", "--json").json][1:] == [tagging["id"], move["id"]]
+
+
+def test_an_undo_is_a_change_that_can_be_taken_back(cli, texts):
+    cli("memory", "add", "The gate is green")
+    cli("undo")
+    [undoing] = cli("changes", "--json").json
+    cli("changes", "--revert", undoing["id"])
+    assert texts() == ["The gate is green"]
 
 
 def test_the_newer_sentence_stays_beside_what_it_replaced(cli, texts):

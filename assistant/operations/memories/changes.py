@@ -2,16 +2,14 @@
 
 from dataclasses import replace
 
-from assistant.core.dates import describe
 from assistant.core.memory import Kind, Memory, Status
-from assistant.core.text import language_of
 from assistant.operations.agenda import scheduling
 from assistant.operations.agenda.scheduling import Managed
 from assistant.operations.memories import saving
 from assistant.operations.memories.saving import Edit
 from assistant.profile import Profile
 from assistant.render.quotes import Wording
-from assistant.understand.dates import amended, parse_period, read_schedule, redated
+from assistant.understand.dates import amended, parse_period, read_schedule
 
 
 def revise(profile: Profile, memory_id: int, given: Edit) -> Managed:
@@ -57,15 +55,12 @@ def supersede(profile: Profile, old_id: int, new_id: int, given: Edit) -> Manage
 
 def _successor(profile: Profile, old: Memory, given: Edit) -> Memory:
     """A new date keeps the id, so that a calendar moves its event. New words make a new memory."""
-    context, store, now = profile.context, profile.store, profile.context.now()
+    store, now = profile.store, profile.context.now()
     schedule = given.schedule(now, old.schedule)
     if given.text in (None, old.text):
-        text = schedule and redated(
-            old.text, describe(schedule, language_of(old.text) or context.lang, context.zone)
-        )
-        moved = store.reworded(old, text or old.text).scheduled(schedule)
         if schedule == old.schedule:
             return old
+        moved = (saving.with_date_reworded(profile, old, schedule) if schedule else old).scheduled(schedule)
         return store.edit(old.id, lambda _: replace(moved, original=given.original_of(moved.text)))
     text = given.text or ""
     if not (given.when or given.no_date) and store.reworded(old, text).schedule != old.schedule:

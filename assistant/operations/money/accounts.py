@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
-from typing import Any
 
 from assistant.core.dates import Period
 from assistant.core.errors import InputError
@@ -53,18 +52,6 @@ def period_of(profile: Profile, since: str | None, until: str | None) -> Period 
 def total(profile: Profile, query: Query) -> Totals:
     """With nothing in the query, all spending."""
     return _Totaller(profile, query).total()
-
-
-def as_json(profile: Profile, totals: Totals) -> dict[str, Any]:
-    groups = [{"name": name, "totals": [f.as_json() for f in each]} for name, each in totals.groups.items()]
-    return {
-        "totals": [figure.as_json() for figure in totals.figures],
-        "entries": [memory.as_json() for memory in memories_of(profile, totals.entries)],
-        "groups": groups,
-        "unread": [memory.as_json() for memory in totals.unread],
-        "find": totals.query.find,
-        "flow": totals.query.flow,
-    }
 
 
 def memories_of(profile: Profile, entries: list[AmountEntry]) -> list[Memory]:

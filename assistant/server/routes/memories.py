@@ -1,6 +1,7 @@
 """Saving, finding and changing memories, and taking changes back. Each body is the command's JSON."""
 
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Path, Query
@@ -241,8 +242,9 @@ def undo(caller: Calling, ticket: Once, body: Addressed | None = None) -> Json:
 def list_changes(caller: Calling, page: Paging, since: Words = None) -> Json:
     """Changes to memories that existed, newest first, less those that were taken back."""
     profile = caller.profile()
-    wording, found = Wording.of(profile.context), list(changes.listed(profile, since))
-    return array((change_card(change, wording) for change in page.cut(found)), len(found))
+    # They are not counted, since that would read every version of every memory.
+    found = islice(changes.listed(profile, since), page.offset, page.limit and page.offset + page.limit)
+    return array(change_card(change, Wording.of(profile.context)) for change in found)
 
 
 @router.post("/v1/changes/{id}/revert", response_model=list[Memory])
