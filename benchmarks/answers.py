@@ -1,107 +1,128 @@
-"""Whether offline `ask` cites the right memory, and none if there is none: `python -m benchmarks.answers`.
+"""How well offline `ask` answers, declines and keeps up: `python -m benchmarks.answers [FOLDER]`.
 
-The facts and questions in `tests/answers/people/` are model-written and model-labelled. To measure unseen
-wording, write a new file in the same form and give its path.
+The sets are model-written and model-labelled, and the matcher learnt from none of them. `lots/` is in the
+notation of training/pairs/README.md. In `paraphrases/`, `key: text` is a fact, and `? question = keys` names
+what answers it.
 """
 
 import argparse
 import json
 import re
 import tempfile
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from contextlib import closing
 from pathlib import Path
 
 from assistant.agent.assistant import Assistant
 from assistant.core.config import load_settings
 from assistant.core.context import Context
+from assistant.core.memory import Filters, Kind, Memory
+from assistant.operations.recall.answers import answers
 from assistant.profile import Profile
+from assistant.search import matcher
 from tests.servers.open_meteo import OpenMeteo
+from training.lots import Block, lots_in
 
 NOW = "2026-03-10T09:00:00+08:00"
-FILES: list[Path] = []
-PARAPHRASES = sorted(Path(__file__).with_name("paraphrases").glob("*.txt"))
-"""Neither the word tables nor the weights have learnt from these. Keep it so."""
-UNANSWERABLE = {"near": "near_misses", "none": "unrelated"}
+SETS = [Path(__file__).with_name(name) for name in ("lots", "paraphrases")]
+
+Ask = Callable[[Profile, str], list[int]]
+Outcome = tuple[str, bool, str]
+"""What was measured, whether it came out right, and what was put to the product."""
 
 
-@dataclass
-class Persona:
-    facts: dict[str, str] = field(default_factory=dict)
-    questions: list[tuple[str, list[str]]] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Outcome:
-    question: str
-    expected: list[str]
-    cited: list[str]
-
-    @property
-    def kind(self) -> str:
-        return UNANSWERABLE.get(self.expected[0], "answerable")
-
-    @property
-    def is_right(self) -> bool:
-        return bool({*self.cited} & {*self.expected}) if self.kind == "answerable" else not self.cited
-
-
-def personas(path: Path) -> Iterator[Persona]:
-    """`# title` starts a person, `key: text` is a fact, and `? question = keys` names what answers it."""
-    for block in re.split(r"(?m)^#.*\n", path.read_text(encoding="utf-8"))[1:]:
-        persona = Persona()
-        for line in filter(None, block.splitlines()):
-            if line.startswith("? "):
-                question, keys = line[2:].rsplit(" = ", 1)
-                persona.questions.append((question, keys.split()))
-            else:
-                key, text = line.split(": ", 1)
-                persona.facts[key] = text
-        yield persona
-
-
-def asked_of_the_agent(profile: Profile, question: str) -> list[int]:
+def through_the_agent(profile: Profile, question: str) -> list[int]:
     return Assistant(None).answer(profile, question).cited
 
 
-def outcomes(
-    profile: Profile, persona: Persona, ask: Callable[[Profile, str], list[int]] = asked_of_the_agent
-) -> list[Outcome]:
+def directly(profile: Profile, question: str) -> list[int]:
+    return [memory.id for memory in answers(profile, question, Filters()).offered]
+
+
+def paraphrased(path: Path) -> Iterator[list[Block]]:
+    for persona in re.split(r"(?m)^#.*\n", path.read_text(encoding="utf-8"))[1:]:
+        blocks: dict[str, Block] = {}
+        for line in filter(None, persona.splitlines()):
+            if line.startswith("? "):
+                question, keys = line[2:].rsplit(" = ", 1)
+                for key in keys.split():
+                    block = blocks.get(key, next(iter(blocks.values())))
+                    block.texts[{"near": "?-", "none": "unrelated"}.get(key, "?")].append(question)
+            else:
+                key, text = line.split(": ", 1)
+                blocks[key] = Block(text, defaultdict(list))
+        yield [*blocks.values()]
+
+
+def outcomes(profile: Profile, lot: list[Block], ask: Ask) -> Iterator[Outcome]:
     store = profile.store
-    keys = {store.add(store.draft(text)).memory.id: key for key, text in persona.facts.items()}
-    return [
-        Outcome(question, expected, [keys.get(cited, f"#{cited}") for cited in ask(profile, question)])
-        for question, expected in persona.questions
-    ]
+
+    def add(text: str) -> Memory:
+        """Nothing is replaced on saving, so that it is left to the answer to tell what holds."""
+        return store.add(store.draft(text)).memory
+
+    stored = [(add(block.memory), block.texts) for block in lot]
+    texts_by_id = {memory.id: memory.text for memory, _ in stored}
+
+    def told(question: str, cited: list[int]) -> str:
+        return f"{question} -> {' | '.join(texts_by_id.get(each, '?') for each in cited)}"
+
+    for question in dict.fromkeys(question for _, texts in stored for question in texts["?"]):
+        cited, right = ask(profile, question), {m.id for m, texts in stored if question in texts["?"]}
+        yield "answered", bool(right.intersection(cited)), told(question, cited)
+        yield "answered_first", bool(right.intersection(cited[:1])), told(question, cited)
+    for memory, texts in stored:
+        for mark, measure in (("?-", "near_miss_declined"), ("unrelated", "unrelated_declined")):
+            for question in texts[mark]:
+                yield measure, not (cited := ask(profile, question)), told(question, cited)
+        for mark in (">", ">-"):
+            for message in texts[mark]:
+                [chance] = matcher.meant(profile, message, [memory]) or [0]
+                measure = "change_applied" if mark == ">" else "look_alike_left_alone"
+                yield measure, (chance >= matcher.ACT) == (mark == ">"), f"{message} -> {memory.text}"
+    for memory, texts in stored:
+        for text in (*texts["~"], *texts["%"])[:1] if texts["?"] and memory.kind is not Kind.TODO else ():
+            later = add(text)
+            texts_by_id[later.id], cited = text, ask(profile, texts["?"][0])
+            yield "current_leads", cited[:1] == [later.id], told(f"{text} / {texts['?'][0]}", cited)
+            yield "outdated_does_not_lead", cited[:1] != [memory.id], ""
+            store.forget([later.id])
 
 
-def scores(results: Sequence[Outcome]) -> dict[str, object]:
-    totals, right = Counter(r.kind for r in results), Counter(r.kind for r in results if r.is_right)
-    answered = [r for r in results if r.kind == "answerable" and r.is_right]
-    return {kind: {"right": right[kind], "of": total} for kind, total in totals.items()} | {
-        "right_one_first": sum(r.cited[0] in r.expected for r in answered),
-        "nothing_else_cited": sum({*r.cited} <= {*r.expected} for r in answered),
-        "wrong": [f"{r.question} -> {' '.join(r.cited)}" for r in results if not r.is_right],
-    }
-
-
-def run(files: Sequence[Path] = (*FILES, *PARAPHRASES)) -> dict[str, object]:
+def run(
+    sets: Sequence[Path] = SETS, ask: Ask = through_the_agent, shows_misses: bool = False
+) -> dict[str, object]:
     report: dict[str, object] = {}
-    with OpenMeteo() as weather, tempfile.TemporaryDirectory() as folder:
+    with OpenMeteo() as weather:
         urls = {name.removeprefix("ASSISTANT_").lower(): url for name, url in weather.environment.items()}
-        for number, path in enumerate(files):
-            results = []
-            for position, persona in enumerate(personas(path)):
-                settings = load_settings(home=Path(folder, f"{number}-{position}"), now=NOW, **urls)
-                profile = Profile(Context(settings))
-                results += outcomes(profile, persona)
-                profile.close()
-            report[path.name] = scores(results)
+        for folder in sets:
+            read = paraphrased if folder.name == "paraphrases" else lots_in
+            results = defaultdict(list)
+            for lot in (lot for path in sorted(folder.glob("*.txt")) for lot in read(path)):
+                with (
+                    tempfile.TemporaryDirectory() as home,
+                    closing(Profile(Context(load_settings(home=home, now=NOW, **urls)))) as profile,
+                ):
+                    for measure, is_right, what in outcomes(profile, lot, ask):
+                        results[measure].append((is_right, what))
+            report[folder.name] = {
+                measure: {"right": sum(is_right for is_right, _ in each), "of": len(each)}
+                | (
+                    {"missed": [what for is_right, what in each if what and not is_right]}
+                    if shows_misses
+                    else {}
+                )
+                for measure, each in results.items()
+            }
     return report
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="*", type=Path, default=[*FILES, *PARAPHRASES])
-    print(json.dumps(run(parser.parse_args().files), ensure_ascii=False, indent=2))
+    parser.add_argument("folders", nargs="*", type=Path, default=SETS)
+    parser.add_argument("--direct", action="store_true", help="leave out the parser")
+    parser.add_argument("--misses", action="store_true", help="list what came out wrong")
+    given = parser.parse_args()
+    figures = run(given.folders, directly if given.direct else through_the_agent, given.misses)
+    print(json.dumps(figures, ensure_ascii=False, indent=2))

@@ -10,7 +10,7 @@ from unittest.mock import patch
 import numpy as np
 
 from assistant.index.embedder import MINILM, BuiltinEmbedder, Vectors
-from assistant.index.reranker import MMARCO, Reranker
+from assistant.index.reranker import MMARCO, Logits, Pair, Reranker
 
 DIMENSIONS = 384
 
@@ -38,11 +38,12 @@ def cached_models(path: Path | None = None) -> Iterator[None]:
             found = outputs([MINILM.revision], texts, lambda new: embed(embedder, new))
             return [vectors.reshape(-1, DIMENSIONS) for vectors in found]
 
-        def cached_logits(reranker: Reranker, question: str, passages: Sequence[str]) -> list[float]:
-            found = outputs(
-                [MMARCO.revision, question], passages, lambda new: logits(reranker, question, new)
-            )
-            return [float(logit[0]) for logit in found]
+        def cached_logits(reranker: Reranker, pairs: Sequence[Pair]) -> list[Logits]:
+            def compute(new: list[str]) -> list[Logits]:
+                return logits(reranker, [tuple(json.loads(pair)) for pair in new])
+
+            found = outputs([MMARCO.folder.name], [*map(json.dumps, pairs)], compute)
+            return [Logits(*row.tolist()) for row in found]
 
         with (
             patch.object(BuiltinEmbedder, "embed", cached_embed),

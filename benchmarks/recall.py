@@ -35,7 +35,6 @@ SETS = {
     "locomo": ("R", (5, 10)),
     "cmrc": ("hit", (1, 5)),
     "facts": ("hit", (1, 3)),
-    "people": ("hit", (1, 3)),
 }
 DEPTH = 10
 SIGNALS = (

@@ -16,7 +16,6 @@ from assistant.core.memory import Kind, Memory
 from assistant.core.text import has_han
 from assistant.search.evaluation import Question
 from assistant.understand.dates import read_schedule
-from benchmarks import answers
 
 ZONE = ZoneInfo("UTC")
 NOW = datetime(2026, 3, 10, 9, tzinfo=ZONE)
@@ -82,17 +81,8 @@ def facts() -> Iterator[Collection]:
         )
 
 
-def people() -> Iterator[Collection]:
-    """The personas of `benchmarks.answers`, with those of their questions that have an answer."""
-    for persona in (each for path in answers.FILES for each in answers.personas(path)):
-        yield Collection(
-            [memory(text, key, NOW) for key, text in persona.facts.items()],
-            [Question(text, frozenset(keys)) for text, keys in persona.questions if keys[0] in persona.facts],
-        )
-
-
 def every_set(data: Path) -> dict[str, Iterator[Collection]]:
-    return {"locomo": locomo(data), "cmrc": cmrc(data), "facts": facts(), "people": people()}
+    return {"locomo": locomo(data), "cmrc": cmrc(data), "facts": facts()}
 
 
 def memory(text: str, ref: str, said_at: datetime, **fields: object) -> Memory:

@@ -11,7 +11,7 @@ from assistant.operations.lists import editing
 from assistant.operations.money import accounts
 from assistant.operations.money.figures import Query
 from assistant.operations.people import directory
-from assistant.operations.recall import search
+from assistant.operations.recall.answers import answers
 from benchmarks.generated import NOW, SENTENCES, questions
 from benchmarks.processes import COMMAND, Ended, measured, surroundings
 from benchmarks.scale import apart, fill, median_ms, opened
@@ -38,14 +38,14 @@ def _life(path: Path) -> Path:
 def _in_an_open_profile(home: Path) -> dict[str, float]:
     with opened(home) as profile:
         asked, birds = questions(30), Filters(tags=("birds",))
-        search.answers(profile, asked[0], Filters())
+        answers(profile, asked[0], Filters())
         actions = {
-            "search": lambda text: search.answers(profile, text, Filters()),
+            "search": lambda text: answers(profile, text, Filters()),
             "total": lambda _: accounts.total(profile, Query("fuel")),
             "balance": lambda _: accounts.total(profile, Query(person="Ivo")),
             "list": lambda _: editing.edit(profile, "shopping"),
             "card": lambda _: directory.card(profile, "Ivo"),
-            "set": lambda _: [search.answers(profile, "", birds, limit=100, offset=at) for at in (0, 100)],
+            "set": lambda _: [answers(profile, "", birds, limit=100, offset=at) for at in (0, 100)],
         }
         times = {name: median_ms(action, asked) for name, action in actions.items()}
     return {"search_ms": times["search"]} | {

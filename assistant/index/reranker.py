@@ -1,17 +1,20 @@
-"""A small cross-encoder, which reads a question and a passage together, in Chinese or English."""
+"""A small cross-encoder, which reads some words and a passage together, in Chinese or English.
 
-import time
+It is a published reranker, tuned by `training/matcher.py` to give several judgements in one pass.
+"""
+
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from assistant.core.catalogue import Phrase
 from assistant.core.errors import UnavailableError
 from assistant.core.reporting import Reporter
-from assistant.understand.bert import AT_ONCE, END, START, Model, loaded, prepared
+from assistant.core.resources import shipped
+from assistant.core.text import folded
+from assistant.understand.bert import AT_ONCE, END, START, Model, is_obtainable, loaded
 from assistant.understand.checkpoints import Checkpoint
 
 MMARCO = Checkpoint(
@@ -19,51 +22,58 @@ MMARCO = Checkpoint(
     "1427fd652930e4ba29e8149678df786c240d8825",
     470_592_698,
     threads_for_a_batch=1,  # Batches side by side lose less on a busy machine than threads that share one.
+    adapter=shipped("data/encoders/matcher.npz"),
 )
-QUESTION_TOKENS = 48
+WORDS_TOKENS = 48
 PASSAGE_TOKENS = 160
 BATCH = 4
-RETRY_SECONDS = 6 * 3600
+
+Pair = tuple[str, str]
+"""Some words, and a passage."""
+
+
+class Logits(NamedTuple):
+    relevant: float
+    """The published model's judgement, from about -10 to 10. It is high for a near miss too."""
+    answers: float
+    meant: float
+    outdated: float
+    superseded: float
+
+
+def token_ids(model: Model, pair: Pair) -> list[int]:
+    """Case and final marks say more about the keyboard than about the meaning, so the model sees neither."""
+    words, passage = (model.token_ids(folded(text).rstrip("?.!。 ")) for text in pair)
+    return [START, *words[:WORDS_TOKENS], END, END, *passage[:PASSAGE_TOKENS], END]
 
 
 class Reranker:
     def __init__(self, model: Model) -> None:
         self._model = model
 
-    def logits(self, question: str, passages: Sequence[str]) -> list[float]:
-        """From about -10, for a passage that has nothing to do with the question, to about 10."""
-        model = self._model
-        asked = [START, *model.token_ids(question)[:QUESTION_TOKENS], END, END]
-        pairs = [[*asked, *model.token_ids(passage)[:PASSAGE_TOKENS], END] for passage in passages]
-        logits = np.zeros(len(pairs))
+    def logits(self, pairs: Sequence[Pair]) -> list[Logits]:
+        return [*_logits(self._model, tuple(pairs))]
 
-        def score(batch: list[int]) -> None:
-            first = model.states([pairs[p] for p in batch])[:, 0]
-            logits[batch] = self._layer("out_proj", np.tanh(self._layer("dense", first)))[:, 0]
 
-        order = sorted(range(len(pairs)), key=lambda position: len(pairs[position]))
-        with ThreadPoolExecutor(AT_ONCE) as workers:
-            list(workers.map(score, (order[start : start + BATCH] for start in range(0, len(order), BATCH))))
-        return list(map(float, logits))
+@lru_cache(maxsize=4)  # The resolver asks several things of the same pairs, one after another.
+def _logits(model: Model, pairs: tuple[Pair, ...]) -> list[Logits]:
+    rows, head = [token_ids(model, pair) for pair in pairs], model.head
+    logits = np.zeros((len(rows), len(Logits._fields)))
 
-    def _layer(self, name: str, inputs: NDArray[np.float32]) -> NDArray[np.float32]:
-        head = self._model.head
-        return inputs @ head[f"classifier.{name}.weight"].T + head[f"classifier.{name}.bias"]
+    def score(batch: list[int]) -> None:
+        first = model.states([rows[p] for p in batch])[:, 0]
+        hidden = np.tanh(first @ head["classifier.dense.weight"].T + head["classifier.dense.bias"])
+        logits[batch] = hidden @ head["classifier.out_proj.weight"].T + head["classifier.out_proj.bias"]
+
+    order = sorted(range(len(rows)), key=lambda position: len(rows[position]))
+    with ThreadPoolExecutor(AT_ONCE) as workers:
+        list(workers.map(score, (order[start : start + BATCH] for start in range(0, len(order), BATCH))))
+    return [Logits(*row) for row in logits.tolist()]
 
 
 def load_reranker(reporter: Reporter) -> Reranker | None:
-    """The reranker, if it can be had. Search does well without, so a failed download is not soon retried."""
-    folder = MMARCO.folder
-    failure = folder.with_name(f"{folder.name}.failed")
-    with suppress(OSError):
-        if not folder.is_dir() and 0 <= time.time() - failure.stat().st_mtime < RETRY_SECONDS:
-            return None
-    try:
-        prepared(MMARCO, reporter)
-    except UnavailableError:
-        with suppress(OSError):
-            failure.touch()
-        reporter.warn(Phrase("search.no_reranker"))
+    """The reranker, if it can be had."""
+    if not is_obtainable(MMARCO, reporter, "search.no_reranker"):
         return None
     try:
         return Reranker(loaded(MMARCO))

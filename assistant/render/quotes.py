@@ -55,7 +55,10 @@ class Wording:
         return str(memory.last_said.astimezone(self.zone).date())
 
     def text(self, memory: Memory) -> str:
-        """The text as it holds today: an earlier day's "tomorrow" is the day that it meant."""
+        """The text as it holds today, to be shown beside the memory's date.
+
+        An earlier day's "tomorrow" would mislead, so it is left out if it is that date, or else explained.
+        """
         text, said_at = shown_text(memory, self.lang), memory.last_said.astimezone(ZoneInfo(memory.zone))
         if memory.kind not in OWN_KINDS or said_at.date() == self.today or len(text) > _LONGEST_REDATED:
             return text
@@ -64,15 +67,31 @@ class Wording:
             # Words that disagree with the stored date were written, or overruled, on some other day.
             read = [each.schedule for each in found] + [each.schedule for each in read_dates(text, said_at)]
             found = found if any(each.when[:10] == memory.when[:10] for each in read) else []
-        lang: Language = "zh" if has_han(text) else "en"
+        if len(found) == 1 and memory.when and not memory.repeats:
+            before, after = text[: found[0].start], text[found[0].end :]
+            is_its_date = found[0].schedule.when[:10] == memory.when[:10] and not found[0].part
+            if is_its_date and not after.startswith(("'", "’", "的")) and (before + after).strip():
+                return (re.sub(r"(?i)\b(?:on|at) $", "", before) + after.lstrip(" ,，")).strip(" ,，")
         for each in reversed(found):
-            day = describe(each.schedule, lang, self.zone)
-            day = say(lang, f"when.in_the_{each.part}", day=day) if each.part else day
-            text = text[: each.start] + day + text[each.end :]
+            day = date.fromisoformat(each.schedule.when[:10])
+            key = "search.that_day" if day.year == self.today.year else "search.that_day_and_year"
+            text = text[: each.end] + say("zh" if has_han(text) else "en", key, day=day) + text[each.end :]
         return text
 
     def quote(self, memory: Memory, about: str = "", length: int = 400) -> str:
         """One line: the id, who said it, the text, its date, and when it was said or where it is from."""
+        return self._line("memory.quote", memory, about, length)
+
+    def answer(self, memory: Memory, standing: str | None, about: str = "", length: int = 400) -> str:
+        """Likewise, for a model, and marked if it is outdated."""
+        line = self.quote(memory, about, length)
+        return self.say(f"search.{standing}", line=line) if standing else line
+
+    def sourced(self, memory: Memory, about: str = "") -> str:
+        """The words first, and then where they are from. Of a long text, the lines that matter."""
+        return self._line("search.sourced", memory, about, 240)
+
+    def _line(self, key: str, memory: Memory, about: str, length: int) -> str:
         text, when = excerpt(self.text(memory), about, length), self.when(memory)
         details = ["" if when in text else when]
         if memory.kind is Kind.NOTE and memory.source:
@@ -88,7 +107,7 @@ class Wording:
         if memory.speaker:
             text = self.say("memory.spoken", speaker=memory.speaker, text=text)
         joined = self.say("memory.detail_separator").join(filter(None, details))
-        return self.say("memory.quote", id=memory.id, text=text, details=joined)
+        return self.say(key, id=memory.id, text=text, details=joined)
 
     def brief(self, memory: Memory) -> str:
         """The id and the text, with the date as it was read, so that a wrong one is seen at once."""

@@ -69,8 +69,8 @@ def read_query(database: Database, text: str, now: datetime) -> Query:
     if len(text) > 2 * END_LENGTH:
         text = f"{text[:END_LENGTH]} {text[-END_LENGTH:]}"
     days, date_words, rest = _dated(text, now)
-    every = terms.terms(_pattern("asking").sub(" ", folded(text))) or terms.terms(text)
-    subject, dates = _telling(rest), _telling(_pattern("relative").sub(" ", date_words))
+    every = terms.terms(word_pattern("asking").sub(" ", folded(text))) or terms.terms(text)
+    subject, dates = telling_terms(rest), telling_terms(word_pattern("relative").sub(" ", date_words))
     # With nothing else to go by, as in "The Who", even the faintest words must serve.
     telling = subject + dates if subject or days else every
     telling = sorted(dict.fromkeys(telling), key=len, reverse=True)[:MOST_TERMS]
@@ -102,8 +102,8 @@ def read_query(database: Database, text: str, now: datetime) -> Query:
         days=days,
         # "Christmas" or "2019" on its own is a keyword first.
         is_only_days=bool(days and not subject and (not dates or spelled(rest).strip())),
-        asks_when=bool(_pattern("asking_when").search(rest)),
-        asks_amount=bool(_pattern("asking_amount").search(rest)),
+        asks_when=bool(word_pattern("asking_when").search(rest)),
+        asks_amount=bool(word_pattern("asking_amount").search(rest)),
     )
 
 
@@ -113,7 +113,7 @@ def spelled(text: str) -> str:
 
 
 def holds_amount(text: str) -> bool:
-    return any(map(str.isdecimal, text)) or bool(_pattern("amounts").search(text))
+    return any(map(str.isdecimal, text)) or bool(word_pattern("amounts").search(text))
 
 
 def _dated(text: str, now: datetime) -> tuple[Days | None, str, str]:
@@ -122,7 +122,7 @@ def _dated(text: str, now: datetime) -> tuple[Days | None, str, str]:
     if reading is None:
         return None, "", folded(text)
     words = folded(text[reading.start : reading.end])
-    in_any_year = not _pattern("relative").search(words) and not re.search(r"\d{4}", words)
+    in_any_year = not word_pattern("relative").search(words) and not re.search(r"\d{4}", words)
     return Days(reading.period, in_any_year), words, folded(f"{text[: reading.start]} {text[reading.end :]}")
 
 
@@ -147,9 +147,10 @@ def _akin_groups() -> list[tuple[dict[str, str], list[str]]]:
     ]
 
 
-def _telling(text: str) -> list[str]:
-    faint = _listed("stop")
-    words = terms.words(_pattern("recalling").sub(" ", _pattern("asking").sub(" ", text)))
+def telling_terms(text: str) -> list[str]:
+    """Those of a folded text that say what it is about, in order."""
+    faint = listed_words("stop")
+    words = terms.words(word_pattern("recalling").sub(" ", word_pattern("asking").sub(" ", text)))
     return [term for word in words if word not in faint for term in terms.terms_of(word)]
 
 
@@ -169,13 +170,13 @@ def _exact(text: str, undated: str) -> tuple[str, ...]:
 
 
 @cache
-def _listed(name: str) -> frozenset[str]:
+def listed_words(name: str) -> frozenset[str]:
     return frozenset(entry.replace("_", " ") for entry in table(terms.WORDS)[name].split())
 
 
 @cache
-def _pattern(name: str) -> re.Pattern[str]:
+def word_pattern(name: str) -> re.Pattern[str]:
     """Finds a list's entries: the longest first, and English only as whole words."""
-    entries = sorted(_listed(name), key=lambda entry: (-len(entry), entry))
+    entries = sorted(listed_words(name), key=lambda entry: (-len(entry), entry))
     english, chinese = ("|".join(e for e in entries if e.isascii() == wanted) for wanted in (True, False))
     return re.compile("|".join(filter(None, [english and f"(?<![a-z])(?:{english})(?![a-z])", chinese])))

@@ -1,10 +1,12 @@
 """Ranks memories for a query. The command line, the agent and the MCP server all search here."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from assistant.core.errors import InputError
 from assistant.core.memory import Filters, Memory
+from assistant.index.reranker import Logits
 from assistant.search import listing, second_pass
 from assistant.search.candidates import gather
 from assistant.search.query import read_query
@@ -23,13 +25,19 @@ class Hit:
     """What each signal added to the score."""
     similarity: float | None
     """The cosine between query and memory, or None without vectors."""
-    logit: float | None = None
+    logits: Logits | None = None
     """The reranker's view of it, if that read it."""
 
 
 def search(
-    profile: "Profile", query: str, filters: Filters | None = None, limit: int = 5, rerank: bool = True
+    profile: "Profile",
+    query: str,
+    filters: Filters | None = None,
+    limit: int = 5,
+    rerank: bool = True,
+    wording: Callable[[Memory], str] | None = None,
 ) -> list[Hit]:
+    """`wording` is for a question to be answered: it gives that as it is put to each memory."""
     if not query.strip():
         raise InputError("memory.empty_query")
     if not lookups.holds_any(profile.database, Filters(include_inactive=True)):
@@ -47,7 +55,7 @@ def search(
         order = sorted(scores, key=lambda i: (scores[i], found.pool[i].memory.last_said, i), reverse=True)
         return {i: scores[i] for i in order}
 
-    logits = second_pass.logits(sought, found, ranking(), profile) if rerank else {}
+    logits = second_pass.logits(sought, found, ranking(), profile, wording) if rerank else {}
     for memory_id, gain in second_pass.gains(logits, ranking()).items():
         reasons[memory_id]["reranker"] = gain
     best = ((i, found.pool[i], score) for i, score in list(ranking().items())[:limit])

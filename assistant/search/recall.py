@@ -1,45 +1,38 @@
 """Decides what answers a question: one memory, a whole set, the closest, or nothing."""
 
-from dataclasses import dataclass, replace
-from datetime import datetime
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal, Self
 
 from assistant.core.catalogue import Phrase
 from assistant.core.dates import Period
 from assistant.core.memory import OWN_KINDS, Filters, Kind, Memory, Status
-from assistant.search import listing, second_pass
+from assistant.search import listing
+from assistant.search.matcher import ACT, ANSWER, CLOSEST, chance, nearest
+from assistant.search.outdating import LIKELY, age, can_change, updates
+from assistant.search.question import Question, subject_of
 from assistant.search.ranking import search
-from assistant.search.updates import Statement, updating
-from assistant.search.verdict import COVERED, Candidate, Match, Meaning, Question, aliases_in, fit
+from assistant.search.second_pass import DEPTH, PASSAGE, passage, read
 from assistant.store import keywords, lookups
 from assistant.store.history import chain
-from assistant.understand.terms import terms
-from assistant.understand.vocabulary import Word, lexicon, pattern
+from assistant.understand.terms import speakers, terms
 
 if TYPE_CHECKING:
     from assistant.profile import Profile
 
-ANSWER, CLOSEST = (fit()["thresholds"][verdict] for verdict in ("answer", "closest"))
-"""The least scores, in log-odds, for those verdicts."""
-AS_GOOD = 0.1
-"""An answer whose fit is this near the best one's is offered beside it."""
-WHOLE = 0.93
-BEHIND, FAR_BEHIND = 0.7, 4.5
-"""How far below the best an answer may score, and one with a `WHOLE` fit, since only one can stand out."""
-DOUBT = 0.45
-"""A memory with this much against it is not one of a set."""
-SURE = 2.0
-"""A told memory that scores this much needs no second look, which spares most questions the reranker."""
-CANDIDATES = 20
-LIKELIEST, LIKEST = 5, 3
-"""How many get the second look: the best by score, and the nearest in meaning."""
-SEVERAL = 3
-"""With this many equal answers there may be any number, so all are sought."""
-MOST_READ = 2000
 NEAREST, ANSWERS, SET = 5, 10, 20
 """How many make a page, unless the caller says."""
+AS_GOOD = 0.15
+"""An answer whose chance is this near the best one's is given beside it."""
+SEVERAL = 3
+"""With this many answers there may be any number, so all are sought."""
+FOR_A_SET, MOST_JUDGED, MOST_READ = 24, 80, 2000
+MOST_HELD = 0.6
+"""Without the model, the closest memory holds at least this share of the question's words."""
 
-Scores = dict[Match, float]
+Chances = dict[Memory, float]
+Standing = Literal["earlier", "since"]
 
 
 @dataclass(frozen=True)
@@ -50,12 +43,14 @@ class Recall:
     ranked: list[Memory]
     """The search's best, in its order, for a model to judge."""
     is_a_set: bool = False
-    """Then the answers are in date order, and otherwise newest first."""
+    """Then the answers are in date order, and otherwise what is true now comes first."""
     confirms: bool = False
     """The first answer says yes to the question."""
     before: int = 0
     after: int = 0
     """How many answers are on other pages."""
+    standing: Mapping[int, Standing] = field(default_factory=dict)
+    """By id: which are outdated, and which only tell of a change to another part of an answer."""
 
     @property
     def total(self) -> int:
@@ -73,16 +68,15 @@ class Recall:
 
 
 def recall(
-    profile: "Profile", question: str, filters: Filters, limit: int | None = None, offset: int = 0
+    profile: "Profile", asked: Question, filters: Filters, limit: int | None = None, offset: int = 0
 ) -> Recall:
     """With no question, it lists what passes the filters."""
-    if not question.strip():
+    if not asked.text.strip():
         return _listing(profile, listing.listed(profile.store, filters), limit or SET, offset, is_a_set=True)
-    asked = Question(question, profile.context.now())
-    if not asked.has_a_subject and asked.period:
+    if not asked.subject and asked.period:
         listed = _of_the_days(profile, asked, asked.period, filters)
         return Recall("answer" if listed else "nothing", listed, [], is_a_set=True).page(limit, offset)
-    if not asked.has_a_subject and asked.is_about_the_telling and not listing.days_of(filters):
+    if not asked.subject and asked.is_about_the_telling and not listing.days_of(filters):
         ids = lookups.pinned_then_newest(profile.database, replace(filters, kinds=filters.kinds or OWN_KINDS))
         return _listing(profile, ids, limit or ANSWERS, offset, is_a_set=False)
     return _whole(profile, asked, filters, offset + (limit or NEAREST)).page(limit, offset)
@@ -93,60 +87,6 @@ def _listing(profile: "Profile", ids: list[int], limit: int, offset: int, is_a_s
     page, before = profile.store.many(ids[offset:][:limit]), min(offset, len(ids))
     after = len(ids) - before - len(page)
     return Recall("answer" if ids else "nothing", page, [], is_a_set, before=before, after=after)
-
-
-def considered(
-    profile: "Profile", asked: Question, filters: Filters, nearest: int = NEAREST
-) -> tuple[list[Memory], list[Match], Meaning | None]:
-    """The search's best, and all that is to be judged. Their order does not matter to a verdict."""
-    hits = search(profile, asked.whole_text, filters, max(nearest, CANDIDATES), rerank=False)
-    matches = _matches(profile, asked, filters, [hit.memory for hit in hits[:CANDIDATES]])
-    has_vectors = any(hit.similarity is not None for hit in hits)
-    meaning = _meaning(profile, asked, matches) if has_vectors else None
-    return [hit.memory for hit in hits[:nearest]], matches, meaning
-
-
-def second_look(profile: "Profile", asked: Question, matches: list[Match], meaning: Meaning) -> Meaning:
-    """Adds what the reranker makes of the likeliest."""
-    likeliest = sorted(matches, key=lambda match: -match.score(meaning))[:LIKELIEST]
-    likest = sorted(matches, key=lambda match: -meaning.cosines.get(match.memory.id, 0))[:LIKEST]
-    passages = {match.memory.id: match.candidate.text for match in (*likeliest, *likest)}
-    return replace(meaning, logits=second_pass.read(profile, asked.text, passages))
-
-
-def _whole(profile: "Profile", asked: Question, filters: Filters, nearest: int) -> Recall:
-    ranked, matches, meaning = considered(profile, asked, filters, nearest)
-    scores = at_first = {match: match.score(meaning) for match in matches}
-    if asked.is_for_a_set and (members := _members(profile, filters, scores)):
-        listed = listing.in_order((memory, asked.day_of(memory)) for memory in _current(members))
-        return Recall(
-            "answer" if listed else "nothing", listed, [] if asked.period else ranked, is_a_set=True
-        )
-    if profile.settings.rerank and not any(_is_sure(*each) for each in scores.items()):
-        ranked = [hit.memory for hit in search(profile, asked.whole_text, filters, nearest)]
-        meaning = meaning and second_look(profile, asked, matches, meaning)
-        scores = {match: match.score(meaning) for match in matches}
-    matches.sort(key=lambda match: -scores[match])
-    if any(_answers(match, scores[match]) for match in matches):
-        offered = _offered(profile, asked, filters, scores, at_first)
-        confirms = any(match.memory == offered[0] and match.confirms for match in matches)
-        return Recall("answer", offered, ranked, confirms=confirms)
-    if matches and scores[matches[0]] >= CLOSEST:
-        return Recall("closest", [matches[0].memory], ranked)
-    return Recall("nothing", [], ranked)
-
-
-def _answers(match: Match, score: float) -> bool:
-    """A terse question embeds poorly, so a told memory that holds all of it needs only even odds."""
-    return score >= (0 if _is_whole(match) else ANSWER) and not match.candidate.is_an_assistants
-
-
-def _is_sure(match: Match, score: float) -> bool:
-    return match.memory.kind in OWN_KINDS and score >= (0 if _is_whole(match) else SURE)
-
-
-def _is_whole(match: Match) -> bool:
-    return match.memory.kind in OWN_KINDS and match.fit >= WHOLE
 
 
 def _of_the_days(profile: "Profile", asked: Question, period: Period, filters: Filters) -> list[Memory]:
@@ -168,118 +108,161 @@ def _of_the_days(profile: "Profile", asked: Question, period: Period, filters: F
     )
 
 
-def _matches(profile: "Profile", asked: Question, filters: Filters, hits: list[Memory]) -> list[Match]:
-    """The search's hits, and the memories that say the same in other words."""
-    former = _former(profile, asked, filters) if pattern("formerly").search(asked.gist.text) else []
-    memories = dict.fromkeys([*hits, *worded_like(profile, asked.words, filters), *former])
-    candidates = [Candidate.of(memory, asked.text) for memory in memories if listing.passes(memory, filters)]
-    aliases = aliases_in(candidate.gist for candidate in candidates if candidate.memory.kind in OWN_KINDS)
-    return [Match(asked, candidate, aliases) for candidate in candidates]
+def _whole(profile: "Profile", asked: Question, filters: Filters, wanted: int) -> Recall:
+    within = filters
+    if asked.is_for_a_set and asked.period and not asked.is_yearly:
+        within = listing.narrowed(filters, asked.period)
+    sought, depth = f"{asked.text} {asked.also_sought}", FOR_A_SET if asked.is_for_a_set else DEPTH
+    hits = search(profile, sought, within, max(wanted, depth), wording=asked.wording)
+    found = [hit.memory for hit in hits]
+    chances = {hit.memory: chance(hit.logits, "answers") for hit in hits if hit.logits}
+    if asked.is_for_a_set or not chances:
+        chances |= _judged(profile, asked, (m for m in found[:depth] if m not in chances))
+    # Search ranks low what calls the person by another name.
+    renamed = [m for m in found if asked.reworded.get(m, asked.text) != asked.text][:SEVERAL]
+    chances |= _judged(profile, asked, (memory for memory in renamed if memory not in chances))
+    if asked.is_about_the_past:
+        chances |= _judged(profile, asked, _replaced(profile, sought, filters))
+    if sum(each >= ANSWER for each in chances.values()) >= SEVERAL or asked.is_for_a_set:
+        chances |= _more_of_the_kind(profile, asked, within, chances, found)
+    if asked.is_for_a_set and (members := _set(profile, asked, chances)):
+        return replace(members, ranked=[] if asked.period else found[:wanted])
+    return replace(_single(profile, asked, filters, chances, found), ranked=found[:wanted])
 
 
-def _members(profile: "Profile", filters: Filters, scores: Scores) -> list[Memory]:
-    """All that the user told which holds as much of the question as an answer does."""
-    told = [match for match in scores if match.memory.kind in OWN_KINDS and match.doubt < DOUBT]
-    answers = [m for m in told if m.question.has_a_subject and (m.coverage >= WHOLE or scores[m] >= 0)]
-    if not answers:
-        return []
-    best = max(answers, key=lambda match: match.coverage)
-    least = max(best.coverage - AS_GOOD, COVERED)
-    every = [*told, *_others_like(profile, best, filters, told)]
-    return [m.memory for m in every if m in answers or (m.coverage >= least and m.doubt < DOUBT)]
+def _judged(profile: "Profile", asked: Question, memories: Iterable[Memory]) -> Chances:
+    """Without the model, only a memory that holds every word of the question answers it."""
+    weights = dict.fromkeys(asked.subject, 1.0)
+    pairs = {memory: (asked.wording(memory), passage(memory, weights)) for memory in memories}
+    if (judged := read(profile, [*pairs.values()])) is not None:
+        return {memory: chance(logits, "answers") for memory, logits in zip(pairs, judged, strict=True)}
+
+    def by_words(question: str, text: str) -> float:
+        sought = set(subject_of(question))
+        share = len(sought.intersection(terms(text))) / (len(sought) or 1)
+        return 1 if share == 1 else CLOSEST * (share >= MOST_HELD)
+
+    return {memory: by_words(*pair) for memory, pair in pairs.items()}
 
 
-def _others_like(profile: "Profile", best: Match, filters: Filters, known: list[Match]) -> list[Match]:
-    """The rest of the memories that hold those of the question's words which this one holds."""
-    groups = [
-        {term for form in forms for term in (*terms(form.text), *lexicon().terms_like(form))}
-        for word, forms in best.forms.items()
-        if word.role == "content" and word not in best.missing
-    ]
-    own = replace(filters, kinds=filters.kinds or OWN_KINDS)
-    ids = keywords.holding_each(profile.database, groups, own, MOST_READ + 1)
+def _replaced(profile: "Profile", sought: str, filters: Filters) -> list[Memory]:
+    """Forgetting a fact hides its earlier values too."""
+    every = nearest(profile, sought, replace(filters, include_inactive=True), DEPTH)
+    replaced = [memory for memory in every if memory.status is Status.REPLACED]
+    return [m for m in replaced if chain(profile.store, m.id)[-1].status is not Status.FORGOTTEN]
+
+
+def _more_of_the_kind(
+    profile: "Profile", asked: Question, filters: Filters, chances: Chances, found: list[Memory]
+) -> Chances:
+    """The search gives only its best, so this judges whatever else holds the words common to the answers."""
+    answers = [m for m, each in chances.items() if each >= ANSWER and m.kind in OWN_KINDS]
+    held = Counter(term for memory in answers for term in set(subject_of(memory.text[:PASSAGE])))
+    common = [term for term, count in held.items() if count >= max(len(answers) * 0.8, 2)]
+    own, ids = replace(filters, kinds=filters.kinds or OWN_KINDS), set()
+    for words in ([term for term in common if term in asked.subject] or common, asked.subject):
+        ids.update(keywords.holding_each(profile.database, ({term} for term in words), own, MOST_READ + 1))
     if len(ids) > MOST_READ:
         profile.context.warn(Phrase("search.newest_only", count=f"{MOST_READ:,}"))
-    memories = profile.store.many(set(ids[:MOST_READ]) - {match.memory.id for match in known})
-    return [best.of_another(memory) for memory in memories if listing.passes(memory, filters)]
+    holding = profile.store.many(sorted(ids, reverse=True)[:MOST_READ])
+    theirs = [memory for memory in asked.reworded if asked.is_for_a_set and asked.is_of_the_days(memory)]
+    rest = [*dict.fromkeys([*found, *theirs[:FOR_A_SET], *holding])]
+    rest = [memory for memory in rest if memory not in chances and listing.passes(memory, filters)]
+    judged = _judged(profile, asked, rest[:MOST_JUDGED])
+    # Where so many in a row nearly all answer, as years of one bill do, the older ones are taken to.
+    if sum(each >= ANSWER for each in judged.values()) >= 0.8 * MOST_JUDGED:
+        return judged | dict.fromkeys(rest[MOST_JUDGED:], 1.0)
+    if rest[MOST_JUDGED:] and asked.is_for_a_set:
+        profile.context.warn(Phrase("search.newest_only", count=MOST_JUDGED))
+    return judged
 
 
-def _current(memories: list[Memory]) -> list[Memory]:
-    """Where part of a memory has been overtaken, it answers only if no whole one does."""
-    return [m for m in memories if not any(claim.retired for claim in m.claims)] or memories
-
-
-def _former(profile: "Profile", asked: Question, filters: Filters) -> list[Memory]:
-    """Replaced memories in the question's words. Forgetting a fact hides its earlier values too."""
-    worded = worded_like(profile, asked.words, replace(filters, include_inactive=True))
-    replaced = [memory for memory in worded if memory.status is Status.REPLACED]
-    return [
-        memory for memory in replaced if chain(profile.store, memory.id)[-1].status is not Status.FORGOTTEN
-    ]
-
-
-def _meaning(profile: "Profile", asked: Question, matches: list[Match]) -> Meaning | None:
-    """None unless the embedder is the built-in one, since every model has its own scale of cosines."""
-    from assistant.index.embedder import BuiltinEmbedder
-    from assistant.index.vectors import similarities
-
-    if not isinstance(profile.embedder, BuiltinEmbedder):
+def _set(profile: "Profile", asked: Question, chances: Chances) -> Recall | None:
+    """None if nothing that the user told belongs to it, and a note may."""
+    members = [m for m, each in chances.items() if each >= CLOSEST and m.kind in OWN_KINDS]
+    if not any(chances[memory] >= ANSWER for memory in members):
         return None
-    [vectors] = profile.embedder.embed([asked.text])
-    cosines = similarities(profile.database, vectors[0], [match.memory.id for match in matches])
-    return Meaning(cosines, frozenset(m.memory.id for m in matches if m.memory.kind in OWN_KINDS))
+    return in_order(profile, asked, members, list(chances))
 
 
-def worded_like(profile: "Profile", words: list[Word], filters: Filters) -> list[Memory]:
-    """What the user told that holds the words, others of the same meaning, or words for their kinds."""
-    telling = [word for word in words if word.role == "content"][:12] or words[:12]
-    searches = [({term for word in telling for term in terms(word.text)}, CANDIDATES)]
-    searches += [(lexicon().terms_like(word), CANDIDATES // 2) for word in telling[:4] if word.senses]
-    database, filters = profile.database, replace(filters, kinds=filters.kinds or OWN_KINDS)
-    found = (keywords.candidates(database, keywords.holders(database, t), filters, n) for t, n in searches)
-    return profile.store.many(sorted(set().union(*found), reverse=True))
+def in_order(profile: "Profile", asked: Question, members: list[Memory], others: list[Memory]) -> Recall:
+    """A set by date, with what has outdated any of it."""
+    members = [memory for memory in members if asked.day_of(memory)]
+    changed = updates(profile, members, others) if len(members) <= SET else {}
+    changed = {old: update for old, update in changed.items() if update.chance >= ACT}
+    every = dict.fromkeys([*members, *(update.later for update in changed.values())])
+    listed = listing.in_order((memory, asked.day_of(memory)) for memory in every)
+    standing: dict[int, Standing] = {old.id: "earlier" for old in changed}
+    return Recall("answer" if listed else "nothing", listed, [], is_a_set=True, standing=standing)
 
 
-def _offered(
-    profile: "Profile", asked: Question, filters: Filters, scores: Scores, at_first: Scores
-) -> list[Memory]:
-    """The best answer, those as good, and whatever has since updated it. Passages come last.
+def _single(
+    profile: "Profile", asked: Question, filters: Filters, chances: Chances, found: list[Memory]
+) -> Recall:
+    possible = [memory for memory, each in chances.items() if each >= CLOSEST]
+    possible = [memory for memory in possible if asked.is_of_the_days(memory)] or possible
+    possible.sort(key=lambda memory: -chances[memory])
+    sure = [m for m in possible if chances[m] >= ANSWER and not (_is_hearsay(m) or asked.is_of_other_days(m))]
+    if not possible:
+        return Recall("nothing", [], [])
+    answers = _best(sure, chances) or possible[:1]
+    offered, standing, is_settled = _brought_up_to_date(profile, asked, filters, answers, chances, found)
+    confirms = bool(sure) and is_settled and asked.is_confirmed_by(offered[0])
+    return Recall("answer" if sure else "closest", offered, [], confirms=confirms, standing=standing)
 
-    The reranker always favours one of two equal answers, so they are compared as they stood `at_first`.
-    """
-    ranking = sorted((m for m in scores if not m.candidate.is_an_assistants), key=lambda m: -scores[m])
-    told = (m for m in ranking if m.memory.kind is not Kind.NOTE and scores[m] >= 0)
-    best = next(told, ranking[0])
-    least_fit = min(best.fit, 1) - AS_GOOD
-    equals = [
-        match.memory
-        for match in ranking
-        if match.fit >= least_fit
-        and at_first[match] >= at_first[best] - (FAR_BEHIND if match.fit >= WHOLE else BEHIND)
+
+def _is_hearsay(memory: Memory) -> bool:
+    return (memory.speaker or "").casefold() in speakers("assistants")
+
+
+def _best(answers: list[Memory], chances: Chances) -> list[Memory]:
+    """Those as good as the best, and then a few passages of notes."""
+    notes = [memory for memory in answers if memory.kind is Kind.NOTE]
+    told = [memory for memory in answers if memory.kind is not Kind.NOTE]
+    return [
+        *(memory for memory in told if chances[memory] >= chances[told[0]] - AS_GOOD),
+        *[note for note in notes if chances[note] >= chances[answers[0]] - AS_GOOD][:2],
     ]
-    memories = [memory for memory in equals if memory.kind is not Kind.NOTE]
-    if best.memory.kind in OWN_KINDS:
-        if len(memories) >= SEVERAL and best.fit >= WHOLE - AS_GOOD:
-            every = [*ranking, *_others_like(profile, best, filters, ranking)]
-            memories += [m.memory for m in every if m.fit >= least_fit and m.memory.kind in OWN_KINDS]
-        old = Statement(best.memory)
-        rest = [m.memory for m in ranking[:10] if m.memory not in memories]
-        newer = [memory for memory in rest if memory.kind in OWN_KINDS and age(memory) > age(best.memory)]
-        memories += [memory for memory in newer if updating(Statement(memory), old)]
-    # What has been replaced is a candidate only if the question asks what used to be.
-    former = (m.memory for m in ranking if m.memory.status is Status.REPLACED and scores[m] >= CLOSEST)
-    memories += [memory for memory in former if memory not in memories][:1]
-    if not pattern("formerly").search(asked.gist.text):
-        memories = _current(memories)
-    if asked.period:  # People misremember dates, so the days exclude only where something falls in them.
-        memories = [memory for memory in memories if asked.day_of(memory)] or memories
-    passages = [memory for memory in equals if memory.kind is Kind.NOTE][:2]
-    return [*sorted(set(memories), key=age, reverse=True), *passages]
 
 
-def age(memory: Memory) -> tuple[datetime, int]:
-    return memory.last_said, memory.id
+def _brought_up_to_date(
+    profile: "Profile",
+    asked: Question,
+    filters: Filters,
+    answers: list[Memory],
+    chances: Chances,
+    found: list[Memory],
+) -> tuple[list[Memory], dict[int, Standing], bool]:
+    """What to quote, the current word first; how each stands; and whether nothing may outdate the first."""
+    checked = [memory for memory in answers[:SEVERAL] if can_change(memory)]
+    others = [memory for memory in found if chances.get(memory, 0) >= CLOSEST / 2]
+    if checked:  # "Gave it back" shares its words with the answer, and not with the question.
+        since = Filters(kinds=(Kind.FACT, Kind.EVENT), since=checked[0].last_said.date(), until=filters.until)
+        others += nearest(profile, checked[0].text[:PASSAGE], since, ANSWERS)
+    changed = updates(profile, checked, others)
+    # What outdates an answer may have been outdated in its turn.
+    fresh = {update.later for update in changed.values() if update.chance >= LIKELY} - {*checked}
+    changed |= updates(profile, sorted(fresh, key=age), others)
 
-
-def is_due_in(memory: Memory, period: Period) -> bool:
-    return listing.day_due(memory, period) is not None
+    current, earlier, since_then = dict.fromkeys(answers), list[Memory](), list[Memory]()
+    for old in sorted(changed, key=age):
+        update = changed[old]
+        if update.chance < LIKELY or old not in current:
+            continue
+        answers_too = chances.get(update.later, 0)
+        if update.wholly < LIKELY and answers_too < CLOSEST:
+            since_then.append(update.later)
+            continue
+        del current[old]
+        current[update.later] = None
+        if asked.is_about_the_past or update.wholly < ACT or answers_too < ANSWER:
+            earlier.insert(0, old)
+    earlier = [*(memory for memory in current if memory.status is Status.REPLACED), *earlier]
+    now = [memory for memory in current if memory not in earlier]
+    notes = [memory for memory in now if memory.kind is Kind.NOTE]
+    now = [*sorted({*now} - {*notes}, key=age, reverse=True), *notes]
+    standing: dict[int, Standing] = {m.id: "since" for m in since_then if m not in now}
+    standing |= {memory.id: "earlier" for memory in earlier}
+    ordered = [*earlier, *now] if asked.is_about_the_past else [*now, *earlier]
+    offered = [*dict.fromkeys([*ordered, *since_then])]
+    return offered, standing, offered[0] not in changed

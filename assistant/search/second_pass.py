@@ -1,16 +1,18 @@
 """Lets the cross-encoder reorder the best hits."""
 
 import re
+from collections.abc import Callable, Sequence
 from itertools import islice
 
-from assistant.core.memory import Memory
-from assistant.core.text import has_han
-from assistant.index.reranker import MMARCO, load_reranker
+from assistant.core.memory import OWN_KINDS, Memory, Status
+from assistant.core.text import folded, has_han
+from assistant.index.reranker import MMARCO, Logits, Pair, load_reranker
 from assistant.profile import Profile
 from assistant.search.candidates import Gathered
 from assistant.search.query import Query
 from assistant.search.signals import WEIGHTS
 from assistant.search.worker import worker_of
+from assistant.understand.reader.claims import current_text
 from assistant.understand.terms import best_start
 
 DEPTH, CHINESE_DEPTH = 20, 12
@@ -20,47 +22,70 @@ CHARACTERS = 5000
 PASSAGE = 600
 MARGIN = 0.7
 """A hit this far behind the best is not worth reading."""
+QUESTION_DEPTH, QUESTION_MARGIN = 6, 0.4
+"""An answer is sought among fewer, since it is seldom further down and somebody is waiting for it."""
 
 _FIRST_PERSON = {"I'm": "{} is", "I've": "{} has", "I": "{}", "me": "{}", "my": "{}'s", "My": "{}'s"}
 _PRONOUN = re.compile(rf"\b(?:{'|'.join(_FIRST_PERSON)})\b")
 
 
-def gains(judged: dict[int, float], ranking: dict[int, float]) -> dict[int, float]:
+def gains(judged: dict[int, Logits], ranking: dict[int, float]) -> dict[int, float]:
     """What to add to the scores. The hits that it reads only trade places and scores with each other.
 
     So scores keep their scale.
     """
-    order = sorted(judged, key=lambda i: ranking[i] + WEIGHTS["reranker"] * judged[i], reverse=True)
+    worth = {
+        i: WEIGHTS["reranker"] * each.relevant + WEIGHTS["answers"] * each.answers
+        for i, each in judged.items()
+    }
+    order = sorted(judged, key=lambda i: ranking[i] + worth[i], reverse=True)
     return {i: ranking[place] - ranking[i] for i, place in zip(order, judged, strict=True) if i != place}
 
 
-def logits(query: Query, found: Gathered, ranking: dict[int, float], profile: Profile) -> dict[int, float]:
+def logits(
+    query: Query,
+    found: Gathered,
+    ranking: dict[int, float],
+    profile: Profile,
+    wording: Callable[[Memory], str] | None,
+) -> dict[int, Logits]:
     """The reranker's view of each hit that it reads, in the ranking's order."""
-    return read(profile, query.text, _passages(query, found, ranking))
-
-
-def read(profile: Profile, question: str, passages: dict[int, str]) -> dict[int, float]:
-    """A logit for each passage, or none if the reranker is off, cannot be had or has no choice to make."""
-    is_on_its_way = worker_of(profile) and not MMARCO.folder.is_dir()
-    is_wanted = profile.settings.rerank and len(passages) > 1 and not is_on_its_way
-    if not (is_wanted and (reranker := load_reranker(profile.context))):
-        return {}
-    return dict(zip(passages, reranker.logits(question, list(passages.values())), strict=True))
-
-
-def _passages(query: Query, found: Gathered, ranking: dict[int, float]) -> dict[int, str]:
-    if query.is_only_days:
-        return {}
-    passages, room, best = {}, CHARACTERS, max(ranking.values(), default=0.0)
-    for memory_id, score in islice(ranking.items(), CHINESE_DEPTH if has_han(query.text) else DEPTH):
-        if room <= 0 or score < best - MARGIN:
+    pairs, room, best = {}, 0 if query.is_only_days else CHARACTERS, max(ranking.values(), default=0.0)
+    depth, margin = CHINESE_DEPTH if has_han(query.text) else DEPTH, MARGIN
+    if wording:
+        depth, margin = QUESTION_DEPTH, QUESTION_MARGIN
+    for memory_id, score in islice(ranking.items(), depth):
+        if room <= 0 or score < best - margin:
             break
         memory = found.pool[memory_id].memory
-        start = best_start(memory.searched, PASSAGE, query.weights)
-        excerpt = memory.searched[start : start + PASSAGE]
-        passages[memory_id] = f"{_asked(found, memory)} {_attributed(query, memory, excerpt)}".strip()
-        room -= len(passages[memory_id])
-    return passages
+        text = _attributed(query, memory, passage(memory, query.weights, dated=query.asks_when))
+        pairs[memory_id] = wording(memory) if wording else query.text, f"{_asked(found, memory)} {text}"
+        room -= len(pairs[memory_id][1])
+    return dict(zip(pairs, read(profile, [*pairs.values()]) or (), strict=False))
+
+
+def read(profile: Profile, pairs: Sequence[Pair]) -> list[Logits] | None:
+    """None if the reranker is off or cannot be had."""
+    if not profile.settings.rerank or (worker_of(profile) and not MMARCO.base.folder.is_dir()):
+        return None
+    if not pairs:
+        return []
+    reranker = load_reranker(profile.context)
+    return reranker.logits(pairs) if reranker else None
+
+
+def passage(memory: Memory, weights: dict[str, float], dated: bool = False) -> str:
+    """What the model reads of a memory: its best stretch, with what is known of it beside its text."""
+    text = current_text(memory.searched, () if memory.status is Status.REPLACED else memory.claims)
+    text = text[(start := best_start(text, PASSAGE, weights)) : start + PASSAGE]
+    if memory.kind not in OWN_KINDS:
+        return text
+    # "She's coeliac" is about Lena, and "milk" is on the shopping list.
+    given = memory.about[:1] if "about" in memory.given else ()
+    unnamed = [name for name in given if folded(name) not in folded(text)]
+    listed = memory.list and memory.list + ("清单" if has_han(memory.list) else " list")
+    when = memory.when[:16].replace("T", " ") if dated and memory.when else None
+    return ", ".join(filter(None, [": ".join(filter(None, [listed, *unnamed, text])), when, *memory.tags]))
 
 
 def _asked(found: Gathered, memory: Memory) -> str:

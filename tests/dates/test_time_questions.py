@@ -114,10 +114,10 @@ def shanghai(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Ask]:
     yield from _living(CHINESE, "Asia/Shanghai", str(tmp_path_factory.mktemp("zh")))
 
 
-def test_an_old_relative_word_is_shown_as_its_day(london: Ask, shanghai: Ask) -> None:
-    _check(london("when is the plumber coming"), "plumber coming Wed 10 Mar 2027 14:00;!tomorrow")
-    _check(london("what's on today"), "plumber coming Wed 10 Mar 2027 14:00;!tomorrow")
-    _check(shanghai("车做过保养吗"), "2027年1月19日（周二）给车做了保养;!昨天")
+def test_an_old_relative_word_gives_way_to_its_day(london: Ask, shanghai: Ask) -> None:
+    _check(london("when is the plumber coming"), "plumber coming;Wed 10 Mar 2027 14:00;!tomorrow")
+    _check(london("what's on today"), "plumber coming;Wed 10 Mar 2027 14:00;!tomorrow")
+    _check(shanghai("车做过保养吗"), "2027年1月19日（周二）;给车做了保养;!昨天")
 
 
 def _cases(table: str) -> list[tuple[str, str]]:

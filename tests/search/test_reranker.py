@@ -6,8 +6,8 @@ from assistant.core.context import Context
 from assistant.core.memory import Filters, Kind
 from assistant.core.reporting import Reporter
 from assistant.index.reranker import Reranker, load_reranker
+from assistant.operations.recall.answers import answers
 from assistant.search.ranking import search
-from assistant.search.recall import recall
 
 
 @pytest.mark.parametrize("question", ["How many people live in Berlin?", "柏林有多少人口"])
@@ -18,7 +18,7 @@ def test_an_answer_scores_far_above_a_mention_in_either_language(question):
         "Berlin has museums.",
         "柏林有很多博物馆",
     ]
-    logits = load_reranker(Reporter()).logits(question, passages)
+    logits = [each.relevant for each in load_reranker(Reporter()).logits([(question, p) for p in passages])]
     assert min(logits[:2]) > max(logits[2:]) + 3
 
 
@@ -40,11 +40,11 @@ def test_it_only_makes_hits_trade_places(say, profile, query):
 
 def test_it_reads_the_part_of_a_long_text_that_matters(say, find, monkeypatch):
     filler, read, logits = "The committee met and went through the minutes. " * 40, [], Reranker.logits
-    monkeypatch.setattr(Reranker, "logits", lambda *given: read.extend(given[2]) or logits(*given))
+    monkeypatch.setattr(Reranker, "logits", lambda *given: read.extend(given[1]) or logits(*given))
     say(f"{filler}The spare key to the hall is kept by Mrs Okafor. {filler}", kind=Kind.NOTE)
     say(f"The hall needs a spare key cut. {filler}{filler}", kind=Kind.NOTE)
     assert "Okafor" in find("Who keeps the spare key to the hall?")[0]
-    assert any("Okafor" in passage for passage in read)
+    assert any("Okafor" in passage for _, passage in read)
 
 
 def test_search_goes_on_when_it_cannot_be_downloaded(say, command, tmp_path):
@@ -62,13 +62,9 @@ def test_search_goes_on_when_it_cannot_be_downloaded(say, command, tmp_path):
     assert "ASSISTANT_RERANK" not in second.err
 
 
-def test_a_sure_answer_does_without_it_and_a_doubtful_one_gets_its_look(say, profile, monkeypatch):
+def test_a_question_reads_no_pair_twice(say, profile, monkeypatch):
     read, logits = [], Reranker.logits
-    monkeypatch.setattr(Reranker, "logits", lambda *given: read.append(given[1]) or logits(*given))
-    say("My passport is in the desk", "东坡那块地一共260棵富士", "秋肥一棵树上四十斤羊粪", "老伴爱听戏")
-    assert recall(profile, "Where is my passport?", Filters()).verdict == "answer"
-    assert not read
-    assert [memory.text for memory in recall(profile, "东坡有多少棵树", Filters()).offered] == [
-        "东坡那块地一共260棵富士"
-    ]
-    assert read
+    monkeypatch.setattr(Reranker, "logits", lambda *given: read.extend(given[1]) or logits(*given))
+    say("My passport is in the desk", "The gate is green", "I moved my passport to the safe")
+    assert answers(profile, "Where is my passport?", Filters()).verdict == "answer"
+    assert len(read) == len(set(read)) > 0

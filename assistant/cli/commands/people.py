@@ -9,8 +9,6 @@ from assistant.cli.session import AsJson, Session, session_of
 if TYPE_CHECKING:
     from assistant.operations.people.records import Card
 
-MOST_SHOWN = 100
-
 
 def people(
     context: typer.Context,
@@ -42,6 +40,8 @@ def people(
 
 
 def _draw(session: Session, card: "Card") -> None:
+    from assistant.operations.people.records import MOST_SHOWN
+
     terminal = session.terminal
     terminal.print(card.heading(terminal.lang), "bold")
     session.views.pairs(dict(card.values(terminal.lang)))

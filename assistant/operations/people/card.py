@@ -15,8 +15,8 @@ def person_card(person: records.Card, wording: Wording, most: int | None = None)
         relations=[PersonRelation(relation=name, person=other) for name, other in person.relations],
         roles=[PersonRole(relation=name, of=other) for name, other in person.roles],
         details=[
-            PersonDetail(relation=c.relation, label=label(c.relation, wording.lang), value=c.value, id=m.id)
-            for c, m in person.facts
+            PersonDetail(relation=name, label=label(name, wording.lang), value=value, id=memory_id)
+            for name, value, memory_id in person.details(wording.lang)
         ],
         memories=shown(person.memories[:most], wording),
     )

@@ -1,19 +1,18 @@
 """The people in a user's memories."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
+from assistant.core.catalogue import Language
 from assistant.core.errors import InputError
-from assistant.core.memory import Filters
+from assistant.core.memory import Kind
 from assistant.core.text import has_han, shortened
-from assistant.operations.people.identities import ME, Circle, Person
-from assistant.operations.people.records import Card, card_of, routes_to
+from assistant.operations.people.identities import ME, Circle, Person, Route
+from assistant.operations.people.records import MOST_SHOWN, Card, card_of, routes_to
+from assistant.operations.people.wording import label
 from assistant.profile import Profile
 from assistant.store.structure import claims
 from assistant.understand.reader.relations import Reference
-
-if TYPE_CHECKING:
-    from assistant.operations.people.questions import Personal
+from assistant.understand.terms import terms
 
 
 @dataclass(frozen=True)
@@ -48,8 +47,42 @@ def everybody(profile: Profile) -> list[Entry]:
 def cards(profile: Profile, name: str) -> list[Card]:
     """A card for everybody whom a name, a nickname or a relation means."""
     circle = Circle(profile.store)
-    found = (card_of(circle, route, has_han(name)) for route in routes_to(circle, name))
+    found = (current_card(profile, circle, route, has_han(name)) for route in routes_to(circle, name))
     return [each for each in found if each.memories]
+
+
+def current_card(profile: Profile, circle: Circle, route: Route, chinese: bool) -> Card:
+    """Without the details that a later sentence has ended, in words that made no claim of their own."""
+    drawn = card_of(circle, route, chinese)
+    latest = {
+        memory: set(terms(memory.text[:300]))
+        for memory in drawn.memories[:MOST_SHOWN]
+        if memory.kind is Kind.FACT
+    }
+    doubts = [
+        (claim, later)
+        for claim, memory in drawn.facts
+        for later, held in latest.items()
+        if (later.last_said, later.id) > (memory.last_said, memory.id)
+        and held.intersection(term for term in terms(claim.value) if len(term) > 1 and term.isalpha())
+    ]
+    if not doubts:  # Most cards, which so need no model.
+        return drawn
+    from assistant.search.matcher import ACT, OFFER, chance
+    from assistant.search.second_pass import read
+
+    lang: Language = "zh" if chinese else "en"
+    pairs = [(later.text, f"{drawn.name} {label(c.relation, lang)}: {c.value}") for c, later in doubts]
+    chances = [chance(logits, "outdated") for logits in read(profile, pairs) or ()] or [OFFER] * len(pairs)
+    judged = [*zip(doubts, chances, strict=True)][::-1]
+    # A new dose must stay in sight, so only a detail whose successor is on the card is left off it.
+    stating = {memory for _, memory in drawn.facts}
+    ended = {claim for (claim, later), each in judged if each >= ACT and later in stating}
+    return replace(
+        drawn,
+        facts=[fact for fact in drawn.facts if fact[0] not in ended],
+        since={claim: later for (claim, later), each in judged if each >= OFFER},
+    )
 
 
 def card(profile: Profile, name: str) -> Card:
@@ -59,24 +92,3 @@ def card(profile: Profile, name: str) -> Card:
     if len(found) > 1:
         raise InputError("people.several", name=name, names=", ".join(each.name for each in found))
     return found[0]
-
-
-def answers(profile: Profile, about: str, query: str, filters: Filters) -> "Personal | None":
-    """All that is known of somebody who is named, related or described: the links, then the best answers.
-
-    None if that is nobody known.
-    """
-    from assistant.operations.people.questions import Personal, inquire
-
-    circle = Circle(profile.store)
-    found = inquire(circle, about, query)
-    if found is None or not (found.memories or found.answers):
-        return None
-    chinese = has_han(about + query)
-    drawn = [] if query else [card_of(circle, route, chinese) for route in found.routes]
-    told = [memory for each in drawn for memory in each.memories] or found.memories
-    kept = claims.passing(profile.database, [memory.id for memory in told], filters)
-    is_unfiltered = replace(filters, include_done=False) == Filters()
-    passing = [memory for memory in told if is_unfiltered or memory.id in kept]
-    offered = list({memory.id: memory for memory in (*found.links, *passing)}.values())
-    return Personal("answer", offered, [], is_a_set=True, inquiry=found, cards=drawn)

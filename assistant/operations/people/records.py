@@ -3,12 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from assistant.core.catalogue import Language, say
 from assistant.core.memory import Kind, Memory
 from assistant.core.structure import Claim
-from assistant.core.text import has_han
+from assistant.core.text import has_han, shortened
 from assistant.operations.people.identities import ME, Circle, Person, Route, Tie, are_apart
 from assistant.operations.people.values import is_of, marked
 from assistant.operations.people.wording import label, roles
@@ -22,6 +22,9 @@ from assistant.understand.reader.clauses import Reading
 from assistant.understand.reader.mentions import PRONOUNS, Mention, mentions
 from assistant.understand.reader.names import short_forms, words
 from assistant.understand.reader.relations import ALIAS, Reference, details, relation, relation_words
+
+MOST_SHOWN = 30
+"""Memories on a card, so that it prints as one page."""
 
 
 @dataclass(frozen=True)
@@ -220,19 +223,29 @@ class Card:
     facts: list[tuple[Claim, Memory]]
     """The current details, in the table's order."""
     memories: list[Memory]
-    """Those that hold a current value first."""
+    """Newest first."""
     links: list[Memory]
     is_shared: bool = False
     """Two people may have this name."""
+    since: dict[Claim, Memory] = field(default_factory=dict)
+    """The latest word on each detail that may no longer hold."""
 
     def heading(self, lang: Language) -> str:
         name = " / ".join([self.name, *self.aliases])
         key = "people.heading_shared" if self.is_shared else "people.heading"
         return say(lang, key, name=name, roles=roles(self.roles, lang)) if self.roles else name
 
+    def details(self, lang: Language) -> Iterator[tuple[str, str, int]]:
+        """Each one's name and value, and the id of the latest word on it."""
+        for claim, memory in self.facts:
+            later, value = self.since.get(claim), claim.value
+            if later:
+                value = say(lang, "people.but_since", value=value, text=shortened(later.text, 80))
+            yield claim.relation, value, (later or memory).id
+
     def values(self, lang: Language) -> list[tuple[str, str]]:
         """Each current detail and relation, under its label."""
-        told = [(claim.relation, f"{claim.value} (#{memory.id})") for claim, memory in self.facts]
+        told = [(name, f"{value} (#{memory_id})") for name, value, memory_id in self.details(lang)]
         shown = {other for _, other in self.roles}
         grouped = defaultdict(list)
         for name, value in (*told, *(pair for pair in self.relations if pair[1] not in shown)):
@@ -242,16 +255,6 @@ class Card:
     def lines(self, lang: Language) -> list[str]:
         values = (say(lang, "people.value", label=name, value=value) for name, value in self.values(lang))
         return [self.heading(lang), *values]
-
-    def as_json(self) -> dict[str, object]:
-        return {
-            "name": self.name,
-            "aliases": self.aliases,
-            "relations": [{"relation": name, "person": other} for name, other in self.relations],
-            "roles": [{"relation": name, "of": other} for name, other in self.roles],
-            "details": [{"relation": c.relation, "value": c.value, "id": m.id} for c, m in self.facts],
-            "memories": [memory.as_json() for memory in self.memories],
-        }
 
 
 def card_of(circle: Circle, route: Route, chinese: bool) -> Card:
@@ -265,15 +268,13 @@ def card_of(circle: Circle, route: Route, chinese: bool) -> Card:
     }
     facts = sorted(told.values(), key=lambda fact: (order.index(fact[0].relation), -fact[1].id))
     own = [tie for tie in circle.ties(person) if tie.told]
-    stating = {memory.id for _, memory in facts}
-    outdated = {memory.id for memory in memories if any(claim.retired for claim in memory.claims)}
     return Card(
         circle.name(person, chinese),
         circle.names(person)[1:],
         list(dict.fromkeys((tie.relation.name, circle.name(tie.other, chinese)) for tie in own)),
         circle.roles(person, chinese),
         facts,
-        sorted(memories, key=lambda memory: (memory.id not in stating, memory.id in outdated)),
+        memories,
         [
             link
             for link in circle.store.many(route.links)

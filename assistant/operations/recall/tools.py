@@ -4,12 +4,15 @@ from dataclasses import replace
 from typing import Literal
 
 from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
 from assistant.core.memory import Filters, Kind
 from assistant.core.resources import table
 from assistant.core.steps import Result
-from assistant.operations.people.questions import Personal
+from assistant.operations.people.card import person_card
+from assistant.operations.people.records import MOST_SHOWN
 from assistant.operations.recall import reading, search
+from assistant.operations.recall.answers import Personal, answers
 from assistant.operations.tool import Arguments, Caller, tool
 from assistant.search.recall import NEAREST, Recall
 from assistant.understand.overlap import says
@@ -28,6 +31,9 @@ class SearchMemory(Arguments):
     about: str | None = None
     limit: int | None = Field(None, ge=1, le=100)
     offset: int = Field(0, ge=0)
+    # The parser's flags. A model says as much in its query.
+    everything: SkipJsonSchema[bool] = False
+    former: SkipJsonSchema[bool] = False
 
 
 @tool()
@@ -45,19 +51,25 @@ def search_memory(caller: Caller, given: SearchMemory) -> Result[Recall]:
 
 
 def _search(caller: Caller, given: SearchMemory, filters: Filters) -> Result[Recall]:
-    found = search.answers(caller.profile, given.query, filters, given.about, given.limit, given.offset)
-    answers, say = found.offered if found.verdict == "answer" else [], caller.wording.say
+    found = answers(
+        caller.profile, filters=filters, **given.model_dump(exclude={"tag", "kind", "since", "until"})
+    )
+    sure, say = found.offered if found.verdict == "answer" else [], caller.wording.say
     # After the answers come the search's best, since a model may see an answer that the words miss.
-    others = [m for m in dict.fromkeys([*found.offered, *found.ranked]) if m not in answers]
-    room = 0 if found.after else given.limit - len(answers) if given.limit else NEAREST + 1
+    others = [m for m in dict.fromkeys([*found.offered, *found.ranked]) if m not in sure]
+    room = 0 if found.after else given.limit - len(sure) if given.limit else NEAREST + 1
     others = others[: max(room, 0)]
-    length = LINE if len(answers) <= NEAREST else SHORT_LINE
+    length = LINE if len(sure) <= NEAREST else SHORT_LINE
     lines = found.summary(caller.wording.lang) if isinstance(found, Personal) else []
-    lines += [say("search.count", shown=len(answers), total=found.total)] if found.verdict == "answer" else []
-    lines += [caller.wording.quote(memory, about=given.query, length=length) for memory in answers]
+    lines += [say("search.count", shown=len(sure), total=found.total)] if found.verdict == "answer" else []
+    lines += [caller.wording.answer(m, found.standing.get(m.id), given.query, length) for m in sure]
     lines += [say("search.nearest", count=len(others))] * bool(others)
     lines += [caller.wording.quote(memory, about=given.query, length=LINE) for memory in others]
-    result = Result("\n".join(lines) or say("memory.none_found"), found, shown=[*answers, *others])
+    result = Result("\n".join(lines) or say("memory.none_found"), found, shown=[*sure, *others])
+    if isinstance(found, Personal) and not found.before:
+        result = replace(
+            result, cards=[person_card(card, caller.wording, MOST_SHOWN) for card in found.cards]
+        )
     if not found.after:
         return result
     offset = found.total - found.after

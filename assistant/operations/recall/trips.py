@@ -11,13 +11,17 @@ from assistant.profile import Profile
 from assistant.remote.weather import destination
 from assistant.remote.weather.gazetteer import look_up
 from assistant.remote.weather.report import REACH
-from assistant.search.verdict import EXCERPT
+from assistant.store import keywords
 from assistant.store.agenda import scheduled_in
 from assistant.store.memories import Store
+from assistant.understand import templates
 from assistant.understand.dates import read_period, read_schedule
 from assistant.understand.overlap import says
-from assistant.understand.sentence import Sentence
-from assistant.understand.vocabulary import pattern
+from assistant.understand.reader.mentions import mentions
+from assistant.understand.terms import terms
+
+EXCERPT = 600  # Characters of a long text that are read.
+_OF_HOME = "live moved relocated address 住 搬 居"
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ class Trip:
     @property
     def is_a_ticket(self) -> bool:
         """A ticket names where it leaves from as readily as where it goes."""
-        return "ticket" in Sentence(self.memory.text[:EXCERPT]).shapes
+        return templates.find("search.ticket", self.memory.text[:EXCERPT]) is not None
 
     def is_in_reach(self, today: date) -> bool:
         return self.is_dated and self.days is not None and self.days.first <= today + REACH
@@ -87,20 +91,21 @@ def _stops(text: str, said: datetime, zone: ZoneInfo) -> list[tuple[Period, str 
 
 def city_lived_in(profile: Profile) -> tuple[str, Memory] | None:
     """The city in the newest memory of where the user lives."""
-    from assistant.search.recall import age, worded_like
-
-    for memory in sorted(
-        worded_like(profile, Sentence("live address").words, Filters()), key=age, reverse=True
-    ):
-        told = Sentence(memory.text[:EXCERPT])
-        is_own_home = pattern("live").search(told.text) and not told.owner and "email" not in told.concepts
-        if is_own_home and (city := destination(memory.text[:EXCERPT])):
+    ids = keywords.holding_each(
+        profile.database, [set(terms(_OF_HOME))], Filters(kinds=(Kind.FACT, Kind.EVENT)), 50
+    )
+    for memory in sorted(profile.store.many(ids), key=lambda memory: memory.last_said, reverse=True):
+        text = memory.text[:EXCERPT]
+        if templates.find("search.home", text) and not is_anothers(text) and (city := destination(text)):
             return city, memory
     return None
 
 
 def is_anothers(text: str) -> bool:
-    return bool(Sentence(text[:EXCERPT]).owner)
+    """Whether it opens with somebody, and the user is nowhere in it: "Dad flies to Rome"."""
+    people = mentions(text[:EXCERPT], frozenset())
+    is_company = people and templates.find("search.company", text[: people[0].start])
+    return bool(people and not is_company) and not any(each.reference.is_user for each in people)
 
 
 def coming_trip(memory: Memory, today: date, zone: ZoneInfo) -> Trip | None:

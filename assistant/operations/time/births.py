@@ -8,13 +8,14 @@ from assistant.core.dates import Period, lunar
 from assistant.core.memory import Filters, Kind, Memory
 from assistant.core.text import has_han
 from assistant.operations.people.records import told_of
-from assistant.operations.time.occasions import candidates, subject_words
 from assistant.profile import Profile
-from assistant.search.recall import worded_like
+from assistant.search.question import subject_of
+from assistant.store import keywords
 from assistant.understand import templates
 from assistant.understand.dates import read_day_of_year
 from assistant.understand.dates.rules import grammar_of, number
-from assistant.understand.sentence import Sentence
+from assistant.understand.reader.mentions import mentions
+from assistant.understand.terms import terms
 
 
 @dataclass
@@ -58,7 +59,7 @@ class Birth:
 def birth_of(profile: Profile, who: str) -> Birth | None:
     """`who` names or describes somebody, or nobody for the user."""
     details = [d for name in ("birthday", "age") if (d := told_of(profile.store, who, name))]
-    birth = Birth(details[0].name if details else " ".join(word.text for word in subject_words(who)))
+    birth = Birth(details[0].name if details else who.strip() if subject_of(who) else "")
     told = [(memory, _their_part(memory, detail.values)) for detail in details for memory in detail.memories]
     # The reader of people knows no pets, and not every way of giving an age.
     told += [(memory, memory.text) for memory in _about(profile, who) if memory not in dict(told)]
@@ -83,20 +84,21 @@ def _their_part(memory: Memory, values: list[str]) -> str:
 
 def _about(profile: Profile, who: str) -> list[Memory]:
     """The memories whose subject is the one asked about."""
-    asked = Sentence(who)
-    if subject_words(who):
-        found = [each.memory for each in candidates(profile, who) if each.fit == 1]
-    else:
-        words = Sentence("birthday born old 生日 出生 岁").words
-        found = worded_like(profile, words, Filters(kinds=(Kind.FACT, Kind.EVENT)))
+    sought = [{term} for term in subject_of(who)] or [set(terms("birthday born old 生日 出生 岁"))]
+    ids = keywords.holding_each(profile.database, sought, Filters(kinds=(Kind.FACT, Kind.EVENT)), 50)
 
     def is_theirs(text: str) -> bool:
-        said = Sentence(text)
-        if not subject_words(who):
-            return not said.people and templates.find("time.own_birth", text) is not None
-        return not said.owner or any(asked.covers(word) >= 0.9 for word in said.owner)
+        others = [each for each in mentions(text, frozenset()) if not each.reference.is_user]
+        if not subject_of(who):
+            return not others and templates.find("time.own_birth", text) is not None
+        # "Ivo's son was born in May" is not about Ivo, and "our cat Mog" is about Mog.
+        named = subject_of(who)
+        return not others or any(
+            subject_of(words)[-len(named) :] == named
+            for words in (text[others[0].start : end] for end in (others[0].end, others[0].role_end))
+        )
 
-    return [m for m in found if m.kind is not Kind.TODO and is_theirs(m.text[: templates.LONGEST_TEXT])]
+    return [m for m in profile.store.many(ids) if is_theirs(m.text[: templates.LONGEST_TEXT])]
 
 
 def _take_date(birth: Birth, text: str, said_at: datetime) -> bool:

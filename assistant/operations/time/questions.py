@@ -14,9 +14,10 @@ from assistant.core.text import shortened
 from assistant.operations.agenda import availability, due, recurring
 from assistant.operations.time import calendar, occasions
 from assistant.operations.time.births import Birth, birth_of
-from assistant.operations.time.occasions import Occasion, subject_words
+from assistant.operations.time.occasions import Occasion
 from assistant.profile import Profile
 from assistant.render.quotes import MOST_LINES, Wording
+from assistant.search.question import subject_of
 from assistant.understand import templates
 from assistant.understand.dates import (
     describe_distance,
@@ -49,7 +50,7 @@ def until(profile: Profile, subject: str, unit: str | None = None) -> Answer:
         return answer
     found = occasions.candidates(profile, _without_days(profile, subject))
     if _has_days(profile, subject):  # "The Christmas party" is no date, and "the exam in May" is one of many.
-        whole = [each for each in occasions.candidates(profile, subject) if each.fit == 1]
+        whole = [each for each in occasions.candidates(profile, subject) if each.is_sure]
         found = whole or found
     coming, past = occasions.next_time(found, now), occasions.last_time(found, now)
     if coming and (coming.is_sure or not (past and past.is_sure and past.memory.when)):
@@ -78,7 +79,7 @@ def since(profile: Profile, subject: str, unit: str | None = None, from_the_star
     if days := days_alone(profile, subject, -1):
         return Answer(calendar.about_day(context, days, unit), days=days)
     found = occasions.candidates(profile, subject)
-    for memory in (each.memory for each in found if from_the_start and each.fit == 1):
+    for memory in (each.memory for each in found if from_the_start and each.is_sure):
         if "YEARLY" in (memory.repeats or "") and (origin := _origin(memory)):
             return _cited(profile, calendar.from_today(context, origin, unit=unit), [memory], origin)
     if last := occasions.last_time(found, now, from_the_start):
@@ -171,7 +172,7 @@ def takes_place(profile: Profile, subject: str, when: str) -> Answer:
     """Whether something that repeats is on, on those days."""
     context, now = profile.context, profile.context.now()
     days = parse_period(when, now)
-    found = [each for each in occasions.candidates(profile, subject) if each.fit > 0.8]
+    found = [each for each in occasions.candidates(profile, subject) if each.is_sure]
     if not any(each.memory.repeats for each in found):
         raise _unknown(subject)
     for memory in (each.memory for each in found if each.memory.status == "active"):
@@ -206,7 +207,7 @@ def overdue(profile: Profile) -> Answer:
 def days_alone(profile: Profile, words: str, lean: Lean) -> Period | None:
     """The days, if the words name nothing else. Of 过年 and 大年初一, the last counts."""
     found = read_days(words, profile.context.now(), lean)
-    return found[-1].period if found and not subject_words(_without_days(profile, words)) else None
+    return found[-1].period if found and not subject_of(_without_days(profile, words)) else None
 
 
 def _has_days(profile: Profile, words: str) -> bool:

@@ -1,0 +1,56 @@
+"""Finds what was told later than an answer and outdates it, although nothing was replaced on saving."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from assistant.core.memory import Kind, Memory
+from assistant.search.matcher import OFFER, chance
+from assistant.search.question import subject_of
+from assistant.search.second_pass import PASSAGE, passage, read
+
+if TYPE_CHECKING:
+    from assistant.profile import Profile
+
+LIKELY = 0.5
+FOR_EACH, MOST_PAIRS = 3, 24
+"""How many later memories are held against one answer, and against all."""
+
+
+@dataclass(frozen=True)
+class Update:
+    later: Memory
+    chance: float
+    """That it outdates something in the earlier memory."""
+    wholly: float
+
+
+def age(memory: Memory) -> tuple[datetime, int]:
+    return memory.last_said, memory.id
+
+
+def can_change(memory: Memory) -> bool:
+    """An expense or a measurement is an entry of its own, which no later one outdates."""
+    is_an_entry = any(amount.flow not in ("lent", "borrowed") for amount in memory.amounts)
+    return memory.kind in (Kind.FACT, Kind.EVENT, Kind.NOTE) and not is_an_entry
+
+
+def updates(profile: "Profile", answers: Sequence[Memory], others: Sequence[Memory]) -> dict[Memory, Update]:
+    """For each answer that may be outdated, the newest word on it. `others` come the likeliest first."""
+    told = [m for m in dict.fromkeys([*answers, *others]) if m.kind in (Kind.FACT, Kind.EVENT)]
+    held = {memory: set(subject_of(memory.text[:PASSAGE])) for memory in (*answers, *told)}
+
+    def likeliest(old: Memory) -> list[Memory]:
+        later = [memory for memory in told if age(memory) > age(old)]
+        sharing = sorted(later, key=lambda memory: -len(held[old] & held[memory]))
+        return [*dict.fromkeys([*later[:1], *(m for m in sharing if held[old] & held[m])])][:FOR_EACH]
+
+    pairs = [(old, later) for old in answers if can_change(old) for later in likeliest(old)][:MOST_PAIRS]
+    texts = [(passage(later, {}), passage(old, dict.fromkeys(held[later], 1))) for old, later in pairs]
+    judged = [
+        (old, Update(later, chance(logits, "outdated"), chance(logits, "superseded")))
+        for (old, later), logits in zip(pairs, read(profile, texts) or (), strict=False)
+    ]
+    judged.sort(key=lambda pair: (min(pair[1].chance, LIKELY), age(pair[1].later)))
+    return {old: update for old, update in judged if update.chance >= min(OFFER, LIKELY)}
