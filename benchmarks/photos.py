@@ -39,7 +39,7 @@ def _opened(home: Path) -> closing[Profile]:
 
 
 def _receipts() -> list[tuple[str, str, Decimal]]:
-    rows = (line.split("\t") for line in (RECEIPTS / "expected.tsv").read_text("utf-8").splitlines()[1:])
+    rows = (line.split("\t") for line in (RECEIPTS / "expected.tsv").read_text("utf-8").splitlines())
     return [(name, (RECEIPTS / name).read_text("utf-8"), Decimal(total)) for name, total, *_ in rows]
 
 

@@ -11,7 +11,7 @@ from assistant.core.requests import Question
 from assistant.core.steps import Plan
 from assistant.operations.attachments.tools import accept_proposal, keep_files
 from assistant.render.quotes import excerpt
-from assistant.understand.overlap import without, words
+from assistant.understand import templates
 
 if TYPE_CHECKING:
     from assistant.files.attachments import Upload
@@ -55,8 +55,7 @@ def in_place_of_a_model(turn: Turn, image: dict[str, Any]) -> Plan:
 
 def _caption(turn: Turn) -> str:
     """Neither "save this" nor a question about the picture says what it is."""
-    is_bare = turn.message == names_of(turn.caller.uploads) or not words(
-        without("asks_to_keep", turn.message)
-    )
+    message = turn.message
+    is_bare = message == names_of(turn.caller.uploads) or templates.says("cues.only_keep_it", message)
     is_told = not (is_bare or all(isinstance(request, Question) for request in turn.requests))
-    return "\n".join(filter(None, [turn.message if is_told else "", turn.material]))
+    return "\n".join(filter(None, [message if is_told else "", turn.material]))

@@ -12,6 +12,7 @@ from statistics import median
 from typing import TYPE_CHECKING, Any
 
 from assistant.core.catalogue import Phrase
+from assistant.core.errors import StoreError
 from assistant.core.memory import MAX_TEXT, PDF
 from assistant.core.text import well_formed
 from assistant.store.memories import Store
@@ -98,16 +99,17 @@ def pdf_pages(source: Path | bytes, most_scans: float) -> list[str] | None:
 
 def _text_of(path: Path, kind: str, most_scans: float) -> str | None:
     from PIL import Image
-    from pypdfium2 import PdfiumError
 
-    # A locked or damaged file says nothing, and is not tried again.
-    with suppress(PdfiumError, OSError, ZeroDivisionError):
+    try:
         if kind == PDF:
             pages = pdf_pages(path, most_scans)
             return None if pages is None else "\n\n".join(pages)
         with Image.open(path) as picture:
             return text_in(picture)
-    return ""
+    except (ImportError, MemoryError):
+        return None
+    except Exception:  # A locked or damaged file says nothing, and must not fail every search after it.
+        return ""
 
 
 def reading(store: Store, ids: list[int] | None = None, most_scans: float = inf) -> Iterator[str]:
@@ -127,6 +129,7 @@ def reading(store: Store, ids: list[int] | None = None, most_scans: float = inf)
 def before_a_search(profile: "Profile", is_read_behind: bool) -> None:
     """Reads the newest few, unless a server is doing that, and says so if more are waiting."""
     if not is_read_behind:
-        list(islice(reading(profile.store), WHILE_WAITING))
+        with suppress(StoreError):  # A busy record only puts it off.
+            list(islice(reading(profile.store), WHILE_WAITING))
     if attachments.unread(profile.store) and is_installed():
         profile.context.warn(Phrase("attachments.still_reading"))

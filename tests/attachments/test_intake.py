@@ -109,6 +109,7 @@ def test_one_bad_file_saves_nothing(cli, home, photo, tmp_path):
     for bad in ("bad.jpg", "absent.jpg"):
         refused = cli("memory", "add", "Boiler", "--attach", photo("A"), "--attach", tmp_path / bad)
         assert refused.code == 1 and bad in refused.err
+    assert cli("memory", "add", "Boiler", "--attach", photo("A"), "--when", "no such day").code == 1
     assert cli("memory", "list", "--json").json == [] and not list(home.rglob("attachments/*"))
 
 

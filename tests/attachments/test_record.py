@@ -5,6 +5,9 @@ import json
 import pytest
 from PIL import Image
 
+from assistant.store.memories import Store
+from assistant.store.sources.attachments import note_text
+from assistant.store.veil import VeiledDatabase
 from tests.attachments.pictures import encoded
 from tests.durability.test_encrypted_copies import dav, key, place, usb  # noqa: F401
 
@@ -129,3 +132,21 @@ def test_a_purge_erases_detached_files_too_but_not_another_memorys(cli, add, hom
     cli("memory", "edit", 1, "--detach", "red.jpg", "--attach", tmp_path / "blue.jpg")
     assert cli("memory", "forget", 1, "--purge", "--yes", "--json").json["others"] == [2]
     assert [*files(home)] == [shared]
+
+
+def test_a_purge_erases_a_file_that_only_a_backup_names(cli, add, home, tmp_path):
+    add("red", "Boiler")
+    cli("backup", tmp_path / "early.db")
+    (tmp_path / "blue.jpg").write_bytes(encoded(Image.new("RGB", (40, 40), "blue")))
+    cli("memory", "edit", 1, "--attach", tmp_path / "blue.jpg")
+    cli("backup", "--restore", tmp_path / "early.db")
+    cli("memory", "forget", 1, "--purge", "--yes")
+    assert files(home) == {}
+
+
+def test_a_secret_in_a_picture_makes_its_memory_private(add, profile):
+    digest = add("red", "Router")["attachments"][0]["id"]
+    note_text(profile.store, 1, digest, "WiFi password: k7Tq-92xm")
+    assert profile.store.get(1).private
+    seen = Store(VeiledDatabase(profile.database, "hidden"), profile.context.now).get(1)
+    assert seen.attachments == ()

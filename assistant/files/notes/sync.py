@@ -235,8 +235,9 @@ class Sync:
                 self._ledger.save_source(replace(source, synced_at=synced_at, problem=problem))
 
 
-def _can_now_be_read(file: File) -> bool:
-    return file.problem is not None and file.problem.cause == "scanned" and recognition.is_installed()
+def _can_now_be_read(file: NoteFile) -> bool:
+    problem = file.problem
+    return bool(problem and (problem.cause, problem.detail) == ("scanned", "") and recognition.is_installed())
 
 
 def _stamp(status: os.stat_result) -> str:

@@ -1,6 +1,7 @@
 """Attaching files to memories, getting them back, and the entry that one proposes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import count, islice
@@ -29,17 +30,19 @@ class Proposal:
 
 def add(profile: Profile, text: str, uploads: Sequence[Upload], given: saving.Edit) -> saving.Saved:
     """With no text, the memory is named for the moment, which is no date of its own."""
-    given = replace(given, attachments=_kept(profile, (), uploads))
+    given = replace(given, attachments=_joined((), uploads))
     if not text.strip():
         text = _caption(profile.context.lang, uploads[0].attachment, profile.context.now())
         given = replace(given, no_date=given.when is None, amounts=(), claims=())
-    return saving.add(profile, text, given)
+    with _writing(profile, uploads):
+        return saving.add(profile, text, given)
 
 
 def attach(profile: Profile, memory_id: int, uploads: Sequence[Upload]) -> Memory:
-    return profile.store.edit(
-        memory_id, lambda m: replace(m, attachments=_kept(profile, m.attachments, uploads))
-    )
+    with _writing(profile, uploads):
+        return profile.store.edit(
+            memory_id, lambda m: replace(m, attachments=_joined(m.attachments, uploads))
+        )
 
 
 def detach(profile: Profile, memory_id: int, name: str) -> Memory:
@@ -66,22 +69,28 @@ def edit(
     with profile.store.one_change("edit"):
         memory = saving.edit(profile, memory_id, given)
         memory = detach(profile, memory_id, off) if off else memory
-        memory = attach(profile, memory_id, uploads) if uploads else memory
-        return accept(profile, memory_id) if agrees else memory
+        memory = accept(profile, memory_id) if agrees else memory
+        return attach(profile, memory_id, uploads) if uploads else memory
 
 
-def _kept(profile: Profile, had: tuple[Attachment, ...], uploads: Sequence[Upload]) -> tuple[Attachment, ...]:
-    """The files are on disk before any memory names them."""
-    every = {each.id: each for each in (*had, *(upload.attachment for upload in uploads), *had)}.values()
+def _joined(had: tuple[Attachment, ...], uploads: Sequence[Upload]) -> tuple[Attachment, ...]:
+    every = tuple(
+        {each.id: each for each in (*had, *(upload.attachment for upload in uploads), *had)}.values()
+    )
     if len(every) > MOST_FILES or sum(each.bytes for each in every) > MOST_MB * 10**6:
         raise InputError("attachments.too_many", files=MOST_FILES, limit=MOST_MB)
-    if profile.database.unwritable:
-        raise profile.database.unwritable
-    for upload in uploads:
-        attachments.keep(profile.database.path, upload.data)
+    return every
+
+
+@contextmanager
+def _writing(profile: Profile, uploads: Sequence[Upload]) -> Iterator[None]:
+    """The files are on disk before their memory is, and a change that is refused leaves none."""
+    with profile.database.transaction():
+        yield
+        for upload in uploads:
+            attachments.keep(profile.database.path, upload.data)
     if not recognition.is_installed():
         profile.context.warn(Phrase("attachments.needs_the_extra"))
-    return tuple(every)
 
 
 def _caption(lang: Language, first: Attachment, moment: datetime) -> str:

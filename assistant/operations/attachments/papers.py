@@ -119,7 +119,7 @@ def _unit(text: str) -> str | None:
 
 def _place(rows: list[str]) -> str | None:
     named = [row[found.end() :] for row in rows if (found := _pattern("seller").search(row))]
-    for row in named + [*takewhile(lambda row: not re.search(r"\d[.,]\d\d", row), rows[:4])]:
+    for row in (*named, *takewhile(lambda row: not re.search(r"\d[.,]\d\d(?![\d.])", row), rows[:4])):
         name = _pattern("heading").sub("", row).strip(" *=-_~#:!,.·【】[]")
         if len(re.findall(rf"[A-Za-z{HAN}]", name)) > max(1, len(name) // 2) and ":" not in name:
             return shortened(name.title().replace("'S", "'s") if name.isupper() else name, 60)

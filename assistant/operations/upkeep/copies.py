@@ -139,7 +139,8 @@ def set_up(profile: Profile, address: str, key_file: Path) -> Copied:
         earlier = None
         with suppress(StoreError):  # Setting it up again is the mend for an unreadable one.
             earlier = Arrangement.of(database.path)
-        arrangement.copies = earlier.copies if earlier else []
+        if earlier:
+            arrangement.copies, arrangement.erased_files = earlier.copies, earlier.erased_files
         label = offsite.label_of(database.path.parent)
         if (
             checks.is_empty(database)

@@ -12,12 +12,14 @@ from assistant.core.catalogue import Phrase
 from assistant.core.config import Settings
 from assistant.core.context import Context
 from assistant.core.errors import AssistantError, StoreError, UnavailableError, explained
+from assistant.index import recognition
 from assistant.operations.agenda import redating
 from assistant.operations.upkeep import copies
 from assistant.operations.upkeep.purge import purge, unfinished
 from assistant.profile import Profile
 from assistant.store.agenda import has_earlier_dates
 from assistant.store.memories import Store
+from assistant.store.sources import attachments
 from assistant.store.upkeep import checks
 
 TRIAL_PLACE = "London"
@@ -71,6 +73,8 @@ class _Health:
         )
         if has_earlier_dates(self._profile.store):
             yield examined("dates", lambda: redating.report(self._profile))
+        if attachments.holders(self._database.connection):
+            yield examined("attachments", self._attachments)
         yield examined("erasure", self._erasure)
         yield examined("backups", self._backups)
         yield examined("copies", self._copies)
@@ -94,6 +98,17 @@ class _Health:
             raise StoreError(f"doctor.{part}_bad")
         rebuild(self._profile.store)
         return Phrase("doctor.rebuilt")
+
+    def _attachments(self) -> Phrase:
+        if self._fix:
+            list(recognition.reading(self._profile.store))
+        if lost := attachments.missing(self._database.connection, self._database.path):
+            raise StoreError("attachments.missing", count=len(lost))
+        if not attachments.unread(self._profile.store):
+            return Phrase("attachments.all_read")
+        return Phrase(
+            "attachments.still_reading" if recognition.is_installed() else "attachments.needs_the_extra"
+        )
 
     def _erasure(self) -> Phrase:
         if ids := unfinished(self._database):

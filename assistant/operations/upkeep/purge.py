@@ -76,7 +76,7 @@ def purge(store: Store, ids: Iterable[int]) -> Purged:
         eraser = Eraser(database.connection, targets.values(), wordings)
         purged.others = sorted(eraser.others())
         purged.profiles = _profiles_holding(database, wordings)
-        files = _files_to_erase(database, purged, {each.id for each in eraser.files})
+        files = _files_to_erase(database, purged, [*targets.values()])
         with _noting_failure(purged, database.path.with_name(offsite.FILE), "upkeep.delete_it"):
             _mark_copies(database, purged, eraser.turns(), files)
 
@@ -107,8 +107,12 @@ def purge(store: Store, ids: Iterable[int]) -> Purged:
     return purged
 
 
-def _files_to_erase(database: Database, purged: Purged, files: set[str]) -> set[str]:
+def _files_to_erase(database: Database, purged: Purged, uids: list[str]) -> set[str]:
     """A file that another memory has too stays, and that memory is named among the others."""
+    files = {each.id for each in attachments.named_in(database.connection, uids)}
+    for backup in database.backups.all():  # A restore may have taken a file off its memory.
+        with suppress(sqlite3.Error), closing(connect(backup, "ro")) as copy:
+            files |= {each.id for each in attachments.named_in(copy, uids)}
     holders = attachments.holders(database.connection)
     sharing = {each: holders[each] - {*purged.ids} for each in files}
     purged.others = sorted(set(purged.others).union(*sharing.values()))

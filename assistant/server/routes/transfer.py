@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Query, Request, Response, UploadFile
+from fastapi.responses import StreamingResponse
 from pydantic import Field
+from starlette.background import BackgroundTask
 
 from assistant.core.errors import InputError
 from assistant.operations import notes, transfer
@@ -19,6 +21,7 @@ from assistant.server.routes.callers import Addressed, Calling, Paging, Words
 
 router = APIRouter()
 Place = Annotated[str, Query(max_length=4000, pattern=r"^[^\x00]+$")]
+_IN_MEMORY = 100_000_000  # Bytes.
 _EXPORTS = {"jsonl": "application/x-ndjson", "csv": "text/csv", "markdown": "text/markdown"}
 
 
@@ -61,8 +64,12 @@ def export(
     caller: Calling, form: Annotated[Literal["jsonl", "csv", "markdown"], Query(alias="format")] = "jsonl"
 ) -> Response:
     """Every memory. JSONL loses nothing."""
-    transfer.export_to(caller.profile(), text := io.StringIO(newline=""), form)
-    return Response(text.getvalue(), media_type=_EXPORTS[form], headers={"Cache-Control": "no-store"})
+    # With its attachments, it may not fit in memory.
+    text = io.TextIOWrapper(tempfile.SpooledTemporaryFile(_IN_MEMORY), "utf-8", newline="")  # noqa: SIM115
+    transfer.export_to(caller.profile(), text, form)
+    text.seek(0)
+    pieces = iter(lambda: text.read(2**20), "")
+    return StreamingResponse(pieces, media_type=_EXPORTS[form], background=BackgroundTask(text.close))
 
 
 @router.get("/v1/notes", response_model=list[schemas.NoteSource])

@@ -7,7 +7,7 @@ import hashlib
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -56,8 +56,10 @@ def _listed(connection: sqlite3.Connection) -> Iterator[tuple[int, Attachment]]:
             yield from ((memory_id, Attachment(**each)) for each in json.loads(listed))
 
 
-def named_in(connection: sqlite3.Connection, ids: Container[int]) -> list[Attachment]:
-    return [each for memory_id, each in _listed(connection) if memory_id in ids]
+def named_in(connection: sqlite3.Connection, uids: Iterable[str]) -> list[Attachment]:
+    query = "SELECT id FROM memories WHERE uid IN (SELECT value FROM json_each(?))"
+    ids = {row[0] for row in connection.execute(query, [json.dumps([*uids])])}
+    return [each for memory_id, each in _listed(connection) if memory_id in ids] if ids else []
 
 
 def holders(connection: sqlite3.Connection) -> defaultdict[str, set[int]]:

@@ -4,7 +4,7 @@ import json
 import re
 import sqlite3
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -66,7 +66,7 @@ class Wordings:
 class Eraser:
     """Its SQL must suit every format that a backup may have. Other tables follow by their foreign keys."""
 
-    def __init__(self, connection: sqlite3.Connection, uids: Iterable[str], wordings: Wordings) -> None:
+    def __init__(self, connection: sqlite3.Connection, uids: Collection[str], wordings: Wordings) -> None:
         """Adds to `wordings` whatever the memories say, or once said, in this file."""
         self._connection = connection
         self._wordings = wordings
@@ -81,8 +81,7 @@ class Eraser:
             *[self._ids] * 2,
         ):
             wordings.add(str(text))
-        self.files = attachments.named_in(connection, json.loads(self._ids))
-        for text in filter(None, (each.text for each in self.files)):
+        for text in filter(None, (each.text for each in attachments.named_in(connection, uids))):
             wordings.add(text)
         # The user's messages from which the memories were taken.
         self._messages = self._column(

@@ -23,7 +23,7 @@ _PRIVATE = "Keep it from models, MCP clients, notifications and the calendar fee
 
 def add(
     context: typer.Context,
-    text: Annotated[str, typer.Argument(help="It may be left out with --attach.", show_default=False)] = "",
+    text: Annotated[str | None, typer.Argument(help="It may be left out with --attach.")] = None,
     attach: attachments.Attach = None,
     tags: Tags = None,
     kind: KindOf = None,
@@ -45,7 +45,9 @@ def add(
     if attach:
         from assistant.operations.attachments import keeping
 
-        saved = keeping.add(session.profile, text, attachments.uploads(session, attach), given)
+        saved = keeping.add(session.profile, text or "", attachments.uploads(session, attach), given)
+    elif text is None:
+        raise typer.BadParameter(session.terminal.say("attachments.needs_something"))
     else:
         saved = saving.add(session.profile, text, given)
     _report(session, saved.added.memory, saved.text, as_json)

@@ -4,7 +4,6 @@ import io
 import logging
 import re
 from dataclasses import replace
-from itertools import repeat
 
 import pypdf
 from langchain_community.document_loaders.parsers.pdf import PyPDFParser
@@ -36,18 +35,13 @@ def read_pdf(data: bytes) -> Document:
             sections.append(Section(text, page=len(sections) + 1))
     except pypdf.errors.FileNotDecryptedError as error:
         raise SkippedError("encrypted") from error
-    is_blank = not any(section.text for section in sections)
-    has_scans = any(
-        len(s.text) < recognition.A_CAPTION and pages[n].images.keys() for n, s in enumerate(sections)
-    )
-    if has_scans and recognition.is_installed():
-        read = recognition.pdf_pages(data, MAX_SCANS)
-        if read is None and is_blank:
-            raise SkippedError("too_many_scans", MAX_SCANS)
-        sections = [
-            replace(s, text=max(s.text, text, key=len))
-            for s, text in zip(sections, read or repeat(""), strict=False)
-        ]
-    elif is_blank:
-        raise SkippedError("scanned" if has_scans else "empty")
+    bare = (pages[number] for number, each in enumerate(sections) if len(each.text) < recognition.A_CAPTION)
+    has_scans = any(page.images.keys() for page in bare)
+    is_read = has_scans and recognition.is_installed()
+    if is_read and (read := recognition.pdf_pages(data, MAX_SCANS)):
+        pairs = zip(sections, read, strict=False)
+        sections = [replace(each, text=max(each.text, text.strip(), key=len)) for each, text in pairs]
+    if not any(section.text for section in sections):
+        # With no detail, a sync tries again once the extra is there.
+        raise SkippedError("scanned" if has_scans else "empty", "tried" if is_read else "")
     return Document(sections)
