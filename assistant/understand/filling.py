@@ -10,7 +10,7 @@ from assistant.core.requests import Ref, Request, Task
 from assistant.core.text import has_han
 from assistant.understand import commands, templates
 from assistant.understand.checkpoints import thresholds
-from assistant.understand.dates import read_dates, read_notice
+from assistant.understand.dates import date_places, read_dates, read_notice
 from assistant.understand.labelled import Labelled, Span
 from assistant.understand.labels import ASKING, COURTESIES, DETAILS, FINDS, FLOWS, KEPT, TELLING, TIME_ASKS
 from assistant.understand.overlap import naming_terms
@@ -35,7 +35,7 @@ def request_of(part: Labelled) -> Request:
         "ref": _ref(part),
     }
     if operation in ASKING:
-        return _question(part, shared)
+        return _question(_with_whole_dates(part), shared)
     match operation:
         case "list_add" | "list_remove" | "list_clear":
             return _list_change(part, shared)
@@ -147,6 +147,29 @@ def _list_change(part: Labelled, shared: dict[str, Any]) -> Request:
         are_done=part.has("done"),
         is_shopping=bool(is_shopping),
     )
+
+
+def _with_whole_dates(part: Labelled) -> Labelled:
+    """The grammar knows where a date begins and ends, and a question about days has any that it finds."""
+    ask = part.likeliest(TIME_ASKS, 0) if part.operation == "ask_time" else None
+    is_of_a_day, marked = ask in ("day", "holidays", "free"), part.tagged("when", "past")
+    if ask == "between" and marked[1:]:  # The grammar would make one span of the two.
+        return part
+    places = date_places(part.text, is_sure=is_of_a_day or bool(marked))
+    whole = [place for place in places if any(span.overlaps(*place) for span in marked)]
+    if is_of_a_day:  # What the grammar cannot read there is a part of the question, as in "bank holiday".
+        whole, marked = places, marked if ask == "free" else []
+    elif not marked and (ask or part.operation == "agenda"):
+        whole = [place for place in places if not any(s.overlaps(*place) for s in part.tagged("ref"))]
+    # A span may hold more than the date, as in "since March".
+    edges = [*whole, *((span.start, span.end) for span in marked)]
+    joined: list[tuple[int, int]] = []
+    for start, end in sorted(edges):
+        if joined and start < joined[-1][1]:
+            start, end = joined[-1][0], max(end, joined.pop()[1])
+        joined.append((start, end))
+    dates = (Span("when", start, end, part.text[start:end]) for start, end in joined)
+    return replace(part, spans=(*(span for span in part.spans if span.tag not in ("when", "past")), *dates))
 
 
 def _question(part: Labelled, shared: dict[str, Any]) -> Request:

@@ -19,7 +19,11 @@ def work_out(turn: Turn, request: AskTime) -> Plan:
     ask, what, when = request.ask, _subject(turn, request), request.when
     if ask == "between":
         what, when = (request.until or what, when) if request.until or what else (when, "")
-    elif ask == "next" and what and when:
+    elif ask == "age" and not when and templates.find("time.at_birthday", request.text):
+        when = "birthday"
+    elif ask == "next" and not when and templates.says("time.booking_word", what):
+        what = "appointment"
+    elif ask == "next" and what and when and not templates.find("time.is_it_on", request.text):
         what, when = f"{what} {when}", ""
     elif ask == "day" and what and not when:
         ask = "next"

@@ -119,7 +119,7 @@ def _repeating(schedule: Schedule, rule: Rule, lang: Language) -> str:
         else:
             days = days_of(schedule.until, home).last - start.date()
             text = say(lang, "when.lasting", rule=text, count=days.days + 1)
-    if rule.interval > 1 or precision(schedule) in ("month", "year"):
+    if rule.interval > 1 or (rule.times and rule.count) or precision(schedule) in ("month", "year"):
         first = schedule.when if precision(schedule) != "time" else start.date().isoformat()
         text = say(lang, "when.starting", rule=text, first=_value(first, lang, home))
     if rule.until is not None:

@@ -21,7 +21,13 @@ from assistant.understand.dates.questions import (
     read_period,
 )
 from assistant.understand.dates.relative import read_relatives
-from assistant.understand.dates.statements import DateReading, has_date_words, read_dates, read_schedule
+from assistant.understand.dates.statements import (
+    DateReading,
+    date_places,
+    has_date_words,
+    read_dates,
+    read_schedule,
+)
 
 __all__ = [
     "DateReading",
@@ -30,6 +36,7 @@ __all__ = [
     "Purposes",
     "Told",
     "amended",
+    "date_places",
     "describe_distance",
     "describe_notice",
     "has_date_words",
