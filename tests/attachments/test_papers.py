@@ -30,6 +30,10 @@ def paper(rows):
         ("AMOUNT DUE|$18.20|Card no. 4417", "18.20"),
         ("Milk 1.20|Bread 2.00|Cash 5.00|Change 1.80", "3.20"),
         ("Total 40.00|Gift card 15.00|Visa 25.00", "40"),
+        ("Oil change 45.00|Total 45.00|VISA 4417|20% tip 9.00 total 54.00|Thank you", "45"),
+        ("合计 128.00|优惠 -20.00|微信 108.00|此票为退货凭证", "108"),
+        ("合计 68.50|实付 58.50|现金 100.00|找零 41.50", "58.50"),
+        ("市第二医院门诊收费票据|2026-03-10 08:15|合计 25.00元", "25"),
         ("件数:3 合 计:58.50|应收:58.50 实收:100.00|找零:41.50", "58.50"),
         ("合计 128.00|优惠合计 20.00|抹零 0.00|实付 108.00|微信支付 108.00", "108"),
         ("消費總計 ＨＫ＄86|八達通 86", "86"),
@@ -46,7 +50,7 @@ def test_the_total(rows, total):
 @pytest.mark.parametrize(
     "rows",
     [
-        "Lipid panel|Total cholesterol 5.20|Total protein 71.00 g/L",
+        "Lipid panel|Total cholesterol 5.20|Total calcium 2.30",
         "Amlodipine 5 mg|28 tablets|Expiry 2027-05-01",
         "取件码 8-2-3016|请于3月12日前取件",
         "REFUND|Kettle -25.00|Total £25.00",

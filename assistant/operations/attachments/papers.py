@@ -25,6 +25,8 @@ _FIGURE = re.compile(
     r"(?:[.,] ?(\d\d?))?"
     r"(?![\d/]|[.,:-]\d| ?(?:%|件|项|个|份|种|笔|人|items?\b|pcs|x\b|kg|mg|mmol))"
 )
+_SIGN = re.compile(r"[£€$¥]|\d ?元")
+_WITH_A_MONTH = re.compile(r"(?i)\d[-/.]\d\d?[-/.]\d|月 ?\d|jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec")
 _CURRENCY = re.compile(r"HK\$|NT\$|港[币元]|[£€$¥]|\b(?:GBP|EUR|USD|CAD|AUD|NZD|SGD|HKD|CHF|CNY|JPY)\b")
 _UNITS = {"HK$": "HKD", "港币": "HKD", "港元": "HKD", "NT$": "TWD", "£": "GBP", "€": "EUR"}
 _NUMERIC_DAY = re.compile(r"(?<![\d.])(\d{4}|\d\d?)([-/.])(\d\d?)\2(\d{4}(?![\d:])|\d\d?)")
@@ -50,12 +52,12 @@ def read_paper(text: str, now: datetime) -> Paper | None:
     lines = unicodedata.normalize("NFKC", text).splitlines()[:_MOST_ROWS]
     rows = [_closed_up(line[:_LONGEST_ROW]) for line in lines if line.strip()]
     plain = folded("\n".join(rows))
-    place, total = _place(rows), _total(plain)
+    place, total, heading = _place(rows), _total(plain), folded("\n".join(rows[:3]))
     # A dentist's receipt may give the next visit, and a booking its fee. The heading says which it is.
-    is_booking = _pattern("appointment").search(folded("\n".join(rows[:3])) if total else plain)
-    if is_booking and (visit := _visit(rows, now)):
+    is_booking = _pattern("appointment").search(heading if total else plain)
+    if is_booking and (visit := _visit(rows, now)) and not (total and visit.when < now.isoformat()):
         return Paper(place, visit)
-    if total is None or _pattern("refund").search(plain):
+    if total is None or _pattern("refund").search(heading):
         return None
     return Paper(place, _day_of_sale(rows, now), Amount(total, _unit("\n".join(rows)), party=place))
 
@@ -70,38 +72,38 @@ def _figures(plain: str) -> dict[str, list[Decimal]]:
     """Under each kind of label, the sums that follow one: in its row, or alone in the next."""
     found, rows = defaultdict(list), plain.split("\n")
     for row, below in zip(rows, [*rows[1:], ""], strict=True):
-        labels = list(_pattern("labels").finditer(row))
-        kind = ""
+        labels, kind = list(_pattern("labels").finditer(row)), ""
         for label, following in zip(labels, [*labels[1:], None], strict=False):
             kind = kind or str(label.lastgroup)  # In "total amount" or "优惠后金额", the first word decides.
             after = row[label.end() : following.start() if following else None]
             if not following and not re.search(r"\d", after) and re.fullmatch(r"\W*[\d.,]+ ?元?", below):
                 after = below
-            figures = list(_FIGURE.finditer(after))
-            is_bare = re.fullmatch(r"(?:金额|款)?\W*[\d,]+ ?元?\W*", after) or re.search(
-                r"[£€$¥]|\d ?元", after
-            )
-            if figure := next((f for f in figures if f[2]), figures[-1] if figures and is_bare else None):
-                found[kind].append(Decimal(re.sub(r"\D", "", figure[1]) + f".{figure[2] or 0}"))
-            if figures:
+            if figures := list(_FIGURE.finditer(after)):
+                figure = next((each for each in figures if each[2]), figures[-1])
+                # A whole number with no sign is a sum only if it stands alone, and not after a card.
+                is_alone = kind != "payment" and re.fullmatch(r"(?:金额|款)?\W*[\d,]+\W*", after)
+                if figure[2] or is_alone or _SIGN.search(after):
+                    found[kind].append(Decimal(re.sub(r"\D", "", figure[1]) + f".{figure[2] or 0}"))
                 kind = ""
     return found
 
 
 def _total(plain: str) -> Decimal | None:
-    found = _figures(plain)
-    if not (found.keys() - {"total", "amount"} or re.search(r"[£€$¥]|\d ?元", plain)):
-        found = found if _pattern("receipt").search(plain) else defaultdict(list)
-    # Beside change, 实收 is what was handed over and not what it cost.
-    change = max(found["change"], default=Decimal(0))
-    handed = found["tendered"] + (found.pop("paid", []) if change else [])
-    kept = [value - change for value in handed if value > change]
-    confirmed = {*kept, *found["payment"], sum(kept[:1] + found["payment"])}
+    found, is_headed = _figures(plain), _pattern("receipt").search(plain)
+    if not (is_headed or _SIGN.search(plain) or found.keys() - {"total", "amount", "other"}):
+        return None
+    if change := max(found["change"], default=None):
+        # Beside change, 实收 is what was handed over, unless that is given apart.
+        handed = found["tendered"] or found.pop("paid", [])
+        found["payment"] += [value - change for value in handed if value > change]
+    payments = found["payment"]
+    reduced = {total - off for total in found["total"] for off in found["other"] if off}
+    found["due"] += reduced.intersection(payments)
     scored = [
-        (weight + _CONFIRMED * (value in confirmed), value)
+        (weight + _CONFIRMED * (value in payments or value == sum(payments)), value)
         for kind, weight in _WEIGHTS.items()
-        for value in found[kind] + (kept if kind == "payment" and change else [])
-        if value and (kind != "amount" or _pattern("receipt").search(plain))
+        for value in found[kind]
+        if value and (is_headed or kind != "amount")
     ]
     # An app's page for a payment shows the sum alone, with a minus.
     if not scored and re.search("(?:支付|交易)成功", plain):
@@ -148,7 +150,7 @@ def _day_of_sale(rows: list[str], now: datetime) -> Schedule | None:
 
 
 def _visit(rows: list[str], now: datetime) -> Schedule | None:
-    """The first date to come that is written in figures, and one with a time before one without."""
+    """The first date to come that names its month, and one with a time before one without."""
     text = _dated(rows)
     coming = [
         found.schedule
@@ -156,9 +158,6 @@ def _visit(rows: list[str], now: datetime) -> Schedule | None:
         if found.schedule.when[:10] >= str(now.date())
         and len(found.schedule.when) >= len("2026-03-10")
         and not found.schedule.repeats
-        and re.search(
-            r"(?i)\d[-/.]\d\d?[-/.]\d|月 ?\d|jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec",
-            text[found.start : found.end],
-        )
+        and _WITH_A_MONTH.search(text, found.start, found.end)
     ]
     return min(coming, key=lambda schedule: "T" not in schedule.when, default=None)
