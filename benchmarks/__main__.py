@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-WITH_DATA = ("recall", "reranking", "requests", "dates", "calendars")
+WITH_DATA = ("recall", "reranking", "requests", "dates", "calendars", "statements")
 NAMES = (
     *WITH_DATA,
     "answers",

@@ -34,6 +34,7 @@ def test_links_lead_somewhere(page):
         "people",
         "reports-and-tools",
         "scripting",
+        "statements",
         "zh",
     ],
 )

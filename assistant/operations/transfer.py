@@ -3,16 +3,22 @@
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import IO, Any, TextIO
+from typing import IO, TYPE_CHECKING, Any, TextIO
 
 from assistant.core.catalogue import Language, Phrase, say
-from assistant.core.text import shortened
+from assistant.core.memory import checked_tags
+from assistant.core.structure import json_number
+from assistant.core.text import shortened, well_formed
 from assistant.files.transfer import export
 from assistant.files.transfer.entries import Entry
 from assistant.files.transfer.report import Report
 from assistant.profile import Profile
 
-COUNTS = ("added", "updated", "removed", "known", "kept", "skipped", "failed")
+if TYPE_CHECKING:
+    from assistant.files.transfer.statements.payments import Summary
+
+_SHOWN = 80
+COUNTS = ("added", "updated", "removed", "linked", "known", "kept", "skipped", "failed")
 
 
 def export_to(profile: Profile, target: Path | TextIO, form: str | None) -> None:
@@ -32,21 +38,40 @@ def bring_in(
     day_first: bool | None = None,
     encoding: str | None = None,
     columns: Sequence[str] = (),
+    positive: str | None = None,
+    decimal: str | None = None,
+    date: str | None = None,
+    account: str | None = None,
+    tags: Sequence[str] = (),
     on_saved: Callable[[Report], None] = lambda report: None,
 ) -> Report:
-    """`on_saved` gets the report before the long wait for indexing."""
+    """`on_saved` gets the report before the long wait for indexing.
+
+    A statement that could be read in several ways raises DoubtError, whose answers are arguments of this.
+    """
     from assistant.files.notes.formats import checked_encoding
     from assistant.files.transfer.formats import read_entries
     from assistant.files.transfer.importer import Importer
     from assistant.files.transfer.reading import Options
     from assistant.files.transfer.tables.columns import checked_roles
     from assistant.index.vectors import import_under_way
+    from assistant.store.sources.imports import Imports
+    from assistant.understand.dates import parse_period
 
-    context, importer = profile.context, Importer(profile.store, dry_run)
-    options, report = (
-        Options(day_first, checked_encoding(encoding), checked_roles(list(columns))),
-        importer.report,
+    context = profile.context
+    options = Options(
+        day_first,
+        checked_encoding(encoding),
+        checked_roles(list(columns)),
+        positive,
+        decimal and {"point": ".", "comma": ","}[decimal],
+        parse_period(date, context.now(), past=True).last if date else None,
+        account and shortened(well_formed(account), _SHOWN),
+        checked_tags(tags),
+        Imports(profile.store).answers,
     )
+    importer = Importer(profile.store, context, options, dry_run)
+    report = importer.report
     try:
         with (
             import_under_way(profile.database),
@@ -78,7 +103,42 @@ def report_json(report: Report, lang: Language, dry_run: bool) -> dict[str, Any]
         "unread": report.unread,
         "encodings": report.encodings,
         "tables": tables,
+        "statements": [_statement_json(each) for each in report.statements],
+        "changes": [
+            {
+                "outcome": each.outcome,
+                "id": each.memory.id,
+                "text": shortened(each.memory.text, _SHOWN),
+                "other_id": each.other and each.other.id,
+                "other": each.other and shortened(each.other.text, _SHOWN),
+            }
+            for each in report.touched
+        ],
         "dry_run": dry_run,
+    }
+
+
+def _statement_json(summary: "Summary") -> dict[str, Any]:
+    is_dated = summary.first <= summary.last
+    return {
+        "file": summary.file,
+        "layout": summary.layout,
+        "first": str(summary.first) if is_dated else None,
+        "last": str(summary.last) if is_dated else None,
+        "money": [
+            {"unit": unit} | {name: json_number(value) for name, value in sums.items()}
+            for unit, sums in summary.money.items()
+        ],
+        "left_out": [
+            {
+                "reason": reason,
+                "count": count,
+                "value": json_number(summary.left_out_sums[reason, unit]),
+                "unit": unit,
+            }
+            for (reason, unit), count in summary.left_out.items()
+        ],
+        "balances_checked": summary.balances_checked,
     }
 
 

@@ -174,10 +174,31 @@ class ImportedTable(Described):
     columns: list[ImportedColumn]
 
 
+class ImportedStatement(Described):
+    file: str
+    layout: str | None
+    first: str | None
+    last: str | None
+    money: list[dict[str, str | float | None]]
+    """For each `unit`: `out`, `in`, `spent`, `earned`, `refunded` and `pending`."""
+    left_out: list[dict[str, str | float | None]]
+    """Each has a `reason`, `count`, `value` and `unit`."""
+    balances_checked: int
+
+
+class ImportChange(Described):
+    outcome: str
+    id: int
+    text: str
+    other_id: int | None
+    other: str | None
+
+
 class ImportBody(Described):
     added: int
     updated: int
     removed: int
+    linked: int
     known: int
     kept: int
     skipped: int
@@ -189,6 +210,8 @@ class ImportBody(Described):
     unread: list[str]
     encodings: dict[str, str]
     tables: list[ImportedTable]
+    statements: list[ImportedStatement]
+    changes: list[ImportChange]
     dry_run: bool
 
 

@@ -5,8 +5,10 @@ import time
 
 import pytest
 
+from assistant.core.memory import PARTS
 from assistant.files.transfer.entries import MAX_LINE, Entry
 from assistant.files.transfer.importer import Importer
+from assistant.files.transfer.reading import Options
 from tests.conftest import COMMAND
 
 
@@ -96,7 +98,7 @@ def test_what_was_forgotten_replaced_or_edited_does_not_come_back(bring, cli, st
 
 def test_one_undo_takes_it_all_back_and_a_rerun_restores_it(bring, cli, stored):
     cli("memory", "add", "Mine")
-    lines = [{"text": f"Line {n}", "when": None} for n in range(600)]
+    lines = [{"text": f"Line {n}", "when": None, "given": PARTS} for n in range(600)]
     lines += [{"text": "Now", "uid": "u", "history": [{"text": "Before"}]}, {"text": "Hi", "ref": "r"}]
     bring(lines)
     imported = stored()
@@ -190,16 +192,16 @@ def test_others_can_write_between_batches(profile, cli, stored):
         for number in range(1, 702):
             if number == 600:
                 assert cli("memory", "add", "Line 700").code == 0
-            yield Entry("line", number, {"text": f"Line {number}", "when": None})
+            yield Entry("line", number, {"text": f"Line {number}", "when": None, "given": [*PARTS]})
 
-    tally = Importer(profile.store).run(entries())
+    tally = Importer(profile.store, profile.context, Options()).run(entries())
     assert (tally.added, tally.known) == (700, 1)
     assert stored("text").index("Line 700") == 500
 
 
 @pytest.mark.parametrize(("sent", "code"), [(signal.SIGKILL, -signal.SIGKILL), (signal.SIGINT, 130)])
 def test_an_interrupted_import_is_finished_by_running_it_again(bring, profile, tmp_path, sent, code):
-    lines = [{"text": f"Line {n}", "when": None} for n in range(5000)]
+    lines = [{"text": f"Line {n}", "when": None, "given": PARTS} for n in range(5000)]
     path = tmp_path / "big.jsonl"
     path.write_text("".join(json.dumps(line) + "\n" for line in lines))
 

@@ -115,7 +115,7 @@ def test_notions_rows_are_read_once_and_follow_a_newer_export(bring, stored, zip
             [(1200, "GBP", "spent"), (3, "GBP", "spent"), (3, "GBP", "spent"), (-5, "GBP", "spent")],
         ),
         (
-            "Date;Payee;Amount;Currency;Balance\n25.02.2026;REWE;-12,30;EUR;1\n26.02.2026;Job;2.500,00;EUR;2",
+            "Date;Payee;Amount;Currency;Balance\n25.02.2026;REWE;-12,30;EUR;1\n26.02.2026;Job;2.500,00;EUR;2501",
             [(12.3, "EUR", "spent"), (2500, "EUR", "earned")],
         ),
         (
@@ -191,7 +191,7 @@ def test_a_workbook_is_read_sheet_by_sheet(bring, stored, amounts):
     book.create_sheet("About").append(["Exported by some program"])
     book.save(saved)
     report = bring(saved.getvalue(), name="life.xlsx")
-    assert stored("when") == ["2027-03-03T14:00:00+08:00", "2026-03-01"]
+    assert sorted(stored("when")) == ["2026-03-01", "2027-03-03T14:00:00+08:00"]
     assert (amounts(), report["unread"]) == ([(0.3, "GBP", "spent")], ["life.xlsx#Lookup", "life.xlsx#About"])
 
 

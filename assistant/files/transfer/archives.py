@@ -34,6 +34,8 @@ _SUFFIXES = (
     ".csv",
     ".tsv",
     ".xlsx",
+    ".ofx",
+    ".qfx",
     ".ics",
     ".vcf",
     ".vcard",
@@ -43,6 +45,7 @@ _SUFFIXES = (
 _ANY_RATIO = 50_000_000
 _CHATS = re.compile(r"conversations[\d ()_-]*\.json", re.IGNORECASE)
 _BESIDE_CHATS = re.compile(r"memories[\d ()_-]*\.json", re.IGNORECASE)
+_EXPORTS = re.compile(r"(?:(?:^|/)_chat|whatsapp[^/]*)\.txt$|(?:flomo.*|的笔记)\.html$", re.IGNORECASE)
 _PORTAL = "User Online Activity"  # The folder of OpenAI's privacy portal that holds the chats.
 _UTF8_NAME = 1 << 11
 
@@ -182,8 +185,9 @@ def _wanted_among(files: list[File]) -> Callable[[File], bool]:
             return file.suffix in (".ics", ".vcf", ".enex") and path.parent in chat_folders
         if file.suffix == ".csv" and f"{file.name[:-4]}_all.csv" in names:  # Notion's view of a whole table.
             return False
+        is_export = _EXPORTS.search(file.name) is not None
         is_diary = file.suffix in Format.TEXT.value and day_of(file.name) is not None
-        return (file.suffix in (*_SUFFIXES, ".zip") or is_diary) and not is_among_templates(path)
+        return (file.suffix in (*_SUFFIXES, ".zip") or is_diary or is_export) and not is_among_templates(path)
 
     return is_wanted
 

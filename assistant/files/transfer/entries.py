@@ -6,12 +6,15 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from typing import Any, Literal, TextIO
+from typing import TYPE_CHECKING, Any, Literal, TextIO
 
 from assistant.core.catalogue import Phrase
 from assistant.core.memory import MAX_TEXT
 from assistant.core.resources import table
 from assistant.core.text import folded, well_formed
+
+if TYPE_CHECKING:
+    from assistant.files.transfer.statements.payments import Statement
 
 MAX_LINE = 10_000_000
 MAX_ITEM = 50_000_000
@@ -43,6 +46,10 @@ class Origin:
     uid: str | None = None
     modified: str | None = None
     """Sorts in the order of time, so that an older export changes nothing."""
+    name: str | None = None
+    """Set if another source may give the same key to something else. The parts of one whole share it."""
+    place: str | None = None
+    """A digest of where its file lay."""
 
 
 @dataclass(frozen=True)
@@ -56,10 +63,16 @@ class Entry:
     """Why it is left out by design: a `skipped_` entry of the catalogue."""
     caveats: tuple[Phrase, ...] = ()
     origin: Origin | None = None
+    statement: "Statement | None" = None
 
 
 def digest(*parts: object) -> str:
     return hashlib.blake2b(ascii(parts).encode(), digest_size=16).hexdigest()
+
+
+def is_unique(uid: str) -> bool:
+    """Unlike 1 or event-2@example.org, which any program that counts its records may give."""
+    return re.fullmatch(r"[^\d@]{0,20}\d{0,6}|\D{0,20}\d{1,4}@.*", uid) is None
 
 
 def mapping(value: Any) -> Values:

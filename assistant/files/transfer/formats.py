@@ -1,5 +1,6 @@
 """Opens what is to be imported, and picks each file's reader by its content."""
 
+import re
 from collections import Counter
 from collections.abc import Generator, Iterator
 from contextlib import closing
@@ -13,13 +14,25 @@ from assistant.core.errors import InputError, explained
 from assistant.files.notes.drafts import day_of
 from assistant.files.notes.formats import Format
 from assistant.files.transfer.archives import JSON_SUFFIXES, Unpacker, unzipping
-from assistant.files.transfer.entries import FENCE, Entry
+from assistant.files.transfer.entries import FENCE, Entry, digest
 from assistant.files.transfer.reading import NotAnExportError, Options, Reading
 from assistant.files.transfer.report import Report
-from assistant.files.transfer.sources import json_files, pages
+from assistant.files.transfer.sources import chats, json_files, pages
 from assistant.files.transfer.tables import sheets
 
 _PROGRESS_STEP = 2048
+_FLOMO = re.compile(r'class="memos?"|<title>flomo')
+# Markup, Quicken's and SWIFT's statements, mail and subtitles.
+_OTHER_FORMAT = re.compile(
+    r"%PDF|<[!?]?[A-Z][^<>]*>|\{\\RTF|!(?:TYPE|ACCOUNT|OPTION)|:20:"
+    r"|FROM \S+@|(?:RETURN-PATH|RECEIVED|MIME-VERSION):|WEBVTT|BEGIN:"
+)
+# How other messengers start a message: a name beside a time, or a time in brackets.
+_OTHER_CHAT = re.compile(
+    r"(?:[^,;\t|]{1,40} \(?)?\d{4}[-/]\d\d?[-/]\d\d? \d\d?:\d\d:\d\d\)?:?\s*$"
+    r"|\d{4}[-/]\d\d?[-/]\d\d? \d\d?:\d\d:\d\d [^,;\t|]{1,40}\s*$"
+    r"|\d\d:\d\d\t[^\t\d]{1,40}\t[^\t]+$|\[[^\[\]]{0,24}\d\d?:\d\d[^\[\]]{0,8}\] (?:<|[^:]{1,40}:)"
+)
 
 
 def read_entries(
@@ -35,7 +48,7 @@ def read_entries(
         with context.progress(Phrase("transfer.importing"), total) as advance:
             for file in files:
                 reading, done = Reading(file, context, options, report, is_alone=len(files) == 1), 0
-                for entry in _of_file(reading):
+                for entry in _of_file(reading, _place(source, file.name)):
                     yield entry
                     if (reached := reading.position // _PROGRESS_STEP) > done:
                         advance(reached - done)
@@ -45,17 +58,28 @@ def read_entries(
             raise InputError("transfer.nothing_inside", name=source.name)
 
 
-def _of_file(reading: Reading) -> Iterator[Entry]:
+def _place(source: Path | IO[bytes], name: str) -> str | None:
+    """The same for a file whether it is named itself or by its folder. A stream has none."""
+    if not isinstance(source, Path):
+        return None
+    return digest(
+        str(source.resolve() if source.name == name and source.is_file() else source.resolve() / name)
+    )
+
+
+def _of_file(reading: Reading, place: str | None) -> Iterator[Entry]:
     name = None if reading.is_alone else reading.file.name
     keys: Counter[str] = Counter()
     try:
         with unzipping(reading.file.name):
             for entry in _entries(reading):
                 origin = entry.origin
-                if origin and origin.key:  # Two things that the source does not tell apart are still two.
+                if origin and origin.name:
+                    origin = replace(origin, place=place)
+                elif origin and origin.key:  # Two things that the source does not tell apart are still two.
                     keys[origin.key] += 1
-                    if (place := keys[origin.key]) > 1:
-                        origin = replace(origin, key=f"{origin.key}-{place}", alias=None, uid=None)
+                    if (copy := keys[origin.key]) > 1:
+                        origin = replace(origin, key=f"{origin.key}-{copy}", alias=None, uid=None)
                 yield replace(entry, file=name, origin=origin)
     except NotAnExportError:
         reading.report.unread.append(reading.file.name)
@@ -85,11 +109,23 @@ def _entries(reading: Reading) -> Iterator[Entry]:
         from assistant.files.transfer.sources.evernote import read_notebook
 
         return read_notebook(reading)
+    if opening.startswith("OFXHEADER") or (
+        opening[:1] == "<" and any("<OFX>" in line.upper() for line in head)
+    ):
+        from assistant.files.transfer.statements.ofx import read_ofx
+
+        return read_ofx(reading)
     is_json = json_files.is_json(head)
+    if chats.is_whatsapp(head) and file.suffix not in Format.MARKDOWN.value:
+        return chats.read_whatsapp(reading)
     if file.suffix in Format.MARKDOWN.value or (file.suffix in Format.TEXT.value and day_of(file.name)):
         return json_files.read_json(reading) if is_json else pages.read_page(reading)
     if is_json or file.suffix in JSON_SUFFIXES:
         return json_files.read_json(reading)
-    if opening.startswith(("%PDF", "<!DOCTYPE", "<HTML", "<?XML", "{\\RTF")):
-        raise InputError("transfer.not_text", name=file.name)
+    if opening.startswith("<") and any(_FLOMO.search(line) for line in head):
+        from assistant.files.transfer.sources.flomo import read_memos
+
+        return read_memos(reading)
+    if _OTHER_FORMAT.match(opening) or 3 * sum(bool(_OTHER_CHAT.match(line)) for line in head) >= len(head):
+        raise InputError("transfer.not_known", name=file.name) if reading.is_alone else NotAnExportError
     return sheets.read_table(reading)

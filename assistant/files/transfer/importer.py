@@ -5,15 +5,20 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import replace
-from typing import Literal
+from functools import cached_property
 
+from assistant.core.context import Context
 from assistant.core.errors import InputError
-from assistant.core.memory import Kind, Memory, Status
+from assistant.core.memory import Kind, Memory, Status, checked_tags
 from assistant.files.transfer import updates
 from assistant.files.transfer.entries import Entry, Origin, digest, meaning
 from assistant.files.transfer.fields import Draft, draft_of
+from assistant.files.transfer.identities import Identities
 from assistant.files.transfer.known import Known
-from assistant.files.transfer.report import Report
+from assistant.files.transfer.reading import Options
+from assistant.files.transfer.report import Outcome, Report
+from assistant.files.transfer.statements.bookkeeper import Bookkeeper
+from assistant.files.transfer.statements.payments import Statement
 from assistant.store.history import earlier
 from assistant.store.memories import Store
 from assistant.store.sources import attachments
@@ -23,37 +28,52 @@ from assistant.store.sources.imports import Imports, Link
 _BATCH_LINES = 500
 _BATCH_CHARACTERS = 300_000
 
-Outcome = Literal["added", "updated", "removed", "known", "kept"]
-
 
 class Importer:
-    def __init__(self, store: Store, dry_run: bool = False) -> None:
+    def __init__(self, store: Store, context: Context, options: Options, dry_run: bool = False) -> None:
         self.report = Report()
-        self._store = store
+        self._store, self._context, self._options = store, context, options
         self._imports = Imports(store)
         self._dry_run = dry_run
         self._now = store.clock()
-        self._known = Known(store, self._now)
-        self._last_old_id = self._known.last_id
+        self._last_old_id = self._imports.last_id()
         self._change: int | None = None
         self._keys: set[str] = set()
         self._taken: set[str] = set()
         self._families: dict[str, str | None] = {}
         """Each with when the source last changed it."""
 
+    @cached_property
+    def _known(self) -> Known:
+        """It grows with the record, and statements do without it."""
+        return Known(self._store, self._now)
+
     def run(self, entries: Iterable[Entry]) -> Report:
         """If it is interrupted, the report counts what is safely stored."""
-        for batch in _batches(self._drafts(entries)):
-            self._commit(outcome for draft in batch for outcome in self._take(draft))
+        for batch in _batches(self._drafts(Identities(self._store).told_apart(entries))):
+            self._commit(self._take_all(batch, self._known))
         self._commit(self._drop_missing())
         return self.report
 
+    def _take_all(self, batch: list[Draft], known: Known) -> Iterator[Outcome]:
+        known.catch_up()
+        for draft in batch:
+            yield from self._take(draft)
+
     def _commit(self, work: Iterator[Outcome]) -> None:
         with nullcontext() if self._dry_run else self._store.database.transaction():
-            self._known.catch_up()
             outcomes = Counter(work)
         for name, count in outcomes.items():
             setattr(self.report, name, getattr(self.report, name) + count)
+
+    def _enter(self, statement: Statement) -> None:
+        change = None if self._dry_run else self._open_change
+        for batch in Bookkeeper(
+            statement, self._store, self._context, self._options, self.report, change
+        ).batches():
+            self._commit(batch)
+        if statement.answers and not self._dry_run:
+            self._imports.keep_answers(*statement.answers)
 
     def _drafts(self, entries: Iterable[Entry]) -> Iterator[Draft]:
         for entry in entries:
@@ -63,7 +83,9 @@ class Importer:
                     self._families[origin.family] = origin.modified
             for caveat in entry.caveats:
                 self.report.qualify(entry, caveat)
-            if entry.fault:
+            if entry.statement:
+                self._enter(entry.statement)
+            elif entry.fault:
                 self.report.fail(entry, entry.fault)
             elif entry.skipped:
                 self.report.reasons[entry.skipped] += 1
@@ -72,7 +94,9 @@ class Importer:
                     if value and meaning(name) != name:
                         self.report.ignore(name)
                 try:
-                    yield replace(draft_of(entry.values, self._now), origin=origin)
+                    draft = draft_of(entry.values, self._now)
+                    tags = checked_tags(draft.memory.tags + self._options.tags)
+                    yield replace(draft, memory=replace(draft.memory, tags=tags), origin=origin)
                 except InputError as error:
                     self.report.fail(entry, error.phrase)
 
@@ -121,6 +145,8 @@ class Importer:
 
     def _update(self, link: Link, draft: Draft, origin: Origin) -> list[Outcome]:
         is_same = link.state.get("source") == digest(draft.values) and link.key == origin.key
+        if is_same and link.state.get("place") != origin.place and origin.place and not self._dry_run:
+            self._imports.save(replace(link, state=link.state | {"place": origin.place}), self._open_change())
         if is_same or _is_older(origin.modified, link):
             return ["known"]
         memory = self._store.get(link.memory_id)
@@ -128,11 +154,14 @@ class Importer:
         if not self._dry_run:
             self._store.update(merged, self._open_change())
             self._link(memory.id, draft, origin)
+        if merged != memory:
+            self.report.name("updated", merged, memory)
         outcomes: list[Outcome] = ["known" if merged == memory else "updated"]
         return [*outcomes, "kept"] if has_lost else outcomes
 
     def _link(self, memory_id: int, draft: Draft, origin: Origin) -> None:
         state = updates.state_of(draft.memory) | {"source": digest(draft.values), "modified": origin.modified}
+        state["place"] = origin.place
         self._imports.save(
             Link(memory_id, origin.key, origin.alias, origin.family, state), self._open_change()
         )
@@ -153,6 +182,7 @@ class Importer:
                         self._imports.save(
                             replace(link, state=state | {"modified": modified}), self._open_change()
                         )
+                    self.report.name("removed", memory)
                     yield "removed"
 
     def _add(self, draft: Draft, undone: int | None) -> int | None:
@@ -175,7 +205,9 @@ class Importer:
         if memory.replaces and memory.status is not Status.FORGOTTEN:
             old = self._imports.by_uid(memory.replaces)
             if old and old.status is Status.ACTIVE and old.id <= self._last_old_id:
-                self._store.update(replace(old, status=Status.REPLACED), change)
+                self.report.name(
+                    "replaced", self._store.update(replace(old, status=Status.REPLACED), change), memory
+                )
 
     def _open_change(self) -> int:
         """The import's change, or a new one if somebody undid it meanwhile."""

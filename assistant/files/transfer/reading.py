@@ -1,11 +1,12 @@
 """One file being read: its text, the user's corrections, and where to say how it was read."""
 
+import datetime
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import IO, TextIO
+from typing import IO, Any, TextIO
 
 from assistant.core.context import Context
 from assistant.core.errors import InputError
@@ -26,6 +27,15 @@ class Options:
     encoding: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     """Roles, by heading or column number."""
+    positive: str | None = None
+    """Whether a statement's sums above zero were `spent` or `earned`."""
+    decimal: str | None = None
+    date: datetime.date | None = None
+    """For rows with no date, or the last day of those with no year."""
+    account: str | None = None
+    tags: tuple[str, ...] = ()
+    recall: Callable[[str], dict[str, Any]] = lambda layout: {}
+    """What the user said before about a layout."""
 
 
 @dataclass
@@ -44,14 +54,25 @@ class Reading:
 
     @cached_property
     def encoding(self) -> str:
-        with self.file.open() as stream:
-            sample = b"" if self.options.encoding else _sample(stream)
-        encoding = encoding_of(sample) if sample else self.options.encoding or "utf-8"
+        encoding = self.options.encoding or encoding_of(self._sample())
         if encoding is None:
             raise InputError("transfer.not_text", name=self.file.name)
         if name := unusual(encoding):
             self.report.encodings[self.file.name] = name
         return encoding if name else "utf-8-sig"
+
+    def _sample(self) -> bytes:
+        """The first words that are not ASCII, which a sample full of JSON or English would drown."""
+        with self.file.open() as stream:
+            blocks = iter(partial(stream.read, BLOCK), b"")
+            first = next((block for block in blocks if not block.isascii() or b"\0" in block), b" ")
+            part = first + stream.read(BLOCK)
+        if b"\0" in part:  # UTF-16 has no words to split at.
+            return part
+        words = [word for word in part.split() if not word.isascii()]
+        # One damaged line is reported on its own; it must not change how all the others are read.
+        sound = [word for word in words if word.decode(errors="ignore").encode() == word]
+        return b" ".join(sound if 2 * len(sound) > len(words) else words) or b" "
 
     @cached_property
     def head(self) -> list[str]:
@@ -73,16 +94,3 @@ class Reading:
                 yield io.TextIOWrapper(stream, encoding, "surrogateescape", newline="")
         except UnicodeError:
             raise InputError("transfer.not_text", name=self.file.name) from None
-
-
-def _sample(stream: IO[bytes]) -> bytes:
-    """The first words that are not ASCII, which a sample full of JSON or English would drown."""
-    blocks = iter(partial(stream.read, BLOCK), b"")
-    first = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
-    part = first + stream.read(BLOCK)
-    if b"\0" in part:  # UTF-16 has no words to split at.
-        return part
-    words = [word for word in part.split() if not word.isascii()]
-    # One damaged line is reported on its own; it must not change how all the others are read.
-    sound = [word for word in words if word.decode(errors="ignore").encode() == word]
-    return b" ".join(sound if 2 * len(sound) > len(words) else words)

@@ -2,22 +2,38 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Literal
 
 from assistant.core.catalogue import Phrase
+from assistant.core.memory import Memory
 from assistant.files.transfer.entries import Entry
+
+if TYPE_CHECKING:
+    from assistant.files.transfer.statements.payments import Summary
+
+Outcome = Literal["added", "updated", "removed", "known", "kept", "linked"]
 
 MOST_KEPT = 1000
 _MOST_IGNORED = 20
 
 
 @dataclass(frozen=True)
-class Columns:
+class Table:
     """How one table was read."""
 
     file: str
     read_as: str
     roles: list[tuple[str, str]]
     """Each column's heading, or its number, with its role."""
+
+
+@dataclass(frozen=True)
+class Touched:
+    """A memory that was changed, forgotten or linked. `other` is what it was before, or is linked to."""
+
+    outcome: str
+    memory: Memory
+    other: Memory | None
 
 
 @dataclass
@@ -28,6 +44,8 @@ class Report:
     known: int = 0
     kept: int = 0
     """Memories in which the user's edit stands against the source's."""
+    linked: int = 0
+    """Payments that were here in another form."""
     failed: int = 0
     reasons: Counter[str] = field(default_factory=Counter)
     """Of what was left out by design."""
@@ -40,7 +58,9 @@ class Report:
     unread: list[str] = field(default_factory=list)
     """The other files of a folder or an archive."""
     encodings: dict[str, str] = field(default_factory=dict)
-    tables: list[Columns] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
+    statements: list["Summary"] = field(default_factory=list)
+    touched: list[Touched] = field(default_factory=list)
 
     @property
     def skipped(self) -> int:
@@ -48,7 +68,11 @@ class Report:
 
     @property
     def changed(self) -> int:
-        return self.added + self.updated + self.removed
+        return self.added + self.updated + self.removed + self.linked
+
+    def name(self, outcome: str, memory: Memory, other: Memory | None = None) -> None:
+        if len(self.touched) < MOST_KEPT:
+            self.touched.append(Touched(outcome, memory, other))
 
     def fail(self, entry: Entry, cause: Phrase) -> None:
         self.failed += 1

@@ -39,6 +39,11 @@ def import_file(
     day_first: Annotated[bool | None, Query(description="How to read 3/4/2026.")] = None,
     column: Annotated[list[str] | None, Query(description="Such as `Paid=amount`.")] = None,
     encoding: Words = None,
+    positive: Literal["spent", "earned"] | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    date: Words = None,
+    account: Words = None,
+    tag: Annotated[list[str] | None, Query()] = None,
 ) -> Json:
     """As `memory import`. Nothing is added twice, so an upload may be repeated."""
     profile, dry_run = caller.profile(), dry_run or dry_run_field
@@ -55,6 +60,11 @@ def import_file(
             day_first=day_first,
             encoding=encoding,
             columns=column or (),
+            positive=positive,
+            decimal=decimal,
+            date=date,
+            account=account,
+            tags=tag or (),
         )
     return Json(transfer.report_json(report, profile.context.lang, dry_run))
 

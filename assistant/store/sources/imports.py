@@ -81,11 +81,25 @@ class Imports:
         rows = self._database.stream("SELECT before FROM versions WHERE before IS NOT NULL")
         return (Memory.from_json(json.loads(before)) for (before,) in rows)
 
-    def taken_back(self) -> set[int]:
+    def taken_back(self, only: int | None = None) -> set[int]:
         """The memories that are forgotten only because every change to them was undone."""
-        rows = self._database.stream(
-            """SELECT id FROM memories WHERE status = 'forgotten' AND NOT EXISTS (
-                   SELECT 1 FROM versions JOIN changes ON changes.id = change_id
-                   WHERE memory_id = memories.id AND NOT undone AND action != 'undo')"""
+        rows = self._database.rows(
+            f"""SELECT id FROM memories WHERE status = 'forgotten' {"AND id = ?" if only else ""}
+                AND NOT EXISTS (
+                    SELECT 1 FROM versions JOIN changes ON changes.id = change_id
+                    WHERE memory_id = memories.id AND NOT undone AND action != 'undo')""",
+            [only] if only else [],
         )
         return {row[0] for row in rows}
+
+    def last_id(self) -> int:
+        return self._database.value("SELECT max(id) FROM memories") or 0
+
+    def answers(self, layout: str) -> dict[str, Any]:
+        """What the user has said about how to read tables with these headings."""
+        found: dict[str, Any] = json.loads(self._database.meta(f"layout {layout}") or "{}")
+        return found
+
+    def keep_answers(self, layout: str, answers: dict[str, Any]) -> None:
+        if any(answer not in (None, {}) for answer in answers.values()) and answers != self.answers(layout):
+            self._database.set_meta(f"layout {layout}", json.dumps(answers))

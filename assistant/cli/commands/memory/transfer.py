@@ -2,10 +2,11 @@
 
 import io
 import sys
+from decimal import Decimal
 from enum import StrEnum
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -16,20 +17,31 @@ from assistant.core.text import shortened
 if TYPE_CHECKING:
     from assistant.cli.terminal import Terminal
     from assistant.files.transfer.report import Report
+    from assistant.files.transfer.statements.payments import DoubtError
 
 _MOST_SHOWN = 20
 
 
-class Format(StrEnum):
+class ExportFormat(StrEnum):
     JSONL = "jsonl"
     CSV = "csv"
     MARKDOWN = "markdown"
 
 
+class Positive(StrEnum):
+    SPENT = "spent"
+    EARNED = "earned"
+
+
+class DecimalMark(StrEnum):
+    POINT = "point"
+    COMMA = "comma"
+
+
 def export(
     context: typer.Context,
     form: Annotated[
-        Format | None,
+        ExportFormat | None,
         typer.Option("--format", case_sensitive=False, help="Default: by the file's ending, else jsonl."),
     ] = None,
     output: Annotated[
@@ -68,24 +80,69 @@ def import_file(
     encoding: Annotated[
         str | None, typer.Option(metavar="NAME", help="Such as big5. Default: detected.")
     ] = None,
+    positive: Annotated[
+        Positive | None,
+        typer.Option(help="What a statement's sums above zero are. Default: as its rows show."),
+    ] = None,
+    decimal: Annotated[DecimalMark | None, typer.Option(help="How to read 1.250 in a statement.")] = None,
+    date: Annotated[
+        str | None,
+        typer.Option(
+            "--date",
+            metavar="DATE",
+            help="The day of a statement that has no dates, or its last if it has no years.",
+        ),
+    ] = None,
+    account: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Whose statement it is. Default: told by its rows.")
+    ] = None,
+    tag: Annotated[
+        list[str] | None, typer.Option("--tag", metavar="TAG", help="A tag for all that is added.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Bring in calendars, contacts, notes, tables and other assistants' exports. Nothing is added twice."""
+    """Bring in statements, calendars, contacts, notes, tables and chats. Nothing is added twice."""
+    from assistant.files.transfer.statements.payments import DoubtError
     from assistant.operations.transfer import bring_in
 
-    session = session_of(context)
-    report = bring_in(
-        session.profile,
-        sys.stdin.buffer if file == Path("-") else file,
-        dry_run=dry_run,
-        index=not no_index,
-        day_first=day_first,
-        encoding=encoding,
-        columns=column or (),
-        on_saved=lambda report: _report(session.terminal, report, dry_run, as_json),
-    )
+    session, report = session_of(context), None
+    told: dict[str, Any] = {"day_first": day_first, "positive": positive, "decimal": decimal, "date": date}
+    columns = column or []
+    while report is None:
+        try:
+            report = bring_in(
+                session.profile,
+                sys.stdin.buffer if file == Path("-") else file,
+                dry_run=dry_run,
+                index=not no_index,
+                encoding=encoding,
+                columns=columns,
+                account=account,
+                tags=tag or (),
+                on_saved=lambda report: _report(session.terminal, report, dry_run, as_json),
+                **told,
+            )
+        except DoubtError as doubt:
+            can_ask = session.terminal.interactive and not as_json and file != Path("-")
+            if not (can_ask and (answer := _answer(session.terminal, doubt))):
+                raise
+            columns += answer.pop("columns", [])
+            told |= answer
     if report.failed:
         raise typer.Exit(1)
+
+
+def _answer(terminal: "Terminal", doubt: "DoubtError") -> dict[str, Any] | None:
+    """Shows the first rows, and asks. A doubt with no answers to choose from is about the date."""
+    for row in doubt.rows:
+        terminal.aside(" | ".join(shortened(cell, 30) for cell in row), "")
+    question = terminal.say(f"{doubt.phrase.key}_asked", **doubt.phrase.values)
+    answers = dict(zip("123456789", doubt.answers, strict=False))
+    if not answers:
+        return {"date": day} if (day := terminal.ask(question)) else None
+    choices = "  ".join(f"[{key}] {label.say(terminal.lang)}" for key, (label, _) in answers.items())
+    chosen = terminal.choose(f"{question}\n{choices}", "".join(answers))
+    return answers[chosen][1] if chosen else None
 
 
 def _report(terminal: "Terminal", report: "Report", dry_run: bool, as_json: bool) -> None:
@@ -115,7 +172,36 @@ def _report(terminal: "Terminal", report: "Report", dry_run: bool, as_json: bool
             lines.append(
                 terminal.say(f"transfer.{'would_be_' if dry_run and is_a_change else ''}{name}", count=count)
             )
-    terminal.print("\n".join(lines))
+    lines += [terminal.say(f"transfer.touched_{each['outcome']}", **each) for each in values["changes"]]
+    terminal.print(
+        "\n".join([*(line for each in values["statements"] for line in _summary(terminal, each)), *lines])
+    )
+
+
+def _summary(terminal: "Terminal", statement: dict[str, Any]) -> list[str]:
+    from assistant.operations.money.wording import written
+
+    def shown(value: float, unit: str | None) -> str:
+        return written(Decimal(str(value)), unit, terminal.lang)
+
+    name = statement["file"] + (f" ({statement['layout']})" if statement["layout"] else "")
+    lines = [terminal.say("statements.period", name=name, **statement)] if statement["first"] else []
+    for money in statement["money"]:
+        sums = {key: shown(value, money["unit"]) for key, value in money.items() if key != "unit"}
+        lines.append("  " + terminal.say("statements.money", money_in=sums["in"], **sums))
+        lines += [
+            "  " + terminal.say(f"statements.{key}", figure=sums[key])
+            for key in ("refunded", "pending")
+            if money[key]
+        ]
+    for each in statement["left_out"]:
+        lines.append(
+            "  "
+            + terminal.say(f"statements.left_{each['reason']}", figure=shown(each["value"], each["unit"]))
+        )
+    if statement["balances_checked"]:
+        lines.append("  " + terminal.say("statements.balanced", count=statement["balances_checked"]))
+    return lines
 
 
 def _how_it_was_read(terminal: "Terminal", report: "Report") -> None:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from assistant.files.transfer.entries import Values, array, mapping, pieces
+from assistant.files.transfer.sources import chats
 
 USER = "user"
 
@@ -19,11 +20,13 @@ _ENTITY = re.compile('\ue200entity\ue202\\["[^"\ue200]*+", ?"([^"\ue200]*+)"[^\u
 
 
 def converted(value: Values) -> Iterable[Values] | None:
-    """None if the value is no other assistant's."""
+    """None if the value is no other assistant's, nor Telegram's."""
     if isinstance(value.get("mapping"), dict):
         return _chatgpt(value)
     if isinstance(value.get("chat_messages"), list):
         return _claude(value)
+    if chats.is_telegrams(value):
+        return chats.telegram(value)
     if "memory" in value and "text" not in value and not value.keys().isdisjoint(_MEM0_KEYS):
         return [_mem0(value)]
     if not value.keys().isdisjoint(("conversations_memory", "project_memories", "memory_files")):

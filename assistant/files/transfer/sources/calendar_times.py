@@ -12,7 +12,7 @@ from icalendar import Timezone, vDuration
 from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 
 from assistant.core.catalogue import Phrase
-from assistant.core.dates.rule import Rule
+from assistant.core.dates.rule import WEEKDAYS, Rule
 from assistant.core.dates.schedule import YEARS, named_zone
 from assistant.core.errors import InputError
 from assistant.core.text import shortened
@@ -86,8 +86,8 @@ def duration(text: str) -> timedelta:
         raise InputError("transfer.bad_time", field="DURATION", value=shortened(text, 60)) from None
 
 
-def rule_of(written: str, start: date) -> str:
-    """The record's rule for just the same days. Raises ValueError if it has none."""
+def rule_of(written: str, start: date, later: int = 0) -> str:
+    """The record's rule for the same days, or those so many `later`. Raises ValueError if it has none."""
     parts = dict(part.split("=") for part in written.upper().replace(" ", "").split(";") if part)
     units = {"BYHOUR": "hour", "BYMINUTE": "minute", "BYSECOND": "second"}
     own = {name: str(getattr(start, unit, 0)) for name, unit in units.items()}
@@ -99,7 +99,9 @@ def rule_of(written: str, start: date) -> str:
         parts = {name: own.pop(name) for name in ("BYHOUR", "BYMINUTE")} | parts
     if any(int(parts.pop(name, value)) != int(value) for name, value in own.items()):
         raise ValueError(written)
-    rule = Rule.parse(";".join(f"{name}={value}" for name, value in parts.items()))
+    if parts.get("UNTIL", "") >= str(YEARS[-1]):  # Outlook's "for ever" is the year 4500.
+        del parts["UNTIL"]
+    rule = _delayed(Rule.parse(";".join(f"{name}={value}" for name, value in parts.items())), later)
     stated = rule.by.get("BYMONTHDAY") or [str(start.day)]
     spelled = rule.spelled_out(start).by
     # Our rules fall on the last day of a month that is too short. A calendar's skip that month.
@@ -107,6 +109,27 @@ def rule_of(written: str, start: date) -> str:
         positions = [str(position) for position in range(1, len(stated) + 1)]
         rule = replace(rule, by=spelled | {"BYMONTHDAY": stated, "BYSETPOS": positions})
     return str(rule)
+
+
+def _delayed(rule: Rule, days: int) -> Rule:
+    """A to-do's rule gives the days on which it starts, and ours those on which it is due."""
+    if not days:
+        return rule
+
+    def weekday(name: str) -> str:
+        return WEEKDAYS[(WEEKDAYS.index(name) + days) % 7]
+
+    if rule.until:
+        rule = replace(rule, until=f"{date.fromisoformat(rule.until[:8]) + timedelta(days):%Y%m%d}T235959")
+    if rule.frequency in ("DAILY", "WEEKLY") and {*rule.by} == {"BYDAY"}:
+        week_start = weekday(rule.week_start) if rule.interval > 1 else rule.week_start
+        return replace(rule, by={"BYDAY": [*map(weekday, rule.by["BYDAY"])]}, week_start=week_start)
+    of_month = [int(day) for day in rule.by.get("BYMONTHDAY", ())]
+    if rule.by.keys() - {"BYMONTH", "BYMONTHDAY"} or not all(0 < day <= 28 - days for day in of_month):
+        raise ValueError(rule)
+    return replace(
+        rule, by=rule.by | ({"BYMONTHDAY": [str(day + days) for day in of_month]} if of_month else {})
+    )
 
 
 @cache
@@ -122,9 +145,11 @@ def _named(name: str) -> ZoneInfo | None:
 
 
 def _resembled(name: str) -> ZoneInfo | None:
-    """As in `Europe_Berlin` and `/mozilla.org/20070129_1/Europe/Berlin`."""
-    bare = re.sub(r"[\W_]", "", "".join(name.split("/")[-2:])).lower()
-    return ZoneInfo(_names()[bare]) if bare in _names() and not re.search(r"\d", bare) else None
+    """As in `Europe_Berlin`, `/mozilla.org/20070129_1/America/Argentina/Salta` and `GMT+08:00`."""
+    if offset := re.fullmatch(r"(?:GMT|UTC)([+-]\d\d?)(?::?00)?", name):
+        return _named(f"Etc/GMT{-int(offset[1]):+d}")
+    endings = (re.sub(r"[\W_]", "", "".join(name.split("/")[-parts:])).lower() for parts in (3, 2))
+    return next((ZoneInfo(_names()[bare]) for bare in endings if bare in _names() and bare.isalpha()), None)
 
 
 def _alike(defined: tzinfo, year: int, likely: list[ZoneInfo | None]) -> ZoneInfo | None:

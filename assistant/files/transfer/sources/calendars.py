@@ -16,7 +16,7 @@ from assistant.core.dates.schedule import DAY
 from assistant.core.errors import InputError
 from assistant.core.memory import MAX_TEXT
 from assistant.core.text import shortened
-from assistant.files.transfer.entries import UNREAD_PARTS, Entry, Origin, Values, digest
+from assistant.files.transfer.entries import UNREAD_PARTS, Entry, Origin, Values, digest, is_unique
 from assistant.files.transfer.reading import Reading
 from assistant.files.transfer.sources.calendar_times import Clocks, duration, rule_of
 from assistant.files.transfer.sources.content_lines import Component, Properties, components
@@ -91,16 +91,20 @@ class _Calendar:
         if not uid:
             return Origin(digest("event", event.text("SUMMARY"), event.text("DTSTART", "DUE")))
         modified = event.text("LAST-MODIFIED") or None
+        name = None if is_unique(uid) else uid
         if instance:
             moment = self._clocks.moment(instance)
             key = digest(
                 "event", uid, str(moment.astimezone(UTC) if isinstance(moment, datetime) else moment)
             )
             return Origin(
-                key, digest("event", uid) if (uid, "") in self._revisions else key, modified=modified
+                key,
+                digest("event", uid) if (uid, "") in self._revisions else key,
+                modified=modified,
+                name=name,
             )
         key = digest("our event" if self._is_ours else "event", uid)
-        return Origin(key, key, uid=uid if _UID.fullmatch(uid) else None, modified=modified)
+        return Origin(key, key, uid=uid if _UID.fullmatch(uid) else None, modified=modified, name=name)
 
     def _read(self, event: Properties, kind: str, entry: Entry) -> Iterator[Entry]:
         assert entry.origin
@@ -109,7 +113,12 @@ class _Calendar:
             yield replace(entry, skipped="outdated", origin=None)
             return
         if event.text("STATUS").upper() == "CANCELLED":
-            yield replace(entry, skipped="cancelled", origin=replace(origin, key=""))
+            yield replace(
+                entry,
+                values={"text": event.text("SUMMARY")},
+                skipped="cancelled",
+                origin=replace(origin, key=""),
+            )
             return
         values = self._described(event, kind)
         if self._is_ours and (record := _record(event)):
@@ -126,11 +135,31 @@ class _Calendar:
             if isinstance(start, datetime):
                 start = self._clocks.placed(start, repeats=bool(event.first("RRULE")))
             end = self._end(event, start) if kind == "event" else None
-            values |= self._span(start, end) | {"remind": self._alarms(event, start, end)}
+            if event.text("X-MICROSOFT-CDO-ALLDAYEVENT").upper() == "TRUE" and _clock(start) == time.min:
+                start, end = _day(start), end and _day(end)
+            begun = self._clocks.moment(first) if (first := event.first("DTSTART")) else start
+            minutes, moments = self._alarms(event, begun, start, end)
+            values |= self._span(start, end) | {"remind": minutes}
             if _day(start) < self._reading.context.now().date():  # Or it would count as said today.
                 values.setdefault("said_at", values["when"])
-            repeating, extra = self._repeats(event, start, end, values, caveats)
+            later = (_day(start) - _day_in(begun, ZoneInfo(values["zone"]))).days if kind == "todo" else 0
+            repeating, extra = self._repeats(event, start, end, later, values, caveats)
             values |= repeating or {}
+            for moment in moments:
+                if moment > self._reading.context.now():
+                    alarm = (
+                        values | self._span(moment, None) | {"repeats": None, "skipped": [], "remind": [0]}
+                    )
+                    yield replace(
+                        entry,
+                        values=alarm,
+                        origin=replace(origin, key=digest(origin.key, "alarm", str(moment)), uid=None),
+                    )
+                else:
+                    title = shortened(values["text"], 60)
+                    caveats.append(
+                        Phrase("transfer.alarm_not_kept", title=title, moment=f"{moment:%Y-%m-%d %H:%M}")
+                    )
         if repeating is None:
             yield replace(entry, skipped="outdated", origin=replace(origin, key=""))
         else:
@@ -202,24 +231,41 @@ class _Calendar:
         until = end.isoformat() if end and _timed(end, start) > start else None
         return {"when": start.isoformat(), "until": until, "zone": str(start.tzinfo)}
 
-    def _alarms(self, event: Properties, start: date, end: date | None) -> list[int]:
+    def _alarms(
+        self, event: Properties, begun: date, start: date, end: date | None
+    ) -> tuple[list[int], list[datetime]]:
+        """Minutes before each occurrence, and the alarms of a repeating event that are for one moment alone.
+
+        A to-do's `start` is when it is due, but its alarms count from when it is `begun`.
+        """
         begins = _timed(start, datetime.now(self._clocks.home))
         counted_from = begins if isinstance(start, datetime) else begins + _MORNING
-        minutes = set()
+        minutes, moments = set(), []
         for alarm in event.inner:
             for trigger in alarm.get("TRIGGER", ()):
                 if "P" in trigger.raw.upper():
-                    is_from_end = end and trigger.parameters.get("RELATED", "").upper() == "END"
-                    rings = (_timed(end, begins) if end and is_from_end else begins) + duration(trigger.raw)
+                    is_from_end = trigger.parameters.get("RELATED", "").upper() == "END"
+                    rings = _timed((end or start) if is_from_end else begun, begins) + duration(trigger.raw)
                 else:
                     rings = _timed(self._clocks.moment(trigger), begins)
                 # Apple writes "no alarm" as one in 1976.
-                if not any(action.text.upper() == "NONE" for action in alarm.get("ACTION", ())):
+                if any(action.text.upper() == "NONE" for action in alarm.get("ACTION", ())):
+                    continue
+                if "P" not in trigger.raw.upper() and event.first("RRULE"):
+                    moments.append(rings.astimezone(begins.tzinfo))
+                else:
                     minutes.add((counted_from - rings) // timedelta(minutes=1))
-        return [] if self._is_ours else sorted(minutes)  # The first release gave every event an alarm.
+        # The first release gave every event an alarm.
+        return ([], []) if self._is_ours else (sorted(minutes), moments)
 
     def _repeats(
-        self, event: Properties, start: date, end: date | None, values: Values, caveats: list[Phrase]
+        self,
+        event: Properties,
+        start: date,
+        end: date | None,
+        later: int,
+        values: Values,
+        caveats: list[Phrase],
     ) -> tuple[Values | None, list[tuple[date, date | None]]]:
         """The rule with its skipped days, and the start and end of each occurrence that it does not give.
 
@@ -244,11 +290,13 @@ class _Calendar:
         extra = [span for span in self._added(event, start, end, zone) if span[0] != start]
         # Leaving out an added occurrence spares the rule's own on that day, at another time.
         apart = {first for first, _ in extra if _clock(first) != _clock(start)}
-        days = {_day_in(moment, zone) for moment in gone - apart}
+        days = {_day_in(moment, zone) + later * DAY for moment in gone - apart}
         schedule, lost = None, [*rules[1:], *event.all("EXRULE")]
         if rules:
             try:
-                schedule = checked_schedule(values["when"], None, zone.key, rule_of(rules[0].raw, start))
+                schedule = checked_schedule(
+                    values["when"], None, zone.key, rule_of(rules[0].raw, start, later)
+                )
             except (ValueError, InputError):
                 lost.append(rules[0])
                 values["text"] += f"\n{rules[0].name}:{rules[0].raw}"

@@ -15,6 +15,8 @@ from assistant.files.transfer.entries import MAX_LINE, UNDECODED, bounded_lines
 
 _BINARY = re.compile(r"(?:[\w-]+\.)?(PHOTO|LOGO|SOUND|KEY|IMAGE|ATTACH)[;:]", re.IGNORECASE)
 _BASE64 = re.compile(r"[ \t].*|[A-Za-z0-9+/=]*")
+_SAMSUNGS_LABEL = re.compile(r"(?<=;X-CUSTOM)\([^():]{0,1000}\)", re.IGNORECASE)
+_UNQUOTED_ZONE = re.compile(r"(?<=;TZID=)(?:GMT|UTC)[+-]\d\d?:\d\d(?=:)")
 _LONGEST_NAME = 2000  # With its parameters.
 
 
@@ -95,6 +97,8 @@ def components(text: TextIO, names: tuple[str, ...]) -> Iterator[Component]:
         elif binary := _BINARY.match(line):
             is_binary = True
             current.source.append(f"{binary[1]}:-")
+        elif not line and current.name == "VCARD" and current.source:
+            current.source[-1] = current.source[-1].removesuffix("=")  # A soft break with nothing after it.
         elif line:
             if current.name == "VCARD" and line.rstrip().endswith(
                 "="
@@ -115,6 +119,7 @@ def _rejoined(source: list[str]) -> list[str]:
 
 
 def _line(written: str) -> Line | None:
+    written = _UNQUOTED_ZONE.sub(r'"\g<0>"', _SAMSUNGS_LABEL.sub("", written, count=1), count=1)
     try:
         name, listed, raw, group = parseLine(written[:_LONGEST_NAME])
     except ParseError:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import datetime, timedelta
 from functools import partial
 from typing import TextIO
 from xml.etree.ElementTree import Element, ParseError, fromstring
@@ -17,6 +18,7 @@ from assistant.files.transfer.sources.pages import note_entries
 
 _MARK = re.compile(r"<(/?)(note|data|recognition|alternate-data)(?:\s[^<>]{0,100})?(?<!/)>")
 _LONGEST_MARK = 120
+_TWELVE_HOURS = re.compile(r"(\d{8}T)(\d\d?)(\d{4})\s?([AP])\.?M\.?Z?", re.IGNORECASE)
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -100,7 +102,7 @@ def _entries(note: Element, entry: Entry, reading: Reading) -> Iterator[Entry]:
     origin = Origin(
         key, key, alias=digest("evernote", created, body), modified=_text(note, "updated") or None
     )
-    values: Values = {"tags": [tag.text or "" for tag in note.iterfind("tag")], "said_at": created or None}
+    values: Values = {"tags": [tag.text or "" for tag in note.iterfind("tag")], "said_at": _time(created)}
     values["zone"] = reading.context.zone.key
     caveats = (
         (Phrase("transfer.encrypted_part", title=shortened(title, 60)),) if "<en-crypt" in content else ()
@@ -108,15 +110,38 @@ def _entries(note: Element, entry: Entry, reading: Reading) -> Iterator[Entry]:
     yield from note_entries(replace(entry, origin=origin, caveats=caveats), title, body, values)
 
     tasks = [
-        (_text(task, "title"), _text(task, "dueDate"), _text(task, "taskStatus") == "completed")
+        (
+            _text(task, "title"),
+            _time(_text(task, "dueDate")),
+            _time(_text(task, "reminder/reminderDate")),
+            _text(task, "taskStatus") == "completed",
+        )
         for task in note.iterfind("task")
     ]
     if reminder := _text(note, "note-attributes/reminder-time"):
-        tasks.append((title, reminder, bool(_text(note, "note-attributes/reminder-done-time"))))
-    for text, due, is_done in filter(lambda task: task[0], tasks):
-        task = {"text": text, "kind": "todo", "when": due or None, "status": "done" if is_done else "active"}
+        tasks.append((title, _time(reminder), None, bool(_text(note, "note-attributes/reminder-done-time"))))
+    for text, due, rings, is_done in filter(lambda task: task[0], tasks):
+        task: Values = {
+            "text": text,
+            "kind": "todo",
+            "when": due or rings,
+            "status": "done" if is_done else "active",
+        }
+        if rings:
+            notice = datetime.fromisoformat(due or rings) - datetime.fromisoformat(rings)
+            task["remind"] = [notice // timedelta(minutes=1)]
         part = replace(origin, key=digest("evernote task", created, text), alias=None)
         yield replace(entry, values=values | task | {"source": "Evernote"}, origin=part)
+
+
+def _time(written: str) -> str | None:
+    """Some versions write the hour as a clock of twelve does. A note matters more than its date."""
+    if twelve := _TWELVE_HOURS.fullmatch(written):
+        written = f"{twelve[1]}{int(twelve[2]) % 12 + 12 * (twelve[4].upper() == 'P'):02}{twelve[3]}Z"
+    try:
+        return written if datetime.fromisoformat(written).tzinfo else f"{written}Z"
+    except ValueError:
+        return None
 
 
 def _text(element: Element, path: str) -> str:

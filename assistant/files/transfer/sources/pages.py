@@ -51,7 +51,7 @@ def read_page(reading: Reading) -> Iterator[Entry]:
     if day:  # What a diary says is about the user's own life, so its amounts and people are read.
         values |= {"when": str(day), "given": []}
     title = document.title if document.title.casefold() != name.casefold() else ""
-    origin = Origin(key, key, alias=digest("page", name, document.text))
+    origin = Origin(key, key, alias=digest("page", name, document.text), name=None if notion else key)
     if document.text or document.title:
         yield from note_entries(replace(entry, origin=origin), name, f"{title}\n{document.text}", values)
     else:
@@ -62,5 +62,7 @@ def read_page(reading: Reading) -> Iterator[Entry]:
             for name, value in task.as_json().items()
             if name in ("text", "kind", "status", "when", "until", "repeats")
         }
-        origin = Origin(digest("task", task.uid), key, uid=task.uid, modified=str(day) if day else None)
+        origin = Origin(
+            digest("task", task.uid), key, uid=task.uid, modified=str(day) if day else None, name=origin.name
+        )
         yield replace(entry, values=told | {"said_at": values["said_at"], "source": name}, origin=origin)

@@ -11,9 +11,10 @@ from assistant.core.catalogue import Language, say
 from assistant.core.context import Context
 from assistant.core.errors import InputError
 from assistant.core.memory import PARTS
+from assistant.core.structure import USER
 from assistant.core.text import folded, has_han, shortened
 from assistant.files.transfer.dates import schedule_of
-from assistant.files.transfer.entries import Entry, Origin, Values, digest
+from assistant.files.transfer.entries import Entry, Origin, Values, digest, is_unique
 from assistant.understand.dates import parse_schedule
 from assistant.understand.reader import relations
 
@@ -49,6 +50,7 @@ class Contact:
     tie: str = ""
     """What they are to the user."""
     modified: str | None = None
+    is_private: bool = False
 
     def add(self, relation: str, value: str) -> None:
         relation = relations.relation_words().get(relation, relation)
@@ -78,9 +80,14 @@ def entries_of_contact(contact: Contact, entry: Entry, context: Context, source:
             ],
             "claims": [dict(zip(("subject", "relation", "value"), claim, strict=True)) for claim in claims],
             "given": [*PARTS],
-        }
+        } | ({"private": True} if contact.is_private else {})
         # Without an id, the same name from another address book must not drop what this one lacks.
-        origin = Origin(digest(key, part), key if contact.uid else None, modified=contact.modified)
+        origin = Origin(
+            digest(key, part),
+            key if contact.uid else None,
+            modified=contact.modified,
+            name=None if is_unique(contact.uid) else key,
+        )
         return replace(entry, values=values | more, origin=origin)
 
     for relation, values in contact.details.items():
@@ -95,7 +102,8 @@ def entries_of_contact(contact: Contact, entry: Entry, context: Context, source:
             claims = [(name, label, words)] if label in DAYS else []
             yield one(label, _sentence(lang, name, label, words), claims, **schedule)
     if contact.tie:
-        yield one("tie", say(lang, "contacts.tie", name=name, tie=contact.tie), [], given=["amounts"])
+        tie = relations.relation_words().get(folded(contact.tie), contact.tie.lower())
+        yield one("tie", say(lang, "contacts.tie", name=name, tie=contact.tie), [(USER, tie, name)])
     if contact.notes:
         yield one("notes", say(lang, "contacts.note", name=name, note="\n".join(contact.notes)), [])
     if not (contact.details or contact.days or contact.tie or contact.notes):

@@ -2,21 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 
 from assistant.core.errors import InputError
 from assistant.core.resources import table
 from assistant.files.transfer.entries import meaning
-from assistant.files.transfer.reading import Options
-from assistant.understand.reader.quantities import dimension_of, unit_named
+from assistant.files.transfer.reading import Options, Reading
 
 SAMPLE = 200
 """How many rows show what the columns hold."""
 OF_PEOPLE = (
     "birthday",
+    "anniversary",
     "phone",
+    "work_phone",
     "email",
     "address",
     "relation",
@@ -28,10 +27,23 @@ OF_PEOPLE = (
     "family_name",
 )
 OF_MONEY = ("amount", "spent", "earned")
+_OF_STATEMENTS = (*OF_MONEY, "price", "fee", "balance", "currency", "flow", "party")
 
 _ROWS_ABOVE_HEADER = 30
 _WORDED = ("text", "title", "task", "details", "party", "given_name", "family_name")
-_MAY_REPEAT = ("details", "extra", "ignore", "measure", "tags", "phone", "email", "address")
+_MAY_REPEAT = ("details", "extra", "ignore", "measure", "tags", "phone", "work_phone", "email", "address")
+_OUTLOOKS_OWN = (
+    "title",
+    "suffix",
+    "initials",
+    "gender",
+    "priority",
+    "sensitivity",
+    "称谓",
+    "性别",
+    "优先级",
+    "敏感度",
+)
 _ASIDE = re.compile(r"[(（\[]([^()（）\[\]]{0,30})[)）\]]\s*$")
 _DAY = re.compile(
     r"(?:\d{4}[-/.年]\d\d?[-/.月]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d\d?月\d\d?[日号]"
@@ -40,8 +52,6 @@ _DAY = re.compile(
 )
 _CLOCK = re.compile(r"(?:[上下]午)?\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+(]?[£€¥￥$]?-?\d[\d.,]*[)元块]?")
-_CURRENCY = re.compile("[£€¥￥$元块]")
-_PENCE = re.compile(r"\d[.,]\d\d?\)?$")
 
 
 @dataclass(frozen=True)
@@ -85,10 +95,16 @@ def aside_of(title: str) -> str:
     return found[1] if (found := _ASIDE.search(title[:100])) else ""
 
 
-@lru_cache(maxsize=100)
-def currency_named(word: str) -> str | None:
-    unit = unit_named(word[:20]) or unit_named(word[:20].upper())
-    return unit if dimension_of(unit) == "money" else None
+def check_named(titles: list[str], label: str, reading: Reading) -> None:
+    """Refuses a role for a column that the table lacks, unless there are other tables that may have it."""
+    named = {*map(str.casefold, titles), *map(str, range(1, len(titles) + 1))}
+    if (
+        reading.is_alone
+        and label == reading.file.name
+        and (missing := reading.options.columns.keys() - named)
+    ):
+        columns = ", ".join(filter(None, titles)) or len(titles)
+        raise InputError("transfer.no_such_column", name=min(missing), columns=columns)
 
 
 def measured(title: str, cell: str) -> str:
@@ -103,7 +119,7 @@ def _role(title: str) -> str | None:
 
 def _type(cell: str) -> str | None:
     """What the cell shows its column to be."""
-    for name, pattern in (("when", _DAY), ("time", _CLOCK), ("amount", _NUMBER)):
+    for name, pattern in (("when", _DAY), ("time", _CLOCK), ("number", _NUMBER)):
         if len(cell) < 100 and pattern.fullmatch(cell):
             return name
     return next((name for name in ("kind", "status") if meaning(cell, name)), None)
@@ -111,10 +127,6 @@ def _type(cell: str) -> str | None:
 
 def _cells(rows: list[Row], position: int) -> list[str]:
     return [cell for row in rows if (cell := row.at(position))]
-
-
-def _mostly(cells: list[str], is_so: Callable[[str], object]) -> bool:
-    return 2 * sum(bool(is_so(cell)) for cell in cells) > len(cells)
 
 
 def _column_type(rows: list[Row], position: int) -> str | None:
@@ -177,6 +189,7 @@ def roles_of(header: Header | None, rows: list[Row], name: str, options: Options
         options.columns.get(t.casefold()) or options.columns.get(str(n)) for n, t in enumerate(titles, 1)
     ]
     roles = [mine or _role(title) or "" for mine, title in zip(chosen, titles, strict=True)]
+    roles = ["" if role in _OF_STATEMENTS else role for role in roles]  # This table is none.
     is_record = "text" in roles and not any(chosen)
 
     def free(*wanted: str) -> list[int]:
@@ -189,14 +202,11 @@ def roles_of(header: Header | None, rows: list[Row], name: str, options: Options
     if not any(role in _WORDED for role in roles) or not header:
         for position in free(""):
             kind = _column_type(rows, position) if width > 1 else None
-            is_a_number = kind == "amount"
-            roles[position] = (
-                _number_role(titles[position], _cells(rows, position)) if is_a_number else kind or ""
-            )
+            roles[position] = ("measure" if titles[position] else "") if kind == "number" else kind or ""
         wordy = [n for n in free("") if _column_type(rows, n) is None] or free("")
         if wordy and not any(role in _WORDED for role in roles):
             roles[wordy[0]] = "title"
-    for position in free("kind", "status", "importance", "flow") if "uid" not in roles else ():
+    for position in free("kind", "status", "importance") if "uid" not in roles else ():
         roles[position] = _by_its_words(roles[position], _cells(rows, position), is_record)
 
     # A role that was named outright outranks other words for it.
@@ -209,35 +219,28 @@ def roles_of(header: Header | None, rows: list[Row], name: str, options: Options
         recast(("time",), "when", 1)
     if not {"until", "time"} & {*roles}:
         recast(("end_time",), "until", 1)
-    if {"when", "said_at"} & {*roles} and not {*OF_MONEY} & {*roles} and not is_record:
-        recast(("price",), "amount", 1)
     if "birthday" not in roles and re.search(r"birthday|生日", name, re.IGNORECASE) and "title" in roles:
         recast(("when",), "birthday", 1)
-    is_of_people = {"title", "given_name", "family_name"} & {*roles} and {"birthday", "phone", "email"} & {
-        *roles
-    }
-    if not is_of_people or ({"when", "due", "task", "text", *OF_MONEY} & {*roles}):
+    is_of_people = {"title", "given_name", "family_name"} & {*roles} and {
+        "birthday",
+        "phone",
+        "work_phone",
+        "email",
+    } & {*roles}
+    if {"given_name", "family_name"} & {*roles}:  # Beside them, Outlook's "Title" is Dr. or Mrs.
+        for position in free(*roles):
+            if titles[position].casefold() in _OUTLOOKS_OWN:
+                roles[position] = "ignore"
+    if not is_of_people or ({"when", "due", "task", "text"} & {*roles}):
         recast(OF_PEOPLE, "")
-    if not {*OF_MONEY} & {*roles}:
-        recast(("currency", "flow", "party"), "")
-    recast(("price",), "")
     if not {"text", "title", "task", "given_name", "family_name"} & {*roles}:
         recast(("details",), "text", 1)
-        is_record = not {*OF_MONEY} & {*roles}
+        is_record = True
     # Beside a memory's own text, other columns are not part of it. Beside a name, they describe it.
     return [role or ("ignore" if is_record else "extra") for role in roles]
 
 
-def _number_role(title: str, cells: list[str]) -> str:
-    """Under "Weight", 71.2 is no sum of money."""
-    if _mostly(cells, _CURRENCY.search) or currency_named(aside_of(title)):
-        return "amount"
-    return "measure" if title else "amount" if _mostly(cells, _PENCE.search) else ""
-
-
 def _by_its_words(role: str, cells: list[str], is_record: bool) -> str:
-    """A column headed "Type" may hold kinds of memory, of payment or of wine."""
-    if role in ("kind", "flow") and cells and _mostly(cells, lambda cell: meaning(cell, "flow")):
-        return "flow"
+    """A column headed "Type" may hold kinds of memory, or of wine."""
     fits = (cell for cell in cells if meaning(cell, role) or (role == "importance" and cell in "12345"))
-    return role if is_record or role == "flow" or not cells or any(fits) else ""
+    return role if is_record or not cells or any(fits) else ""

@@ -11,28 +11,28 @@ from assistant.core.dates.schedule import DAY
 from assistant.core.errors import InputError
 from assistant.core.text import folded, without_colours
 from assistant.files.transfer.dates import Habit, moment_of
-from assistant.files.transfer.entries import Entry, Origin, Values, digest, meaning
+from assistant.files.transfer.entries import Entry, Origin, Values, digest, is_unique, meaning
 from assistant.files.transfer.reading import NotAnExportError, Reading
-from assistant.files.transfer.report import Columns
+from assistant.files.transfer.report import Table
 from assistant.files.transfer.sources.pages import NOTION_ID
-from assistant.files.transfer.sources.people import Contact, entries_of_contact, full_name
+from assistant.files.transfer.sources.people import DAYS, Contact, entries_of_contact, full_name
 from assistant.files.transfer.tables import todoist
 from assistant.files.transfer.tables.cells import LIST_SEPARATORS, unguarded
 from assistant.files.transfer.tables.columns import (
-    OF_MONEY,
     OF_PEOPLE,
     SAMPLE,
     Header,
     Row,
+    check_named,
     measured,
     roles_of,
 )
-from assistant.files.transfer.tables.ledgers import Ledger
 
 Rows = Callable[[bool], Iterator[Row | Entry]]
 """Gives the rows from the start, told whether that is only a glance."""
 
-_DATED = ("when", "due", "until", "said_at", "repeated_at", "done_on", "birthday")
+_DATED = ("when", "due", "until", "said_at", "repeated_at", "done_on", "birthday", "anniversary")
+_NO_DATE = re.compile(r"0+[/.-]0+[/.-]0+")
 _GOOGLES_COMMA = " ::: "
 _UTC = ZoneInfo("UTC")
 _BULLET = re.compile(r"(?:[-*•·]|\d{1,3}[.)])\s+(?:\[([ xX])\]\s+)?|\d{1,3}、")
@@ -60,24 +60,14 @@ def entries_of(rows: Rows, header: Header | None, name: str, label: str, reading
     if header and todoist.is_its_header(titles, sample):
         roles = todoist.roles_of(titles, roles)
     dates = (row.at(n) for row in below_header(True) for n, role in enumerate(roles) if role in _DATED)
-    table = _Table(titles, roles, name, sample, Habit(reading.options.day_first, dates), reading)
+    table = _Table(titles, roles, name, Habit(reading.options.day_first, dates), reading)
     if "uid" not in roles:
         shown = [
             (title or str(n), role) for n, (title, role) in enumerate(zip(titles, roles, strict=True), 1)
         ]
         used = [column for n, column in enumerate(shown) if titles[n] or any(row.at(n) for row in sample)]
-        reading.report.tables.append(Columns(label, table.read_as, used))
-    named = {*map(str.casefold, titles), *map(str, range(1, len(roles) + 1))}
-    if (
-        reading.is_alone
-        and label == reading.file.name
-        and (missing := reading.options.columns.keys() - named)
-    ):
-        raise InputError(
-            "transfer.no_such_column",
-            name=min(missing),
-            columns=", ".join(filter(None, titles)) or len(roles),
-        )
+        reading.report.tables.append(Table(label, table.read_as, used))
+    check_named(titles, label, reading)
     entries = (entry for row in rows(False) for entry in table.entries(row, header))
     yield from todoist.gathered(entries, name, reading) if "row_type" in roles else entries
 
@@ -88,7 +78,6 @@ class _Table:
         titles: list[str],
         roles: list[str],
         name: str,
-        sample: list[Row],
         habit: Habit,
         reading: Reading,
     ) -> None:
@@ -96,11 +85,8 @@ class _Table:
         self._name = name
         self._width = max((n for n, title in enumerate(titles, 1) if title), default=len(roles))
         has = {*roles}
-        self._ledger = Ledger(titles, roles, sample, reading.context) if has & {*OF_MONEY} else None
-        self._is_record = "text" in has and not self._ledger
-        if self._ledger:
-            self.read_as = "amounts"
-        elif has & {*OF_PEOPLE}:
+        self._is_record = "text" in has
+        if has & {*OF_PEOPLE}:
             self.read_as = "people"
         elif has & {"task", "due", "done", "row_type"} or {"title", "status"} <= has:
             self.read_as = "todos"
@@ -135,7 +121,11 @@ class _Table:
             cell = unguarded(written)
             if "uid" not in self._roles:
                 cell = _NOTION_LINK.sub("", without_colours(cell).replace("\r\n", "\n")).strip()
-            if not cell.strip() or (cell == "/" and role != "flow" and not self._is_record):
+            if (
+                not cell.strip()
+                or (role in _DATED and _NO_DATE.fullmatch(cell))
+                or (cell == "/" and not self._is_record)
+            ):
                 continue
             if role == "ignore":
                 self._reading.report.ignore(title or str(position + 1))
@@ -168,9 +158,6 @@ class _Table:
                 {"kind": "todo", "status": "active" if bullet[1] == " " else "done"} if bullet[1] else {}
             )
         values = _scheduled(values, words, self._habit)
-        if self._ledger:
-            yield self._ledger.entry(entry, words, values)
-            return
         if self.read_as == "todos":
             values.setdefault("kind", "todo")
         if meaning(values.pop("done", ""), "done") == "true":
@@ -181,9 +168,8 @@ class _Table:
         """A plain number is only the row's place. Notion names a table by its id, and a row by its title."""
         own, notion = str(values.get("id", "")), NOTION_ID.search(self._name)
         if own and not own.replace(".", "").isdecimal():
-            return Origin(
-                digest("row", own, notion[1] if notion else [folded(title) for title in self._titles])
-            )
+            key = digest("row", own, notion[1] if notion else [folded(title) for title in self._titles])
+            return Origin(key, name=None if notion or is_unique(own) else key)
         return Origin(digest("row", notion[1], words[0])) if notion and words else None
 
 
@@ -243,9 +229,10 @@ def _contact(cells: dict[str, list[str]]) -> Contact:
     contact = Contact(
         " ".join(name.split()), tags=tags, notes=cells.get("details", []), tie=first.get("relation", "")
     )
-    for role in ("phone", "email", "address", "employer", "job", "alias"):
+    for role in ("phone", "work_phone", "email", "address", "employer", "job", "alias"):
         for cell in cells.get(role, ()):
             for value in cell.replace("\n", ", ").split(_GOOGLES_COMMA):
-                contact.add(role, value)
-    contact.days = {role: first[role] for role in ("birthday",) if role in first}
+                contact.add(role.replace("_", " "), value)
+    contact.days = {role: first[role] for role in DAYS if role in first}
+    contact.is_private = meaning(first.get("private", ""), "truth") == "true"
     return contact

@@ -1,6 +1,7 @@
 """Gets the rows out of a table as spreadsheets save it: text with any usual separator, or a workbook."""
 
 import csv
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -14,6 +15,9 @@ from assistant.core.errors import InputError
 from assistant.core.text import shortened, without_colours
 from assistant.files.transfer.entries import FENCE, MAX_LINE, UNDECODED, Entry, bounded_lines
 from assistant.files.transfer.reading import NotAnExportError, Reading
+from assistant.files.transfer.statements.columns import header_of, is_a_payment
+from assistant.files.transfer.statements.tables import read_statement
+from assistant.files.transfer.tables import ticktick
 from assistant.files.transfer.tables.columns import SAMPLE, Row, find_header, has_typed_column
 from assistant.files.transfer.tables.rows import entries_of
 
@@ -21,6 +25,8 @@ MAX_WORKBOOK_MB = 300
 MAX_COLUMNS = 200
 
 _WHOLE_LINES = ""  # A list with one column, whose commas and quotes belong to its sentences.
+_OF_LISTS = (".txt", ".text", ".csv", ".tsv", ".tab", ".dat", ".list", ".lst", ".todo")
+_WEIGHED = 80
 _ONE_COLUMN = "\x1f"
 _SEPARATORS = (_ONE_COLUMN, *",;\t|，")
 
@@ -29,14 +35,27 @@ def read_table(reading: Reading) -> Iterator[Entry]:
     csv.field_size_limit(MAX_LINE)
     head = [without_colours(line) for line in reading.head[:SAMPLE]]
     samples = {separator: _sample(head, separator) for separator in _SEPARATORS}
+    if header := next((row for row in samples[","] if {*row.cells} >= ticktick.HEADINGS), None):
+        return ticktick.tasks(_text_rows(reading, ",", False), header, reading.context.zone)
+    by = max(reversed(_SEPARATORS[1:]), key=lambda each: _statement_weight(samples[each]))
+    if statement := read_statement(samples[by], _text_rows(reading, by, False), reading.file.name, reading):
+        return statement
     headers = {key: header for key, rows in samples.items() if (header := find_header(rows, reading.options))}
     if headers:
         separator = max(headers, key=lambda separator: headers[separator].weight)
     else:
         fitting = (key for key in _SEPARATORS[1:] if has_typed_column(samples[key], is_tabbed=key == "\t"))
         separator = next(fitting, _WHOLE_LINES)
+    is_a_list = separator in (_WHOLE_LINES, _ONE_COLUMN)
+    if is_a_list and reading.file.suffix[1:].isalpha() and reading.file.suffix not in _OF_LISTS:
+        raise InputError("transfer.not_known", name=reading.file.name)
     rows = partial(_text_rows, reading, separator)
     return entries_of(rows, headers.get(separator), reading.file.path.stem, reading.file.name, reading)
+
+
+def _statement_weight(rows: list[Row]) -> tuple[int, int, int]:
+    rows = [Row(row.line, [cell.strip() for cell in row.cells]) for row in rows[:_WEIGHED]]
+    return sum(map(is_a_payment, rows)), header_of(rows)[1], sum(len(row.cells) > 1 for row in rows)
 
 
 def _sample(head: list[str], separator: str) -> list[Row]:
@@ -68,9 +87,9 @@ def _text_rows(reading: Reading, separator: str, is_a_glance: bool) -> Iterator[
             else map(str.splitlines, lines)
         )
         while True:
-            first, lines.taken = lines.count + 1, 0
+            first, lines.taken, lines.row = lines.count + 1, 0, []
             try:
-                cells = next(rows)
+                cells = _next_row(rows, lines, separator)
             except StopIteration:
                 return
             except OverflowError:
@@ -86,12 +105,24 @@ def _text_rows(reading: Reading, separator: str, is_a_glance: bool) -> Iterator[
                     yield Row(first, cells[:MAX_COLUMNS] if separator else [" ".join(cells)])
 
 
+def _next_row(rows: Iterator[list[str]], lines: "_Lines", separator: str) -> list[str]:
+    try:
+        return next(rows)
+    except (
+        csv.Error
+    ):  # Banks put a tab after a cell's closing quote, to keep spreadsheets from converting it.
+        padding = re.compile(f'"[{" " if separator == chr(9) else " " + chr(9)}]++(?=[{separator}\r\n]|$)')
+        unpadded = [padding.sub('"', line) for line in lines.row]
+        return next(csv.reader(unpadded, delimiter=separator, skipinitialspace=True, strict=True))
+
+
 class _Lines:
     """Counts lines, and limits how much one row may take. Unlike a generator, it goes on after raising."""
 
     def __init__(self, lines: Iterator[str | None]) -> None:
         self._lines = lines
         self.count = self.taken = 0
+        self.row: list[str] = []
 
     def __iter__(self) -> "_Lines":
         return self
@@ -102,7 +133,8 @@ class _Lines:
         self.taken += len(line or "")
         if line is None or self.taken > MAX_LINE:
             raise OverflowError
-        return line.lstrip("\ufeff")
+        self.row.append(line.lstrip("\ufeff"))
+        return self.row[-1]
 
 
 def read_workbook(reading: Reading) -> Iterator[Entry]:
@@ -119,23 +151,27 @@ def read_workbook(reading: Reading) -> Iterator[Entry]:
             sheets = load_workbook(stream, read_only=True, data_only=True, keep_links=False).worksheets
         except Exception as error:  # It fails in many ways on a damaged file.
             raise _damaged(name, error) from error
-        headers = {
-            sheet: find_header(_sheet_sample(sheet, name), reading.options)
-            for sheet in sheets
-            if sheet.sheet_state == "visible"
+        samples = {sheet: _sheet_sample(sheet, name) for sheet in sheets if sheet.sheet_state == "visible"}
+        labels = {sheet: f"{name}#{sheet.title}" for sheet in sheets}
+        statements = {
+            sheet: read_statement(sample, _sheet_rows(sheet, name, False), labels[sheet], reading)
+            for sheet, sample in samples.items()
         }
+        headers = {sheet: find_header(sample, reading.options) for sheet, sample in samples.items()}
         # Beside a real table, a sheet of loose lines is its cover or its legend.
-        tables = [sheet for sheet, header in headers.items() if header and header.weight > 1] or headers
+        tables = [
+            sheet for sheet, header in headers.items() if statements[sheet] or (header and header.weight > 1)
+        ]
         for sheet in sheets:
-            rows, label = partial(_sheet_rows, sheet, name), f"{name}#{sheet.title}"
+            rows, title = partial(_sheet_rows, sheet, name), f"{reading.file.path.stem} {sheet.title}"
             try:
-                if sheet not in tables:
+                if sheet not in (tables or headers):
                     raise NotAnExportError
-                yield from entries_of(
-                    rows, headers[sheet], f"{reading.file.path.stem} {sheet.title}", label, reading
+                yield from statements[sheet] or entries_of(
+                    rows, headers[sheet], title, labels[sheet], reading
                 )
             except NotAnExportError:
-                reading.report.unread.append(label)
+                reading.report.unread.append(labels[sheet])
 
 
 def _sheet_sample(sheet: Any, name: str) -> list[Row]:

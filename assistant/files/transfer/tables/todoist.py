@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from assistant.core.catalogue import Phrase
 from assistant.core.errors import InputError
@@ -11,6 +11,7 @@ from assistant.core.text import shortened
 from assistant.files.transfer.dates import schedule_of
 from assistant.files.transfer.entries import Entry, Origin, digest
 from assistant.files.transfer.reading import Reading
+from assistant.files.transfer.statements.days import day_of
 from assistant.files.transfer.tables.columns import Row
 
 _ROLES = {
@@ -22,6 +23,8 @@ _ROLES = {
 }
 _UNUSED = ("indent", "author", "date_lang", "deadline_lang", "duration", "duration_unit", "is_collapsed")
 _LABEL = re.compile(r"(?:^| )@([^\s@]+)")
+_EVERY = re.compile(r"^ev(?:ery)?!? ", re.IGNORECASE)
+_HALF_A_YEAR = timedelta(days=182)
 _IMPORTANCE = {"1": 5, "2": 4}  # Its p1 is the most urgent, and p4 is the default.
 
 
@@ -67,8 +70,14 @@ def _task(entry: Entry, section: str, project: str, now: datetime) -> Entry:
     tags = [*_LABEL.findall(title), *values.get("tags", "").split(","), section]
     title = _LABEL.sub("", title).strip().removeprefix("* ")
     lines, deadline = [title, description], values.pop("deadline", "")
-    when = values.get("when", "").replace("every!", "every") or deadline
+    when = _EVERY.sub("every ", values.get("when", "")) or deadline
     lines.append(f"Deadline: {deadline}" if deadline not in ("", when) else "")
+    if (
+        (written := day_of(when))
+        and written.lacks_year
+        and (day := written.day("", now.date() + _HALF_A_YEAR))
+    ):
+        when = f"{day} {written.clock or ''}".strip()  # "Nov 20" in December is overdue.
     try:
         values["when"] = schedule_of("when", when, now) and when if when else None
     except InputError:  # Todoist reads dates in twenty languages, and the task matters more than its date.

@@ -1,0 +1,261 @@
+"""Enters a statement's payments in the record, so that each counts once however often it is told.
+
+Of two memories of one payment, one `replaces` the other. `memory restore` makes both count.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import replace
+from datetime import date, datetime
+from functools import cached_property
+from itertools import count, islice
+from pathlib import PurePosixPath
+
+from assistant.core.catalogue import Phrase, say
+from assistant.core.context import Context
+from assistant.core.dates.schedule import written_time
+from assistant.core.memory import PARTS, Kind, Memory, Status, checked_tags
+from assistant.core.structure import Amount, Flow
+from assistant.core.text import has_han, shortened, well_formed
+from assistant.files.transfer.entries import Entry, digest
+from assistant.files.transfer.reading import Options
+from assistant.files.transfer.report import Outcome, Report
+from assistant.files.transfer.statements import twins
+from assistant.files.transfer.statements.payments import LEFT_OUT, Payment, Statement
+from assistant.files.transfer.statements.words import plain
+from assistant.store.history import chain
+from assistant.store.memories import Store
+from assistant.store.sources.imports import Imports
+from assistant.store.sources.payments import EARLIER, TOLD, Held, Overlap, RowMark, digits, is_edited
+from assistant.understand.reader.quantities import words_table
+
+_BATCH = 500
+_FLOWS: dict[str, Flow] = {"earned": "earned", "lent": "lent", "borrowed": "borrowed"}
+_LAST_DIGITS = re.compile(r" …(.+)$")
+_NOT_OF_A_NAME = re.compile(
+    r"(?<![a-z])(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|copy|副本)[a-z]*|[\W\d_年月日]"
+)
+
+
+class Bookkeeper:
+    """`change` gives the import's change, and is None in a dry run."""
+
+    def __init__(
+        self,
+        statement: Statement,
+        store: Store,
+        context: Context,
+        options: Options,
+        report: Report,
+        change: Callable[[], int] | None,
+    ) -> None:
+        self._statement, self._store, self._context = statement, store, context
+        self._options, self._report, self._change = options, report, change
+        self._imports, self._now = Imports(store), context.now()
+        summary = statement.summary
+        self._name = (
+            options.account or summary.layout or PurePosixPath(summary.file.partition("#")[0]).stem[:80]
+        )
+        self._same: list[str] = []
+
+    def batches(self) -> Iterator[Iterator[Outcome]]:
+        """Each is to be gone through in one transaction."""
+        summary = self._statement.summary
+        self._report.statements.append(summary)
+        for (reason, _), rows in summary.left_out.items():
+            self._report.reasons[reason] += rows
+        if summary.first > summary.last:
+            return
+        marks = map(_mark, self._counted())
+        with closing(Held(self._store.database, marks, summary.first, summary.last)) as self._held:
+            self._choose_account()
+            payments = self._counted()
+            while batch := list(islice(payments, _BATCH)):
+                yield map(self._enter, batch)
+            yield self._drop_lapsed()
+
+    def _counted(self) -> Iterator[Payment]:
+        return (payment for payment in self._statement.payments if payment.nature not in LEFT_OUT)
+
+    @cached_property
+    def _accounts(self) -> Counter[str]:
+        return Counter(payment.account for payment in self._counted())
+
+    def _choose_account(self) -> None:
+        """Few files name their account, but two exports of one agree about the days that both cover."""
+        overlaps = [each for each in self._held.overlaps() if each.shared]
+        self._same = [each.account for each in overlaps if self._is_the_same(each)]
+        others = {_LAST_DIGITS.sub("", each.account) for each in overlaps if each.account not in self._same}
+        if self._same and not self._options.account:
+            self._name = _LAST_DIGITS.sub("", self._same[0])
+        elif self._name in others and not any(self._accounts):
+            self._name = next(name for n in count(2) if (name := f"{self._name} {n}") not in others)
+        self._held.choose(self._same)
+
+    def _is_the_same(self, overlap: Overlap) -> bool:
+        name, number = _LAST_DIGITS.sub("", overlap.account), _LAST_DIGITS.search(overlap.account)
+        if number and any(self._accounts):
+            return number[1] in self._accounts
+        if self._options.account:
+            return plain(name) == plain(self._name)
+        if overlap.shared > 1:
+            return overlap.shared > overlap.missing
+        is_namesake = _NOT_OF_A_NAME.sub("", plain(name)) == _NOT_OF_A_NAME.sub("", plain(self._name))
+        is_a_ledger = next(self._counted()).route == "ledger"
+        return (
+            is_namesake and overlap.identical > 0 and (is_a_ledger or not (overlap.missing or overlap.extra))
+        )
+
+    def _enter(self, payment: Payment) -> Outcome:
+        memory, mark = self._memory(payment), _mark(payment)
+        if self._held.is_empty:
+            self._save(memory)
+            return "added"
+        if known := self._held.claim_copy(mark):
+            if not self._imports.taken_back(known):
+                return "known"
+            memory = replace(memory, id=known, uid=self._store.get(known).uid)
+        elif earlier := self._earlier(payment, mark):
+            return self._correct(earlier, memory)
+        if not self._link(payment, mark, memory):
+            self._save(memory)
+            return "added"
+        return "linked"
+
+    def _earlier(self, payment: Payment, mark: RowMark) -> Memory | None:
+        """The row as an earlier release imported it."""
+        found = self._held.claim_earlier(mark)
+        for place, memory_id, _, _ in () if found else self._held.near(mark.value.lstrip("-"), None):
+            if twins.shares_a_word(payment.what, self._store.get(memory_id).text):
+                self._held.take(place)
+                found = memory_id
+                break
+        return self._store.get(found) if found and not self._imports.taken_back(found) else None
+
+    def _correct(self, old: Memory, new: Memory) -> Outcome:
+        counted = [([(a.value, a.flow) for a in each.amounts], (each.when or "")[:10]) for each in (old, new)]
+        if counted[0] == counted[1] or is_edited(self._store.database, old.id):
+            self._save(replace(old, ref=new.ref, source=new.source))
+            return "known"
+        self._report.name("updated", self._save(replace(new, id=old.id, uid=old.uid, private=old.private)))
+        return "updated"
+
+    def _link(self, payment: Payment, mark: RowMark, memory: Memory) -> bool:
+        doubted = None
+        for place, other, route in self._candidates(payment, mark):
+            if not twins.are_one(payment, self._statement.wallet, other, route):
+                doubted = doubted or (other if route == TOLD else None)
+            elif self._join(memory, other, mark, route):
+                self._held.take(place)
+                return True
+        opposite = (
+            self._held.near(digits(-payment.value), payment.day, 3, 3) if mark.route == "transfer" else []
+        )
+        for place, memory_id, route, account in opposite:
+            other = self._store.get(memory_id)
+            is_free = other.status is Status.ACTIVE and not other.replaces
+            if route == "transfer" and account not in self._same and is_free and _agree(payment, other):
+                self._held.take(place)
+                stored = self._save(replace(memory, status=Status.REPLACED))
+                self._report.name(
+                    "moved", stored, self._save(replace(other, status=Status.REPLACED, replaces=stored.uid))
+                )
+                return True
+        if doubted:
+            caveat = Phrase(
+                "statements.may_be_told", what=payment.what, id=doubted.id, text=shortened(doubted.text, 60)
+            )
+            self._report.qualify(Entry("line", payment.line), caveat)
+        return False
+
+    def _candidates(self, payment: Payment, mark: RowMark) -> Iterator[tuple[int, Memory, str]]:
+        wait = 90 if payment.nature == "refund" else 10
+        for place, memory_id, route, account in self._held.near(mark.value, payment.day, wait, wait):
+            is_own = account in self._same and "pending" not in (route, mark.route)
+            if route == EARLIER or is_own or not twins.may_repeat(mark.route, route):
+                continue
+            other, (before, after) = self._store.get(memory_id), twins.days_apart(payment, route)
+            days = (date.fromisoformat(self._held.day_at(place)) - payment.day).days
+            if -before <= days <= after and other.status is not Status.FORGOTTEN and _agree(payment, other):
+                yield place, other, route
+
+    def _join(self, memory: Memory, other: Memory, mark: RowMark, route: str) -> bool:
+        """The better words stand: those told, then a wallet's, then a bank's, then a pending row's."""
+        linked = [each for each in chain(self._store, other.id) if each.status is not Status.FORGOTTEN]
+        rows = [
+            RowMark(*parts)
+            for each in linked
+            if each.id != other.id and len(parts := (each.ref or "").split(":")) == 4
+        ]
+        taken = sum(row.value == mark.value and not twins.may_repeat(row.route, mark.route) for row in rows)
+        room = sum(digits(abs(amount.value)) == mark.value.lstrip("-") for amount in other.amounts)
+        uids = {each.uid for each in linked}
+        last = next((each for each in linked if each.replaces not in uids), None)
+        if taken >= room or last is None:
+            return False
+        is_better = route == "pending" or (mark.route == "wallet" and route in ("account", "transfer"))
+        if is_better and other.status is Status.ACTIVE and not is_edited(self._store.database, other.id):
+            stored = self._save(
+                replace(memory, replaces=other.uid, tags=checked_tags(memory.tags + other.tags))
+            )
+            self._report.name("linked", self._save(replace(other, status=Status.REPLACED)), stored)
+        else:
+            stored = self._save(replace(memory, status=Status.REPLACED))
+            self._save(replace(last, replaces=stored.uid))
+            self._report.name("linked", stored, other)
+        return True
+
+    def _drop_lapsed(self) -> Iterator[Outcome]:
+        for memory in self._store.many(self._held.lapsed()):
+            if memory.status is Status.ACTIVE and not is_edited(self._store.database, memory.id):
+                self._report.name("removed", self._save(replace(memory, status=Status.FORGOTTEN)))
+                yield "removed"
+
+    def _save(self, memory: Memory) -> Memory:
+        if self._change is None:
+            return memory
+        return (self._store.update if memory.id else self._store.insert)(memory, self._change())
+
+    def _memory(self, payment: Payment) -> Memory:
+        zone, what = self._context.zone, well_formed(payment.what)
+        lang = "zh" if has_han(what + payment.category) else self._context.lang
+        moment = datetime.combine(payment.day, payment.clock or datetime.min.time(), zone)
+        flow = _FLOWS.get(payment.nature, "spent")
+        value = -payment.value if flow == "spent" else abs(payment.value)
+        topic = (
+            say(lang, "statements.fees") if payment.nature == "fee" else (payment.category or what).lower()
+        )
+        sign = words_table()["currencies"].get(payment.unit, {}).get("sign")
+        figure = f"{abs(value):,.2f}" if value == round(value, 2) else f"{abs(value):,}"
+        shown = f"{sign}{figure}" if sign else f"{figure} {payment.unit or ''}".strip()
+        line = say(lang, f"statements.row_{payment.nature}", what=what, amount=shown).strip(" :：")
+        party = (payment.party or None) if flow in ("lent", "borrowed") else None
+        return Memory(
+            text="\n".join(filter(None, [line, well_formed(payment.note)])),
+            kind=Kind.EVENT,
+            tags=checked_tags([*self._options.tags, *payment.tags]),
+            said_at=min(moment, self._now).isoformat(),
+            when=written_time(moment) if payment.clock else str(payment.day),
+            zone=zone.key,
+            source=f"{self._name} …{payment.account}" if payment.account else self._name,
+            ref=str(_mark(payment)),
+            amounts=(Amount(value, payment.unit, topic or None, party, flow),),
+            given=PARTS,
+        )
+
+
+def _mark(payment: Payment) -> RowMark:
+    route = "transfer" if payment.is_transfer and payment.route == "account" else payment.route
+    words = digest(plain(payment.what), payment.clock and f"{payment.clock:%H%M}", payment.nature == "fee")
+    return RowMark(route, str(payment.day), digits(payment.value), words[:10])
+
+
+def _agree(payment: Payment, memory: Memory) -> bool:
+    """Whether the memory still has the sum, in a currency that may be the payment's."""
+    return any(
+        abs(amount.value) == abs(payment.value)
+        and (amount.unit == payment.unit or None in (amount.unit, payment.unit))
+        for amount in memory.amounts
+    )

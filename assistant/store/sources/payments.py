@@ -1,0 +1,187 @@
+"""What the record holds for a statement's days, in a scratch file where each row can be claimed once."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from datetime import date, timedelta
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from assistant.store.database import Database
+
+TOLD, EARLIER = "told", "earlier"
+"""The routes of an amount that the user told of, and of one that an earlier release imported."""
+
+_MARGIN = timedelta(days=100)
+_MOST_CANDIDATES = 20
+_IS_A_ROW = "ifnull(ref, '') GLOB '*:????-??-??:*:*'"
+_SCRATCH = """
+    CREATE TABLE held (id INTEGER, route TEXT, day TEXT, value TEXT, words TEXT, account TEXT);
+    CREATE TABLE listed (route TEXT, day TEXT, value TEXT, words TEXT);
+"""
+_INDEXES = """
+    CREATE INDEX held_by_sum ON held (value, day, words);
+    CREATE INDEX held_by_account ON held (account, day);
+    CREATE INDEX listed_by_sum ON listed (value, day, words);
+    CREATE INDEX listed_by_day ON listed (day);
+    CREATE TABLE copies (id INTEGER, day TEXT, value TEXT, words TEXT, route TEXT);
+    CREATE INDEX copies_by_sum ON copies (value, day, words);
+"""
+_LISTED = "EXISTS (SELECT 1 FROM listed WHERE (listed.value, listed.day) = (held.value, held.day) {})"
+_LISTED_EXACTLY = _LISTED.format("AND listed.words = held.words AND listed.route = held.route")
+
+
+class RowMark(NamedTuple):
+    """What a statement's row is known by. As the memory's `ref`, it outlasts edits and exports."""
+
+    route: str
+    day: str
+    value: str
+    """Above zero for money that came in."""
+    words: str
+    """A digest."""
+
+    def __str__(self) -> str:
+        return ":".join(self)
+
+
+class Overlap(NamedTuple):
+    """How an account's rows compare with a statement's, within the days of both."""
+
+    account: str
+    shared: int
+    identical: int
+    missing: int
+    extra: int
+
+
+def digits(value: Decimal) -> str:
+    return f"{value.normalize():f}"
+
+
+class Held:
+    def __init__(self, database: Database, marks: Iterable[RowMark], first: date, last: date) -> None:
+        self._scratch = sqlite3.connect("")  # On disk once it outgrows its cache, and gone when closed.
+        self._days = (str(first), str(last))
+        self._scratch.executescript(_SCRATCH)
+        around = (str(first - _MARGIN), str(last + _MARGIN))
+        self._scratch.executemany("INSERT INTO held VALUES (?, ?, ?, ?, ?, ?)", _held(database, around))
+        self.is_empty = not self._rows("SELECT 1 FROM held LIMIT 1")
+        self._scratch.executemany("INSERT INTO listed VALUES (?, ?, ?, ?)", () if self.is_empty else marks)
+        self._scratch.executescript(_INDEXES)
+
+    def close(self) -> None:
+        self._scratch.close()
+
+    def _rows(self, sql: str, *parameters: object) -> list[Any]:
+        return self._scratch.execute(sql, parameters).fetchall()
+
+    def overlaps(self) -> Iterator[Overlap]:
+        for account, shared, identical, count in self._rows(
+            f"""SELECT account, sum({_LISTED.format("")}), sum({_LISTED_EXACTLY}),
+                    sum(route != 'pending' OR {_LISTED_EXACTLY})
+                FROM held WHERE account IS NOT NULL AND day BETWEEN ? AND ? GROUP BY account""",
+            *self._days,
+        ):
+            [(inside,)] = self._rows(
+                """SELECT count(*) FROM listed WHERE day > (SELECT min(day) FROM held WHERE account = ?1)
+                   AND day < (SELECT max(day) FROM held WHERE account = ?1) AND NOT EXISTS (SELECT 1 FROM held
+                   WHERE (held.value, held.day) = (listed.value, listed.day) AND +account = ?1)""",
+                account,
+            )
+            yield Overlap(account, shared, identical, max(count - shared, 0), inside)
+
+    def choose(self, accounts: list[str]) -> None:
+        """The statement is these accounts'. A row that it lists word for word answers to no others."""
+        self._rows(
+            f"""INSERT INTO copies SELECT id, day, value, CASE WHEN {_LISTED_EXACTLY} THEN words || route
+                    WHEN route != 'pending' THEN '' END, route
+                FROM held WHERE account IN (SELECT value FROM json_each(?)) ORDER BY id""",
+            json.dumps(accounts),
+        )
+        self._rows("DELETE FROM held WHERE id IN (SELECT id FROM copies WHERE words != '')")
+
+    def claim_copy(self, mark: RowMark) -> int | None:
+        """The memory of this very row. A bank may have reworded it since."""
+        exact = mark.words + mark.route
+        return self._claim("copies", "words", mark.value, mark.day, exact) or self._claim(
+            "copies", "words", mark.value, mark.day, ""
+        )
+
+    def claim_earlier(self, mark: RowMark) -> int | None:
+        """An earlier release may have taken the sum the wrong way round."""
+        return self._claim("held", "route", mark.value.lstrip("-"), mark.day, EARLIER)
+
+    def _claim(self, table: str, column: str, *values: str) -> int | None:
+        found = self._rows(
+            f"SELECT rowid, id FROM {table} WHERE (value, day, {column}) = (?, ?, ?) LIMIT 1", *values
+        )
+        for row, memory_id in found:
+            self._rows(f"DELETE FROM {table} WHERE rowid = ?", row)
+            return int(memory_id)
+        return None
+
+    def near(
+        self, value: str, day: date | None, before: int = 0, after: int = 0
+    ) -> list[tuple[int, int, str, str | None]]:
+        """The place, id, route and account of some rows with this sum, the nearest in days first."""
+        days = (str(day - timedelta(before)), str(day + timedelta(after))) if day else ("", "")
+        return self._rows(
+            f"""SELECT place, id, route, account FROM (SELECT rowid AS place, * FROM held
+                    WHERE value = ? AND day BETWEEN ? AND ? LIMIT {_MOST_CANDIDATES})
+                ORDER BY abs(julianday(day) - julianday(?)), id""",
+            value,
+            *days,
+            str(day),
+        )
+
+    def day_at(self, place: int) -> str:
+        return str(self._rows("SELECT day FROM held WHERE rowid = ?", place)[0][0])
+
+    def take(self, place: int) -> None:
+        self._rows("DELETE FROM held WHERE rowid = ?", place)
+
+    def lapsed(self) -> list[int]:
+        """The purchases that were pending, and that the statement lacks though it covers their day."""
+        found = self._rows(
+            """SELECT id FROM copies WHERE route = 'pending' AND value LIKE '-%' AND day >= ? AND day < ?
+               AND id IN (SELECT id FROM held)""",
+            *self._days,
+        )
+        return [memory_id for (memory_id,) in found]
+
+
+def _held(database: Database, days: tuple[str, str]) -> Iterator[tuple[object, ...]]:
+    for memory_id, ref, account in database.stream(
+        f"""SELECT id, ref, source FROM memories
+            WHERE (said_day BETWEEN ?1 AND ?2 OR last_day BETWEEN ?1 AND ?2) AND {_IS_A_ROW}""",
+        days,
+    ):
+        yield memory_id, *ref.split(":", 3), account or ""
+    is_earlier = """source IS NULL AND ref IS NULL AND given LIKE '%amounts%'
+                    AND EXISTS (SELECT 1 FROM imports WHERE imports.memory_id = memories.id)"""
+    for memory_id, value, flow, day in database.stream(
+        f"""SELECT id, value, flow, day FROM amounts CROSS JOIN memories ON id = memory_id
+            WHERE day BETWEEN ? AND ? AND flow IN ('spent', 'earned') AND status IN ('active', 'done')
+            AND NOT {_IS_A_ROW} AND NOT ({is_earlier})""",
+        days,
+    ):
+        yield memory_id, TOLD, day, digits(Decimal(value) * (-1 if flow == "spent" else 1)), "", None
+    # One with no date had a heading for it that was not known, and so may belong to any day.
+    for memory_id, value, day in database.stream(
+        f"""SELECT id, value, ifnull(first_day, '') FROM memories JOIN amounts ON id = memory_id
+            WHERE id IN (SELECT memory_id FROM imports) AND {is_earlier}
+            AND ifnull(first_day BETWEEN ? AND ?, 1) GROUP BY id""",
+        days,
+    ):
+        yield memory_id, EARLIER, day, digits(abs(Decimal(value))), "", None
+
+
+def is_edited(database: Database, memory_id: int) -> bool:
+    return bool(
+        database.value(
+            """SELECT 1 FROM versions JOIN changes ON changes.id = change_id WHERE memory_id = ?
+               AND before IS NOT NULL AND NOT undone AND action NOT IN ('import', 'undo')""",
+            [memory_id],
+        )
+    )
