@@ -152,7 +152,7 @@ class TotalCard(Shape):
     unread: list[Memory]
     """These might count, but are not in the figures."""
     find: str | None
-    flow: Flow | None
+    flow: Flow | Literal["net"] | None
 
 
 @dataclass(kw_only=True)

@@ -113,6 +113,11 @@ class Settings(BaseModel):
     currency: str | None = Field(
         None, description="For an amount with no unit. Default: the one most used, else the locale's."
     )
+    tax_year_start: str | None = Field(
+        None,
+        pattern=r"^(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])$",
+        description="The month and day on which a tax year starts, such as `04-06`. Default: by your zone.",
+    )
 
     embeddings: str = Field("builtin", description="`builtin` or `provider:model`.")
     embedder_folder: Folder | None = Field(

@@ -1,5 +1,6 @@
 """Totals and repayments."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
@@ -30,7 +31,9 @@ def total(turn: Turn, request: AskTotal) -> Plan:
     last = turn.focus.total or turn.previous.focus.total
     if last and request.follows_up:
         values = {
-            name: each for name, each in last.items() if not (request.when and name in ("since", "until"))
+            name: each
+            for name, each in last.items()
+            if not (request.when and name in ("since", "until", "tax_year"))
         } | {
             name: each
             for name, each in values.items()
@@ -62,6 +65,12 @@ def _arguments(turn: Turn, request: AskTotal) -> dict[str, Any]:
         values["unit"] = next(
             (unit for unit in units if templates.find(f"cues.asks_{unit}", request.text)), None
         )
+    if named := templates.find("cues.tax_year", request.text):
+        year = re.search(r"\b20\d\d\b", request.text)
+        is_last = templates.find("cues.last_tax_year", request.text)
+        values["tax_year"] = year[0] if year else "last" if is_last else "this"
+        values["topic"] = None if request.topic in request.text[named.start : named.end] else values["topic"]
+        return {name: value for name, value in values.items() if value}
     with suppress(InputError):
         period = parse_period(request.when, turn.now, past=True)
         ends = {"since": period.first, "until": period.last}

@@ -16,6 +16,7 @@ LONGEST_BAR = 30
 class Grouping(StrEnum):
     month = "month"
     topic = "topic"
+    tag = "tag"
 
 
 def totals(
@@ -27,10 +28,20 @@ def totals(
         ),
     ] = None,
     person: Annotated[
-        str | None, typer.Option("--with", metavar="PERSON", help="The balance of loans with them.")
+        str | None,
+        typer.Option(
+            "--with", metavar="PERSON", help="The balance of loans with them, or else what went each way."
+        ),
     ] = None,
     since: Annotated[str | None, typer.Option(metavar="DATE", help="From this day on.")] = None,
     until: Annotated[str | None, typer.Option(metavar="DATE", help="Up to this day.")] = None,
+    tax_year: Annotated[
+        str | None, typer.Option(metavar="YEAR", help="this, last, or the year in which it starts.")
+    ] = None,
+    tag: Annotated[
+        str | None, typer.Option("--tag", metavar="TAG", help="Only entries with this tag.")
+    ] = None,
+    net: Annotated[bool, typer.Option("--net", help="Income less spending.")] = False,
     by: Annotated[Grouping | None, typer.Option(help="Draw a bar for each.")] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -38,12 +49,21 @@ def totals(
     from assistant.operations.money import accounts
     from assistant.operations.money.card import total_card
     from assistant.operations.money.figures import Query
+    from assistant.operations.money.periods import period_of
     from assistant.operations.money.wording import headline, told
 
     session = session_of(context)
     profile = session.profile
-    period = accounts.period_of(profile, since, until)
-    found = accounts.total(profile, Query(topic or "", person or "", period, by=by.value if by else None))
+    period = period_of(profile.context, since, until, tax_year)
+    query = Query(
+        topic or "",
+        person or "",
+        period,
+        flow="net" if net else None,
+        by=by.value if by else None,
+        tag=tag or "",
+    )
+    found = accounts.total(profile, query)
     if as_json:
         session.terminal.json(total_card(profile, found).as_json())
     elif found.query.by and found.groups:
@@ -54,7 +74,7 @@ def totals(
 
 
 def _draw(session: Session, found: "Totals") -> None:
-    """Each unit has a scale of its own."""
+    """Each unit has a scale of its own. A sum below zero is drawn hollow."""
     from assistant.operations.money.wording import written
 
     terminal, rows = session.terminal, []
@@ -63,7 +83,7 @@ def _draw(session: Session, found: "Totals") -> None:
         values = [(name, f.value) for name, each in found.groups.items() for f in each if f.unit == unit]
         largest = max(abs(value) for _, value in values) or 1
         for name, value in values:
-            bar = "█" * max(value > 0, round(longest * value / largest))
+            bar = ("█" if value > 0 else "░") * max(value != 0, round(longest * abs(value) / largest))
             rows.append((name or terminal.say("totals.other"), written(value, unit, terminal.lang), bar))
     terminal.table([f"totals.{found.query.by}", "totals.amount", "totals.bar"], rows)
     if found.unread:

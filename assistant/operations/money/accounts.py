@@ -10,7 +10,7 @@ from functools import cached_property
 
 from assistant.core.dates import Period
 from assistant.core.errors import InputError
-from assistant.core.memory import Memory
+from assistant.core.memory import Memory, checked_tags
 from assistant.core.structure import Flow
 from assistant.core.text import has_han
 from assistant.operations.money import loans, mentions
@@ -34,24 +34,12 @@ from assistant.understand.reader.tagging import classes_of
 MOST_UNREAD = 10
 MOST_SCANNED = 100
 """How many of the latest memories are looked through for what the reader may have missed."""
-MONEY = ("spent", "earned")
-
-
-def period_of(profile: Profile, since: str | None, until: str | None) -> Period | None:
-    """From the first day that `since` names to the last that `until` does."""
-    if not (since or until):
-        return None
-    now = profile.context.now()
-    first = parse_period(since, now, past=True).first if since else now.date().min
-    last = parse_period(until, now, past=True).last if until else now.date().max
-    if first > last:
-        raise InputError("totals.backwards", since=first, until=last)
-    return Period(first, last)
+MONEY: tuple[Flow, ...] = ("spent", "earned")
 
 
 def total(profile: Profile, query: Query) -> Totals:
     """With nothing in the query, all spending."""
-    return _Totaller(profile, query).total()
+    return _Totaller(profile, replace(query, tag="".join(checked_tags([query.tag])))).total()
 
 
 def memories_of(profile: Profile, entries: list[AmountEntry]) -> list[Memory]:
@@ -81,6 +69,8 @@ class _Totaller:
 
     def total(self) -> Totals:
         query = self.query
+        if query.flow == "net":
+            return self._net()
         is_about_somebody = query.person and not (query.topic or query.flow or query.find)
         if (
             query.find == "balance"
@@ -88,14 +78,15 @@ class _Totaller:
             or is_about_somebody
             or self._only("owe", "loan")
         ):
-            return self._balances()
+            balances = self._balances()
+            if is_about_somebody and not balances.entries and (dealings := self._net()).entries:
+                return dealings
+            return balances
         flow = query.flow or ("earned" if self._only("earn") else "spent" if self._only("spend") else None)
         if self._only("earn", "spend"):
             self.subjects = []
         if query.person and (flow or "") != "measured" and "measure" not in self.classes:
-            aliases = tuple(name.lower() for name in self.parties.names(query.person))
-            person = Term(query.person.lower(), is_listed=True, aliases=aliases)
-            self.subjects = [Subject([*each.terms, person]) for each in self.subjects or [Subject([])]]
+            self._keep_to(query.person)
         if query.find == "count":
             return self._count()
         flows: list[Flow] = (
@@ -112,6 +103,31 @@ class _Totaller:
             counted
             if counted and counted.entries and "activity" in self.classes
             else self._result(flows[0], [])
+        )
+
+    def _keep_to(self, name: str) -> None:
+        aliases = tuple(each.lower() for each in self.parties.names(name))
+        person = Term(name.lower(), is_listed=True, aliases=aliases)
+        self.subjects = [Subject([*each.terms, person]) for each in self.subjects or [Subject([])]]
+
+    def _net(self) -> Totals:
+        """Income less spending. With a person, that is what came from them less what went to them."""
+        query, sides = self.query, dict[str, list[AmountEntry]]()
+        unread: dict[int, Memory] = {}
+        if query.person:
+            self._keep_to(query.person)
+        for flow in MONEY[::-1]:
+            sides[flow] = self._of_the_unit(self._with_units(self._entries(flow), flow), "sum")
+            unread |= {memory.id: memory for memory in self.unread}
+        signed = [*sides["earned"], *(entry._replace(value=-entry.value) for entry in sides["spent"])]
+        entries = sorted(signed, key=lambda entry: (entry.day, entry.memory_id))
+        return Totals(
+            replace(query, find="sum", flow="net"),
+            worked_out("sum", entries)[0],
+            entries,
+            self._groups("sum", entries)
+            or {flow: worked_out("sum", each)[0] for flow, each in sides.items() if each},
+            [*unread.values()][-MOST_UNREAD:],
         )
 
     def _only(self, *classes: str) -> bool:
@@ -133,7 +149,7 @@ class _Totaller:
             if flow in MONEY and all(t.classes for t in terms)
             else ()
         )
-        stored = amounts.entries(self.profile.database, [flow], period, terms=keys)
+        stored = amounts.entries(self.profile.database, [flow], period, terms=keys, tag=query.tag)
         self.unmatched, self.unread = [], []
         if not self.subjects:
             others = (
@@ -154,6 +170,14 @@ class _Totaller:
                 for memory in mentions.mentioning(self.store, subject, period, MOST_SCANNED)
                 if all(term.is_in(memory.text) for term in needed) and mentions.might_count(memory, flow)
             ]
+        if flow in MONEY and query.topic and not (query.person or query.tag):  # "The shop" may be a tag.
+            tag, counted = (
+                query.topic.lower().removeprefix("the ").lstrip("#"),
+                {e.memory_id for e in chosen.values()},
+            )
+            if tagged := amounts.entries(self.profile.database, [flow], period, tag=tag):
+                chosen |= {id(entry): entry for entry in tagged if entry.memory_id not in counted}
+                self.unmatched = []
         return sorted(chosen.values(), key=lambda entry: (entry.day, entry.memory_id))
 
     def _occasions(self, subject: Subject, stored: list[AmountEntry]) -> dict[Term, Period]:
@@ -209,6 +233,12 @@ class _Totaller:
             groups = grouped(
                 entries, lambda e: (None if is_within_one else category_of(e.topic)) or e.topic or ""
             )
+        elif self.query.by == "tag":
+            tags = {memory.id: memory.tags for memory in memories_of(self.profile, entries)}
+            groups = {}
+            for entry in entries:
+                for tag in tags[entry.memory_id] or ("",):
+                    groups.setdefault(tag, []).append(entry)
         else:
             return {}
         figures = {name: worked_out(find, each)[0] for name, each in groups.items()}
@@ -270,6 +300,7 @@ class _Totaller:
         today, counts_things = self.profile.context.now().date(), query.unit not in ("times", "days")
         for subject in self.subjects:
             named = mentions.mentioning(self.store, subject, query.period)
+            named = [memory for memory in named if not query.tag or query.tag in memory.tags]
             fitting, missing = subject.among(mentions.occasions(named, subject, today, counts_things))
             found |= dict.fromkeys(self._within(fitting, query.period))
             self.unmatched += [term.text for term in missing]
@@ -283,7 +314,11 @@ class _Totaller:
     def _balances(self) -> Totals:
         query = self.query
         stored = amounts.entries(
-            self.profile.database, [*loans.LOANS, "spent", "earned"], query.period, with_a_party=True
+            self.profile.database,
+            [*loans.LOANS, "spent", "earned"],
+            query.period,
+            with_a_party=True,
+            tag=query.tag,
         )
         people = loans.by_person(stored, self.parties)
         if query.person:

@@ -13,7 +13,8 @@ from assistant.store.structure.amounts import AmountEntry
 from assistant.understand.reader.quantities import words_table
 
 Find = Literal["sum", "balance", "count", "average", "latest", "change", "highest", "lowest", "fastest"]
-By = Literal["month", "topic"]
+By = Literal["month", "topic", "tag"]
+Direction = Flow | Literal["net"]
 
 
 @dataclass(frozen=True)
@@ -22,14 +23,18 @@ class Query:
 
     topic: str = ""
     person: str = ""
-    """With no topic and no flow, the balance with them."""
+    """With no topic and no flow, the balance with them or, if there are no loans, what went each way."""
     period: Period | None = None
     find: Find | None = None
-    flow: Flow | None = None
-    """For a balance, `lent` keeps only those who owe the user, and `borrowed` those whom the user owes."""
+    flow: Direction | None = None
+    """For a balance, `lent` keeps only those who owe the user, and `borrowed` those whom the user owes.
+
+    `net` is income less spending or, with a person, what went each way.
+    """
     unit: str | None = None
     """A unit or a dimension, such as `distance`. For a count, `times` or `days` counts occasions."""
     by: By | None = None
+    tag: str = ""
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,7 @@ class Totals:
     figures: list[Figure] = field(default_factory=list)
     entries: list[AmountEntry] = field(default_factory=list)
     groups: dict[str, list[Figure]] = field(default_factory=dict)
-    """By month, topic or, for balances, person."""
+    """By month, topic or tag; else by person for balances, and as `earned` and `spent` for a net sum."""
     unread: list[Memory] = field(default_factory=list)
     """They might count, but no amount could be read from them."""
     unmatched: str = ""

@@ -1,10 +1,10 @@
 """The tool that adds up, counts and compares amounts."""
 
 from assistant.core.steps import Result
-from assistant.core.structure import Flow
 from assistant.operations.money import accounts
 from assistant.operations.money.card import total_card
-from assistant.operations.money.figures import By, Find, Query, Totals
+from assistant.operations.money.figures import By, Direction, Find, Query, Totals
+from assistant.operations.money.periods import period_of
 from assistant.operations.money.wording import MOST_ENTRIES, told
 from assistant.operations.tool import Arguments, Caller, tool
 from assistant.profile import Profile
@@ -17,14 +17,18 @@ class Total(Arguments):
     since: str | None = None
     until: str | None = None
     find: Find | None = None
-    flow: Flow | None = None
+    flow: Direction | None = None
     unit: str | None = None
     by: By | None = None
+    tag: str | None = None
+    tax_year: str | None = None
 
     def query(self, profile: Profile) -> Query:
-        period = accounts.period_of(profile, self.since, self.until)
+        period = period_of(profile.context, self.since, self.until, self.tax_year)
         unit = self.unit and (unit_named(self.unit) or self.unit)
-        return Query(self.topic or "", self.person or "", period, self.find, self.flow, unit, self.by)
+        return Query(
+            self.topic or "", self.person or "", period, self.find, self.flow, unit, self.by, self.tag or ""
+        )
 
 
 @tool()

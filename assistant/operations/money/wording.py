@@ -7,7 +7,7 @@ from assistant.core.dates import describe_period
 from assistant.core.memory import Memory
 from assistant.core.structure import BALANCE, IN_FULL, REPAYMENT, Amount
 from assistant.core.text import shortened
-from assistant.operations.money.figures import Figure, Totals
+from assistant.operations.money.figures import Figure, Totals, worked_out
 from assistant.render.quotes import Wording
 from assistant.store.structure.amounts import AmountEntry
 from assistant.understand.reader.quantities import words_table
@@ -43,12 +43,27 @@ def headline(totals: Totals, wording: Wording) -> list[str]:
     query, say = totals.query, wording.say
     if query.find == "balance" or query.flow in ("lent", "borrowed"):
         return _balances(totals, wording)
-    details = [query.person, query.topic, describe_period(query.period, wording.lang) if query.period else ""]
+    details = [
+        query.person,
+        query.topic,
+        query.tag and f"#{query.tag}",
+        describe_period(query.period, wording.lang) if query.period else "",
+    ]
     about = say("totals.about", what=say("totals.comma").join(filter(None, details))) if any(details) else ""
     if not totals.entries:
         return [say("totals.nothing", about=about)]
     figure = joined(totals.figures, wording)
-    if query.find == "count":
+    if query.flow == "net":
+        earned, spent = (
+            worked_out("sum", [e._replace(value=e.value * sign) for e in totals.entries if e.flow == flow])[0]
+            or [Figure(Decimal(0), totals.figures[0].unit, 0)]
+            for flow, sign in (("earned", 1), ("spent", -1))
+        )
+        sides = {"earned": joined(earned, wording), "spent": joined(spent, wording)}
+        lines = [
+            say("totals.each_way" if query.person else "totals.net", about=about, figure=figure, **sides)
+        ]
+    elif query.find == "count":
         key = {"times": "times", "days": "days"}.get(query.unit or "", "things")
         lines = [say(f"totals.{key}", about=about, count=int(totals.figures[0].value))]
     elif query.find == "change" and len(totals.entries) > 1:

@@ -1,6 +1,6 @@
 """The agenda, lists, totals, people and the weather. Each body is the command's JSON."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
@@ -8,14 +8,13 @@ from pydantic import Field
 from assistant.core.cards import AgendaCard, ListCard, PersonCard, TotalCard, WeatherCard
 from assistant.core.errors import InputError
 from assistant.core.memory import Memory
-from assistant.core.structure import Flow
 from assistant.operations.agenda import scheduling
 from assistant.operations.daily import review
 from assistant.operations.daily.brief import brief
 from assistant.operations.idempotency import written_once
 from assistant.operations.lists import editing
 from assistant.operations.lists.card import list_card
-from assistant.operations.money import accounts, figures
+from assistant.operations.money import accounts, figures, periods
 from assistant.operations.money.card import total_card
 from assistant.operations.people import directory
 from assistant.operations.people.card import person_card
@@ -123,13 +122,23 @@ def add_up(
     person: Annotated[str | None, Query(alias="with", max_length=200)] = None,
     since: Words = None,
     until: Words = None,
-    by: Literal["month", "topic"] | None = None,
-    flow: Annotated[Flow | None, Query(description="`lent` or `borrowed` gives the open balances.")] = None,
+    by: figures.By | None = None,
+    tag: Words = None,
+    tax_year: Words = None,
+    flow: Annotated[
+        figures.Direction | None,
+        Query(description="`lent` or `borrowed` gives the open balances, and `net` income less spending."),
+    ] = None,
     limit: Annotated[int | None, Query(ge=1, le=10**9, description="List only the latest entries.")] = None,
 ) -> Json:
     profile = caller.profile()
     query = figures.Query(
-        topic or "", person or "", accounts.period_of(profile, since, until), flow=flow, by=by
+        topic or "",
+        person or "",
+        periods.period_of(profile.context, since, until, tax_year),
+        flow=flow,
+        by=by,
+        tag=tag or "",
     )
     return Json(total_card(profile, accounts.total(profile, query), limit or 0).as_json())
 

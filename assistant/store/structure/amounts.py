@@ -14,6 +14,10 @@ from assistant.store.memories import Store
 
 _COUNTING = "amounts CROSS JOIN memories ON id = memory_id WHERE status IN ('active', 'done')"
 
+# A tag may also have been typed into the sentence.
+_TAGGED = """AND (? IN (SELECT tag.value FROM json_each(tags) AS tag)
+                  OR instr(lower(text) || ' ', '#' || ? || ' '))"""
+
 
 class AmountEntry(NamedTuple):
     memory_id: int
@@ -32,6 +36,7 @@ def entries(
     period: Period | None = None,
     with_a_party: bool = False,
     terms: Collection[str] = (),
+    tag: str = "",
 ) -> list[AmountEntry]:
     """Oldest first. `terms` leave out each memory that holds none of them, unless its amounts were given."""
     holding = """AND (memory_id IN (SELECT rowid FROM keywords WHERE keywords MATCH ?)
@@ -39,12 +44,13 @@ def entries(
     rows = database.rows(
         f"""SELECT id, text, day, value, unit, topic, party, flow FROM {_COUNTING}
             AND flow IN (SELECT value FROM json_each(?)) AND day BETWEEN ? AND ?
-            {"AND party IS NOT NULL" * with_a_party} {holding * bool(terms)}
+            {"AND party IS NOT NULL" * with_a_party} {holding * bool(terms)} {_TAGGED * bool(tag)}
             ORDER BY day, id, amounts.rowid""",
         [
             json.dumps(list(flows)),
             *_days(period),
             *([" OR ".join(f'"{term}"' for term in terms)] if terms else []),
+            *[tag] * 2 * bool(tag),
         ],
     )
     return [AmountEntry(a, b, c, Decimal(value), d, e, f, g) for a, b, c, value, d, e, f, g in rows]
