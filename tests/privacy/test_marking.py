@@ -9,6 +9,7 @@ from assistant.core.config import load_settings
 from assistant.core.memory import Filters
 from assistant.core.steps import Call
 from assistant.operations.memories.tools import update_memory
+from assistant.operations.recall.tools import read
 from assistant.operations.tool import Caller
 from assistant.profile import record_path
 from assistant.store import keywords
@@ -76,3 +77,12 @@ def test_a_guess_at_a_secret_matches_nothing(cli, profile):
         for database in (profile.database, profile.veiled().database)
     ]
     assert list(map(list, found)) == [[1], []]
+
+
+def test_a_passage_of_a_note_can_be_marked_and_stays_so(cli, profile, tmp_path):
+    (note := tmp_path / "health.md").write_text("# Scan\n\nThe scan showed a cyst.")
+    cli("notes", "add", note)
+    assert cli("memory", "edit", 1, "--private").code == 0
+    note.write_text("# Scan\n\nThe scan showed a cyst.\n\n# Diet\n\nLess salt.")
+    cli("notes", "sync")
+    assert "cyst" not in read.run(Caller(profile.veiled()), Call("read", {"ref": "health"})).text

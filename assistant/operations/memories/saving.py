@@ -154,6 +154,9 @@ def _notice(given: str | None, said: str) -> tuple[int, ...]:
 
 def edit(profile: Profile, memory_id: int, given: Edit) -> Memory:
     """Changes the memory in place. Its earlier version stays in its history."""
+    if given.private is not None and given == Edit(private=given.private):  # Even a note may be marked.
+        with profile.store.one_change("edit") as change:
+            return profile.store.update(replace(profile.store.get(memory_id), private=given.private), change)
 
     def edited(memory: Memory) -> Memory:
         if given.text is not None:
