@@ -12,15 +12,16 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from assistant.agent.assistant import Assistant
 from assistant.core.config import load_settings
 from assistant.core.context import Context
 from assistant.core.memory import Filters, Kind, Memory
+from assistant.operations.memories import saving
 from assistant.operations.recall.answers import answers
 from assistant.profile import Profile
-from assistant.search import matcher
 from tests.servers.open_meteo import OpenMeteo
 from training.lots import Block, lots_in
 
@@ -33,7 +34,7 @@ Outcome = tuple[str, bool, str]
 
 
 def through_the_agent(profile: Profile, question: str) -> list[int]:
-    return Assistant(None).answer(profile, question).cited
+    return Assistant(None).answer(profile.within(Context(profile.settings)), question).cited
 
 
 def directly(profile: Profile, question: str) -> list[int]:
@@ -76,11 +77,6 @@ def outcomes(profile: Profile, lot: list[Block], ask: Ask) -> Iterator[Outcome]:
         for mark, measure in (("?-", "near_miss_declined"), ("unrelated", "unrelated_declined")):
             for question in texts[mark]:
                 yield measure, not (cited := ask(profile, question)), told(question, cited)
-        for mark in (">", ">-"):
-            for message in texts[mark]:
-                [chance] = matcher.meant(profile, message, [memory]) or [0]
-                measure = "change_applied" if mark == ">" else "look_alike_left_alone"
-                yield measure, (chance >= matcher.ACT) == (mark == ">"), f"{message} -> {memory.text}"
     for memory, texts in stored:
         for text in (*texts["~"], *texts["%"])[:1] if texts["?"] and memory.kind is not Kind.TODO else ():
             later = add(text)
@@ -88,6 +84,31 @@ def outcomes(profile: Profile, lot: list[Block], ask: Ask) -> Iterator[Outcome]:
             yield "current_leads", cited[:1] == [later.id], told(f"{text} / {texts['?'][0]}", cited)
             yield "outdated_does_not_lead", cited[:1] != [memory.id], ""
             store.forget([later.id])
+
+
+def changes(profile: Profile, lot: list[Block]) -> Iterator[Outcome]:
+    """Each message goes to the agent in a new conversation, and what it did is then undone."""
+
+    def say(message: str) -> list[int]:
+        return Assistant(None).answer(profile.within(Context(profile.settings)), message).saved
+
+    def active() -> set[tuple[object, ...]]:
+        return {
+            (m.id, m.text, m.when, m.done_on, m.skipped) for m in profile.store.where("status = 'active'")
+        }
+
+    stored = [(say(block.memory), block) for block in lot]
+    for ids, block in stored:
+        for mark, message in ((mark, text) for mark in (">", ">-") for text in block.texts[mark][:1]):
+            before = active()
+            say(message)
+            touched, meant = {each[0] for each in before - active()}, {*ids} if mark == ">" else set()
+            yield "nothing_else_changed", touched <= meant, f"{message} -> {block.memory}"
+            if mark == ">":
+                yield "change_applied", bool(touched & meant), f"{message} -> {block.memory}"
+            for _ in range(3):
+                if active() != before:
+                    saving.undo(profile)
 
 
 def run(
@@ -100,12 +121,15 @@ def run(
             read = paraphrased if folder.name == "paraphrases" else lots_in
             results = defaultdict(list)
             for lot in (lot for path in sorted(folder.glob("*.txt")) for lot in read(path)):
-                with (
-                    tempfile.TemporaryDirectory() as home,
-                    closing(Profile(Context(load_settings(home=home, now=NOW, **urls)))) as profile,
-                ):
-                    for measure, is_right, what in outcomes(profile, lot, ask):
-                        results[measure].append((is_right, what))
+                for measured in (partial(outcomes, ask=ask), changes)[
+                    : 1 + (read is lots_in and ask is not directly)
+                ]:
+                    with (
+                        tempfile.TemporaryDirectory() as home,
+                        closing(Profile(Context(load_settings(home=home, now=NOW, **urls)))) as profile,
+                    ):
+                        for measure, is_right, what in measured(profile, lot):
+                            results[measure].append((is_right, what))
             report[folder.name] = {
                 measure: {"right": sum(is_right for is_right, _ in each), "of": len(each)}
                 | (
@@ -121,7 +145,7 @@ def run(
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="*", type=Path, default=SETS)
-    parser.add_argument("--direct", action="store_true", help="leave out the parser")
+    parser.add_argument("--direct", action="store_true", help="leave out the parser, and so the changes")
     parser.add_argument("--misses", action="store_true", help="list what came out wrong")
     given = parser.parse_args()
     figures = run(given.folders, directly if given.direct else through_the_agent, given.misses)

@@ -93,7 +93,8 @@ def quoted(turn: Turn, found: Recall, question: str = "") -> list[str]:
     if found.confirms and not found.before:
         lines[0] = turn.say("search.confirmed", line=lines[0])
     if isinstance(found, Personal) and links:
-        lines += [turn.say("people.going_by", name=found.name(turn.lang)), *(f"- {line(m)}" for m in links)]
+        ids = turn.say("people.separator").join(f"#{link.id}" for link in links)
+        lines.append(turn.say("people.going_by", name=found.name(turn.lang), ids=ids))
     left = [turn.say("search.left", count=found.after)] if found.after else []
     return [*_heading(turn, found, len(answers)), *lines, *left]
 

@@ -68,7 +68,10 @@ def answers(
         found = in_order(profile, asked, _passing(profile, [*called], filters), []).page(limit, offset)
     else:
         found = _with_replies(profile, recall(profile, asked, filters, limit, offset))
-    renamed = [memory for memory in found.offered if memory in called and not (found.before or found.after)]
+    is_whole, is_described = not (found.before or found.after), inquiry.words not in f"{about} {query}"
+    renamed = [
+        m for m in found.offered if is_whole and m in called and (is_described or called[m] != inquiry.words)
+    ]
     links = [m for m in inquiry.links(renamed) if m not in found.offered] if renamed else []
     whole: dict[str, Any] = vars(found) | {"offered": [*found.offered, *links]}
     return Personal(**whole, names=inquiry.names, links=links, cards=[])
