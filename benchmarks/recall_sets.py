@@ -14,7 +14,7 @@ from zoneinfo import ZoneInfo
 
 from assistant.core.memory import Kind, Memory
 from assistant.core.text import has_han
-from assistant.search.evaluation import Question
+from assistant.search.evaluation import LabelledQuestion
 from assistant.understand.dates import read_schedule
 
 ZONE = ZoneInfo("UTC")
@@ -26,7 +26,7 @@ class Collection:
     """What one profile holds, and is asked."""
 
     memories: list[Memory]
-    questions: list[Question]
+    questions: list[LabelledQuestion]
 
 
 def locomo(data: Path) -> Iterator[Collection]:
@@ -47,7 +47,7 @@ def locomo(data: Path) -> Iterator[Collection]:
         ]
         refs = {turn.ref for turn in memories}
         questions = [
-            Question(
+            LabelledQuestion(
                 asked["question"],
                 frozenset(refs.intersection(re.findall(r"[^;\s]+", " ".join(asked["evidence"])))),
             )
@@ -65,7 +65,7 @@ def cmrc(data: Path) -> Iterator[Collection]:
         memories += [memory(f"{passage['title']}：{text}", ref, NOW) for ref, text in by_ref.items()]
         for asked in passage["qas"]:
             if evidence := frozenset(ref for ref, text in by_ref.items() if str(asked["answers"][0]) in text):
-                questions.append(Question(asked["query_text"], evidence))
+                questions.append(LabelledQuestion(asked["query_text"], evidence))
     yield Collection(memories, questions)
 
 
@@ -77,7 +77,11 @@ def facts() -> Iterator[Collection]:
         one_language = list(group)
         yield Collection(
             [memory(text, text, NOW) for text, *_ in one_language],
-            [Question(query, frozenset([text])) for text, *queries in one_language for query in queries],
+            [
+                LabelledQuestion(query, frozenset([text]))
+                for text, *queries in one_language
+                for query in queries
+            ],
         )
 
 

@@ -23,7 +23,7 @@ from assistant.profile import Profile
 
 
 @dataclass(frozen=True)
-class Options:
+class TalkOptions:
     resume: bool
     conversation: int | None
     model: str | None
@@ -34,7 +34,7 @@ class Options:
 
 
 class Dialogue:
-    def __init__(self, session: Session, options: Options) -> None:
+    def __init__(self, session: Session, options: TalkOptions) -> None:
         session.flags["model"] = options.model
         self.session, self.options, self.terminal = session, options, session.terminal
         if options.resume and options.conversation is not None:

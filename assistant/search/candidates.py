@@ -10,7 +10,7 @@ from assistant.core.memory import OWN_KINDS, Filters
 from assistant.index import recognition, vectors
 from assistant.index.embedder import Vectors
 from assistant.search import listing
-from assistant.search.query import Query
+from assistant.search.query import SearchQuery
 from assistant.search.signals import WEIGHTS, Candidate, Evidence, candidate
 from assistant.search.worker import worker_of
 from assistant.store import keywords, lookups, threads
@@ -32,7 +32,7 @@ class Gathered:
     around: dict[int, threads.Neighbours]
 
 
-def gather(profile: "Profile", query: Query, filters: Filters, limit: int, now: datetime) -> Gathered:
+def gather(profile: "Profile", query: SearchQuery, filters: Filters, limit: int, now: datetime) -> Gathered:
     database, count = profile.database, max(FROM_EACH, limit)
     recognition.before_a_search(profile, is_read_behind=worker_of(profile) is not None)
     vector, ids = None, set()

@@ -16,7 +16,7 @@ VAGUE = 0.5
 
 
 @dataclass(frozen=True)
-class Days:
+class DaysAsked:
     period: Period
     in_any_year: bool
     """Whether the words were such as "in March", which every year has."""

@@ -21,7 +21,7 @@ CUTS = (5, 10)
 
 
 @dataclass(frozen=True)
-class Question:
+class LabelledQuestion:
     query: str
     relevant: frozenset[str]
     """The refs or ids of the memories that answer it."""
@@ -29,7 +29,7 @@ class Question:
 
 @dataclass(frozen=True)
 class Trial:
-    question: Question
+    question: LabelledQuestion
     found: list[str]
     """The best hits, each by its ref or, if it has none, its id."""
     ranks: list[int]
@@ -39,7 +39,7 @@ class Trial:
         return sum(rank <= cut for rank in self.ranks) / len(self.question.relevant)
 
 
-def read_questions(path: Path) -> list[Question]:
+def read_questions(path: Path) -> list[LabelledQuestion]:
     text = decode(path.read_bytes())
     if text is None:
         raise InputError("search.not_text", path=path)
@@ -51,7 +51,7 @@ def read_questions(path: Path) -> list[Question]:
     return questions
 
 
-def _question(line: str, number: int) -> Question:
+def _question(line: str, number: int) -> LabelledQuestion:
     try:
         values = json.loads(line)
     except (ValueError, RecursionError):
@@ -64,10 +64,10 @@ def _question(line: str, number: int) -> Question:
     names = relevant if isinstance(relevant, list) else [relevant]
     if not names or any(type(name) not in (str, int) for name in names):
         raise InputError("search.no_relevant", line=number)
-    return Question(query, frozenset(well_formed(str(name)) for name in names))
+    return LabelledQuestion(query, frozenset(well_formed(str(name)) for name in names))
 
 
-def evaluate(profile: "Profile", questions: Sequence[Question]) -> list[Trial]:
+def evaluate(profile: "Profile", questions: Sequence[LabelledQuestion]) -> list[Trial]:
     named = _named(profile, {name for question in questions for name in question.relevant})
     if unknown := sorted(name for name, ids in named.items() if not ids):
         listed = shortened(", ".join(unknown), 60)

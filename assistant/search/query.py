@@ -8,7 +8,7 @@ from functools import cache
 
 from assistant.core.resources import table
 from assistant.core.text import HAN, folded, has_han, well_formed
-from assistant.search.days import Days
+from assistant.search.days import DaysAsked
 from assistant.store import keywords, lookups
 from assistant.store.database import Database
 from assistant.understand import terms
@@ -44,7 +44,7 @@ class StandIns:
 
 
 @dataclass(frozen=True)
-class Query:
+class SearchQuery:
     text: str
     weights: dict[str, float]
     """What a match of each term is worth."""
@@ -57,14 +57,14 @@ class Query:
     """Identifiers and quoted phrases, as `spelled` gives them."""
     subject: frozenset[str]
     """The terms of its telling words, apart from those for days."""
-    days: Days | None
+    days: DaysAsked | None
     is_only_days: bool
     """Whether it asks for nothing but a period, as "what did I note last week?" does."""
     asks_when: bool
     asks_amount: bool
 
 
-def read_query(database: Database, text: str, now: datetime) -> Query:
+def read_query(database: Database, text: str, now: datetime) -> SearchQuery:
     text = well_formed(text.strip())
     if len(text) > 2 * END_LENGTH:
         text = f"{text[:END_LENGTH]} {text[-END_LENGTH:]}"
@@ -86,7 +86,7 @@ def read_query(database: Database, text: str, now: datetime) -> Query:
     # Divided so, a match of a long query counts for more than one of a short query, but not in proportion.
     scale = math.sqrt(sum(weights.values()) or 1)
     weights = {term: weight / scale for term, weight in weights.items()}
-    return Query(
+    return SearchQuery(
         text=text,
         weights=weights,
         stand_ins=tuple(
@@ -116,14 +116,18 @@ def holds_amount(text: str) -> bool:
     return any(map(str.isdecimal, text)) or bool(word_pattern("amounts").search(text))
 
 
-def _dated(text: str, now: datetime) -> tuple[Days | None, str, str]:
+def _dated(text: str, now: datetime) -> tuple[DaysAsked | None, str, str]:
     """The days that the text names, the words for them and the rest of it, both folded."""
     reading = read_period(text, now)
     if reading is None:
         return None, "", folded(text)
     words = folded(text[reading.start : reading.end])
     in_any_year = not word_pattern("relative").search(words) and not re.search(r"\d{4}", words)
-    return Days(reading.period, in_any_year), words, folded(f"{text[: reading.start]} {text[reading.end :]}")
+    return (
+        DaysAsked(reading.period, in_any_year),
+        words,
+        folded(f"{text[: reading.start]} {text[reading.end :]}"),
+    )
 
 
 def _akin(text: str) -> list[tuple[frozenset[str], list[str]]]:

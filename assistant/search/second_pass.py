@@ -9,7 +9,7 @@ from assistant.core.text import folded, has_han
 from assistant.index.reranker import MMARCO, Logits, Pair, load_reranker
 from assistant.profile import Profile
 from assistant.search.candidates import Gathered
-from assistant.search.query import Query
+from assistant.search.query import SearchQuery
 from assistant.search.signals import WEIGHTS
 from assistant.search.worker import worker_of
 from assistant.understand.reader.claims import current_text
@@ -43,7 +43,7 @@ def gains(judged: dict[int, Logits], ranking: dict[int, float]) -> dict[int, flo
 
 
 def logits(
-    query: Query,
+    query: SearchQuery,
     found: Gathered,
     ranking: dict[int, float],
     profile: Profile,
@@ -96,7 +96,7 @@ def _asked(found: Gathered, memory: Memory) -> str:
     return " ".join([sentence for sentence in sentences if sentence.endswith("?")][-2:])
 
 
-def _attributed(query: Query, memory: Memory, text: str) -> str:
+def _attributed(query: SearchQuery, memory: Memory, text: str) -> str:
     """A question about Ann is answered by "Ann moved", which the model cannot tell from "I moved"."""
     speaker = memory.speaker
     if not speaker or not query.names:

@@ -13,7 +13,7 @@ from datetime import datetime, timedelta
 from assistant.core.memory import OWN_KINDS, Memory
 from assistant.core.resources import table
 from assistant.core.text import folded
-from assistant.search.query import Query, holds_amount, spelled
+from assistant.search.query import SearchQuery, holds_amount, spelled
 from assistant.store import keywords
 from assistant.store.threads import Neighbours
 from assistant.understand.terms import speakers
@@ -42,7 +42,7 @@ class Candidate:
     """BM25's gain from each of the query's terms."""
 
 
-def candidate(query: Query, memory: Memory, terms: Counter[str], similarity: float | None) -> Candidate:
+def candidate(query: SearchQuery, memory: Memory, terms: Counter[str], similarity: float | None) -> Candidate:
     damping = K1 * (1 - B + B * terms.total() / USUAL_LENGTH)
 
     def gains(weights: dict[str, float]) -> dict[str, float]:
@@ -64,7 +64,7 @@ def candidate(query: Query, memory: Memory, terms: Counter[str], similarity: flo
 class Evidence:
     """The signals of one query's candidates."""
 
-    def __init__(self, query: Query, pool: dict[int, Candidate], now: datetime) -> None:
+    def __init__(self, query: SearchQuery, pool: dict[int, Candidate], now: datetime) -> None:
         self._query = query
         self._pool = pool
         self._now = now

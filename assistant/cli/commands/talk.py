@@ -36,10 +36,10 @@ def ask(
     as_json: AsJson = False,
 ) -> None:
     """Say one thing and get the answer. Piped input is material to work on."""
-    from assistant.cli.dialogue import Dialogue, Options, piped_material
+    from assistant.cli.dialogue import Dialogue, TalkOptions, piped_material
 
     dialogue = Dialogue(
-        session_of(context), Options(resume, conversation, model, offline, verbose, quiet, as_json)
+        session_of(context), TalkOptions(resume, conversation, model, offline, verbose, quiet, as_json)
     )
     block, files = None, attach or []
     if image and (files or not dialogue.assistant.model):
@@ -64,10 +64,10 @@ def chat(
 ) -> None:
     """Talk with the assistant. Without a terminal, reads one message a line."""
     from assistant.cli.chat import Chat
-    from assistant.cli.dialogue import Dialogue, Options
+    from assistant.cli.dialogue import Dialogue, TalkOptions
 
     dialogue = Dialogue(
-        session_of(context), Options(resume, conversation, model, offline, verbose, quiet, as_json)
+        session_of(context), TalkOptions(resume, conversation, model, offline, verbose, quiet, as_json)
     )
     if dialogue.session.chat is not None:
         Chat(dialogue).one_step(dialogue.session.chat)

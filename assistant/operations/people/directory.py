@@ -16,7 +16,7 @@ from assistant.understand.terms import terms
 
 
 @dataclass(frozen=True)
-class Entry:
+class KnownPerson:
     name: str
     aliases: list[str]
     roles: list[tuple[str, str]]
@@ -29,7 +29,7 @@ class Entry:
         return {"name": self.name, "aliases": self.aliases, "roles": roles, "count": self.count}
 
 
-def everybody(profile: Profile) -> list[Entry]:
+def everybody(profile: Profile) -> list[KnownPerson]:
     """Those most spoken of first."""
     circle, chinese = Circle(profile.store), profile.context.lang == "zh"
     counts: dict[Person, int] = {}
@@ -38,7 +38,9 @@ def everybody(profile: Profile) -> list[Entry]:
         counts[person] = counts.get(person, 0) + count
     counts.pop(ME, None)
     entries = [
-        Entry(circle.name(person, chinese), circle.names(person)[1:], circle.roles(person, chinese), count)
+        KnownPerson(
+            circle.name(person, chinese), circle.names(person)[1:], circle.roles(person, chinese), count
+        )
         for person, count in counts.items()
     ]
     return sorted(entries, key=lambda entry: (-entry.count, entry.name))

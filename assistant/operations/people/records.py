@@ -18,7 +18,7 @@ from assistant.store.structure import claims
 from assistant.understand import templates
 from assistant.understand.notation import plain
 from assistant.understand.reader.claims import reading
-from assistant.understand.reader.clauses import Reading
+from assistant.understand.reader.clauses import ClauseReading
 from assistant.understand.reader.mentions import PRONOUNS, Mention, mentions
 from assistant.understand.reader.names import short_forms, words
 from assistant.understand.reader.relations import ALIAS, Reference, details, relation, relation_words
@@ -122,7 +122,7 @@ def _is_a_namesakes(circle: Circle, route: Route, memory: Memory) -> bool:
     return bool(told) and all(are_apart(route.tie, tie) for tie in told)
 
 
-def read_knowing(circle: Circle, memory: Memory) -> Reading:
+def read_knowing(circle: Circle, memory: Memory) -> ClauseReading:
     """The memory as it reads now that the names are known."""
     return reading(memory.text, given_names(memory), circle.known)
 

@@ -37,7 +37,7 @@ def filters_of(
 
 
 @dataclass(frozen=True)
-class Found:
+class SearchPage:
     hits: "list[Hit]"
     total: int
     """How many pass the filters and hold every word of the query, or at least as many as have been shown."""
@@ -45,7 +45,7 @@ class Found:
 
 def search(
     profile: Profile, query: str, filters: Filters, limit: int, offset: int = 0, about: str | None = None
-) -> Found:
+) -> SearchPage:
     """The best first or, with filters and no query, all that pass them in date order."""
     if query.strip():
         profile.warm_up()  # The models load while the search is imported.
@@ -55,11 +55,11 @@ def search(
         filters = replace(filters, about=(about,))
     if not query.strip() and filters != Filters():
         ids = listing.listed(profile.store, filters)
-        return Found(
+        return SearchPage(
             [ranking.Hit(m, 0, {}, None) for m in profile.store.many(ids[offset:][:limit])], len(ids)
         )
     hits = ranking.search(profile, query, filters, offset + limit)
-    return Found(hits[offset:], max(len(hits), ranking.count(profile, query, filters)))
+    return SearchPage(hits[offset:], max(len(hits), ranking.count(profile, query, filters)))
 
 
 def embedding_behind(profile: Profile) -> AbstractContextManager[None]:

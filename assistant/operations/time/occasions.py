@@ -27,7 +27,7 @@ _LONGEST_CYCLE = timedelta(days=800)
 
 
 @dataclass(frozen=True)
-class Candidate:
+class OccasionMatch:
     memory: Memory
     is_sure: bool
     is_anothers: bool
@@ -44,7 +44,7 @@ class Occasion:
     """False if the memory may be on something else."""
 
 
-def candidates(profile: Profile, subject: str) -> list[Candidate]:
+def candidates(profile: Profile, subject: str) -> list[OccasionMatch]:
     """The memories on the subject. Without the model, those that hold its words."""
     inquiry = inquire(Circle(profile.store), subject)
     called = inquiry.called() if inquiry else {}
@@ -69,11 +69,11 @@ def candidates(profile: Profile, subject: str) -> list[Candidate]:
             is_anothers = not inquiry and trips.is_anothers(memory.text)
             if holds_the_words or chance >= matcher.CLOSEST:
                 is_sure = chance >= matcher.ANSWER or (holds_the_words and not is_anothers)
-                scored.append(Candidate(memory, is_sure, is_anothers, len({*told} - asked)))
+                scored.append(OccasionMatch(memory, is_sure, is_anothers, len({*told} - asked)))
     return sorted(scored, key=lambda each: -each.memory.id)
 
 
-def next_time(found: list[Candidate], now: datetime) -> Occasion | None:
+def next_time(found: list[OccasionMatch], now: datetime) -> Occasion | None:
     """The soonest. A plan comes before an errand for it."""
     dated = {c: s for c in found if c.memory.status is Status.ACTIVE and (s := _coming(c.memory, now))}
     best = _best(list(dated), lambda c: (c.memory.kind is not Kind.TODO or c.memory.repeats is not None,))
@@ -83,12 +83,12 @@ def next_time(found: list[Candidate], now: datetime) -> Occasion | None:
     return Occasion(first.memory, dated[first], first.is_sure) if first else None
 
 
-def last_time(found: list[Candidate], now: datetime, from_the_start: bool = False) -> Occasion | None:
+def last_time(found: list[OccasionMatch], now: datetime, from_the_start: bool = False) -> Occasion | None:
     """The latest that has happened or, `from_the_start`, the one with which the thing began."""
     zone = named_zone(now)
     dated = {c: past for c in found if (past := list(_happened(c.memory, now)))}
 
-    def begins(candidate: Candidate) -> bool:
+    def begins(candidate: OccasionMatch) -> bool:
         return from_the_start and templates.find("time.beginning", candidate.memory.text) is not None
 
     best = _best(list(dated), lambda c: (begins(c), not c.is_anothers))
@@ -110,7 +110,9 @@ def last_time(found: list[Candidate], now: datetime, from_the_start: bool = Fals
     return Occasion(last.memory, schedule, last.is_sure)
 
 
-def _best(found: list[Candidate], preferred: Callable[[Candidate], tuple[bool, ...]]) -> list[Candidate]:
+def _best(
+    found: list[OccasionMatch], preferred: Callable[[OccasionMatch], tuple[bool, ...]]
+) -> list[OccasionMatch]:
     ranks = {each: (each.is_sure, *preferred(each)) for each in found}
     top = max(ranks.values(), default=None)
     return [each for each in found if ranks[each] == top]

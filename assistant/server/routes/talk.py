@@ -80,7 +80,7 @@ def errors_in_the_stream(job: Job, profile: Profile, name: bytes = b"") -> Itera
         job.write(name + b"data: " + bytes(failure(error, profile.context.lang).body) + b"\n\n")
 
 
-class Question(Addressed):
+class AskRequest(Addressed):
     text: str
     conversation: Id | None = None
     material: str = Field("", description="Text to work on, like piped input.")
@@ -110,7 +110,7 @@ class _Events(Listener):
 
 
 @router.post("/v1/ask", response_class=Json, response_model=schemas.AnswerBody, responses=STREAM)
-async def ask(caller: Calling, ticket: Once, body: Question, accept: Annotated[str, Header()] = "") -> Job:
+async def ask(caller: Calling, ticket: Once, body: AskRequest, accept: Annotated[str, Header()] = "") -> Job:
     """The JSON of `ask --json`. With `Accept: text/event-stream`, the steps as they happen, then `answer`."""
 
     def work(job: Job) -> None:
@@ -149,12 +149,12 @@ async def ask_with_files(
     return Job(work)
 
 
-class Subject(Addressed):
+class ReportRequest(Addressed):
     topic: str = Field(max_length=2000)
 
 
 @router.post("/v1/report", response_class=Json, response_model=schemas.CitingText)
-async def report(caller: Calling, body: Subject) -> Job:
+async def report(caller: Calling, body: ReportRequest) -> Job:
     """The JSON of `report --json`. It may take minutes."""
 
     def work(job: Job) -> None:

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from assistant.core.structure import USER, Claim
-from assistant.understand.reader.clauses import ClauseReader, Reading
+from assistant.understand.reader.clauses import ClauseReader, ClauseReading
 from assistant.understand.reader.relations import Reference, relation
 
 LONGEST = 1000
@@ -16,7 +16,7 @@ def claims_in(text: str, about: tuple[str, ...] = ()) -> tuple[Claim, ...]:
 
 
 @lru_cache(maxsize=512)
-def reading(text: str, about: tuple[str, ...] = (), known: frozenset[str] = frozenset()) -> Reading:
+def reading(text: str, about: tuple[str, ...] = (), known: frozenset[str] = frozenset()) -> ClauseReading:
     """`known` holds further names, folded. Callers share the result and must not change it."""
     given = [Reference.parse(name) for name in about]
     names = known | {person.anchor.lower() for person in given if person.anchor != USER}

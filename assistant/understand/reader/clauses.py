@@ -39,7 +39,7 @@ class Clause:
 
 
 @dataclass
-class Reading:
+class ClauseReading:
     stated: list[Stated] = field(default_factory=list)
     clauses: list[Clause] = field(default_factory=list)
     people: list[Reference] = field(default_factory=list)
@@ -64,13 +64,13 @@ class ClauseReader:
     def __init__(self, text: str, known: frozenset[str], earlier: Reference | None) -> None:
         self.text, self.scanner, self.earlier = text, Scanner(text, known), earlier
         self.plain = self.scanner.plain
-        self.found = Reading(is_chinese=has_han(text))
+        self.found = ClauseReading(is_chinese=has_han(text))
         self.subjects: tuple[Reference, ...] = ()
         self.sexes: dict[Reference, str | None] = {}
         self.stranger: Mention | None = None  # A clause's subject that may be a person, as a "he" would show.
         self.listing: Mention | None = None  # The relation last named, which the next clause may go on with.
 
-    def read(self) -> Reading:
+    def read(self) -> ClauseReading:
         mentions = self.scanner.all()
         if not mentions and not self.earlier:
             return self.found
