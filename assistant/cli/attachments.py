@@ -29,9 +29,9 @@ def file_and_text(line: str) -> tuple[Path, str]:
 
 
 def _own(session: Session, path: Path) -> Path:
-    """A server's files are not its visitors', and it does not know their current folder."""
+    """A server's files are not its commands', and it does not know their current folder."""
     path = path.expanduser()
-    if session.visitor and not (session.visitor.is_local and path.is_absolute()):
+    if session.sender and not (session.sender.is_local and path.is_absolute()):
         raise InputError("attachments.not_here")
     return path
 

@@ -44,8 +44,8 @@ class Dialogue:
         model = None if options.offline else session.model()
         self.conversation = resumed(session.profile, options.conversation, latest=options.resume)
         self.assistant = Assistant(model)
-        if model and session.visitor and not session.visitor.is_local:
-            self.assistant = session.visitor.state.assistant(session.settings)
+        if model and session.sender and not session.sender.is_local:
+            self.assistant = session.sender.state.assistant(session.settings)
         is_watched = self.terminal.err.is_terminal and not options.quiet
         detail: Detail = "whole" if options.verbose else "short" if is_watched else "none"
         self.trace = Trace(self.terminal, detail, can_be_asked=self.terminal.interactive)
@@ -62,8 +62,8 @@ class Dialogue:
         with self.trace.following():
             turn = self.assistant.answer(self._profile(), message, material, image, uploads(session, files))
         self.conversation = turn.conversation.id
-        if session.visitor:
-            session.visitor.state.meter.add(**asdict(turn.usage))
+        if session.sender:
+            session.sender.state.meter.add(**asdict(turn.usage))
         if self.options.as_json:
             self.trace.settle()
             if turn.status == "error":

@@ -57,7 +57,7 @@ def run(arguments: list[str], chat: Session | None = None) -> int:
     """Runs one command, by itself or within a chat's session, and returns its exit code."""
     session = chat or Session()
     try:
-        if session.visitor and (refused := obstacle(arguments, session.visitor.is_local)):
+        if session.sender and (refused := obstacle(arguments, session.sender.is_local)):
             raise InputError("serve.not_remotely", what=refused)
         _command()(arguments, prog_name="assistant", obj=session)
     except SystemExit as end:
@@ -82,6 +82,6 @@ def _complain(session: Session, phrase: Phrase) -> None:
     if "terminal" in vars(session):
         terminal = session.terminal
     else:  # The settings may be what failed.
-        variables = session.visitor.environment if session.visitor else os.environ
-        terminal = Terminal(wanted_language(variables), session.visitor)
+        variables = session.sender.environment if session.sender else os.environ
+        terminal = Terminal(wanted_language(variables), session.sender)
     terminal.aside(phrase.say(terminal.lang), "red")

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from assistant.core.memory import Memory
     from assistant.profile import Profile
     from assistant.render.quotes import Wording
-    from assistant.server.routes.visitors import Visitor
+    from assistant.server.routes.commands import CommandSender
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 MemoryId = Annotated[int, typer.Argument(metavar="ID", help="The number shown with the memory.")]
@@ -27,10 +27,10 @@ MemoryId = Annotated[int, typer.Argument(metavar="ID", help="The number shown wi
 class Session:
     """Each part is made on first use, so `--help` loads none of them."""
 
-    def __init__(self, visitor: "Visitor | None" = None) -> None:
-        self.visitor = visitor
+    def __init__(self, sender: "CommandSender | None" = None) -> None:
+        self.sender = sender
         """In a server, the process for which the command runs."""
-        self.chat = visitor.chat if visitor else None
+        self.chat = sender.chat if sender else None
         """Where a chat has got to, if its prompt is not this session's."""
         self.flags: dict[str, Any] = {}
         self.debug = False
@@ -39,13 +39,13 @@ class Session:
     def settings(self) -> "Settings":
         from assistant.core.config import load_settings
 
-        return (self.visitor.settings if self.visitor else load_settings)(**self.flags)
+        return (self.sender.settings if self.sender else load_settings)(**self.flags)
 
     @cached_property
     def terminal(self) -> "Terminal":
         from assistant.cli.terminal import Terminal
 
-        return Terminal(self.settings.lang, self.visitor)
+        return Terminal(self.settings.lang, self.sender)
 
     @cached_property
     def context(self) -> "Context":
@@ -54,13 +54,13 @@ class Session:
         if self.settings.server:
             raise SettingError("serve.is_remote")
         context = Context(self.settings, self.terminal)
-        return replace(context, cancelled=self.visitor.cancelled) if self.visitor else context
+        return replace(context, cancelled=self.sender.cancelled) if self.sender else context
 
     @cached_property
     def _opened(self) -> "Profile":
         from assistant.profile import Profile
 
-        return (self.visitor.open if self.visitor else Profile)(self.context)
+        return (self.sender.open if self.sender else Profile)(self.context)
 
     @property
     def profile(self) -> "Profile":
@@ -82,7 +82,7 @@ class Session:
         """The model to answer with, once the user has agreed to it. Only somebody on this machine can."""
         from assistant.operations.models import consented_model
 
-        may_ask = self.terminal.interactive and (self.visitor is None or self.visitor.is_local)
+        may_ask = self.terminal.interactive and (self.sender is None or self.sender.is_local)
         return consented_model(self.context, self.terminal.confirm if may_ask else None)
 
     def renew(self, lang: "Language | None" = None) -> None:

@@ -20,7 +20,7 @@ from assistant.core.context import Audience
 from assistant.core.text import has_han, printable
 
 if TYPE_CHECKING:
-    from assistant.server.routes.visitors import Visitor
+    from assistant.server.routes.commands import CommandSender
 
 # JSON may hold these raw, but a terminal would obey them or a line reader split at them.
 _RAW_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -46,10 +46,10 @@ class _Console(Console):
         raise BrokenPipeError(errno.EPIPE, "Broken pipe")
 
 
-def _console(visitor: "Visitor | None", *, stderr: bool) -> Console:
+def _console(sender: "CommandSender | None", *, stderr: bool) -> Console:
     options: dict[str, Any] = {"stderr": stderr, "markup": False, "emoji": False, "highlight": False}
-    if visitor:
-        screen, file = visitor.screen, visitor.stderr if stderr else visitor.stdout
+    if sender:
+        screen, file = sender.screen, sender.stderr if stderr else sender.stdout
         options |= {
             "file": file,
             "width": screen.columns,
@@ -67,11 +67,11 @@ def _print(console: Console, text: str, style: str) -> None:
 
 
 class Terminal(Audience):
-    def __init__(self, lang: Language, visitor: "Visitor | None" = None) -> None:
+    def __init__(self, lang: Language, sender: "CommandSender | None" = None) -> None:
         self.lang = lang
-        self.out = _console(visitor, stderr=False)
-        self.err = _console(visitor, stderr=True)
-        self._key = visitor.key if visitor else streams.key
+        self.out = _console(sender, stderr=False)
+        self.err = _console(sender, stderr=True)
+        self._key = sender.key if sender else streams.key
 
     @property
     def interactive(self) -> bool:

@@ -19,13 +19,13 @@ from assistant.server.replies import Json, failure
 from assistant.server.routes import (
     attachments,
     chat_apps,
+    commands,
     conversations,
     memories,
     overviews,
     talk,
     tools,
     transfer,
-    visitors,
 )
 from assistant.server.schemas import ErrorBody, completed
 from assistant.server.state import State
@@ -35,7 +35,7 @@ from assistant.server.web import routes as web
 MOST_MCP_SESSIONS = 200
 
 
-def application(state: State, host: str, runner: visitors.Runner) -> FastAPI:
+def application(state: State, host: str, runner: commands.Runner) -> FastAPI:
     def profile_for(request: Request | None) -> Profile:
         named = (
             {name: request.query_params.get(name) for name in ("profile", "zone", "lang")} if request else {}
@@ -64,7 +64,7 @@ def application(state: State, host: str, runner: visitors.Runner) -> FastAPI:
         redoc_url=None,
         responses={"default": {"model": ErrorBody, "description": "A refusal or a failure"}},
     )
-    app.state.shared, app.state.runner, app.state.visitors = state, runner, {}
+    app.state.shared, app.state.runner, app.state.senders = state, runner, {}
     for module in (
         talk,
         chat_apps,
@@ -74,7 +74,7 @@ def application(state: State, host: str, runner: visitors.Runner) -> FastAPI:
         conversations,
         transfer,
         tools,
-        visitors,
+        commands,
     ):
         app.include_router(module.router)
     app.include_router(web.router)

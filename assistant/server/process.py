@@ -22,7 +22,7 @@ from assistant.server import address, control, keys
 from assistant.server.address import Address
 from assistant.server.app import application
 from assistant.server.chores import Chores
-from assistant.server.routes.visitors import Runner
+from assistant.server.routes.commands import Runner
 from assistant.server.state import State
 from assistant.server.web.listener import PhoneListener
 

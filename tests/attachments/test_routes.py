@@ -64,7 +64,7 @@ def test_a_message_with_a_photo_is_one_write(extra, api):
     assert first["cards"][0]["memory"]["attachments"][0]["name"] == "a.png"
 
 
-def test_a_visitor_reaches_none_of_the_servers_files(extra, api, photo, command, tmp_path):
+def test_a_sender_reaches_none_of_the_servers_files(extra, api, photo, command, tmp_path):
     remote = {"ASSISTANT_SERVER": api.where.url, "ASSISTANT_TOKEN": api.where.token}
     api.post("/v1/attachments", files={"file": SMALL})
     said = command("chat", stdin=f"/attach {photo('Mine')}\n/show 1 --save-to {tmp_path}\n", **remote)

@@ -71,7 +71,7 @@ def chat(
     )
     if dialogue.session.chat is not None:
         Chat(dialogue).one_step(dialogue.session.chat)
-    elif sys.stdin.isatty() and not dialogue.session.visitor:
+    elif sys.stdin.isatty() and not dialogue.session.sender:
         Chat(dialogue).at_the_prompt()
     elif not Chat(dialogue).from_lines():
         raise typer.Exit(1)

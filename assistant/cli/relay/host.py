@@ -5,20 +5,20 @@ from contextvars import ContextVar
 from typing import Any
 
 from assistant.cli.session import Session
-from assistant.server.routes.visitors import Visitor
+from assistant.server.routes.commands import CommandSender
 
-_visitor: ContextVar[Visitor | None] = ContextVar("visitor", default=None)
+_sender: ContextVar[CommandSender | None] = ContextVar("sender", default=None)
 
 
 class _Shared:
-    """A standard stream that is the visitor's in a thread that serves one."""
+    """A standard stream that is the sender's in a thread that serves one."""
 
     def __init__(self, name: str) -> None:
         self._name, self._own = name, getattr(sys, name)
 
     def __getattr__(self, attribute: str) -> Any:
-        visitor = _visitor.get()
-        return getattr(getattr(visitor, self._name) if visitor else self._own, attribute)
+        sender = _sender.get()
+        return getattr(getattr(sender, self._name) if sender else self._own, attribute)
 
 
 def share_the_streams() -> None:
@@ -26,11 +26,11 @@ def share_the_streams() -> None:
         setattr(sys, name, _Shared(name))
 
 
-def run_for(visitor: Visitor) -> int:
+def run_for(sender: CommandSender) -> int:
     from assistant.cli.main import run
 
-    serving = _visitor.set(visitor)
+    serving = _sender.set(sender)
     try:
-        return run(visitor.arguments, Session(visitor))
+        return run(sender.arguments, Session(sender))
     finally:
-        _visitor.reset(serving)
+        _sender.reset(serving)

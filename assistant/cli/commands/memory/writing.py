@@ -188,7 +188,7 @@ def _from_editor(session: Session, text: str) -> str:
 
     from assistant.core.text import decode
 
-    if session.visitor:
+    if session.sender:
         raise InputError("serve.no_editor")
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
     if not editor and not session.terminal.interactive:

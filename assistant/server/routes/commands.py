@@ -74,11 +74,11 @@ class Command(Addressed):
 
 
 class _Stream(io.RawIOBase):
-    def __init__(self, visitor: "Visitor", number: int) -> None:
-        self._visitor, self._number = visitor, number
+    def __init__(self, sender: "CommandSender", number: int) -> None:
+        self._sender, self._number = sender, number
 
     def isatty(self) -> bool:
-        return self._visitor.screen.terminals[self._number]
+        return self._sender.screen.terminals[self._number]
 
     def readable(self) -> bool:
         return self._number == 0
@@ -87,16 +87,16 @@ class _Stream(io.RawIOBase):
         return self._number > 0
 
     def readinto(self, buffer: Any) -> int:
-        data = self._visitor.ask("read", str(len(buffer)).encode())[: len(buffer)]
+        data = self._sender.ask("read", str(len(buffer)).encode())[: len(buffer)]
         buffer[: len(data)] = data
         return len(data)
 
     def write(self, data: Any) -> int:
-        self._visitor.send("out" if self._number == 1 else "err", bytes(data))
+        self._sender.send("out" if self._number == 1 else "err", bytes(data))
         return len(data)
 
 
-class Visitor:
+class CommandSender:
     """The other process, as the command sees it."""
 
     def __init__(self, state: State, job: Job, command: Command, is_local: bool) -> None:
@@ -159,12 +159,12 @@ def _process_wide(environment: Mapping[str, str]) -> dict[str, str]:
     return {name: value for name, value in environment.items() if name.upper().endswith(_PROCESS_WIDE)}
 
 
-Runner = Callable[[Visitor], int]
+Runner = Callable[[CommandSender], int]
 
 
 @router.post("/v1/commands")
 async def run_command(caller: Calling, request: Request, command: Command) -> Job:
-    state, run, waiting = caller.state, request.app.state.runner, request.app.state.visitors
+    state, run, waiting = caller.state, request.app.state.runner, request.app.state.senders
     # A Unix socket has no port and, to an older uvicorn, no address at all.
     is_local = (request.scope.get("server") or ("", None))[1] is None
     # Whoever could name a model's address would be sent the server's key.
@@ -172,19 +172,19 @@ async def run_command(caller: Calling, request: Request, command: Command) -> Jo
         raise InputError("serve.no_settings")
 
     def work(job: Job) -> None:
-        visitor, name = Visitor(state, job, command, is_local), secrets.token_urlsafe(16)
-        if is_local and not visitor.can_be_served():
-            return visitor.send("declined")
-        waiting[name] = visitor
+        sender, name = CommandSender(state, job, command, is_local), secrets.token_urlsafe(16)
+        if is_local and not sender.can_be_served():
+            return sender.send("declined")
+        waiting[name] = sender
         try:
-            visitor.ask("ready", name.encode())
-            code = run(visitor)
-            visitor.stdout.flush()
-            visitor.stderr.flush()
+            sender.ask("ready", name.encode())
+            code = run(sender)
+            sender.stdout.flush()
+            sender.stderr.flush()
             state.meter.add(failures=code == 1)
-            if visitor.chat:
-                visitor.send("chat", json.dumps(visitor.chat).encode())
-            return visitor.send("exit", str(code).encode())
+            if sender.chat:
+                sender.send("chat", json.dumps(sender.chat).encode())
+            return sender.send("exit", str(code).encode())
         finally:
             del waiting[name]
 
@@ -194,8 +194,8 @@ async def run_command(caller: Calling, request: Request, command: Command) -> Jo
 
 @router.post("/v1/commands/{name}")
 async def reply(request: Request, name: str) -> Response:
-    visitor = request.app.state.visitors.get(name)
-    if visitor is None or not visitor.replies.empty():
+    sender = request.app.state.senders.get(name)
+    if sender is None or not sender.replies.empty():
         return Response(status_code=404)
-    visitor.replies.put(await request.body())
+    sender.replies.put(await request.body())
     return Response(status_code=204)
