@@ -44,6 +44,7 @@ reference: .venv/installed
 
 picture: .venv/installed-dev
 	$(BIN)/python -m scripts.screenshot
+	$(BIN)/python -m scripts.web_picture
 
 benchmarks: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(DATA)

@@ -2,8 +2,11 @@ import { effect } from "@preact/signals";
 import { render } from "preact";
 import { App } from "./App";
 import { loadDraft } from "./state/draft";
+import { notify } from "./state/notice";
+import { renewIfLapsed } from "./state/push";
 import { isUntrusted, language, theme } from "./state/session";
 import { start } from "./state/sync";
+import { say } from "./text/say";
 import "./styles/base.css";
 import "./styles/controls.css";
 import "./styles/layout.css";
@@ -15,7 +18,9 @@ effect(() => {
 });
 
 render(<App />, document.body);
-void start();
+start()
+  .then(renewIfLapsed)
+  .catch(() => notify(say("push_lapsed")));
 void loadDraft();
 
 // At a desk, `/` goes to the box from anywhere.

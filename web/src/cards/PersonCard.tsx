@@ -15,6 +15,9 @@ export function Avatar({ name }: { name: string }) {
 }
 
 export function PersonCard({ card, isOwnPage }: { card: Schemas["PersonCard"]; isOwnPage?: boolean }) {
+  const related = [...new Set(card.relations.map(({ person }) => person))].filter(
+    (name) => !["me", "我"].includes(name),
+  );
   return (
     <div class="panel padded stack tight">
       <div class="line">
@@ -40,6 +43,16 @@ export function PersonCard({ card, isOwnPage }: { card: Schemas["PersonCard"]; i
             </div>
           ))}
         </dl>
+      )}
+      {isOwnPage && related.length > 0 && (
+        <p class="line wrap">
+          <span class="faint">{say("related")}</span>
+          {related.map((person) => (
+            <a key={person} href={link("people", person)}>
+              {person}
+            </a>
+          ))}
+        </p>
       )}
     </div>
   );

@@ -18,13 +18,14 @@ export function Reply({ turn, isBrief }: { turn: Turn; isBrief?: boolean }) {
   // A question that was passed over can no longer be answered.
   const cards = turn.cards.filter((card: Card) => isLast || card.type !== "question");
   const isEchoed = cards[0]?.type === "saved" && cards[0].memory.text === turn.message;
+  const asked = [...(turn.pending ?? "").matchAll(/#(\d+)/g)].map(([, id]) => Number(id));
   const text = prose(turn.answer, cards);
   return (
     <article class="exchange">
       {(isBrief || turn.message) && (
         <p class="said">{isBrief && (isEchoed || !turn.message) ? say("name") : turn.message}</p>
       )}
-      {text && <Words text={text} cited={[...turn.cited, ...turn.saved]} />}
+      {text && <Words text={text} cited={[...turn.cited, ...turn.saved, ...asked]} />}
       {cards.map((card) => (
         <AnyCard key={JSON.stringify(card).slice(0, 200)} card={card} />
       ))}

@@ -7,7 +7,7 @@ import { Choice } from "../components/fields";
 import { Loading, Problem } from "../components/Page";
 import { revision } from "../state/session";
 import { sync } from "../state/sync";
-import { say } from "../text/say";
+import { canSay, say } from "../text/say";
 
 const PATIENCE = 3600_000;
 const COUNTS = ["added", "updated", "removed", "known", "skipped", "failed"] as const;
@@ -80,12 +80,13 @@ function Report({ report }: { report: Schemas["ImportBody"] }) {
           </li>
         ))}
       </ul>
+      {report.tables.length > 0 && <p class="faint">{say("read_as")}</p>}
       {report.tables.map((table) => (
         <dl key={table.file} class="panel padded">
           {table.columns.map(({ column, role }) => (
             <div key={column}>
               <dt>{column}</dt>
-              <dd>{role}</dd>
+              <dd>{canSay(`role_${role}`) ? say(`role_${role}`) : role}</dd>
             </div>
           ))}
         </dl>

@@ -7,3 +7,5 @@ export function say(key: string, values: Record<string, string | number> = {}) {
   const one = language.value === "en" && values.count === 1 ? entry?.en_one : undefined;
   return (one ?? entry?.[language.value] ?? key).replace(/\{(\w+)\}/g, (_, name) => String(values[name]));
 }
+
+export const canSay = (key: string) => key in entries;

@@ -1,30 +1,10 @@
 import { call } from "../../api/client";
 import { useAttempt } from "../../api/hooks";
 import { Problem, Section } from "../../components/Page";
+import { turnOff, turnOn } from "../../state/push";
 import { device, isApple, isInstalled, isUntrusted } from "../../state/session";
 import { show } from "../../state/sheet";
-import { sync } from "../../state/sync";
 import { say } from "../../text/say";
-
-async function turnOn() {
-  if ((await Notification.requestPermission()) !== "granted") throw new Error(say("push_denied"));
-  const { pushManager } = await navigator.serviceWorker.ready;
-  const { key } = await call("get", "/v1/device/push");
-  await (await pushManager.getSubscription())?.unsubscribe(); // It may be for another server's key.
-  const subscription = await pushManager
-    .subscribe({ userVisibleOnly: true, applicationServerKey: key })
-    .catch(() => {
-      throw new Error(say("push_unavailable"));
-    });
-  const { endpoint, keys: { p256dh = "", auth = "" } = {} } = {
-    ...subscription.toJSON(),
-    endpoint: subscription.endpoint,
-  };
-  await call("put", "/v1/device/push", {}, { body: { endpoint, keys: { p256dh, auth } } });
-  await sync();
-}
-
-const turnOff = () => call("delete", "/v1/device/push").then(sync);
 
 function obstacle() {
   if (isUntrusted.value) return say("push_untrusted");

@@ -19,6 +19,11 @@ export function Brief() {
           </div>
         </Section>
       ))}
+      {brief.data?.warnings.map((warning) => (
+        <p class="warning" key={warning}>
+          {warning}
+        </p>
+      ))}
     </div>
   );
 }
