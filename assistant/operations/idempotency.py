@@ -34,7 +34,7 @@ class Ticket:
 
 
 def written_once(profile: Profile, ticket: Ticket | None, write: Callable[[], list[Memory]]) -> list[Memory]:
-    """The write and its receipt are one transaction. A repeat gets the memories as they are now."""
+    """The write and the note of its key are one transaction. A repeat gets the memories as they are now."""
     if ticket is None:
         return write()
     with profile.database.transaction():
@@ -50,7 +50,7 @@ def answered_once(
 ) -> dict[str, Any]:
     """`answer` is given the conversation. The caller lets one turn at a time use a ticket or a conversation.
 
-    A turn is many transactions, so its receipt comes first. One that broke off is taken again only if it
+    A turn is many transactions, so its key is noted first. One that broke off is taken again only if it
     wrote nothing.
     """
     database, context = profile.database, profile.context

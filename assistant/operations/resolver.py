@@ -16,7 +16,7 @@ from assistant.core.memory import Filters, Kind, Memory, Status
 from assistant.core.requests import Ref
 from assistant.core.text import has_han
 from assistant.operations.agenda.recurring import taking_place
-from assistant.operations.people.identities import Circle
+from assistant.operations.people.identities import Identities
 from assistant.operations.people.records import Named, named_in
 from assistant.profile import Profile
 from assistant.search import matcher
@@ -160,9 +160,9 @@ class _ReferenceEvidence:
     """What the words of a reference say for and against a memory."""
 
     def __init__(self, profile: Profile, ref: Ref, message: str) -> None:
-        self.context, self.ref, self.circle = profile.context, ref, Circle(profile.store)
-        self.people = list(filter(_is_family_or_named, named_in(self.circle, ref.words)))
-        self.in_message = list(filter(_is_family_or_named, named_in(self.circle, message)))
+        self.context, self.ref, self.identities = profile.context, ref, Identities(profile.store)
+        self.people = list(filter(_is_family_or_named, named_in(self.identities, ref.words)))
+        self.in_message = list(filter(_is_family_or_named, named_in(self.identities, message)))
         rest = ref.words
         for mention in (named.mention for named in reversed(self.people)):
             rest = f"{rest[: mention.start]} {rest[mention.end :]}"
@@ -192,7 +192,7 @@ class _ReferenceEvidence:
 
     def has_an_owner(self, memory: Memory) -> bool:
         """Whether it opens with somebody whom the message does not name."""
-        first = next(filter(_is_family_or_named, named_in(self.circle, memory.text[:60])), None)
+        first = next(filter(_is_family_or_named, named_in(self.identities, memory.text[:60])), None)
         is_named = any(self._is_about(memory, named) for named in (*self.people, *self.in_message))
         return bool(first and first.mention.start < 4) and not is_named
 
@@ -200,8 +200,8 @@ class _ReferenceEvidence:
         return bool(re.match(r"['’]s|的", self.ref.words[named.mention.end :]))
 
     def _is_about(self, memory: Memory, named: Named) -> bool:
-        persons = {route.person for route in named.routes} or {self.circle.who(named.reference).person}
-        if any(self.circle.who(Reference.parse(name), memory).person in persons for name in memory.about):
+        persons = {route.person for route in named.routes} or {self.identities.who(named.reference).person}
+        if any(self.identities.who(Reference.parse(name), memory).person in persons for name in memory.about):
             return True
         return naming_terms(self.ref.words[named.mention.start : named.mention.end]) <= _terms_of(memory)
 

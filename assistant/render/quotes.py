@@ -82,10 +82,10 @@ class Wording:
         """One line: the id, who said it, the text, its date, and when it was said or where it is from."""
         return self._line("memory.quote", memory, about, length)
 
-    def answer(self, memory: Memory, standing: str | None, about: str = "", length: int = 400) -> str:
+    def answer(self, memory: Memory, time_label: str | None, about: str = "", length: int = 400) -> str:
         """Likewise, for a model, and marked if it is outdated."""
         line = self.quote(memory, about, length)
-        return self.say(f"search.{standing}", line=line) if standing else line
+        return self.say(f"search.{time_label}", line=line) if time_label else line
 
     def sourced(self, memory: Memory, about: str = "") -> str:
         """The words first, and then where they are from. Of a long text, the lines that matter."""

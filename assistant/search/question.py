@@ -16,7 +16,7 @@ from assistant.understand.terms import terms
 _CLAUSE_END = re.compile(r"[,;.!?。]|\b(?:and|who|whose|while)\b")
 
 
-class Question:
+class AskedQuestion:
     """`reworded` has it as it is put to some memories: with "Anna" for "my sister" where they say Anna."""
 
     def __init__(self, text: str, now: datetime, everything: bool = False, former: bool = False) -> None:

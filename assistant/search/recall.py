@@ -11,7 +11,7 @@ from assistant.core.memory import OWN_KINDS, Filters, Kind, Memory, Status
 from assistant.search import listing
 from assistant.search.matcher import ACT, ANSWER, CLOSEST, chance, nearest
 from assistant.search.outdating import LIKELY, age, can_change, updates
-from assistant.search.question import Question, subject_of
+from assistant.search.question import AskedQuestion, subject_of
 from assistant.search.ranking import search
 from assistant.search.second_pass import DEPTH, PASSAGE, passage, read
 from assistant.store import keywords, lookups
@@ -32,7 +32,7 @@ MOST_HELD = 0.6
 """Without the model, the closest memory holds at least this share of the question's words."""
 
 Chances = dict[Memory, float]
-Standing = Literal["earlier", "since"]
+TimeLabel = Literal["earlier", "since"]
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Recall:
     before: int = 0
     after: int = 0
     """How many answers are on other pages."""
-    standing: Mapping[int, Standing] = field(default_factory=dict)
+    time_labels: Mapping[int, TimeLabel] = field(default_factory=dict)
     """By id: which are outdated, and which only tell of a change to another part of an answer."""
 
     @property
@@ -68,7 +68,7 @@ class Recall:
 
 
 def recall(
-    profile: "Profile", asked: Question, filters: Filters, limit: int | None = None, offset: int = 0
+    profile: "Profile", asked: AskedQuestion, filters: Filters, limit: int | None = None, offset: int = 0
 ) -> Recall:
     """With no question, it lists what passes the filters."""
     if not asked.text.strip():
@@ -89,7 +89,7 @@ def _listing(profile: "Profile", ids: list[int], limit: int, offset: int, is_a_s
     return Recall("answer" if ids else "nothing", page, [], is_a_set, before=before, after=after)
 
 
-def _of_the_days(profile: "Profile", asked: Question, period: Period, filters: Filters) -> list[Memory]:
+def _of_the_days(profile: "Profile", asked: AskedQuestion, period: Period, filters: Filters) -> list[Memory]:
     """The answer to a question about a time alone: what the user told or, failing that, their messages."""
     store, day_of = profile.store, listing.day_said if asked.is_about_the_telling else listing.day_of
 
@@ -108,7 +108,7 @@ def _of_the_days(profile: "Profile", asked: Question, period: Period, filters: F
     )
 
 
-def _whole(profile: "Profile", asked: Question, filters: Filters, wanted: int) -> Recall:
+def _whole(profile: "Profile", asked: AskedQuestion, filters: Filters, wanted: int) -> Recall:
     within = filters
     if asked.is_for_a_set and asked.period and not asked.is_yearly:
         within = listing.narrowed(filters, asked.period)
@@ -130,7 +130,7 @@ def _whole(profile: "Profile", asked: Question, filters: Filters, wanted: int) -
     return replace(_single(profile, asked, filters, chances, found), ranked=found[:wanted])
 
 
-def _judged(profile: "Profile", asked: Question, memories: Iterable[Memory]) -> Chances:
+def _judged(profile: "Profile", asked: AskedQuestion, memories: Iterable[Memory]) -> Chances:
     """Without the model, only a memory that holds every word of the question answers it."""
     weights = dict.fromkeys(asked.subject, 1.0)
     pairs = {memory: (asked.wording(memory), passage(memory, weights)) for memory in memories}
@@ -153,7 +153,7 @@ def _replaced(profile: "Profile", sought: str, filters: Filters) -> list[Memory]
 
 
 def _more_of_the_kind(
-    profile: "Profile", asked: Question, filters: Filters, chances: Chances, found: list[Memory]
+    profile: "Profile", asked: AskedQuestion, filters: Filters, chances: Chances, found: list[Memory]
 ) -> Chances:
     """The search gives only its best, so this judges whatever else holds the words common to the answers."""
     answers = [m for m, each in chances.items() if each >= ANSWER and m.kind in OWN_KINDS]
@@ -177,7 +177,7 @@ def _more_of_the_kind(
     return judged
 
 
-def _set(profile: "Profile", asked: Question, chances: Chances) -> Recall | None:
+def _set(profile: "Profile", asked: AskedQuestion, chances: Chances) -> Recall | None:
     """None if nothing that the user told belongs to it, and a note may."""
     members = [m for m, each in chances.items() if each >= CLOSEST and m.kind in OWN_KINDS]
     if not any(chances[memory] >= ANSWER for memory in members):
@@ -185,19 +185,19 @@ def _set(profile: "Profile", asked: Question, chances: Chances) -> Recall | None
     return in_order(profile, asked, members, list(chances))
 
 
-def in_order(profile: "Profile", asked: Question, members: list[Memory], others: list[Memory]) -> Recall:
+def in_order(profile: "Profile", asked: AskedQuestion, members: list[Memory], others: list[Memory]) -> Recall:
     """A set by date, with what has outdated any of it."""
     members = [memory for memory in members if asked.day_of(memory)]
     changed = updates(profile, members, others) if len(members) <= SET else {}
     changed = {old: update for old, update in changed.items() if update.chance >= ACT}
     every = dict.fromkeys([*members, *(update.later for update in changed.values())])
     listed = listing.in_order((memory, asked.day_of(memory)) for memory in every)
-    standing: dict[int, Standing] = {old.id: "earlier" for old in changed}
-    return Recall("answer" if listed else "nothing", listed, [], is_a_set=True, standing=standing)
+    time_labels: dict[int, TimeLabel] = {old.id: "earlier" for old in changed}
+    return Recall("answer" if listed else "nothing", listed, [], is_a_set=True, time_labels=time_labels)
 
 
 def _single(
-    profile: "Profile", asked: Question, filters: Filters, chances: Chances, found: list[Memory]
+    profile: "Profile", asked: AskedQuestion, filters: Filters, chances: Chances, found: list[Memory]
 ) -> Recall:
     possible = [memory for memory, each in chances.items() if each >= CLOSEST]
     possible = [memory for memory in possible if asked.is_of_the_days(memory)] or possible
@@ -206,9 +206,9 @@ def _single(
     if not possible:
         return Recall("nothing", [], [])
     answers = _best(sure, chances) or possible[:1]
-    offered, standing, is_settled = _brought_up_to_date(profile, asked, filters, answers, chances, found)
+    offered, time_labels, is_settled = _brought_up_to_date(profile, asked, filters, answers, chances, found)
     confirms = bool(sure) and is_settled and asked.is_confirmed_by(offered[0])
-    return Recall("answer" if sure else "closest", offered, [], confirms=confirms, standing=standing)
+    return Recall("answer" if sure else "closest", offered, [], confirms=confirms, time_labels=time_labels)
 
 
 def _is_hearsay(memory: Memory) -> bool:
@@ -227,12 +227,12 @@ def _best(answers: list[Memory], chances: Chances) -> list[Memory]:
 
 def _brought_up_to_date(
     profile: "Profile",
-    asked: Question,
+    asked: AskedQuestion,
     filters: Filters,
     answers: list[Memory],
     chances: Chances,
     found: list[Memory],
-) -> tuple[list[Memory], dict[int, Standing], bool]:
+) -> tuple[list[Memory], dict[int, TimeLabel], bool]:
     """What to quote, the current word first; how each stands; and whether nothing may outdate the first."""
     checked = [memory for memory in answers[:SEVERAL] if can_change(memory)]
     others = [memory for memory in found if chances.get(memory, 0) >= CLOSEST / 2]
@@ -261,8 +261,8 @@ def _brought_up_to_date(
     now = [memory for memory in current if memory not in earlier]
     notes = [memory for memory in now if memory.kind is Kind.NOTE]
     now = [*sorted({*now} - {*notes}, key=age, reverse=True), *notes]
-    standing: dict[int, Standing] = {m.id: "since" for m in since_then if m not in now}
-    standing |= {memory.id: "earlier" for memory in earlier}
+    time_labels: dict[int, TimeLabel] = {m.id: "since" for m in since_then if m not in now}
+    time_labels |= {memory.id: "earlier" for memory in earlier}
     ordered = [*earlier, *now] if asked.is_about_the_past else [*now, *earlier]
     offered = [*dict.fromkeys([*ordered, *since_then])]
-    return offered, standing, offered[0] not in changed
+    return offered, time_labels, offered[0] not in changed

@@ -84,7 +84,7 @@ class Evidence:
 
     def signals(self, each: Candidate, neighbours: Neighbours | None) -> Signals:
         context = self._context(each, neighbours) if neighbours else {}
-        return self._match(each) | context | self._standing(each.memory)
+        return self._match(each) | context | self._priors(each.memory)
 
     def _keywords(self, members: Iterable[Candidate]) -> float:
         best: dict[str, float] = {}
@@ -124,7 +124,7 @@ class Evidence:
             found["reply"] = self.relevance(previous)
         return found
 
-    def _standing(self, memory: Memory) -> Signals:
+    def _priors(self, memory: Memory) -> Signals:
         years = max((self._now - memory.last_said) / timedelta(days=365), 0)
         is_assistants = (memory.speaker or "").casefold() in speakers("assistants")
         return {

@@ -16,7 +16,7 @@ from assistant.profile import Profile, record_path
 MOST_OPEN = 8
 
 
-class _Held:
+class _OpenProfile:
     def __init__(self, context: Context) -> None:
         # The database keeps its opener as its reporter, and must not keep a caller who has left.
         self.profile = Profile(Context(context.settings))
@@ -71,7 +71,7 @@ def clear_caches() -> None:
 
 class Profiles:
     def __init__(self) -> None:
-        self._held: OrderedDict[Path, _Held] = OrderedDict()
+        self._held: OrderedDict[Path, _OpenProfile] = OrderedDict()
         self._lock = threading.Lock()
         self._last = threading.local()
 
@@ -82,7 +82,7 @@ class Profiles:
             if path in self._held and not self._held[path].suits(context.settings):
                 self._held.pop(path).release()
             if path not in self._held:
-                self._held[path] = _Held(context)
+                self._held[path] = _OpenProfile(context)
             self._held.move_to_end(path)
             if len(self._held) > MOST_OPEN:
                 self._held.popitem(last=False)[1].release()

@@ -34,7 +34,7 @@ def chat(api, *texts, messages=(), stream=False):
 
 
 def kept(profile):
-    tables = ("turns", "steps", "cards", "conversations", "memories", "receipts")
+    tables = ("turns", "steps", "cards", "conversations", "memories", "idempotency_keys")
     return str([tuple(row) for table in tables for row in profile.database.rows(f"SELECT * FROM {table}")])
 
 

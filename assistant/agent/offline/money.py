@@ -17,7 +17,7 @@ from assistant.core.structure import IN_FULL, REPAYMENT
 from assistant.operations.memories.tools import add_memory
 from assistant.operations.money import accounts, tools
 from assistant.operations.money.figures import Query
-from assistant.operations.people.identities import Circle
+from assistant.operations.people.identities import Identities
 from assistant.understand import templates
 from assistant.understand.dates import parse_period
 from assistant.understand.reader.amounts import PRONOUNS
@@ -112,4 +112,4 @@ def _person(turn: Turn, words: str) -> str:
     if words.lower() not in PRONOUNS:
         return words
     last = turn.previous.focus.total.get("person")
-    return last or next(iter(spoken_of(turn, Circle(turn.profile.store))), words)
+    return last or next(iter(spoken_of(turn, Identities(turn.profile.store))), words)

@@ -8,7 +8,7 @@ from assistant.agent.turn import Turn
 from assistant.core.memory import Memory
 from assistant.core.steps import Steps
 from assistant.core.text import has_han
-from assistant.operations.people.identities import Circle
+from assistant.operations.people.identities import Identities
 from assistant.operations.people.questions import inquire, without_pronouns
 from assistant.operations.people.records import named_in
 from assistant.operations.recall.answers import Personal
@@ -34,11 +34,11 @@ def answer(
     follows_up: bool = False,
 ) -> Steps[tuple[Recall, list[str]]]:
     """What was found, and the lines of the reply. It sets the turn's focus and what it cites."""
-    circle, question = Circle(turn.profile.store), question[:QUERY_LENGTH]
-    query = without_pronouns(circle, question, spoken_of(turn, circle))
+    identities, question = Identities(turn.profile.store), question[:QUERY_LENGTH]
+    query = without_pronouns(identities, question, spoken_of(turn, identities))
     if follows_up and query == question:
-        query = _completed(turn, circle, question)
-    inquiry = inquire(circle, query) if card else None
+        query = _completed(turn, identities, question)
+    inquiry = inquire(identities, query) if card else None
     flags = {"everything": everything or card or None, "former": former or None}
     asked = {"about": inquiry.words} if inquiry else {"query": query, **flags}
     result = yield from search_memory.step(turn.say("search.thought"), **asked)
@@ -48,12 +48,12 @@ def answer(
     return found, quoted(turn, found, query) if result.value else [turn.outcome(result)]
 
 
-def _completed(turn: Turn, circle: Circle, question: str) -> str:
+def _completed(turn: Turn, identities: Identities, question: str) -> str:
     """A follow-up made whole: "and Anna's?" is the last question again, and "it" gets its subject."""
     previous = turn.previous
     earlier = (previous.focus.query or (previous.message if previous.saved else ""))[: QUERY_LENGTH // 2]
     new = (templates.match("search.and_for", question) or {}).get("other", question)
-    old, named = (next(named_in(circle, text), None) for text in (earlier, new))
+    old, named = (next(named_in(identities, text), None) for text in (earlier, new))
     if old and named and not subject_of(new[: named.mention.start] + new[named.mention.end :]):
         return (
             earlier[: old.mention.start]
@@ -85,8 +85,11 @@ def quoted(turn: Turn, found: Recall, question: str = "") -> list[str]:
     answers = [memory for memory in found.offered if memory not in links]
 
     def line(memory: Memory) -> str:
-        text, standing = turn.wording.sourced(memory, question or turn.message), found.standing.get(memory.id)
-        return turn.say(f"search.{standing}", line=text) if standing else text
+        text, time_label = (
+            turn.wording.sourced(memory, question or turn.message),
+            found.time_labels.get(memory.id),
+        )
+        return turn.say(f"search.{time_label}", line=text) if time_label else text
 
     is_a_list = found.is_a_set or found.total > len(found.offered)
     lines = [("- " if is_a_list and found.total > 1 else "") + line(memory) for memory in answers]

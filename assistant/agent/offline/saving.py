@@ -13,7 +13,7 @@ from assistant.operations.lists.finding import items_named
 from assistant.operations.lists.tools import edit_list
 from assistant.operations.memories.tools import NO_DATE, add_memory, update_memory
 from assistant.operations.money.wording import described
-from assistant.operations.people.identities import Circle
+from assistant.operations.people.identities import Identities
 from assistant.operations.people.records import meant_by, salient
 from assistant.store import lessons
 from assistant.understand.commands import fixed, unframed
@@ -97,10 +97,10 @@ def holds_news(request: Request) -> bool:
 
 def people_in(turn: Turn, text: str) -> list[str] | None:
     """What the sentence alone does not tell: whom "she" means, and which of its words are known names."""
-    circle = Circle(turn.profile.store)
-    informed = reading(text, (), circle.known)
-    if informed.wanted and (meant := meant_by(circle, informed.wanted, spoken_of(turn, circle))):
-        informed = reading(text, (meant.written(informed.is_chinese),), circle.known)
+    identities = Identities(turn.profile.store)
+    informed = reading(text, (), identities.known)
+    if informed.wanted and (meant := meant_by(identities, informed.wanted, spoken_of(turn, identities))):
+        informed = reading(text, (meant.written(informed.is_chinese),), identities.known)
     alone = reading(text)
     return (
         list(informed.about) or None
@@ -109,15 +109,17 @@ def people_in(turn: Turn, text: str) -> list[str] | None:
     )
 
 
-def spoken_of(turn: Turn, circle: Circle) -> list[str]:
+def spoken_of(turn: Turn, identities: Identities) -> list[str]:
     """Those last spoken of, the likeliest meaning of a pronoun first."""
 
     def in_memories(ids: list[int]) -> list[str]:
-        return [name for m in circle.store.many(ids[::-1]) for name in salient(circle, m.text, m.about)]
+        return [
+            name for m in identities.store.many(ids[::-1]) for name in salient(identities, m.text, m.about)
+        ]
 
     found = in_memories(turn.saved)
     for past in reversed(turn.conversation.last_turns(TURNS_BACK)):
-        found += past.focus.people or in_memories(past.saved) or salient(circle, past.message, ())
+        found += past.focus.people or in_memories(past.saved) or salient(identities, past.message, ())
     return found
 
 

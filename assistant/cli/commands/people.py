@@ -7,7 +7,7 @@ import typer
 from assistant.cli.session import AsJson, Session, session_of
 
 if TYPE_CHECKING:
-    from assistant.operations.people.records import Card
+    from assistant.operations.people.records import PersonRecord
 
 
 def people(
@@ -39,7 +39,7 @@ def people(
     return terminal.table(["people.name", "people.who", "people.count"], rows)
 
 
-def _draw(session: Session, card: "Card") -> None:
+def _draw(session: Session, card: "PersonRecord") -> None:
     from assistant.operations.people.records import MOST_SHOWN
 
     terminal = session.terminal

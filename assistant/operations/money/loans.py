@@ -7,7 +7,7 @@ from functools import cached_property
 from assistant.core.structure import BALANCE, IN_FULL, REPAYMENT, Flow
 from assistant.core.text import has_han
 from assistant.operations.money.figures import Figure, grouped
-from assistant.operations.people.identities import Circle, Person
+from assistant.operations.people.identities import Identities, Person
 from assistant.operations.people.records import named_in, routes_to
 from assistant.store.memories import Store
 from assistant.store.structure.amounts import AmountEntry
@@ -25,13 +25,13 @@ class Parties:
         self._keys: dict[str, Person | str] = {}
 
     @cached_property
-    def circle(self) -> Circle:
-        return Circle(self._store)
+    def identities(self) -> Identities:
+        return Identities(self._store)
 
     def key(self, name: str) -> Person | str:
         if name not in self._keys:
-            routes = routes_to(self.circle, name)
-            if not routes and len(named := list(named_in(self.circle, name))) == 1:
+            routes = routes_to(self.identities, name)
+            if not routes and len(named := list(named_in(self.identities, name))) == 1:
                 is_whole = len(name) - named[0].mention.end < 2
                 routes = named[0].routes if is_whole else []
             self._keys[name] = routes[0].person if len(routes) == 1 else _bare(name)
@@ -39,11 +39,11 @@ class Parties:
 
     def names(self, name: str) -> list[str]:
         key = self.key(name)
-        return [] if isinstance(key, str) else self.circle.names(key)
+        return [] if isinstance(key, str) else self.identities.names(key)
 
     def shown(self, name: str) -> str:
         key = self.key(name)
-        return name if isinstance(key, str) else self.circle.name(key, has_han(name))
+        return name if isinstance(key, str) else self.identities.name(key, has_han(name))
 
     def meant(self, name: str, among: Iterable[str]) -> set[str]:
         """Those of the parties that are this person or, failing that, the only one whose name holds it."""

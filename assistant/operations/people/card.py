@@ -7,7 +7,7 @@ from assistant.render.cards import shown
 from assistant.render.quotes import Wording
 
 
-def person_card(person: records.Card, wording: Wording, most: int | None = None) -> PersonCard:
+def person_card(person: records.PersonRecord, wording: Wording, most: int | None = None) -> PersonCard:
     return PersonCard(
         name=person.name,
         heading=person.heading(wording.lang),

@@ -6,8 +6,8 @@ from assistant.core.catalogue import Language
 from assistant.core.errors import InputError
 from assistant.core.memory import Kind
 from assistant.core.text import has_han, shortened
-from assistant.operations.people.identities import ME, Circle, Person, Route
-from assistant.operations.people.records import MOST_SHOWN, Card, card_of, routes_to
+from assistant.operations.people.identities import ME, Identities, Person, Route
+from assistant.operations.people.records import MOST_SHOWN, PersonRecord, card_of, routes_to
 from assistant.operations.people.wording import label
 from assistant.profile import Profile
 from assistant.store.structure import claims
@@ -31,31 +31,34 @@ class KnownPerson:
 
 def everybody(profile: Profile) -> list[KnownPerson]:
     """Those most spoken of first."""
-    circle, chinese = Circle(profile.store), profile.context.lang == "zh"
+    identities, chinese = Identities(profile.store), profile.context.lang == "zh"
     counts: dict[Person, int] = {}
     for name, count in claims.counts(profile.database).items():
-        person = circle.who(Reference.parse(name)).person
+        person = identities.who(Reference.parse(name)).person
         counts[person] = counts.get(person, 0) + count
     counts.pop(ME, None)
     entries = [
         KnownPerson(
-            circle.name(person, chinese), circle.names(person)[1:], circle.roles(person, chinese), count
+            identities.name(person, chinese),
+            identities.names(person)[1:],
+            identities.roles(person, chinese),
+            count,
         )
         for person, count in counts.items()
     ]
     return sorted(entries, key=lambda entry: (-entry.count, entry.name))
 
 
-def cards(profile: Profile, name: str) -> list[Card]:
+def cards(profile: Profile, name: str) -> list[PersonRecord]:
     """A card for everybody whom a name, a nickname or a relation means."""
-    circle = Circle(profile.store)
-    found = (current_card(profile, circle, route, has_han(name)) for route in routes_to(circle, name))
+    identities = Identities(profile.store)
+    found = (current_card(profile, identities, route, has_han(name)) for route in routes_to(identities, name))
     return [each for each in found if each.memories]
 
 
-def current_card(profile: Profile, circle: Circle, route: Route, chinese: bool) -> Card:
+def current_card(profile: Profile, identities: Identities, route: Route, chinese: bool) -> PersonRecord:
     """Without the details that a later sentence has ended, in words that made no claim of their own."""
-    drawn = card_of(circle, route, chinese)
+    drawn = card_of(identities, route, chinese)
     latest = {
         memory: set(terms(memory.text[:300]))
         for memory in drawn.memories[:MOST_SHOWN]
@@ -87,7 +90,7 @@ def current_card(profile: Profile, circle: Circle, route: Route, chinese: bool) 
     )
 
 
-def card(profile: Profile, name: str) -> Card:
+def card(profile: Profile, name: str) -> PersonRecord:
     found = cards(profile, name)
     if not found:
         raise InputError("people.unknown", name=shortened(name, 80))

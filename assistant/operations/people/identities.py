@@ -51,7 +51,7 @@ class Route:
     tie: Tie | None = None
 
 
-class Circle:
+class Identities:
     def __init__(self, store: Store) -> None:
         self.store, database = store, store.database
         between_people = [name for name in claims.relations(database) if name == ALIAS or relation(name)]

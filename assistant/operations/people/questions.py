@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from assistant.core.memory import Memory
 from assistant.core.text import folded, has_han
 from assistant.operations.people.descriptions import described
-from assistant.operations.people.identities import ME, Circle, Route
+from assistant.operations.people.identities import ME, Identities, Route
 from assistant.operations.people.records import links_to, memories_of, named_in, routes_to
 from assistant.understand import templates
 from assistant.understand.reader.relations import Reference
@@ -19,7 +19,7 @@ _PRONOUN = re.compile(r"\b(?:(?:he|she|they|him|them)|(?P<whose>his|her|their))\
 class Inquiry:
     """A question, cut at the words for whom it is about."""
 
-    circle: Circle
+    identities: Identities
     routes: list[Route]
     before: str
     words: str
@@ -32,7 +32,9 @@ class Inquiry:
 
     @property
     def names(self) -> list[str]:
-        return [*dict.fromkeys(self.circle.name(route.person, has_han(self.text)) for route in self.routes)]
+        return [
+            *dict.fromkeys(self.identities.name(route.person, has_han(self.text)) for route in self.routes)
+        ]
 
     @property
     def wants_a_name(self) -> bool:
@@ -43,13 +45,15 @@ class Inquiry:
 
     def called(self) -> dict[Memory, str]:
         """Each memory about them, newest first, with what it calls them."""
-        circle, found = self.circle, {}
+        identities, found = self.identities, {}
         for route in self.routes:
-            for memory in memories_of(circle, route):
+            for memory in memories_of(identities, route):
                 ways = (
-                    n for n in memory.about if circle.who(Reference.parse(n), memory).person == route.person
+                    n
+                    for n in memory.about
+                    if identities.who(Reference.parse(n), memory).person == route.person
                 )
-                name = next(ways, circle.name(route.person, has_han(memory.text)))
+                name = next(ways, identities.name(route.person, has_han(memory.text)))
                 is_as_asked = (
                     folded(self.words) in folded(memory.text) or Reference.parse(name) == self.reference
                 )
@@ -59,67 +63,76 @@ class Inquiry:
     def links(self, answers: list[Memory]) -> list[Memory]:
         """The memories that show why these answers are about whom the question named."""
         found = (
-            link for route in self.routes for link in links_to(self.circle, route, self.reference, answers)
+            link
+            for route in self.routes
+            for link in links_to(self.identities, route, self.reference, answers)
         )
         return [*dict.fromkeys(found)]
 
     def introductions(self) -> list[Memory]:
         """The memories that say who they are."""
-        circle, ids = self.circle, list[int]()
+        identities, ids = self.identities, list[int]()
         for route in self.routes:
             if route.links or route.person.path:
                 ids += route.links[::-1]
                 continue
-            ties = [*filter(circle.is_current, circle.ties(route.person, incoming=True))]
-            ties = ties or [*circle.ties(route.person)]
-            ties += [far for tie in ties if tie.owner != ME for far in circle.ties(tie.owner, incoming=True)]
-            ids += [link for tie in ties if circle.is_current(tie) for link in tie.links]
-            ids += circle.joining(route.person)
-        return circle.store.many(dict.fromkeys(ids))
+            ties = [*filter(identities.is_current, identities.ties(route.person, incoming=True))]
+            ties = ties or [*identities.ties(route.person)]
+            ties += [
+                far for tie in ties if tie.owner != ME for far in identities.ties(tie.owner, incoming=True)
+            ]
+            ids += [link for tie in ties if identities.is_current(tie) for link in tie.links]
+            ids += identities.joining(route.person)
+        return identities.store.many(dict.fromkeys(ids))
 
 
-def inquire(circle: Circle, question: str, about: str | None = None) -> Inquiry | None:
+def inquire(identities: Identities, question: str, about: str | None = None) -> Inquiry | None:
     """None if it is about nobody who is known. `about` names or describes the person, if the caller knows."""
     if not about:
-        return _in(circle, question[: templates.LONGEST_TEXT], ())
-    meant = _routes(circle, about)
+        return _in(identities, question[: templates.LONGEST_TEXT], ())
+    meant = _routes(identities, about)
     if not meant:
         return None
-    inside = _in(circle, question, (about,))
+    inside = _in(identities, question, (about,))
     if inside and {route.person for route in inside.routes} & {route.person for route in meant}:
         return inside
     gap = "" if has_han(question) or not question else " "
-    words = about if routes_to(circle, about) else circle.name(meant[0].person, has_han(about))
-    return Inquiry(circle, meant[:MOST_PEOPLE], "", words, gap + question, Reference.parse(words))
+    words = about if routes_to(identities, about) else identities.name(meant[0].person, has_han(about))
+    return Inquiry(identities, meant[:MOST_PEOPLE], "", words, gap + question, Reference.parse(words))
 
 
-def _routes(circle: Circle, about: str) -> list[Route]:
-    if named := [route for words in about.split(" & ") for route in routes_to(circle, words)]:
+def _routes(identities: Identities, about: str) -> list[Route]:
+    if named := [route for words in about.split(" & ") for route in routes_to(identities, words)]:
         return named
-    found = described(circle, about)
+    found = described(identities, about)
     return found[0] if found else []
 
 
-def _in(circle: Circle, question: str, recent: tuple[str, ...]) -> Inquiry | None:
-    if found := described(circle, question):
+def _in(identities: Identities, question: str, recent: tuple[str, ...]) -> Inquiry | None:
+    if found := described(identities, question):
         routes, before, after = found
-        name = circle.name(routes[0].person, has_han(question))
+        name = identities.name(routes[0].person, has_han(question))
         if pronoun := _PRONOUN.search(after):  # "The one who lives in Suzhou, what is his hobby?"
             before, after = after[: pronoun.start()], "'s" * bool(pronoun["whose"]) + after[pronoun.end() :]
-        return Inquiry(circle, routes[:MOST_PEOPLE], before.lstrip(" ,，"), name, after, Reference(""))
-    for named in named_in(circle, question, recent):
+        return Inquiry(identities, routes[:MOST_PEOPLE], before.lstrip(" ,，"), name, after, Reference(""))
+    for named in named_in(identities, question, recent):
         start, end = named.mention.start, named.mention.end
         if named.routes:
             words = question[start:end]
             return Inquiry(
-                circle, named.routes[:MOST_PEOPLE], question[:start], words, question[end:], named.reference
+                identities,
+                named.routes[:MOST_PEOPLE],
+                question[:start],
+                words,
+                question[end:],
+                named.reference,
             )
     return None
 
 
-def without_pronouns(circle: Circle, question: str, recent: list[str]) -> str:
+def without_pronouns(identities: Identities, question: str, recent: list[str]) -> str:
     """The question with whoever was last spoken of in place of its first "he" or "her"."""
-    for named in named_in(circle, question, recent):
+    for named in named_in(identities, question, recent):
         if found := _PRONOUN.match(question, named.mention.start):
             name = named.reference.written(has_han(question))
             is_whose = (

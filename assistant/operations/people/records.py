@@ -9,7 +9,7 @@ from assistant.core.catalogue import Language, say
 from assistant.core.memory import Kind, Memory
 from assistant.core.structure import Claim
 from assistant.core.text import has_han, shortened
-from assistant.operations.people.identities import ME, Circle, Person, Route, Tie, are_apart
+from assistant.operations.people.identities import ME, Identities, Person, Route, Tie, are_apart
 from assistant.operations.people.values import is_of, marked
 from assistant.operations.people.wording import label, roles
 from assistant.render.current import given_names
@@ -45,154 +45,163 @@ class Detail:
     values: list[str]
 
 
-def named_in(circle: Circle, text: str, recent: Sequence[str] = ()) -> Iterator[Named]:
+def named_in(identities: Identities, text: str, recent: Sequence[str] = ()) -> Iterator[Named]:
     """The people in the text but the user. `recent` are those last spoken of, the likeliest first."""
-    for mention in mentions(text[: templates.LONGEST_TEXT], circle.known):
+    for mention in mentions(text[: templates.LONGEST_TEXT], identities.known):
         reference: Reference | None = mention.reference
         if mention.reference.anchor in PRONOUNS:
-            meant = meant_by(circle, mention.reference.anchor, recent)
+            meant = meant_by(identities, mention.reference.anchor, recent)
             reference = meant and Reference(meant.anchor, meant.path + mention.reference.path)
         if reference and not reference.is_user:
-            routes = circle.find(reference)
+            routes = identities.find(reference)
             if mention.role:
-                holders = circle.find(mention.role)
+                holders = identities.find(mention.role)
                 both = [route for route in holders if route.person in (each.person for each in routes)]
                 routes = both or routes or ([] if mention.is_sure else holders)
             yield Named(mention, reference, routes)
 
 
-def salient(circle: Circle, text: str, about: tuple[str, ...]) -> list[str]:
+def salient(identities: Identities, text: str, about: tuple[str, ...]) -> list[str]:
     """Whom the text ends by telling of, then the others, the last named first."""
-    found = reading(text, about, circle.known)
+    found = reading(text, about, identities.known)
     owners = [owner for clause in found.clauses for owner in clause.owners if not owner.is_user]
     return [person.written(found.is_chinese) for person in (*owners[::-1], *found.people[::-1])]
 
 
-def meant_by(circle: Circle, pronoun: str, recent: Sequence[str]) -> Reference | None:
+def meant_by(identities: Identities, pronoun: str, recent: Sequence[str]) -> Reference | None:
     """The first of those last spoken of who is not known to be of the other sex."""
     for reference in map(Reference.parse, recent):
-        sex = (reference.last and reference.last.sex) or circle.sex(circle.who(reference).person)
+        sex = (reference.last and reference.last.sex) or identities.sex(identities.who(reference).person)
         if None in (sex, PRONOUNS[pronoun]) or sex == PRONOUNS[pronoun]:
             return reference
     return None
 
 
-def routes_to(circle: Circle, phrase: str) -> list[Route]:
+def routes_to(identities: Identities, phrase: str) -> list[Route]:
     """Everybody whom a name or a chain of relations may mean."""
     reference = Reference.parse(phrase.strip())
-    if routes := circle.find(reference if reference.path else Reference(plain(reference.anchor))):
+    if routes := identities.find(reference if reference.path else Reference(plain(reference.anchor))):
         return routes
-    found = next(named_in(circle, phrase), None)
+    found = next(named_in(identities, phrase), None)
     return found.routes if found and not plain(phrase)[found.mention.end :].strip(" 's的?.。") else []
 
 
-def memories_of(circle: Circle, route: Route) -> list[Memory]:
+def memories_of(identities: Identities, route: Route) -> list[Memory]:
     """Every active memory about the person, newest first, with outdated claims marked."""
-    person, names = route.person, circle.names(route.person)
+    person, names = route.person, identities.names(route.person)
     # The reader cannot tell every name from a word, so the keyword index is asked too.
     spellings = {form for name in names for form in (name.lower(), *short_forms(name.lower())[:1])}
-    spellings = {form for form in spellings if circle.find(Reference(form)) == [Route(person)]}
+    spellings = {form for form in spellings if identities.find(Reference(form)) == [Route(person)]}
     spellings -= words("en", "also_words")
     spelled = re.compile(f"(?<![a-z])(?:{'|'.join(map(re.escape, spellings))})s?(?![a-z])")
     own = {name.lower() for name in names}
 
     def is_about(memory: Memory) -> bool:
         if any(name.lower() in own for name in memory.about):
-            return not _is_a_namesakes(circle, route, memory)
-        if any(circle.who(Reference.parse(name), memory).person == person for name in memory.about):
+            return not _is_a_namesakes(identities, route, memory)
+        if any(identities.who(Reference.parse(name), memory).person == person for name in memory.about):
             return True
         text = plain(memory.text[:2000])
         for name in memory.about:  # Ana Ruiz is not in "Ana Silva is my dentist".
             text = text if Reference.parse(name).path else text.replace(name.lower(), " ")
         return bool(spellings and spelled.search(text))
 
-    found = list(filter(is_about, claims.naming(circle.store, circle.references(person), spellings)))
-    return marked(circle, person, found)
+    found = list(filter(is_about, claims.naming(identities.store, identities.references(person), spellings)))
+    return marked(identities, person, found)
 
 
-def _is_a_namesakes(circle: Circle, route: Route, memory: Memory) -> bool:
+def _is_a_namesakes(identities: Identities, route: Route, memory: Memory) -> bool:
     """Whether it introduces the name as somebody else than the one who was reached."""
     if not route.tie:
         return False
     told = [
-        Tie(circle.who(Reference.parse(claim.subject), memory).person, between, route.person)
+        Tie(identities.who(Reference.parse(claim.subject), memory).person, between, route.person)
         for claim in memory.claims
-        if (between := relation(claim.relation)) and claim.value in circle.names(route.person)
+        if (between := relation(claim.relation)) and claim.value in identities.names(route.person)
     ]
     return bool(told) and all(are_apart(route.tie, tie) for tie in told)
 
 
-def read_knowing(circle: Circle, memory: Memory) -> ClauseReading:
+def read_knowing(identities: Identities, memory: Memory) -> ClauseReading:
     """The memory as it reads now that the names are known."""
-    return reading(memory.text, given_names(memory), circle.known)
+    return reading(memory.text, given_names(memory), identities.known)
 
 
-def claims_of(circle: Circle, person: Person, memory: Memory, reread: bool = False) -> list[Claim]:
+def claims_of(identities: Identities, person: Person, memory: Memory, reread: bool = False) -> list[Claim]:
     """What the memory claims of the person, retired or not."""
     found = list(memory.claims)
     if reread and "claims" not in memory.given:
         held = {claim.relation for claim in found}
-        found += [claim for claim in read_knowing(circle, memory).claims if claim.relation not in held]
-    return [claim for claim in found if is_of(circle, claim, memory, person)]
+        found += [claim for claim in read_knowing(identities, memory).claims if claim.relation not in held]
+    return [claim for claim in found if is_of(identities, claim, memory, person)]
 
 
-def links_to(circle: Circle, route: Route, reference: Reference, memories: list[Memory]) -> list[Memory]:
+def links_to(
+    identities: Identities, route: Route, reference: Reference, memories: list[Memory]
+) -> list[Memory]:
     """The memories that lead from the reference to the person, and on to how these memories name them."""
     ids = list(route.links)
     called = {reference.anchor.lower()} if not reference.path else set()
     called |= {route.tie.told.claim.value.lower()} if route.tie and route.tie.told else set()
     for memory in memories:
-        ways = {each: circle.who(each, memory) for each in map(Reference.parse, memory.about)}
+        ways = {each: identities.who(each, memory) for each in map(Reference.parse, memory.about)}
         ways = {each: way for each, way in ways.items() if way.person == route.person}
         if reference in ways or any(name in plain(memory.text) for name in called):
             continue
         ids += [link for way in ways.values() for link in way.links]
-        ids += circle.joining(route.person)
-    return [link for link in circle.store.many(dict.fromkeys(ids)) if link.id not in {m.id for m in memories}]
+        ids += identities.joining(route.person)
+    return [
+        link for link in identities.store.many(dict.fromkeys(ids)) if link.id not in {m.id for m in memories}
+    ]
 
 
 def told_of(store: Store, text: str, detail: str, recent: Sequence[str] = ()) -> Detail | None:
     """One detail of the first person in the text, if that is one person and the detail is known."""
-    circle = Circle(store)
-    for named in named_in(circle, text, recent):
-        found = [told for route in named.routes if (told := _detail(circle, named, route, detail))]
+    identities = Identities(store)
+    for named in named_in(identities, text, recent):
+        found = [told for route in named.routes if (told := _detail(identities, named, route, detail))]
         if named.routes or named.mention.is_sure:
             return found[0] if len(found) == 1 else None
     return None
 
 
-def _detail(circle: Circle, named: Named, route: Route, detail: str) -> Detail | None:
+def _detail(identities: Identities, named: Named, route: Route, detail: str) -> Detail | None:
     told = [
         (memory, claim.value)
-        for memory in memories_of(circle, route)
-        for claim in claims_of(circle, route.person, memory, reread=not memory.claims)
+        for memory in memories_of(identities, route)
+        for claim in claims_of(identities, route.person, memory, reread=not memory.claims)
         if claim.relation == detail and not claim.retired
     ]
     if not told:
         return None
     memories = list(dict.fromkeys(memory for memory, _ in told))
-    links = links_to(circle, route, named.reference, memories)
+    links = links_to(identities, route, named.reference, memories)
     return Detail(
-        circle.name(route.person, has_han(memories[0].text)), links, memories, [value for _, value in told]
+        identities.name(route.person, has_han(memories[0].text)),
+        links,
+        memories,
+        [value for _, value in told],
     )
 
 
 def names_of(store: Store, phrase: str) -> list[str]:
     """The phrase, and every other word for the one person whom it means."""
-    circle = Circle(store)
-    routes = routes_to(circle, phrase)
+    identities = Identities(store)
+    routes = routes_to(identities, phrase)
     if len(routes) != 1:
         return [phrase]
     person = routes[0].person
     names = [
         form
-        for name in circle.names(person)
+        for name in identities.names(person)
         for form in (name, *short_forms(name)[:1])
-        if len(routes_to(circle, form)) == 1
+        if len(routes_to(identities, form)) == 1
     ]
     for word, name in relation_words().items():
-        if any(tie.owner == ME and tie.relation.name == name for tie in circle.ties(person, incoming=True)):
-            is_theirs = circle.who(Reference(ME.anchor, (name,))).person == person
+        if any(
+            tie.owner == ME and tie.relation.name == name for tie in identities.ties(person, incoming=True)
+        ):
+            is_theirs = identities.who(Reference(ME.anchor, (name,))).person == person
             names += [word, f"我{word}" if has_han(word) else f"my {word}"] * is_theirs
     return list(dict.fromkeys([phrase, *names]))
 
@@ -207,13 +216,13 @@ def is_anothers_habit(store: Store, memory: Memory) -> bool:
         return False
     if templates.find("people.users_concern", memory.text) or not templates.find("people.habit", memory.text):
         return False
-    circle = Circle(store)
-    ties = [tie for owner in owners for tie in circle.ties(circle.who(owner).person, incoming=True)]
+    identities = Identities(store)
+    ties = [tie for owner in owners for tie in identities.ties(identities.who(owner).person, incoming=True)]
     return not any(tie.relation.is_a(kind) for tie in ties for kind in ("child", "grandchild", "pet"))
 
 
 @dataclass(frozen=True)
-class Card:
+class PersonRecord:
     name: str
     aliases: list[str]
     relations: list[tuple[str, str]]
@@ -257,28 +266,28 @@ class Card:
         return [self.heading(lang), *values]
 
 
-def card_of(circle: Circle, route: Route, chinese: bool) -> Card:
-    person, memories = route.person, memories_of(circle, route)
+def card_of(identities: Identities, route: Route, chinese: bool) -> PersonRecord:
+    person, memories = route.person, memories_of(identities, route)
     order = [name for name in details() if name != ALIAS]
     told = {
         replace(claim, subject="", value=claim.value.lower()): (claim, memory)
         for memory in reversed(memories)
-        for claim in claims_of(circle, person, memory)
+        for claim in claims_of(identities, person, memory)
         if claim.relation in order and not claim.retired
     }
     facts = sorted(told.values(), key=lambda fact: (order.index(fact[0].relation), -fact[1].id))
-    own = [tie for tie in circle.ties(person) if tie.told]
-    return Card(
-        circle.name(person, chinese),
-        circle.names(person)[1:],
-        list(dict.fromkeys((tie.relation.name, circle.name(tie.other, chinese)) for tie in own)),
-        circle.roles(person, chinese),
+    own = [tie for tie in identities.ties(person) if tie.told]
+    return PersonRecord(
+        identities.name(person, chinese),
+        identities.names(person)[1:],
+        list(dict.fromkeys((tie.relation.name, identities.name(tie.other, chinese)) for tie in own)),
+        identities.roles(person, chinese),
         facts,
         memories,
         [
             link
-            for link in circle.store.many(route.links)
+            for link in identities.store.many(route.links)
             if link.id not in {memory.id for memory in memories}
         ],
-        not route.tie and circle.has_namesake(person),
+        not route.tie and identities.has_namesake(person),
     )

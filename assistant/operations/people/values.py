@@ -7,7 +7,7 @@ from assistant.core.catalogue import Language, say
 from assistant.core.memory import OWN_KINDS, Kind, Memory, Status
 from assistant.core.structure import USER, Claim
 from assistant.core.text import HAN, has_han
-from assistant.operations.people.identities import Circle, Person, is_doubtful, slot
+from assistant.operations.people.identities import Identities, Person, is_doubtful, slot
 from assistant.operations.people.wording import label
 from assistant.render.current import given_names
 from assistant.store.memories import Store
@@ -43,15 +43,17 @@ def retire_outdated(store: Store, new: Memory) -> list[Retired]:
     fresh = [claim for claim in new.claims if has_one_value(claim.relation) and not claim.retired]
     if not fresh or new.kind not in OWN_KINDS or new.kind is Kind.TODO:
         return []
-    circle, found = Circle(store), []
+    identities, found = Identities(store), []
     with store.one_change("replace") as change:
         for claim in fresh:
-            person = circle.who(Reference.parse(claim.subject), new).person
+            person = identities.who(Reference.parse(claim.subject), new).person
             relations = [
                 name for name in claims.relations(store.database) if _shares_a_slot(claim.relation, name)
             ]
-            for old in claims.claiming(store, circle.references(person), relations):
-                lost = [c for c in old.claims if not c.retired and _displaces(circle, (new, claim), (old, c))]
+            for old in claims.claiming(store, identities.references(person), relations):
+                lost = [
+                    c for c in old.claims if not c.retired and _displaces(identities, (new, claim), (old, c))
+                ]
                 if not lost:
                     continue
                 old = replace(
@@ -63,12 +65,12 @@ def retire_outdated(store: Store, new: Memory) -> list[Retired]:
                         store.get(new.id), replaces=new.replaces or old.uid, pinned=new.pinned or old.pinned
                     )
                     store.update(new, change)
-                who = circle.name(person, has_han(new.text))
+                who = identities.name(person, has_han(new.text))
                 found += [Retired(store.update(old, change), who, before, claim) for before in lost]
     return found
 
 
-def marked(circle: Circle, person: Person, memories: list[Memory]) -> list[Memory]:
+def marked(identities: Identities, person: Person, memories: list[Memory]) -> list[Memory]:
     """The person's memories, newest first, with outdated claims retired, as an import may have left them."""
     newer: list[tuple[Memory, Claim]] = []
     result = []
@@ -76,17 +78,17 @@ def marked(circle: Circle, person: Person, memories: list[Memory]) -> list[Memor
         own = [
             c
             for c in memory.claims
-            if not c.retired and has_one_value(c.relation) and is_of(circle, c, memory, person)
+            if not c.retired and has_one_value(c.relation) and is_of(identities, c, memory, person)
         ]
-        lost = [c for c in own if any(_displaces(circle, later, (memory, c)) for later in newer)]
+        lost = [c for c in own if any(_displaces(identities, later, (memory, c)) for later in newer)]
         newer += [(memory, c) for c in own if c not in lost and not any(c == seen for _, seen in newer)]
         now = tuple(replace(c, retired=True) if c in lost else c for c in memory.claims)
         result.append(replace(memory, claims=now) if lost else memory)
     return result
 
 
-def is_of(circle: Circle, claim: Claim, memory: Memory, person: Person) -> bool:
-    return circle.who(Reference.parse(claim.subject), memory).person == person
+def is_of(identities: Identities, claim: Claim, memory: Memory, person: Person) -> bool:
+    return identities.who(Reference.parse(claim.subject), memory).person == person
 
 
 def stands_apart(old: Memory, new: Memory) -> bool:
@@ -106,7 +108,7 @@ def _shares_a_slot(new: str, old: str) -> bool:
     return new == old or old in details().get(new, {}).get("ends", ())
 
 
-def _displaces(circle: Circle, later: tuple[Memory, Claim], earlier: tuple[Memory, Claim]) -> bool:
+def _displaces(identities: Identities, later: tuple[Memory, Claim], earlier: tuple[Memory, Claim]) -> bool:
     (new, claim), (old, before) = later, earlier
     if (
         not _shares_a_slot(claim.relation, before.relation)
@@ -114,11 +116,11 @@ def _displaces(circle: Circle, later: tuple[Memory, Claim], earlier: tuple[Memor
         or old.last_said > new.last_said
     ):
         return False
-    person = circle.who(Reference.parse(claim.subject), new).person
-    if not is_of(circle, before, old, person) or not _is_one_person(circle, person, new, old):
+    person = identities.who(Reference.parse(claim.subject), new).person
+    if not is_of(identities, before, old, person) or not _is_one_person(identities, person, new, old):
         return False
     if relation(claim.relation):
-        one, other = (circle.who(Reference.parse(each.value), new).person for each in (claim, before))
+        one, other = (identities.who(Reference.parse(each.value), new).person for each in (claim, before))
         return one != other and not is_doubtful(claim.value)
     ours, theirs = (_parts(each.value) for each in (claim, before))
     if ours <= theirs or theirs <= ours:
@@ -135,14 +137,16 @@ def _displaces(circle: Circle, later: tuple[Memory, Claim], earlier: tuple[Memor
     return claim.relation == before.relation
 
 
-def _is_one_person(circle: Circle, person: Person, new: Memory, old: Memory) -> bool:
+def _is_one_person(identities: Identities, person: Person, new: Memory, old: Memory) -> bool:
     """ "My friend" and a name that two people have may each mean somebody else this time."""
     if person.last:
-        is_shared = len(circle.find(person)) > 1
+        is_shared = len(identities.find(person)) > 1
         return not (person.last.crowd or is_shared)
-    if not circle.has_namesake(person):
+    if not identities.has_namesake(person):
         return True
-    roles = [{c.relation for c in memory.claims if c.value in circle.names(person)} for memory in (new, old)]
+    roles = [
+        {c.relation for c in memory.claims if c.value in identities.names(person)} for memory in (new, old)
+    ]
     return bool(roles[0] & roles[1])
 
 

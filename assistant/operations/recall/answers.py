@@ -7,11 +7,11 @@ from assistant.core.catalogue import Language, say
 from assistant.core.memory import Filters, Memory
 from assistant.core.text import has_han
 from assistant.operations.people.directory import current_card
-from assistant.operations.people.identities import Circle
+from assistant.operations.people.identities import Identities
 from assistant.operations.people.questions import Inquiry, inquire
-from assistant.operations.people.records import Card
+from assistant.operations.people.records import PersonRecord
 from assistant.profile import Profile
-from assistant.search.question import Question, subject_of
+from assistant.search.question import AskedQuestion, subject_of
 from assistant.search.recall import Recall, in_order, recall
 from assistant.store import lookups
 from assistant.store.structure import claims
@@ -28,7 +28,7 @@ class Personal(Recall):
     names: list[str]
     links: list[Memory]
     """Those of the offered memories that only show who was meant."""
-    cards: list[Card]
+    cards: list[PersonRecord]
 
     def name(self, lang: Language) -> str:
         return say(lang, "people.separator").join(self.names)
@@ -50,9 +50,9 @@ def answers(
     former: bool = False,
 ) -> Recall:
     """A page of what answers the query or, with none, of what passes the filters or is about the person."""
-    inquiry = inquire(Circle(profile.store), query, about) if query or about else None
+    inquiry = inquire(Identities(profile.store), query, about) if query or about else None
     text = inquiry.text if inquiry else f"{about or ''} {query}".strip()
-    asked = Question(text, profile.context.now(), everything or bool(about and not query), former)
+    asked = AskedQuestion(text, profile.context.now(), everything or bool(about and not query), former)
     if not inquiry:
         return _with_replies(profile, recall(profile, asked, filters, limit, offset))
     if not query:
@@ -78,7 +78,9 @@ def answers(
 
 
 def _cards(profile: Profile, inquiry: Inquiry, filters: Filters) -> Personal:
-    cards = [current_card(profile, inquiry.circle, route, has_han(inquiry.text)) for route in inquiry.routes]
+    cards = [
+        current_card(profile, inquiry.identities, route, has_han(inquiry.text)) for route in inquiry.routes
+    ]
     links = [link for card in cards for link in card.links]
     told = _passing(profile, [memory for card in cards for memory in card.memories], filters)
     offered = [*dict.fromkeys([*told, *links])]

@@ -62,7 +62,7 @@ def _search(caller: Caller, given: SearchMemory, filters: Filters) -> Result[Rec
     length = LINE if len(sure) <= NEAREST else SHORT_LINE
     lines = found.summary(caller.wording.lang) if isinstance(found, Personal) else []
     lines += [say("search.count", shown=len(sure), total=found.total)] if found.verdict == "answer" else []
-    lines += [caller.wording.answer(m, found.standing.get(m.id), given.query, length) for m in sure]
+    lines += [caller.wording.answer(m, found.time_labels.get(m.id), given.query, length) for m in sure]
     lines += [say("search.nearest", count=len(others))] * bool(others)
     lines += [caller.wording.quote(memory, about=given.query, length=LINE) for memory in others]
     result = Result("\n".join(lines) or say("memory.none_found"), found, shown=[*sure, *others])

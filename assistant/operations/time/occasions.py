@@ -9,7 +9,7 @@ from assistant.core.dates import Period, Schedule, is_over, starts_at
 from assistant.core.dates.schedule import days_touched, named_zone
 from assistant.core.memory import Filters, Kind, Memory, Status
 from assistant.operations.agenda import recurring
-from assistant.operations.people.identities import Circle
+from assistant.operations.people.identities import Identities
 from assistant.operations.people.questions import inquire
 from assistant.operations.recall import trips
 from assistant.profile import Profile
@@ -46,7 +46,7 @@ class Occasion:
 
 def candidates(profile: Profile, subject: str) -> list[OccasionMatch]:
     """The memories on the subject. Without the model, those that hold its words."""
-    inquiry = inquire(Circle(profile.store), subject)
+    inquiry = inquire(Identities(profile.store), subject)
     called = inquiry.called() if inquiry else {}
     names = [name for name in dict.fromkeys(called.values()) if name not in subject]
     filters, sought = Filters(kinds=_KINDS, include_done=True), " ".join([subject, *names[:3]])

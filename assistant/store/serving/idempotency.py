@@ -15,21 +15,22 @@ KEPT_SECONDS = 400 * 86_400
 
 def find(database: Database, key: str) -> tuple[str, dict[str, Any]] | None:
     """The request's digest, and its outcome."""
-    rows = database.rows("SELECT request, outcome FROM receipts WHERE key = ?", [key])
+    rows = database.rows("SELECT request, outcome FROM idempotency_keys WHERE key = ?", [key])
     return (rows[0][0], json.loads(rows[0][1])) if rows else None
 
 
 def keep(database: Database, key: str, request: str, outcome: dict[str, Any]) -> None:
     now = int(time.time())
     with database.transaction():
-        database.execute("DELETE FROM receipts WHERE at < ?", [now - KEPT_SECONDS])
+        database.execute("DELETE FROM idempotency_keys WHERE at < ?", [now - KEPT_SECONDS])
         database.execute(
-            "INSERT OR REPLACE INTO receipts VALUES (?, ?, ?, ?)", [key, request, now, json.dumps(outcome)]
+            "INSERT OR REPLACE INTO idempotency_keys VALUES (?, ?, ?, ?)",
+            [key, request, now, json.dumps(outcome)],
         )
 
 
 def drop(database: Database, key: str) -> None:
-    database.execute("DELETE FROM receipts WHERE key = ?", [key])
+    database.execute("DELETE FROM idempotency_keys WHERE key = ?", [key])
 
 
 @dataclass(frozen=True)

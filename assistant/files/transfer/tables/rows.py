@@ -60,7 +60,7 @@ def entries_of(rows: Rows, header: Header | None, name: str, label: str, reading
     if header and todoist.is_its_header(titles, sample):
         roles = todoist.roles_of(titles, roles)
     dates = (row.at(n) for row in below_header(True) for n, role in enumerate(roles) if role in _DATED)
-    table = _Table(titles, roles, name, Habit(reading.options.day_first, dates), reading)
+    table = _TableReader(titles, roles, name, Habit(reading.options.day_first, dates), reading)
     if "uid" not in roles:
         shown = [
             (title or str(n), role) for n, (title, role) in enumerate(zip(titles, roles, strict=True), 1)
@@ -72,7 +72,7 @@ def entries_of(rows: Rows, header: Header | None, name: str, label: str, reading
     yield from todoist.gathered(entries, name, reading) if "row_type" in roles else entries
 
 
-class _Table:
+class _TableReader:
     def __init__(
         self,
         titles: list[str],

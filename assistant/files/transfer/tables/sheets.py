@@ -80,7 +80,7 @@ def _is_data(cells: list[str]) -> bool:
 
 def _text_rows(reading: Reading, separator: str, is_a_glance: bool) -> Iterator[Row | Entry]:
     with reading.text(is_a_glance) as text:
-        lines = _Lines(bounded_lines(text))
+        lines = _LineCounter(bounded_lines(text))
         rows: Iterator[list[str]] = (
             csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
             if separator
@@ -105,7 +105,7 @@ def _text_rows(reading: Reading, separator: str, is_a_glance: bool) -> Iterator[
                     yield Row(first, cells[:MAX_COLUMNS] if separator else [" ".join(cells)])
 
 
-def _next_row(rows: Iterator[list[str]], lines: "_Lines", separator: str) -> list[str]:
+def _next_row(rows: Iterator[list[str]], lines: "_LineCounter", separator: str) -> list[str]:
     try:
         return next(rows)
     except (
@@ -116,7 +116,7 @@ def _next_row(rows: Iterator[list[str]], lines: "_Lines", separator: str) -> lis
         return next(csv.reader(unpadded, delimiter=separator, skipinitialspace=True, strict=True))
 
 
-class _Lines:
+class _LineCounter:
     """Counts lines, and limits how much one row may take. Unlike a generator, it goes on after raising."""
 
     def __init__(self, lines: Iterator[str | None]) -> None:
@@ -124,7 +124,7 @@ class _Lines:
         self.count = self.taken = 0
         self.row: list[str] = []
 
-    def __iter__(self) -> "_Lines":
+    def __iter__(self) -> "_LineCounter":
         return self
 
     def __next__(self) -> str:
