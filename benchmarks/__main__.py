@@ -17,6 +17,7 @@ NAMES = (
     "fuzzing",
     "server",
     "notes_sync",
+    "photos",
     "large_export",
     "whole_life",
     "table_reader",

@@ -1,8 +1,4 @@
-"""How often a photographed receipt's total is proposed, and what 2,000 photos cost other commands.
-
-python -m benchmarks.photos receipts
-python -m benchmarks.photos scale
-"""
+"""How often a photographed receipt's total is proposed, and what 2,000 photos cost other commands."""
 
 import os
 import random
@@ -30,7 +26,7 @@ from assistant.store.sources import attachments
 from tests.attachments.pictures import encoded, photographed
 
 RECEIPTS = Path(__file__).with_name("receipts")
-PHOTOS, ROUNDS = 2000, 5
+PHOTOS, ROUNDS = 2000, 3
 
 
 def _opened(home: Path) -> closing[Profile]:
@@ -43,8 +39,8 @@ def _receipts() -> list[tuple[str, str, Decimal]]:
     return [(name, (RECEIPTS / name).read_text("utf-8"), Decimal(total)) for name, total, *_ in rows]
 
 
-def receipts(folder: Path) -> None:
-    outcomes: Counter[tuple[str, str]] = Counter()
+def receipts(folder: Path) -> dict[str, object]:
+    outcomes: Counter[str] = Counter()
     started = time.process_time()
     with _opened(folder) as profile:
         for seed, (name, text, total) in enumerate(_receipts()):
@@ -53,12 +49,9 @@ def receipts(folder: Path) -> None:
             proposal = keeping.proposal(profile, memory)
             found = proposal.amount.value if proposal and proposal.amount else None
             outcome = "right" if found == total else "none" if found is None else "wrong"
-            outcomes["Chinese" if has_han(text) else "English", outcome] += 1
-            print(name, outcome, total, proposal and proposal.question, sep="\t", flush=True)
-            if outcome != "right":
-                print(memory.attachments[0].text, file=sys.stderr)
-    print(dict(sorted(outcomes.items())))
-    print(f"{(time.process_time() - started) / outcomes.total():.1f} CPU seconds each")
+            outcomes[f"{'Chinese' if has_han(text) else 'English'}, {outcome}"] += 1
+            print(name, outcome, total, proposal and proposal.question, sep="\t", file=sys.stderr)
+    return {**outcomes, "CPU seconds each": round((time.process_time() - started) / outcomes.total(), 1)}
 
 
 def _fill(home: Path, with_photos: bool) -> None:
@@ -99,7 +92,7 @@ def _backup_alone(home: Path) -> float:
         return time.process_time() - started
 
 
-def scale(folder: Path) -> None:
+def scale(folder: Path) -> dict[str, object]:
     homes = folder / "none", folder / "photos"
     for home in homes:
         _fill(home, home.name == "photos")
@@ -110,11 +103,13 @@ def scale(folder: Path) -> None:
         "agenda, with the daily backup": _with_the_backup,
         "the backup alone": _backup_alone,
     }
-    for name, run in timed.items():
-        none, photos = map(min, zip(*([run(home) for home in homes] for _ in range(ROUNDS)), strict=True))
-        print(f"{name}: {none:.3f} CPU s with none, {photos:.3f} with photos, ratio {photos / none:.2f}")
+    figures: dict[str, object] = {}
+    for name, time_in in timed.items():
+        none, photos = map(min, zip(*([*map(time_in, homes)] for _ in range(ROUNDS)), strict=True))
+        figures[name] = {"CPU seconds with none": round(none, 3), "with photos": round(photos, 3)}
+    return figures
 
 
-if __name__ == "__main__":
+def run() -> dict[str, object]:
     with tempfile.TemporaryDirectory() as scratch:
-        {"receipts": receipts, "scale": scale}[sys.argv[1]](Path(scratch))
+        return {"receipts": receipts(Path(scratch, "receipts")), "scale": scale(Path(scratch))}

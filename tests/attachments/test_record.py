@@ -109,6 +109,8 @@ def test_a_target_gets_each_file_once_and_loses_it_to_a_purge(cli, add, home, pl
     add("blue", "Meter")
     cli("backup", "--to", place.address, "--key", key)
     sent = files(place.folder)
+    cli("backup", "--restore", place.address, "--key", key)
+    cli("memory", "search", "boiler")  # The index takes a new name.
     configure(now="2026-03-11T09:00")
     cli("memory", "list")
     assert len(place.copies()) == 2 and files(place.folder) == sent

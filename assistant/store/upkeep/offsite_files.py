@@ -16,18 +16,18 @@ if TYPE_CHECKING:
     from assistant.store.upkeep.encryption import RecoveryKey
 
 
-def _name(store: str | None, public_half: str, digest: str) -> str:
+def _name(salt: str | None, public_half: str, digest: str) -> str:
     """It does not tell the target which file this is, and no other profile or key has it."""
-    return attachments.digest_of(f"{store} {public_half} {digest}".encode())[:40] + ".age"
+    return attachments.digest_of(f"{salt} {public_half} {digest}".encode())[:40] + ".age"
 
 
 def send(database: Database, address: str, public_half: str, erased: Iterable[str], scratch: Path) -> None:
     """Adds those that the target lacks, and deletes those that were purged."""
     from assistant.store.upkeep.encryption import encrypt
 
-    store, sealed, read_back = database.meta("store"), scratch / "sealed", scratch / "read"
-    held = {_name(store, public_half, path.name): path for path in attachments.held(database.path)}
-    gone = {_name(store, public_half, digest) for digest in erased} - held.keys()
+    salt, sealed, read_back = database.meta("salt"), scratch / "sealed", scratch / "read"
+    held = {_name(salt, public_half, path.name): path for path in attachments.held(database.path)}
+    gone = {_name(salt, public_half, digest) for digest in erased} - held.keys()
     if not (held or gone):
         return
     with targets.opened(f"{address}/{attachments.FOLDER}") as target:
@@ -46,12 +46,12 @@ def send(database: Database, address: str, public_half: str, erased: Iterable[st
 
 def fetch(database: Database, address: str, key: "RecoveryKey", scratch: Path) -> None:
     """Brings back those that a restored record names and this machine lacks."""
-    store, sealed, plain = database.meta("store"), scratch / "sealed", scratch / "file"
+    salt, sealed, plain = database.meta("salt"), scratch / "sealed", scratch / "file"
     if not (wanted := attachments.missing(database.connection, database.path)):
         return
     try:
         with targets.opened(f"{address}/{attachments.FOLDER}") as target:
-            names = {_name(store, half, digest) for digest in wanted for half in key.public_halves}
+            names = {_name(salt, half, digest) for digest in wanted for half in key.public_halves}
             for name in names.intersection(target.names()):
                 target.get(name, sealed)
                 with suppress(InputError):  # One damaged file must not cost the rest.
