@@ -32,6 +32,7 @@ class Written:
     starts: list[int]
     spans: list[Span]
     marks_people: bool
+    marks_spans: bool
 
 
 def lots(split: str) -> dict[str, list[Example]]:
@@ -47,7 +48,7 @@ def written(example: Example, pause: str = " ") -> Written:
         for tag, words in part.pieces:
             spans += [Span(tag, len(text), len(text) + len(words), words)] if tag else []
             text += words
-    return Written(text, example.after, example.parts, starts, spans, example.marks_people)
+    return Written(text, example.after, example.parts, starts, spans, example.marks_people, example.marks_spans)
 
 
 class Variations:
@@ -57,7 +58,7 @@ class Variations:
         self._chance = random.Random(seed)
         self._values: dict[tuple[str, str, bool], list[str]] = defaultdict(list)
         self._singles: dict[bool, list[Part]] = defaultdict(list)
-        self._operations = [*(example.parts[-1].operation for example in examples), *OPERATIONS]
+        self._operations = [*(example.parts[-1].operation for example in examples if example.marks_spans), *OPERATIONS]
         for example in examples:
             for part in example.parts:
                 for tag, words in part.pieces:
@@ -81,7 +82,7 @@ class Variations:
     @staticmethod
     def _can_join(example: Example) -> bool:
         first = example.parts[0]
-        return not (example.after or example.parts[1:] or first.operation in _STANDS_ALONE or first.text[40:])
+        return example.marks_spans and not (example.after or example.parts[1:] or first.operation in _STANDS_ALONE or first.text[40:])
 
     def _swapped(self, part: Part) -> Part:
         def value(tag: str, words: str) -> str:

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from assistant.understand.labels import FLAGS, OPERATIONS, TAGS
 
-_UNMARKED = "# People are not marked."
 _SPAN = re.compile(r"\[(\w+) ([^\[\]]+)\]")
 
 
@@ -31,6 +30,7 @@ class Example:
     after: str = ""
     """The operation of the turn before."""
     marks_people: bool = True
+    marks_spans: bool = True
 
 
 def read_line(line: str) -> Example:
@@ -44,10 +44,11 @@ def read_line(line: str) -> Example:
 def read_lot(path: Path) -> list[Example]:
     examples, faults = [], []
     lines = path.read_text(encoding="utf-8").splitlines()
+    marks = {f"marks_{what.lower()}": f"# {what} are not marked." not in lines for what in ("People", "Spans")}
     for number, line in enumerate(lines, 1):
         if line.strip() and not line.startswith("#"):
             try:
-                examples.append(replace(read_line(line), marks_people=_UNMARKED not in lines))
+                examples.append(replace(read_line(line), **marks))
             except ValueError as fault:
                 faults.append(f"{path}:{number}: {fault}")
     if faults:
@@ -64,7 +65,7 @@ def _read_part(written: str) -> Part:
     pieces = [(split[0], split[1])]
     for at in range(2, len(split), 3):
         pieces += [(split[at], split[at + 1]), ("", split[at + 2])]
-    _check([operation], OPERATIONS)
+    _check(operation.split("/"), OPERATIONS)
     _check(flags, FLAGS)
     _check([tag for tag, _ in pieces if tag], TAGS)
     return Part(operation, tuple(flags), tuple(piece for piece in pieces if piece[1]))

@@ -24,11 +24,13 @@ from assistant.understand.tokens import tokenised
 from training import corpus
 from training.tuning import WIDTH, WORK, TunedEncoder, batches_of, fit
 
-ROUNDS = ((5, 1e-3), (4, 9e-4))
+ROUNDS = ((5, 1e-3), (4, 9e-4), (1, 4e-4))
 """Each round's epochs and peak rate. Each goes on from the weights of the one before."""
 RANK, BATCH_TOKENS = 32, 480
 DEPTH = 8
 """Of twelve layers. The top four were trained to blur a sentence into one vector, and read no better."""
+MENDING_WEIGHT = 4
+"""Lots of the letter j mend known misreadings with few examples, and so are seen more often."""
 UNKNOWN = -100
 _MARKS_PEOPLE = ("fact", "event", "revise", "recall")
 
@@ -39,8 +41,8 @@ class Target:
     anchors: list[int]
     tokens: list[list[int]]
     """For each token, the right value of each of `TOKEN_OUTPUTS`."""
-    requests: list[tuple[list[int], int, list[float]]]
-    """Its tokens' anchors, its operation and its flags."""
+    requests: list[tuple[list[int], list[bool], list[float]]]
+    """Its tokens' anchors, the operations that it may be, and its flags."""
 
 
 def target_of(model: Model, message: corpus.Written) -> Target:
@@ -60,11 +62,12 @@ def target_of(model: Model, message: corpus.Written) -> Target:
                 and not (span and span.tag in ("ref", "party", "topic", "item", "new", "alias"))
             )
             person = [0 if is_marked else UNKNOWN, UNKNOWN]
-        rows.append([*role, *person, int(not anchors[part]) if rows else UNKNOWN])
+        row = [*role, *person, int(not anchors[part]) if rows else UNKNOWN]
+        rows.append(row if message.marks_spans else [UNKNOWN] * len(row))
         anchors[part].append(anchor)
         before = span
     requests = [
-        (own, OPERATIONS.index(part.operation), [float(flag in part.flags) for flag in FLAGS])
+        (own, [name in part.operation.split("/") for name in OPERATIONS], [float(flag in part.flags) if message.marks_spans else UNKNOWN for flag in FLAGS])
         for own, part in zip(anchors, message.parts, strict=True)
         if own
     ]
@@ -83,11 +86,11 @@ def loss(encoder: TunedEncoder, batch: list[Target]) -> Tensor:
     requests = [(row, *each) for row, target in zip(states, batch, strict=True) for each in target.requests]
     means = functional.dropout(torch.stack([row[own].mean(0) for row, own, _, _ in requests]), 0.1)
     operations, flags = (torch.tensor([request[at] for request in requests]) for at in (2, 3))
-    total = total + functional.cross_entropy(
-        encoder.head["operation"](means), operations, reduction="sum", label_smoothing=0.02
-    )
+    chances = encoder.head["operation"](means).log_softmax(1)
+    right = chances.masked_fill(~operations, -torch.inf).logsumexp(1)
+    total = total - (0.98 * right + 0.02 * chances.mean(1)).sum()
     total = total + functional.binary_cross_entropy_with_logits(
-        encoder.head["flags"](means), flags, reduction="sum"
+        encoder.head["flags"](means), flags.clamp(0), (flags != UNKNOWN).float(), reduction="sum"
     )
     return total / len(at_tokens) * 10
 
@@ -95,7 +98,7 @@ def loss(encoder: TunedEncoder, batch: list[Target]) -> Tensor:
 def train(share: float, path: Path) -> None:
     torch.manual_seed(0)
     folder, model = prepared(PARSER.base, Reporter()), loaded(PARSER.base)
-    lots = list(corpus.lots("train").values())
+    lots = [lot * (MENDING_WEIGHT if name[3] == "j" else 1) for name, lot in corpus.lots("train").items()]
     examples = [example for at, lot in enumerate(lots) if at * share % 1 < share for example in lot]
     sizes = {"tokens": sum(TOKEN_OUTPUTS), "operation": len(OPERATIONS), "flags": len(FLAGS)}
     heads = {name: nn.Linear(WIDTH, size) for name, size in sizes.items()}
