@@ -48,7 +48,9 @@ def written(example: Example, pause: str = " ") -> Written:
         for tag, words in part.pieces:
             spans += [Span(tag, len(text), len(text) + len(words), words)] if tag else []
             text += words
-    return Written(text, example.after, example.parts, starts, spans, example.marks_people, example.marks_spans)
+    return Written(
+        text, example.after, example.parts, starts, spans, example.marks_people, example.marks_spans
+    )
 
 
 class Variations:
@@ -58,7 +60,10 @@ class Variations:
         self._chance = random.Random(seed)
         self._values: dict[tuple[str, str, bool], list[str]] = defaultdict(list)
         self._singles: dict[bool, list[Part]] = defaultdict(list)
-        self._operations = [*(example.parts[-1].operation for example in examples if example.marks_spans), *OPERATIONS]
+        self._operations = [
+            *(example.parts[-1].operation for example in examples if example.marks_spans),
+            *OPERATIONS,
+        ]
         for example in examples:
             for part in example.parts:
                 for tag, words in part.pieces:
@@ -82,7 +87,9 @@ class Variations:
     @staticmethod
     def _can_join(example: Example) -> bool:
         first = example.parts[0]
-        return example.marks_spans and not (example.after or example.parts[1:] or first.operation in _STANDS_ALONE or first.text[40:])
+        return example.marks_spans and not (
+            example.after or example.parts[1:] or first.operation in _STANDS_ALONE or first.text[40:]
+        )
 
     def _swapped(self, part: Part) -> Part:
         def value(tag: str, words: str) -> str:

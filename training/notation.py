@@ -44,7 +44,9 @@ def read_line(line: str) -> Example:
 def read_lot(path: Path) -> list[Example]:
     examples, faults = [], []
     lines = path.read_text(encoding="utf-8").splitlines()
-    marks = {f"marks_{what.lower()}": f"# {what} are not marked." not in lines for what in ("People", "Spans")}
+    marks = {
+        f"marks_{what.lower()}": f"# {what} are not marked." not in lines for what in ("People", "Spans")
+    }
     for number, line in enumerate(lines, 1):
         if line.strip() and not line.startswith("#"):
             try:

@@ -67,7 +67,11 @@ def target_of(model: Model, message: corpus.Written) -> Target:
         anchors[part].append(anchor)
         before = span
     requests = [
-        (own, [name in part.operation.split("/") for name in OPERATIONS], [float(flag in part.flags) if message.marks_spans else UNKNOWN for flag in FLAGS])
+        (
+            own,
+            [name in part.operation.split("/") for name in OPERATIONS],
+            [float(flag in part.flags) if message.marks_spans else UNKNOWN for flag in FLAGS],
+        )
         for own, part in zip(anchors, message.parts, strict=True)
         if own
     ]

@@ -22,7 +22,7 @@ from assistant.profile import Profile
 from assistant.search import matcher
 from assistant.store import keywords
 from assistant.store.agenda import scheduled_in
-from assistant.understand.dates import amended, parse_period
+from assistant.understand.dates import amended, parse_period, read_dates
 from assistant.understand.overlap import naming_terms
 from assistant.understand.reader.relations import Reference
 
@@ -47,6 +47,8 @@ def plans(profile: Profile, ref: Ref, message: str, in_hand: Sequence[int] = ())
     since, zone = profile.context.now().date() - _STILL_MOVABLE, profile.context.zone
 
     def is_open(memory: Memory) -> bool:
+        if _holds_two_plans(memory):
+            return False
         is_ahead = memory.schedule and extent(memory.schedule, zone).last >= since
         return memory.kind is Kind.TODO or bool(
             is_ahead and not (memory.amounts and memory.when == str(since))
@@ -146,6 +148,14 @@ def may_mean(profile: Profile, message: str, memory: Memory, is_in_hand: bool) -
     if None in chances:
         return bool(evidence.terms & _terms_of(memory))
     return any(each[0] >= matcher.OFFER / 4 for each in chances if each)
+
+
+def _holds_two_plans(memory: Memory) -> bool:
+    """Changing one of them would take the other with it."""
+    readings = read_dates(memory.text[:400], memory.last_said) if memory.when and not memory.until else []
+    return (
+        len({each.schedule.when for each in readings if "T" in each.schedule.when}) > 1 and not memory.repeats
+    )
 
 
 def _can_go_out_of_date(memory: Memory) -> bool:

@@ -31,7 +31,7 @@ def request_of(part: Labelled) -> Request:
         "operation": operation,
         "text": part.text,
         "confidence": confidence,
-        "is_sure": confidence >= thresholds()["act"],
+        "is_sure": confidence >= thresholds()["act"] and not templates.find("cues.hedge", part.text),
         "ref": _ref(part),
     }
     if operation in ASKING:
@@ -40,7 +40,9 @@ def request_of(part: Labelled) -> Request:
         case "list_add" | "list_remove" | "list_clear":
             return _list_change(part, shared)
         case "forget":
-            return requests.Forget(**shared, everything=part.has("all"))
+            return requests.Forget(
+                **shared, everything=part.has("all") or bool(templates.find("cues.everything", part.text))
+            )
         case "hide" | "unhide":
             return requests.MarkPrivate(**shared, private=operation == "hide")
         case "chat":
@@ -112,7 +114,7 @@ def _tasks(part: Labelled) -> tuple[Task, ...]:
     items, dates = _parted(part), part.tagged("when")
     if len(items) == 1 and not dates and templates.find("commands.to_do_list", part.text):
         return (Task(items[0].text),)
-    if len(items) < 2:
+    if len(items) < 2 or part.chance_of(["todo", "list_add"]) < thresholds()["sure"]:
         return (Task(commands.unframed("todo", part.text)),)
 
     def date_of(item: Span) -> str:

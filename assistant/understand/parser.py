@@ -10,7 +10,7 @@ from assistant.understand.checkpoints import thresholds
 from assistant.understand.encoder import labelled, parser_model
 from assistant.understand.filling import request_of
 from assistant.understand.labelled import Labelled
-from assistant.understand.labels import FLAGS, KEPT, OPERATIONS
+from assistant.understand.labels import ASKING, FLAGS, KEPT, OPERATIONS
 from assistant.understand.overlap import naming_terms
 
 LONGEST_MESSAGE = templates.LONGEST_TEXT
@@ -54,20 +54,34 @@ def requests_in(parts: list[Labelled]) -> list[Request]:
     """Further details of one matter belong in one memory, and small talk beside a request needs no reply."""
     merged: list[Labelled] = []
     for part in [each for each in parts if each.operation not in ("chat", "yes", "no")] or parts[:1]:
-        if merged and merged[-1].operation == part.operation == "fact":
+        if merged and _goes_on(merged[-1], part):
             part = _joined([merged.pop(), part])
         merged.append(part)
     return list(map(request_of, merged))
 
 
+def _goes_on(first: Labelled, second: Labelled) -> bool:
+    """What to take on a trip, say, is kept with the trip, unless a full stop or an "and" sets it apart."""
+    if (first.operation, second.operation) == ("event", "todo"):
+        is_apart = first.text.endswith((".", "。")) or templates.find("cues.clause_break", second.text[:4])
+        return not (is_apart or second.tagged("when"))
+    return first.operation == second.operation == "fact"
+
+
 def _decided(part: Labelled) -> Labelled:
     """A lost fact is worse than a stray one, so a fair chance of telling is enough to keep the words."""
     if among := commands.framed(part.text):
-        return part.narrowed(among)
-    others = [operation for operation in OPERATIONS if operation not in KEPT]
+        is_no_task = "fact" in among and part.chance_of(["todo", "list_add"]) < thresholds()["act"]
+        return part.narrowed(name for name in among if not (is_no_task and name in ("todo", "list_add")))
+    is_of_that = (
+        part.operation == "ask_time" and part.has("day") and templates.find("cues.pronoun", part.text)
+    )
+    if is_of_that or (part.operation == "agenda" and templates.find("cues.packing", part.text)):
+        return part.narrowed(["recall"])
     told = part.chance_of(KEPT)
     if _QUESTION.search(part.text):  # A request may be put as a question, but a question is never a fact.
-        return part.narrowed(others) if part.operation in _ONLY_SAVE else part
+        is_an_order = part.operation not in _ONLY_SAVE and templates.says("cues.polite_order", part.text)
+        return part.narrowed([*ASKING, "other"]) if part.operation in KEPT and not is_an_order else part
     if part.operation in KEPT or told < thresholds()["keep"]:
         return part
     return replace(part, chances={operation: part.chances.get(operation, 0) for operation in KEPT})

@@ -80,6 +80,8 @@ def _arguments(turn: Turn, request: AskTotal) -> dict[str, Any]:
 
 def repay(turn: Turn, request: Repay) -> Plan:
     """The ledger says which way the money went, and how much a half is."""
+    if not (request.amounts or request.share):
+        return (yield from keep(turn, request))
     party = _person(turn, request.party)
     owed = accounts.total(turn.profile, Query(person=party, find="balance")).figures if party else []
     owed = [figure for figure in owed if figure.value]

@@ -32,12 +32,14 @@ _FLOWS: dict[str, Flow] = {
 }
 _MEASURED_IN = {"mass": "weight", "length": "height"}
 _OWNER = re.compile(r"(?i)^(?:(?:my|our|the) |我们?的?(?=.))|['’]s$")
+_ARTICLE = re.compile(r"^(?:the|an?|my|our|some) ")
 _RANGE = re.compile(r"[一两二三四五六七八九]{2}[十百千万]|\d ?[-–~到至] ?[£$€¥]?\d|\b(?:or|to)\b|几")
 
 
 def amounts_of(part: Labelled, about: tuple[str, ...] = ()) -> tuple[Amount, ...]:
     """`about` says whom a pronoun means. A figure in doubt gives no amount: no total holds a guess."""
-    if part.chance_of(TELLING) < 0.2:
+    is_still_owed = part.operation == "repay" and templates.find("cues.not_yet", part.text)
+    if part.chance_of(TELLING) < 0.2 or is_still_owed:
         return ()
     figures = [span for span in part.tagged(*_FLOWS) if _is_sure(part, span)]
     topics = _paired(figures, part.tagged("topic") or part.tagged("item"))
@@ -46,7 +48,7 @@ def amounts_of(part: Labelled, about: tuple[str, ...] = ()) -> tuple[Amount, ...
     for figure, topic, party in zip(figures, topics, parties, strict=True):
         who = _OWNER.sub("", party).strip() or None
         who = about[0] if about and (who or "").lower() in PRONOUNS else who
-        found += _amounts(part, figure, topic.lower()[:80] or None, who)
+        found += _amounts(part, figure, _ARTICLE.sub("", topic.lower())[:80] or None, who)
     is_repaid = part.chance_of(["repay"]) >= thresholds()["act"]
     if is_repaid and not part.tagged(*_FLOWS, "share") and (party := party_of(part)):
         party = about[0] if about and party.lower() in PRONOUNS else party
@@ -97,7 +99,7 @@ def _amounts(part: Labelled, figure: Span, topic: str | None, party: str | None)
     elif flow == "counted":
         listed = (named(word, "activity") for word in (*tagger().words(topic or ""), *words))
         topic = next(filter(None, listed), topic)
-        for each in found:
+        for each in (each for each in found if words[each.first].start >= figure.start):
             value, unit = (each.value / 1000, "km") if each.written == "k" else (each.value, each.unit)
             unit = "min" if unit == "分" else unit or ("reps" if topic == "pushups" else None)
             yield Amount(value, unit, topic, None, flow)
