@@ -49,6 +49,9 @@ away [21 and 22 November] | 11-21/11-22
 away [the weekend of the 15th] | 06-19/06-20
 away [mon to weds] | 06-07/06-09
 vet [tuesday] | 06-08
+vet [two weeks on friday] | 06-18
+vet [the last friday in june] | 06-25
+vet [midday weds] | 06-02T12:00
 vet [tuesday 3pm] | 06-01T15:00
 [friday] collect the rug, they shut at 6pm | 06-04
 cleaner [tue thu at 10] | 06-01T10:00 WEEKLY;BYDAY=TU,TH
@@ -71,6 +74,8 @@ VAT [the last day of each quarter] | 06-30 MONTHLY;INTERVAL=3;BYMONTHDAY=-1
 TASKS = """
 bins [tonight] | 06-01T20:00
 bins [in the morning] | 06-02T09:00
+bins [first thing monday morning] | 06-07T09:00
+bins [every day at 9pm except sunday] | 06-01T21:00 DAILY;BYDAY=MO,TU,WE,TH,FR,SA
 bins [in 15] | 06-01T08:15
 [tomorrow] cancel the 3pm meeting | 06-02
 drops [every day at 9am and 8.30pm] | 06-01T09:00 DAILY;BYHOUR=9,20;BYMINUTE=0,30;BYSETPOS=1,4
@@ -103,6 +108,7 @@ def test_unmarked_words_are_a_date_only_in_a_plan_or_if_they_name_one_day():
     rows("""
 ring Jo [tomorrow after drop off] | “drop off”
 ring Jo [after payday] | “payday”
+vet [at the weekend at 10] | “at the weekend at 10”
 vet [31 June] | “31 June”
 vet [3 July] and again [9 August] | “9 August” is not on the calendar
 vet [20 May] | in 2028

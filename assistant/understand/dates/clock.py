@@ -58,7 +58,7 @@ def with_hours(slots: Slots, said_at: datetime) -> Slots:
     if "part" in slots:
         more = [with_hours(each, said_at) for each in slots.get("more_times", [])]
         hour: int = usual[slots["part"]]
-        if slots.get("day_step") == 0 and hour <= said_at.hour:
+        if "weekend" in slots or (slots.get("day_step") == 0 and hour <= said_at.hour):
             return slots
         return slots | {"hour": hour, "meridiem": "none"} | (Slots(more_times=more) if more else {})
     if "hours_apart" in slots:

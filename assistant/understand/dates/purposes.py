@@ -144,6 +144,9 @@ def _is_one_known_day(slots: Slots) -> bool:
 def _unread(passage: Passage, pieces: list[Piece], found: list[Dated]) -> Iterator[tuple[int, int]]:
     """The words of a date that no rule took in, and the dates that do not exist."""
     wholes = [mention.piece for mention, _ in found]
+    for mention, schedule in found:  # "At the weekend at 10" has no one day to put its hour on.
+        if "hour" in mention.piece.slots and precision(schedule) != "time":
+            yield mention.piece.start, mention.piece.end
     if not passage.marks:
         named = (
             p for p in pieces if p.slots.keys() & {"left", "occasion"} or {"month", "day"} <= p.slots.keys()

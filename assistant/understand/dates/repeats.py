@@ -16,7 +16,7 @@ _FREQUENCIES = {"day": "DAILY", "week": "WEEKLY", "month": "MONTHLY", "year": "Y
 _EDGE_DAYS = {"early": 1, "middle": 15, "late": 21, "end": -1}
 _REPETITION = frozenset(
     {"every", "interval", "count", "length", "quarter_month", "times_a_day", "hours_apart"}
-    | {"more_weekdays", "more_days", "more_nths"}
+    | {"more_weekdays", "more_days", "more_nths", "but_weekday"}
 )
 # The slots that say where in each cycle it falls. Others bound the whole: "every day next week".
 _IN_CYCLE = {
@@ -105,6 +105,8 @@ def _rule(slots: Slots) -> Rule:
         nths = dict.fromkeys([nth, *slots.get("more_nths", [])])
         by["BYDAY"] = [f"{each or ''}{day}" for each in nths for day in weekdays]
         every = every if nth else "week"
+    elif "but_weekday" in slots:
+        by["BYDAY"] = [day for at, day in enumerate(WEEKDAYS) if at != slots["but_weekday"]]
     elif every == "month" and "workday" in slots:
         by = {"BYDAY": [*WEEKDAYS[:5]], "BYSETPOS": [str(slots["day"])]}
     elif "quarter_month" in slots and not slots.keys() & {"day", "edge"}:

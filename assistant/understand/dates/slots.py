@@ -77,6 +77,7 @@ class Slots(TypedDict, total=False):
     count: int
     more_weekdays: list[int]
     more_days: list[int]
+    but_weekday: int
     more_nths: list[int]
     more_times: "list[Slots]"
     quarter_month: int  # which month of each quarter
@@ -102,7 +103,9 @@ _LEVELS = {
     Level.DAY: {"day", "day_step", "holiday", "left", "nth", "occasion"},
     Level.WEEKDAY: {"weekday", "weekend"},
 }
-_SHARED = frozenset({"implied", "meridiem", "every"})
+# Two pieces may both say these, if they agree: "first thing Monday morning".
+_REPEATABLE = frozenset({"every", "part"})
+_SHARED = _REPEATABLE | {"implied", "meridiem"}
 _CLASHES = (
     (
         {"day_step"},
@@ -120,7 +123,7 @@ def levels(slots: Slots) -> set[Level]:
 
 def fit_together(one: Slots, other: Slots) -> bool:
     """Whether two pieces can be parts of one date."""
-    if one.get("every") != other.get("every") and "every" in one.keys() & other.keys():
+    if any(one.get(name) != other.get(name) for name in one.keys() & other.keys() & _REPEATABLE):
         return False
     if levels(one) & levels(other) or (one.keys() & other.keys()) - _SHARED:
         return False

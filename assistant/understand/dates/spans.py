@@ -20,7 +20,7 @@ from assistant.understand.dates.slots import (
 _Joiner = Callable[[Passage, Piece, Piece], Piece | None]
 # Whoever wants one date of a text is no better served by reading more pieces than this.
 _ENOUGH = 500
-_WITHIN_A_DAY = frozenset({"every", "times_a_day", "hours_apart"})
+_WITHIN_A_DAY = frozenset({"every", "but_weekday", "times_a_day", "hours_apart"})
 _THURSDAY = 3
 _LIMITS = frozenset({"length", "count"})
 
