@@ -115,6 +115,8 @@ class Tool(Generic[A, T]):
     reach: Reach = Reach.MCP
     enabled: Callable[[Settings], bool] = lambda settings: True
     is_remote: bool = False
+    needs_uploads: bool = False
+    """It works on the files that came with a message, and so has no route of its own."""
 
     def call(self, thought: str, /, **values: object) -> Call:
         return Call(self.name, {name: value for name, value in values.items() if value is not None}, thought)

@@ -10,7 +10,9 @@ class KeepFiles(Arguments):
     text: str = ""
 
 
-@tool("write", guard=lambda caller, given: Phrase("attachments.may_keep"), reach=Reach.USER)
+@tool(
+    "write", guard=lambda caller, given: Phrase("attachments.may_keep"), reach=Reach.USER, needs_uploads=True
+)
 def keep_files(caller: Caller, given: KeepFiles) -> Result[None]:
     from assistant.operations.attachments import keeping
 

@@ -55,5 +55,6 @@ def _add_route(tool: Tool[Any, Any]) -> None:
 
 
 for each in declared():
-    if each.reach is not Reach.MODEL:  # Those are a model's aids, such as a calculator, and no operations.
+    # What only a model may call, such as a web search, is no operation on the memories.
+    if each.reach is not Reach.MODEL and not each.needs_uploads:
         _add_route(each)
