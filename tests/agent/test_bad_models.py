@@ -21,11 +21,15 @@ def test_a_claim_with_no_call_is_made_true(say, model_server, texts, message, cl
     assert texts() == [message]
 
 
-def test_a_claim_after_a_failed_save_gets_a_warning(say, model_server, texts):
+def test_a_claim_after_a_failed_save_is_made_true_in_the_users_words(say, model_server, texts):
     model_server.script(calls("add_memory", '{"fact": "I am allergic to pea'), says("Saved!"))
-    turn = say("I am allergic to peanuts")
-    assert (texts(), turn.saved) == ([], [])
-    assert "Nothing was saved" in turn.warnings[0]
+    say("I am allergic to peanuts")
+    assert texts() == ["I am allergic to peanuts"]
+
+
+def test_a_claim_that_cannot_be_made_true_gets_a_warning(say, model_server, texts):
+    model_server.script(says("Saved!"))
+    assert ("Nothing was saved" in say("write me a poem").warnings[0], texts()) == (True, [])
 
 
 def test_telling_of_an_earlier_save_is_no_claim(say, model_server, profile):
@@ -141,7 +145,7 @@ def test_the_answer_to_a_sum_is_not_saved(say, model_server, texts):
     [
         ("我搬到成都了", "I moved to Chengdu", "我搬到成都了"),
         ("My bike is green", "自行车是绿色的", "My bike is green"),
-        ("记住：wifi is maple-2291", "Wifi: maple-2291", "Wifi: maple-2291"),
+        ("记住：model is maple-2291", "Model: maple-2291", "Model: maple-2291"),
     ],
 )
 def test_a_statement_is_not_translated(say, model_server, texts, message, fact, saved):

@@ -208,7 +208,7 @@ def test_what_is_not_clearly_changed_stays(tell, profile, messages):
 
 def test_several_candidates_are_listed_and_the_reply_picks_one(tell, due):
     turn = tell("dentist on 20 Jan at 9am / dentist on 3 Feb at 2pm / my locker is 12 / dentist moved to 4pm")
-    assert ("#1" in turn.answer, "#2" in turn.answer, turn.saved) == (True, True, [])
+    assert ("#1" in turn.answer, "#2" in turn.answer, turn.saved) == (True, True, [4])  # The words are kept.
     tell("the second")
     assert [when for when, _ in due()] == ["01-20T09:00", "02-03T16:00"]
 
@@ -245,7 +245,7 @@ def test_a_question_expires(say, texts):
         ),
         (
             "My visa is in the red folder and expires in 2029 / I moved my visa to the safe",
-            ["I moved my visa to the safe; expires in 2029"],
+            ["My visa is in the red folder and expires in 2029", "I moved my visa to the safe"],
         ),
         ("Spent £12 on lunch / spent £9 on lunch", ["Spent £12 on lunch", "spent £9 on lunch"]),
     ],

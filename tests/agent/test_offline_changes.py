@@ -117,9 +117,9 @@ def test_two_candidates_get_a_question(say, texts):
     say("记得买充电宝")
     say("记得给妈妈买充电宝")
     turn = say("充电宝买好了")
-    assert ("#1" in turn.answer, "#2" in turn.answer, turn.saved) == (True, True, [])
+    assert ("#1" in turn.answer, "#2" in turn.answer, turn.saved) == (True, True, [3])
     say("2")
-    assert texts() == ["买充电宝"]
+    assert texts() == ["买充电宝", "充电宝买好了"]
 
 
 def test_a_report_that_matches_no_todo_is_saved(say, texts):

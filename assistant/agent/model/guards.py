@@ -64,9 +64,13 @@ class CallGuard:
 
     def _is_translated(self, fact: object) -> bool:
         told = self._turn.requests[0]
-        if not (isinstance(fact, str) and words(fact) and self._turn.is_one_statement):
+        if not (isinstance(fact, str) and words(fact) and self._tells_one_thing):
             return False
         return has_han(fact) != has_han(told.text) and share_in(fact, told.text) < 0.5
+
+    @property
+    def _tells_one_thing(self) -> bool:
+        return self._turn.is_one_statement or [r.operation for r in self._turn.requests] == ["revise"]
 
     def _is_a_guess(self, memory_id: object) -> bool:
         """Whether the id was never shown. Small models copy an example's, which is some other memory's."""
