@@ -47,9 +47,10 @@ def uploads(session: Session, paths: Sequence[Path]) -> "list[Upload]":
 def save_to(session: Session, memory: Memory, folder: Path) -> None:
     from assistant.operations.attachments import keeping
 
+    folder = _own(session, folder)
     if not memory.attachments:
         raise InputError("attachments.none", id=memory.id)
-    for path in keeping.save_to(session.profile, memory, _own(session, folder)):
+    for path in keeping.save_to(session.profile, memory, folder):
         session.terminal.inform(Phrase("attachments.written", path=path))
 
 

@@ -102,8 +102,8 @@ class Wording:
             details.append(self.say(f"memory.status_{memory.status}"))
         for each in memory.attachments:
             words = excerpt(each.text or "", about, max(length // len(memory.attachments), 100))
-            key = "attachments.says" if words else "attachments.silent"
-            text = self.say(key, text=text, name=each.name, words=words)
+            noted = "attachments.says" if words else "attachments.silent"
+            text = self.say(noted, text=text, name=each.name, words=words)
         if memory.speaker:
             text = self.say("memory.spoken", speaker=memory.speaker, text=text)
         joined = self.say("memory.detail_separator").join(filter(None, details))

@@ -62,11 +62,3 @@ def test_a_message_with_a_photo_is_one_write(extra, api):
     first, again = (api.post("/v1/ask/attachments", **sent).json() for _ in range(2))
     assert first["saved"] == again["saved"] == [1] and first["cards"] == again["cards"]
     assert first["cards"][0]["memory"]["attachments"][0]["name"] == "a.png"
-
-
-def test_a_sender_reaches_none_of_the_servers_files(extra, api, photo, command, tmp_path):
-    remote = {"ASSISTANT_SERVER": api.where.url, "ASSISTANT_TOKEN": api.where.token}
-    api.post("/v1/attachments", files={"file": SMALL})
-    said = command("chat", stdin=f"/attach {photo('Mine')}\n/show 1 --save-to {tmp_path}\n", **remote)
-    assert said.err.count("through a server") == 2
-    assert len(api.get("/v1/memories").json()) == 1 and not (tmp_path / "a.png").exists()

@@ -180,7 +180,8 @@ def test_a_second_machine_uses_the_same_memory_and_keeps_none(remote, command, h
         ("--debug", "agenda"),
     ]:
         assert "does not work through a server" in command(*arguments).err
-    assert "editor" in command("chat", stdin="/edit 1").err
+    refused = command("chat", stdin=f"/edit 1\n/attach {home}/a.jpg\n/show 1 --save-to {home}").err
+    assert "editor" in refused and refused.count("Files cannot be read or written") == 2
     wrong = command("memory", "add", "x", ASSISTANT_TOKEN="wrong")
     assert wrong.code == 1 and "nothing was done" in wrong.err
     assert not home.exists()
