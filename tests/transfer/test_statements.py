@@ -203,7 +203,7 @@ def test_a_bill_in_gbk_is_saved_as_payments_and_reported(bring, cli, stored, tmp
     ]
     assert {each["reason"]: each["value"] for each in statement["left_out"]} == {
         "closed": 159,
-        "own_transfer": 500,
+        "transfer": 500,
     }
     assert stored("text", "when")[0] == ("鞋铺 · 雨靴：花了 ¥200.00", "2026-01-03T10:00:00+08:00")
     assert cli("totals", "--json").json["totals"] == [{"value": 120, "unit": "CNY", "count": 4}]

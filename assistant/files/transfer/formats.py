@@ -25,13 +25,13 @@ _FLOMO = re.compile(r'class="memos?"|<title>flomo')
 # Markup, Quicken's and SWIFT's statements, mail and subtitles.
 _OTHER_FORMAT = re.compile(
     r"%PDF|<[!?]?[A-Z][^<>]*>|\{\\RTF|!(?:TYPE|ACCOUNT|OPTION)|:20:"
-    r"|FROM \S+@|(?:RETURN-PATH|RECEIVED|MIME-VERSION):|WEBVTT|BEGIN:"
+    r"|FROM \S+@|(?:RETURN-PATH|MIME-VERSION):|WEBVTT|BEGIN:"
 )
-# How other messengers start a message: a name beside a time, or a time in brackets.
-_OTHER_CHAT = re.compile(
-    r"(?:[^,;\t|]{1,40} \(?)?\d{4}[-/]\d\d?[-/]\d\d? \d\d?:\d\d:\d\d\)?:?\s*$"
-    r"|\d{4}[-/]\d\d?[-/]\d\d? \d\d?:\d\d:\d\d [^,;\t|]{1,40}\s*$"
-    r"|\d\d:\d\d\t[^\t\d]{1,40}\t[^\t]+$|\[[^\[\]]{0,24}\d\d?:\d\d[^\[\]]{0,8}\] (?:<|[^:]{1,40}:)"
+# Other messengers put a name and a time on a line above each message, or before it.
+_MOMENT = r"\d{4}[-/]\d\d?[-/]\d\d? \d\d?:\d\d:\d\d"
+_ABOVE_A_MESSAGE = re.compile(rf"[^,;\t|]{{1,40}} \(?{_MOMENT}\)?:?|{_MOMENT} [^,;\t|]{{1,40}}")
+_A_MESSAGE = re.compile(
+    r"\d\d:\d\d\t[^\t\d]{1,40}\t[^\t]+$|\[[^\[\]]{0,24}\d\d?:\d\d[^\[\]]{0,8}\] (?:<|[^:]{1,40}:)"
 )
 
 
@@ -126,6 +126,12 @@ def _entries(reading: Reading) -> Iterator[Entry]:
         from assistant.files.transfer.sources.flomo import read_memos
 
         return read_memos(reading)
-    if _OTHER_FORMAT.match(opening) or 3 * sum(bool(_OTHER_CHAT.match(line)) for line in head) >= len(head):
+    if _OTHER_FORMAT.match(opening) or _is_a_chat(head):
         raise InputError("transfer.not_known", name=file.name) if reading.is_alone else NotAnExportError
     return sheets.read_table(reading)
+
+
+def _is_a_chat(head: list[str]) -> bool:
+    lines = [line.strip() for line in head if line.strip()]
+    above = sum(bool(_ABOVE_A_MESSAGE.fullmatch(line)) for line in lines) / len(lines)
+    return 1 / 4 <= above <= 1 / 2 or 2 * sum(bool(_A_MESSAGE.match(line)) for line in lines) > len(lines)

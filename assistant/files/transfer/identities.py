@@ -24,6 +24,8 @@ class Identities:
         self._store, self._imports = store, Imports(store)
         self._claimed: dict[str, tuple[str | None, int]] = {}
         """Each key met in this import, with its file and a hash of its text."""
+        self._passed: dict[tuple[str | None, str], int] = {}
+        """The lowest number that a file has not used yet, as every event in it may have one id."""
         self._numbers: dict[tuple[str | None, str], int] = {}
 
     def told_apart(self, entries: Iterable[Entry]) -> Iterator[Entry]:
@@ -48,7 +50,12 @@ class Identities:
         own = [(each, its) for each, its in parts if its.key and not its.uid]
         of_its_family = self._numbers.get((entry.file, origin.family or ""))
         from_here = None
-        for number in count(1):
+        first = self._passed.get((entry.file, origin.key), 1)
+        while (
+            origin.key and (met := self._claimed.get(_numbered(origin, first).key)) and met[0] == entry.file
+        ):
+            first = self._passed[entry.file, origin.key] = first + 1
+        for number in count(first):
             claims = [(self._claimed.get(_numbered(its, number).key), each) for each, its in own]
             if any(claim for claim, _ in claims):
                 if all(

@@ -13,7 +13,8 @@ TOLD, EARLIER = "told", "earlier"
 """The routes of an amount that the user told of, and of one that an earlier release imported."""
 
 _MARGIN = timedelta(days=100)
-_MOST_CANDIDATES = 20
+_MOST_NEARBY = 8
+_OF_A_SUM = "INDEXED BY held_by_route WHERE value = ?1 AND route = ?2"
 _IS_A_ROW = "ifnull(ref, '') GLOB '*:????-??-??:*:*'"
 _SCRATCH = """
     CREATE TABLE held (id INTEGER, route TEXT, day TEXT, value TEXT, words TEXT, account TEXT);
@@ -21,6 +22,7 @@ _SCRATCH = """
 """
 _INDEXES = """
     CREATE INDEX held_by_sum ON held (value, day, words);
+    CREATE INDEX held_by_route ON held (value, route, day);
     CREATE INDEX held_by_account ON held (account, day);
     CREATE INDEX listed_by_sum ON listed (value, day, words);
     CREATE INDEX listed_by_day ON listed (day);
@@ -55,6 +57,14 @@ class Overlap(NamedTuple):
     extra: int
 
 
+class Nearby(NamedTuple):
+    days_apart: float
+    memory_id: int
+    place: int
+    account: str | None
+    route: str
+
+
 def digits(value: Decimal) -> str:
     return f"{value.normalize():f}"
 
@@ -66,8 +76,8 @@ class Held:
         self._scratch.executescript(_SCRATCH)
         around = (str(first - _MARGIN), str(last + _MARGIN))
         self._scratch.executemany("INSERT INTO held VALUES (?, ?, ?, ?, ?, ?)", _held(database, around))
-        self.is_empty = not self._rows("SELECT 1 FROM held LIMIT 1")
-        self._scratch.executemany("INSERT INTO listed VALUES (?, ?, ?, ?)", () if self.is_empty else marks)
+        self.routes: list[str] = [route for (route,) in self._rows("SELECT DISTINCT route FROM held")]
+        self._scratch.executemany("INSERT INTO listed VALUES (?, ?, ?, ?)", marks if self.routes else ())
         self._scratch.executescript(_INDEXES)
 
     def close(self) -> None:
@@ -121,22 +131,17 @@ class Held:
             return int(memory_id)
         return None
 
-    def near(
-        self, value: str, day: date | None, before: int = 0, after: int = 0
-    ) -> list[tuple[int, int, str, str | None]]:
-        """The place, id, route and account of some rows with this sum, the nearest in days first."""
-        days = (str(day - timedelta(before)), str(day + timedelta(after))) if day else ("", "")
-        return self._rows(
-            f"""SELECT place, id, route, account FROM (SELECT rowid AS place, * FROM held
-                    WHERE value = ? AND day BETWEEN ? AND ? LIMIT {_MOST_CANDIDATES})
-                ORDER BY abs(julianday(day) - julianday(?)), id""",
-            value,
-            *days,
-            str(day),
+    def near(self, value: str, route: str, day: date | None, before: int = 0, after: int = 0) -> list[Nearby]:
+        """A few rows with this sum, the nearest in days first. With no day, those that have none."""
+        first, middle, last = (str(day + timedelta(days)) if day else "" for days in (-before, 0, after))
+        rows = f"SELECT abs(julianday(day) - julianday(?3)), id, rowid, account FROM held {_OF_A_SUM}"
+        found = self._rows(
+            f"""SELECT * FROM ({rows} AND day BETWEEN ?4 AND ?3 ORDER BY day DESC LIMIT {_MOST_NEARBY})
+                UNION ALL
+                SELECT * FROM ({rows} AND day > ?3 AND day <= ?5 ORDER BY day LIMIT {_MOST_NEARBY})""",
+            *(value, route, middle, first, last),
         )
-
-    def day_at(self, place: int) -> str:
-        return str(self._rows("SELECT day FROM held WHERE rowid = ?", place)[0][0])
+        return sorted(Nearby(apart or 0, *rest, route) for apart, *rest in found)
 
     def take(self, place: int) -> None:
         self._rows("DELETE FROM held WHERE rowid = ?", place)

@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
-from datetime import date, datetime
-from functools import cached_property
+from datetime import datetime
+from functools import cached_property, lru_cache
 from itertools import count, islice
 from pathlib import PurePosixPath
 
@@ -28,7 +28,7 @@ from assistant.files.transfer.statements.words import plain
 from assistant.store.history import chain
 from assistant.store.memories import Store
 from assistant.store.sources.imports import Imports
-from assistant.store.sources.payments import EARLIER, TOLD, Held, Overlap, RowMark, digits, is_edited
+from assistant.store.sources.payments import EARLIER, TOLD, Held, Nearby, Overlap, RowMark, digits, is_edited
 from assistant.understand.reader.quantities import words_table
 
 _BATCH = 500
@@ -59,6 +59,8 @@ class Bookkeeper:
             options.account or summary.layout or PurePosixPath(summary.file.partition("#")[0]).stem[:80]
         )
         self._same: list[str] = []
+        self._glance = lru_cache(maxsize=_BATCH)(store.get)
+        """A memory as it was lately: enough to compare, but not to change."""
 
     def batches(self) -> Iterator[Iterator[Outcome]]:
         """Each is to be gone through in one transaction."""
@@ -110,7 +112,7 @@ class Bookkeeper:
 
     def _enter(self, payment: Payment) -> Outcome:
         memory, mark = self._memory(payment), _mark(payment)
-        if self._held.is_empty:
+        if not self._held.routes:
             self._save(memory)
             return "added"
         if known := self._held.claim_copy(mark):
@@ -126,11 +128,13 @@ class Bookkeeper:
 
     def _earlier(self, payment: Payment, mark: RowMark) -> Memory | None:
         """The row as an earlier release imported it."""
+        if EARLIER not in self._held.routes:
+            return None
         found = self._held.claim_earlier(mark)
-        for place, memory_id, _, _ in () if found else self._held.near(mark.value.lstrip("-"), None):
-            if twins.shares_a_word(payment.what, self._store.get(memory_id).text):
-                self._held.take(place)
-                found = memory_id
+        for undated in () if found else self._held.near(mark.value.lstrip("-"), EARLIER, None):
+            if twins.shares_a_word(payment.what, self._glance(undated.memory_id).text):
+                self._held.take(undated.place)
+                found = undated.memory_id
                 break
         return self._store.get(found) if found and not self._imports.taken_back(found) else None
 
@@ -144,42 +148,42 @@ class Bookkeeper:
 
     def _link(self, payment: Payment, mark: RowMark, memory: Memory) -> bool:
         doubted = None
-        for place, other, route in self._candidates(payment, mark):
-            if not twins.are_one(payment, self._statement.wallet, other, route):
-                doubted = doubted or (other if route == TOLD else None)
-            elif self._join(memory, other, mark, route):
-                self._held.take(place)
+        for near in sorted(self._candidates(payment, mark)):
+            other = self._glance(near.memory_id)
+            if other.status is Status.FORGOTTEN or not _agree(payment, other):
+                continue
+            if not twins.are_one(payment, self._statement.wallet, other, near.route):
+                doubted = doubted or (other if near.route == TOLD else None)
+            elif self._join(memory, self._store.get(other.id), mark, near.route):
+                self._held.take(near.place)
                 return True
-        opposite = (
-            self._held.near(digits(-payment.value), payment.day, 3, 3) if mark.route == "transfer" else []
-        )
-        for place, memory_id, route, account in opposite:
-            other = self._store.get(memory_id)
-            is_free = other.status is Status.ACTIVE and not other.replaces
-            if route == "transfer" and account not in self._same and is_free and _agree(payment, other):
-                self._held.take(place)
-                stored = self._save(replace(memory, status=Status.REPLACED))
-                self._report.name(
-                    "moved", stored, self._save(replace(other, status=Status.REPLACED, replaces=stored.uid))
-                )
-                return True
+        if mark.route == "transfer" and self._pair(payment, memory):
+            return True
         if doubted:
-            caveat = Phrase(
-                "statements.may_be_told", what=payment.what, id=doubted.id, text=shortened(doubted.text, 60)
-            )
+            told = {"id": doubted.id, "text": shortened(doubted.text, 60)}
+            caveat = Phrase("statements.may_be_told", what=payment.what, **told)
             self._report.qualify(Entry("line", payment.line), caveat)
         return False
 
-    def _candidates(self, payment: Payment, mark: RowMark) -> Iterator[tuple[int, Memory, str]]:
-        wait = 90 if payment.nature == "refund" else 10
-        for place, memory_id, route, account in self._held.near(mark.value, payment.day, wait, wait):
-            is_own = account in self._same and "pending" not in (route, mark.route)
-            if route == EARLIER or is_own or not twins.may_repeat(mark.route, route):
-                continue
-            other, (before, after) = self._store.get(memory_id), twins.days_apart(payment, route)
-            days = (date.fromisoformat(self._held.day_at(place)) - payment.day).days
-            if -before <= days <= after and other.status is not Status.FORGOTTEN and _agree(payment, other):
-                yield place, other, route
+    def _candidates(self, payment: Payment, mark: RowMark) -> Iterator[Nearby]:
+        for route in self._held.routes:
+            if twins.may_repeat(mark.route, route):
+                found = self._held.near(mark.value, route, payment.day, *twins.days_apart(payment, route))
+                is_pending = "pending" in (route, mark.route)
+                yield from (near for near in found if is_pending or near.account not in self._same)
+
+    def _pair(self, payment: Payment, memory: Memory) -> bool:
+        """Sets aside both halves of a move between two accounts."""
+        for near in self._held.near(digits(-payment.value), "transfer", payment.day, 3, 3):
+            other = self._store.get(near.memory_id)
+            is_free = other.status is Status.ACTIVE and not other.replaces
+            if near.account not in self._same and is_free and _agree(payment, other):
+                self._held.take(near.place)
+                stored = self._save(replace(memory, status=Status.REPLACED))
+                other = self._save(replace(other, status=Status.REPLACED, replaces=stored.uid))
+                self._report.name("moved", stored, other)
+                return True
+        return False
 
     def _join(self, memory: Memory, other: Memory, mark: RowMark, route: str) -> bool:
         """The better words stand: those told, then a wallet's, then a bank's, then a pending row's."""

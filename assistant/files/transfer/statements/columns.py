@@ -1,7 +1,7 @@
 """Tells whether a table holds money, and gives each column a role by its cells and its heading."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -116,6 +116,9 @@ class Columns:
 
     def of(self, *roles: str) -> list[int]:
         return [n for role in roles for n, each in enumerate(self.roles) if each == role]
+
+    def by_role(self) -> defaultdict[str, list[int]]:
+        return defaultdict(list, {role: self.of(role) for role in self.roles})
 
     def name(self, position: int) -> str:
         return self.titles[position] or str(position + 1)

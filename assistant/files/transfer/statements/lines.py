@@ -39,10 +39,7 @@ class Posting:
 class Lines:
     def __init__(self, columns: Columns, rows: Spool[Row]) -> None:
         self._columns, self._rows = columns, rows
-        self._at = {
-            role: columns.of(role)
-            for role in (*OF_MONEY, "fee", "balance", "currency", "flow", "time", "state")
-        }
+        self._at = columns.by_role()
         self._sums, self._words = columns.of(*OF_MONEY), columns.of(*_WORDS)
         self.marks: set[str | None] = set()
         """The decimal marks that the sums show."""

@@ -22,35 +22,27 @@ class Meanings:
     def __init__(
         self, columns: Columns, signs: Signs, unit: str | None, account: str, is_a_ledger: bool
     ) -> None:
-        self._columns, self._layout, self._flows = columns, columns.layout, signs.flows
+        self._layout, self._flows = columns.layout, signs.flows
         self._unit, self._account, self._is_a_ledger = unit, account, is_a_ledger
-        self._at = {
-            role: columns.of(role)
-            for role in (
-                "party",
-                "payer",
-                "title",
-                "details",
-                "tags",
-                "type",
-                "method",
-                "refunded",
-                "account",
-            )
-        }
+        self._at = columns.by_role()
         self.sign = 1
         """What makes a sum as it is written above zero for money that came in."""
         self.is_a_card = False
         self.counts_fees = True
-        named = {_INWARDS[flow] for flow, sides in signs.flows.items() if flow in _INWARDS and sides[True]}
+        named = {
+            _INWARDS[flow]
+            for flow, sides in signs.flows.items()
+            if flow in _INWARDS and sides[True] > sides[False]
+        }
         is_signed = (
             signs.rows[False] > 0 and len(named) < 2 and not (self._layout.wallet and columns.of("flow"))
         )
+        is_signed |= self._layout.positive is not None
         self.is_by_flow = bool(columns.of("amount")) and not is_signed and bool({*signs.flows} - {None})
         """Whether words beside the sums give the direction, and not their signs."""
         self.shows_direction = self.is_by_flow or signs.rows[False] > 0
-        # Where only credits are marked, the rest are debits; and the other way about.
-        self._unmarked = -next(iter(named)) if len(named) == 1 else 0
+        # Where only credits are marked, the rest are debits. An empty cell among "debit"s may be a slip.
+        self._unmarked = -1 if named == {1} else 1 if named == {-1} and not self._at["flow"] else 0
 
     def _direction(self, line: Posting) -> int:
         if line.flow in _INWARDS:
@@ -61,7 +53,7 @@ class Meanings:
             return 1 if says("thanks", line.words) else 0 if "spent" in self._flows else -1
         if line.flow == "neither" or self._layout.wallet:
             return 0
-        if any(line.row.at(n) for n in self._columns.of("flow")):
+        if any(line.row.at(n) for n in self._at["flow"]):
             return 1 if says("refund", line.words + self._cell(line, "flow")) else 0
         return self._unmarked
 
@@ -78,8 +70,7 @@ class Meanings:
         return re.sub(r"\D", "", cell)[-4:] or cell[:40] or self._account
 
     def _cell(self, line: Posting, role: str) -> str:
-        positions = self._at[role] if role in self._at else self._columns.of(role)
-        return next((cell for n in positions if not is_blank(cell := line.row.at(n))), "")
+        return next((cell for n in self._at[role] if not is_blank(cell := line.row.at(n))), "")
 
     def payments(self, lines: Iterable[tuple[Posting, datetime]]) -> Iterator[Payment]:
         """A bill marks a purchase as refunded and also lists the refund, if that fell within its days."""
@@ -116,13 +107,13 @@ class Meanings:
             return "spent" if self._refunded(line) and not says("own", line.words) else "closed"
         own = self._layout.own
         if own and any(re.search(own, plain(line.row.at(n))) for n in self._at["type"]):
-            return "repayment" if says("repayment", line.words) else "own_transfer"
+            return "repayment" if says("repayment", line.words) else "transfer"
         if not has_direction:
             if says("own", line.words) or says("repayment", line.words):
-                return "repayment" if says("repayment", line.words) else "own_transfer"
+                return "repayment" if says("repayment", line.words) else "transfer"
             if says("refunded", line.remark):
                 return "spent"
-            return "refund" if says("refund", line.state) else "own_transfer"
+            return "refund" if says("refund", line.state) else "transfer"
         if line.flow in ("lent", "borrowed", "refund") and self.is_by_flow:
             return "lent" if line.flow == "lent" else "borrowed" if line.flow == "borrowed" else "refund"
         if self._layout.wallet and self.is_by_flow:  # A bill marks its own transfers.
@@ -131,7 +122,7 @@ class Meanings:
         is_reversed = self.is_by_flow and line.flow == "spent"
         if value > 0 and (
             is_reversed
-            or any(sum_of(line.row.at(n)) and line.row.at(n).strip("0.,") for n in self._columns.of("spent"))
+            or any(sum_of(line.row.at(n)) and line.row.at(n).strip("0.,") for n in self._at["spent"])
         ):
             return nature_of(value, line.words, is_a_card=True)
         return nature_of(value, line.words, self.is_a_card)

@@ -18,10 +18,8 @@ from assistant.files.transfer.statements.words import says
 
 T = TypeVar("T")
 
-Nature = Literal[
-    "spent", "earned", "refund", "fee", "lent", "borrowed", "own_transfer", "repayment", "closed"
-]
-LEFT_OUT = ("own_transfer", "repayment", "closed")
+Nature = Literal["spent", "earned", "refund", "fee", "lent", "borrowed", "transfer", "repayment", "closed"]
+LEFT_OUT = ("transfer", "repayment", "closed")
 
 Route = Literal["account", "wallet", "ledger", "pending"]
 """Money leaves an `account` once. Rows of the other three may repeat a payment that an account lists."""
@@ -132,13 +130,13 @@ class Statement:
 def nature_of(value: Decimal, words: str, is_a_card: bool) -> Nature:
     """What a completed row is, by its direction and its words."""
     if value < 0:
-        return "repayment" if says("repayment", words) else "own_transfer" if says("own", words) else "spent"
+        return "repayment" if says("repayment", words) else "transfer" if says("own", words) else "spent"
     if says("refund", words):
         return "refund"
     if says("thanks", words) or says("repayment", words) or (is_a_card and says("repaid", words)):
         return "repayment"
     if says("own", words) and not says("income", words):
-        return "own_transfer"
+        return "transfer"
     return "refund" if is_a_card and not says("income", words) else "earned"
 
 

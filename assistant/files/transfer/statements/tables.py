@@ -19,6 +19,7 @@ from assistant.files.transfer.statements.days import DAY_FIRST, MONTH_FIRST, Ord
 from assistant.files.transfer.statements.lines import Lines, Posting, faulty
 from assistant.files.transfer.statements.meanings import Meanings
 from assistant.files.transfer.statements.payments import DoubtError, Spool, Statement, Summary, worded
+from assistant.files.transfer.statements.sums import sum_of
 from assistant.files.transfer.statements.words import currency_named, data, heading, says
 from assistant.files.transfer.tables.columns import OF_MONEY, Row, aside_of, check_named
 
@@ -39,7 +40,7 @@ def read_statement(
     shape = (
         [*map(heading, header.cells)]
         if header
-        else [bool(day_of(cell)) for row in sample[:1] for cell in row.cells]
+        else [_shape(cell) for row in sample[:1] for cell in row.cells]
     )
     key = digest("layout", shape)
     earlier = reading.options.recall(key)
@@ -49,6 +50,11 @@ def read_statement(
         return None
     check_named(columns.titles, label, reading)
     return _Reader(columns, header, sample, label, reading, earlier | {"columns": chosen}).entries(rows, key)
+
+
+def _shape(cell: str) -> str:
+    """With no headings, a layout is known by where it has dates and sums, and how it writes them."""
+    return re.sub(r"\d+", "9", cell) if day_of(cell) else "sum" if sum_of(cell) else ""
 
 
 def _cleaned(row: Row) -> Row:
@@ -84,6 +90,8 @@ class _Reader:
 
     def entries(self, rows: Iterable[Row | Entry], key: str) -> Iterator[Entry]:
         columns = self._columns
+        if self._answers["columns"] and not self._options.columns:
+            self._say_as_before()
         if columns.rivals:
             names = [columns.name(n) for n in columns.rivals]
             answers = [
@@ -142,8 +150,11 @@ class _Reader:
             self._answers[name] = told
             return told
         if shown is None and name in self._answers:
-            self._others.append(Entry("file", 0, caveats=(Phrase("statements.as_before", name=self._label),)))
+            self._say_as_before()
         return self._answers.get(name) if shown is None else shown
+
+    def _say_as_before(self) -> None:
+        self._others.append(Entry("file", 0, caveats=(Phrase("statements.as_before", name=self._label),)))
 
     def _decimal_mark(self, lines: Lines) -> str:
         shown = [mark for mark in lines.marks if mark]

@@ -1,6 +1,7 @@
 """Whether a statement's row and a memory with the same sum, at about the same time, tell of one payment."""
 
 import re
+from functools import lru_cache
 
 from assistant.core.memory import Memory
 from assistant.files.transfer.statements.payments import Payment
@@ -59,15 +60,17 @@ def _named(account: str | None) -> str:
 
 def shares_a_word(one: str, other: str) -> bool:
     """Banks run words together and cut them short: TESCOSTORES, SAINSBURY."""
-    common = data()["rows"]["common"].split()
-    ours, theirs = (
-        {w for w in words(text) if len(w) > 1 and w.isalpha() and w not in common} for text in (one, other)
-    )
     return any(
         a == b or (min(len(a), len(b)) >= _SHORTEST_PREFIX and (a.startswith(b) or b.startswith(a)))
-        for a in ours
-        for b in theirs
+        for a in _telling(one)
+        for b in _telling(other)
     )
+
+
+@lru_cache(maxsize=2000)
+def _telling(text: str) -> set[str]:
+    common = data()["rows"]["common"].split()
+    return {word for word in words(text[:500]) if len(word) > 1 and word.isalpha() and word not in common}
 
 
 def _names_its_kind(payment: Payment, text: str) -> bool:
