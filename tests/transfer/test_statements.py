@@ -138,6 +138,15 @@ STATEMENTS = {
         "16.01.2026;Soko;-50,50;11 699,50\n",
         (1300.5, 3000, None),
     ),
+    "headings that also name the account": (
+        "Day,Text,Out of account,Into account\n2026-01-02,Xq,12.50,\n2026-01-03,Zed,3.00,\n"
+        "2026-01-04,Yon,,40.00\n",
+        (15.5, 40, None),
+    ),
+    "a column that is empty in the first rows": (
+        "Date,Text,Debit,Credit\n" + "2026-01-02,Xq,1.00,\n" * 250 + "2026-01-03,Acme,,900.00\n",
+        (250, 900, None),
+    ),
     "lines above and below, and marks beside the sums": (
         "Account:,12345678\nFrom:,01 Jan 2026\n\nDate,Details,Amount\n02 Jan 2026,Opening balance,"
         "£500.00 CR\n"
@@ -248,6 +257,7 @@ def test_ofx_keeps_the_banks_own_days():
             (0, 30, None),
         ),
         ("Date,Text,Amount\n2026-01-02,Xq,-1.250\n", "--decimal", {"decimal": ","}, (1250, 0, None)),
+        ("Siku;Kitu;Kiasi\n2026-01-02;Xq;4,50\n", "--positive", {"positive": "spent"}, (4.5, 0, None)),
         ("Item,Amount\nTea,3\n", "--date", {"date": date(2026, 1, 2)}, (3, 0, None)),
         ("Date,Text,Amount\n01/30,Xq,-5.00\n", "--date", {"date": date(2025, 2, 1)}, (5, 0, None)),
         (

@@ -92,7 +92,7 @@ class Signs:
             is_spending = is_of_spending or 3 * spent >= above
             return "spent" if is_spending and not is_of_income and self._in[True] < _STRONG else None
         if self.rows[False] >= self.rows[True]:  # As nearly every bank writes it.
-            if spent <= earned:
+            if spent <= earned or (rises and spent < _STRONG):
                 return "earned"
             return "spent" if self._out[True] and self._in[False] and not earned else None
         if earned > 2 * spent or (rises and not is_a_card and earned >= spent):

@@ -9,6 +9,7 @@ from itertools import combinations, pairwise
 from statistics import median
 from typing import Any
 
+from assistant.files.transfer.entries import meaning
 from assistant.files.transfer.statements.days import clock_of, day_of
 from assistant.files.transfer.statements.sums import is_blank, sum_of
 from assistant.files.transfer.statements.words import (
@@ -34,6 +35,7 @@ _SAME_AS = {
 }
 _SAME_AS |= {"extra": "details", "measure": "details", "task": "title"}
 _CENTS = re.compile(r"\d[.,]\d\d(?!\d)")
+_FIGURE = re.compile(r"\D{0,8}\d")
 _DECIMALS = re.compile(r"\d[.,]\d\d?(?!\d)")
 
 
@@ -87,7 +89,7 @@ class Columns:
 
     def __init__(self, header: Row | None, rows: list[Row], chosen: Mapping[str, str]) -> None:
         rows = [row for row in rows if not header or row.line > header.line]
-        self._rows = [row for row in rows if is_a_payment(row)] or rows
+        self._rows = [row for row in rows if any(map(_is_plainly_a_day, row.cells))] or rows
         usual = Counter(len(row.cells) for row in self._rows).most_common(1)
         titles = header.cells if header else []
         width = max(len(titles), usual[0][0] if usual and (not header or len(self._rows) > 2) else 0)
@@ -104,9 +106,7 @@ class Columns:
         self.rivals: list[int] = []
         self.is_pair_named = True
         self.days = self._days()
-        self._numbers = {
-            n: role_by_heading(self.titles[n], "sums") for n in self._free() if self._holds_sums(n)
-        }
+        self._numbers = {n: self._role_of_sums(n) for n in self._free() if self._holds_sums(n)}
         self.holds_money = self._sums() and "uid" not in self.titles
         self.unread = [
             n for n in self._free() if self._numbers.get(n, "label") is None and self._looks_like_money(n)
@@ -155,13 +155,14 @@ class Columns:
         title = self.titles[position]
         if dimension_of(unit_named(aside_of(title))) not in (None, "money"):  # "Amount (ml)"
             return False
-        is_named = bool(self.days) and role_by_heading(title, "sums") in (
-            "amount",
-            "billed",
-            "spent",
-            "earned",
-        )
-        return self._mostly(position, re.compile(r"^\D{0,8}\d").search if is_named else sum_of)
+        if self.days and self._role_of_sums(position) in ("amount", "billed", "spent", "earned", "fee"):
+            # It may be empty in the first rows, and a sum in it that cannot be read must not pass unnoticed.
+            return not self._cells[position] or self._mostly(position, _FIGURE.match)
+        return self._mostly(position, sum_of)
+
+    def _role_of_sums(self, position: int) -> str | None:
+        has_cents = self._mostly(position, lambda cell: sum_of(cell) and _CENTS.search(cell))
+        return role_by_heading(self.titles[position], "sums", unless="label" * has_cents)
 
     def _looks_like_money(self, position: int) -> bool:
         return self._mostly(
@@ -170,6 +171,9 @@ class Columns:
 
     def _named(self, *roles: str | None) -> list[int]:
         return [n for n in self._free() if n in self._numbers and self._numbers[n] in roles]
+
+    def _filled(self, *roles: str) -> list[int]:
+        return [n for n in self._named(*roles) if self._cells[n]]
 
     def _sums(self) -> bool:
         """Finds the sums, the balance and the fees. False if the numbers are not money."""
@@ -183,12 +187,13 @@ class Columns:
 
     def _named_sums(self) -> bool:
         def best(role: str) -> list[int]:
-            return sorted(
-                self._named(role), key=lambda n: not re.search("记账|入账|bill", heading(self.titles[n]))
-            )[:1]
+            filled = [n for n in self._named(role) if self._cells[n]] or self._named(role)
+            return sorted(filled, key=lambda n: not re.search("记账|入账|bill", heading(self.titles[n])))[:1]
 
         spent, earned = best("spent"), best("earned")
-        single = self._named("billed") or self._named("signed", "amount")
+        if not any(self._cells[n] for n in spent + earned):
+            spent = earned = []
+        single = self._filled("billed") or self._filled("signed", "amount")
         if (
             (spent or earned)
             and (self.days or "" not in self.titles)
@@ -202,7 +207,9 @@ class Columns:
                 for n in found:
                     self.roles[n] = role
             return bool(self.days) or not earned or bool(spent)
-        return self._take_one(single or (self._named("price") or self._named("foreign") if self.days else []))
+        return self._take_one(
+            single or (self._filled("price") or self._filled("foreign") if self.days else [])
+        )
 
     def _take_one(self, candidates: list[int]) -> bool:
         """Among several, it is the one that is always filled, or that the balance follows."""
@@ -234,6 +241,9 @@ class Columns:
         )
         if not self.days:
             return not has_header and is_plain and self._take_one(likely)
+        # Under headings in some other language, there is no telling a weight from a price.
+        is_foreign = not any(meaning(self.titles[self.days[0]], words) for words in ("fields", "columns"))
+        is_plain |= is_foreign and any(self._mostly(n, _CENTS.search) for n in likely)
         found = followed[0] if followed else pairs[0] if len(pairs) == 1 else []
         if len(found) == 2:
             self.roles[found[0]], self.roles[found[1]], self.is_pair_named = "spent", "earned", False
@@ -282,7 +292,7 @@ class Columns:
                 self.roles[n] = "type" if self.of("flow") else "flow"
             elif role in ("label", "currency") or (n in self._numbers and role != "account"):
                 self.roles[n] = "ignore"
-            elif role and (cells or role == "method"):
+            elif role and (cells or role in ("method", "state", "tags")):
                 self.roles[n] = role
         if currencies and not self.of("currency"):
             beside = min(self.of(*OF_MONEY), default=0)

@@ -45,12 +45,10 @@ def heading(title: str) -> str:
 
 
 @lru_cache(maxsize=1000)
-def role_by_heading(title: str, cells: str) -> str | None:
-    """`cells` is what the column holds: days, sums or words."""
-    words = heading(title)
-    return next(
-        (role for role in data()["headings"][cells] if pattern(role, "headings", cells).search(words)), None
-    )
+def role_by_heading(title: str, cells: str, unless: str = "") -> str | None:
+    """`cells` is what the column holds: days, sums or words. `unless` is a role that it cannot have."""
+    roles, words = (role for role in data()["headings"][cells] if role != unless), heading(title)
+    return next((role for role in roles if pattern(role, "headings", cells).search(words)), None)
 
 
 def flow_named(cell: str) -> str | None:
