@@ -107,8 +107,8 @@ def test_a_date_that_the_file_does_not_settle_is_refused(bring, stored, others):
 
 
 def test_looking_ahead_for_the_order_of_dates_loses_no_row(bring, stored):
-    rows = "".join(f"Row {n} {'.' * 300},3/4/2026\n" for n in range(300))
-    assert bring(f"text,when\n{rows}Last,25/4/2026\n")["added"] == 301
+    rows = "".join(f"Row {n} {'.' * 300},3/4/2026,Ann\n" for n in range(300))
+    assert bring(f"text,when,speaker\n{rows}Last,25/4/2026,Ann\n")["added"] == 301
     assert set(stored("when")) == {"2026-04-03", "2026-04-25"}
 
 

@@ -141,7 +141,7 @@ class Held:
                 SELECT * FROM ({rows} AND day > ?3 AND day <= ?5 ORDER BY day LIMIT {_MOST_NEARBY})""",
             *(value, route, middle, first, last),
         )
-        return sorted(Nearby(apart or 0, *rest, route) for apart, *rest in found)
+        return sorted(Nearby(apart or 0, id_, place, whose, route) for apart, id_, place, whose in found)
 
     def take(self, place: int) -> None:
         self._rows("DELETE FROM held WHERE rowid = ?", place)

@@ -90,6 +90,7 @@ class Columns:
     def __init__(self, header: Row | None, rows: list[Row], chosen: Mapping[str, str]) -> None:
         rows = [row for row in rows if not header or row.line > header.line]
         self._rows = [row for row in rows if any(map(_is_plainly_a_day, row.cells))] or rows
+        self._is_mostly_dated = 2 * len(self._rows) > len(rows)
         usual = Counter(len(row.cells) for row in self._rows).most_common(1)
         titles = header.cells if header else []
         width = max(len(titles), usual[0][0] if usual and (not header or len(self._rows) > 2) else 0)
@@ -225,6 +226,8 @@ class Columns:
         return bool(candidates)
 
     def _unnamed_sums(self) -> bool:
+        if not self._is_mostly_dated:  # One line of a list may well hold a date and a price.
+            return False
         numbers = [n for n in self._named(None) if any(self._sizes(n))]
         pairs = [[*pair] for pair in combinations(numbers[:12], 2) if self._are_a_pair(*pair)]
         balances = self._named("balance", None)[:12]
