@@ -88,9 +88,10 @@ class Columns:
     """`roles` has one for each column. `rivals` are those that could each be the sum, if several could."""
 
     def __init__(self, header: Row | None, rows: list[Row], chosen: Mapping[str, str]) -> None:
+        has_lines_above = header is not None and rows[0].line < header.line
         rows = [row for row in rows if not header or row.line > header.line]
         self._rows = [row for row in rows if any(map(_is_plainly_a_day, row.cells))] or rows
-        self._is_mostly_dated = 2 * len(self._rows) > len(rows)
+        self._is_mostly_dated = 2 * len(self._rows) > len(rows) + has_lines_above
         usual = Counter(len(row.cells) for row in self._rows).most_common(1)
         titles = header.cells if header else []
         width = max(len(titles), usual[0][0] if usual and (not header or len(self._rows) > 2) else 0)
