@@ -42,7 +42,8 @@ class Purposes:
 
     @classmethod
     def of(cls, parts: Sequence[Labelled]) -> Self:
-        spans = [span.shifted(part.offset) for part in parts for span in part.tagged("when", "past")]
+        telling = (part for part in parts if part.operation in TELLING)  # A question's dates are no plan.
+        spans = [span.shifted(part.offset) for part in telling for span in part.tagged("when", "past")]
         is_plan = any(
             part.chance_of(("event", "todo")) > _MAYBE or part.operation not in TELLING for part in parts
         )

@@ -240,6 +240,9 @@ def _bounding(passage: Passage, found: list[DateMention], index: int) -> list[in
 def _is_standing(passage: Passage, mention: DateMention, is_bounded: bool) -> bool:
     """Whether the words tell of a habit, a rate or a duration, and not of something with a date."""
     slots, lean = mention.piece.slots, mention.lean
+    # A doctor's or a shop's hours read just like a weekly class, also to the parser.
+    if "every" in slots and not passage.is_task and passage.mentions("opening", mention.piece):
+        return True
     if passage.mark_of(mention.piece):
         return slots.get("only") == "questions" or ("every" in slots and lean < 0)
     if slots.get("only") == "questions" or (slots.get("only") == "ahead" and lean < 0):
@@ -253,6 +256,8 @@ def _is_standing(passage: Passage, mention: DateMention, is_bounded: bool) -> bo
         is_habit = (describes and not lean) or passage.mentions("habit", mention.piece)
         return lean < 0 or (is_loose and is_habit)
     if slots == {"year_step": 0} and not lean:  # 侄子今年大一 says how things stand.
+        return True
+    if not levels(slots) & {Level.DAY, Level.WEEKDAY} and passage.mentions("musing", mention.piece):
         return True
     could_recur = slots.keys() <= CLOCK | {
         "weekday",
