@@ -34,7 +34,11 @@ def reschedule(turn: Turn, request: Reschedule) -> Plan:
     likeliest = next(iter([*meant.sure, *meant.likely]), None)
     if request.operation in _ABOUT_ITS_ALARM:
         return (yield from _unsure_of_an_alarm(turn, request, likeliest, making))
-    kept = yield from keep(turn, request, dated=request.operation == "move", may_update=likeliest)
+    # With no series to end, "the auction ends on Sunday" tells of a day to come.
+    is_dated = request.operation == "move" or (request.operation == "end" and not likeliest)
+    kept = yield from keep(turn, request, dated=is_dated, may_update=likeliest)
+    if not (is_dated or likeliest) and read_dates(request.text, turn.now):
+        kept = "\n".join([kept, turn.say("when.left_off")])
     if likeliest or not request.ref.words:
         return kept
     return "\n".join([turn.say("planner.no_such_plan", what=request.ref.words), kept])

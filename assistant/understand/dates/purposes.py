@@ -94,7 +94,11 @@ def read_told(
     pieces = dates(passage, pieces)
     found = dated(passage, pieces, said_at, lean=1 if is_task else 0)
     if marked := [each for each in found if passage.mark_of(each[0].piece)]:
-        found = marked
+        # In a plain fact, a time with no day is when something usually happens.
+        is_fact = purposes and not (purposes.is_plan or is_task)
+        found = [
+            (m, each) for m, each in marked if not (is_fact and m.lean > 0 and m.piece.slots.keys() <= CLOCK)
+        ]
     elif purposes and not (purposes.is_plan or is_task):
         # No habit, size or opening hour is "yesterday" or "3 May", whatever the parser has overlooked.
         found = [each for each in found if _is_one_known_day(each[0].piece.slots)]
