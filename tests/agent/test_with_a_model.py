@@ -45,7 +45,7 @@ def test_a_plain_recall_is_one_small_call(say, model_server, profile):
     turn = say("Where is my passport?")
     assert (turn.usage.model_calls, turn.cited) == (1, [31])
     assert [step.call.tool for step in turn.steps] == ["search_memory"]
-    assert len(json.dumps(model_server.requests[0], ensure_ascii=False)) < 7500  # About 2,000 tokens.
+    assert len(json.dumps(model_server.requests[0], ensure_ascii=False)) < 7000  # Under 2,500 tokens.
 
 
 def test_not_knowing_cites_nothing(say, model_server, profile):

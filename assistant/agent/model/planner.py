@@ -28,6 +28,7 @@ MOST_CALLS_AT_ONCE = 20
 LAST_CALL_SECONDS = 20
 QUERY_LENGTH = 1000
 RESULT_LENGTH = 8000
+PREFETCHED_BYTES = 3000
 
 
 class ModelPlanner:
@@ -69,7 +70,7 @@ class ModelPlanner:
         material = prompts.condensed(turn, self.client)
         turn.focus.material = material
         material = material or prompts.earlier_material(turn)
-        messages = prompts.opening(turn, found.text if found.shown else "", material)
+        messages = prompts.opening(turn, _prefetched(found), material)
         deadline = time.monotonic() + self.settings.time_limit
         rounds, was_empty = 0, False
         while not (limit := self._limit_reached(rounds, deadline)):
@@ -188,6 +189,18 @@ class ModelPlanner:
         if not addresses or any(address in answer for address in addresses):
             return ""
         return "\n\n" + "\n".join([self.turn.say("agent.sources"), *(f"- {url}" for url in addresses[:5])])
+
+
+def _prefetched(found: Result[Any]) -> str:
+    """Every answer and, as far as there is room, the near matches, which are the last lines."""
+    if not found.shown:
+        return ""
+    lines = found.text.splitlines()
+    kept = len(found.value.offered) if found.value and found.value.verdict == "answer" else 1
+    for _ in found.shown[kept:]:
+        if len("\n".join(lines).encode()) > PREFETCHED_BYTES:
+            lines.pop()
+    return "\n".join(lines)
 
 
 def _tool_message(call_id: str, result: Result[Any]) -> ToolMessage:

@@ -18,6 +18,7 @@ NOT_FOR_A_QUESTION = (
     "brief",
     "review",
 )
+NOT_FOR_A_RECALL = ("total", "work_out_date", "calculate")
 
 
 class Toolbox:
@@ -27,11 +28,12 @@ class Toolbox:
         self.repeatable: set[str] = set()
         """The same call may be meant again: a browser's page has moved on."""
         own = registry(turn.profile.settings, Reach.MODEL)
-        spared = turn.only_asks
+        only_recalls = all(each.operation == "recall" and each.is_sure for each in turn.requests)
+        spared = (*(NOT_FOR_A_RECALL if only_recalls else ()), *NOT_FOR_A_QUESTION) if turn.only_asks else ()
         # Those that every turn has come first, where a local model keeps them read.
-        rare = [own.pop(name) for name in NOT_FOR_A_QUESTION if name in own]
-        self.offer([*own.values(), *(() if spared else rare)])
-        self.hold("more_tools", rare if spared else [])
+        rare = [own.pop(name) for name in (*NOT_FOR_A_RECALL, *NOT_FOR_A_QUESTION) if name in own]
+        self.offer([*own.values(), *(tool for tool in rare if tool.name not in spared)])
+        self.hold("more_tools", [tool for tool in rare if tool.name in spared])
 
     def offer(self, tools: list[Tool[Any, Any]]) -> None:
         self.tools |= {tool.name: tool for tool in tools}
