@@ -17,7 +17,7 @@ _KEPT_FROM_ANYWHERE = 0.3
 _SHARED_BY_MANY = ("employer", "job")
 
 
-class Identities:
+class Namesakes:
     """Namesakes are numbered. The first keeps the plain key, which is what earlier releases gave to all."""
 
     def __init__(self, store: Store) -> None:

@@ -13,7 +13,7 @@ from assistant.core.memory import Kind, Memory, Status, checked_tags
 from assistant.files.transfer import updates
 from assistant.files.transfer.entries import Entry, Origin, digest, meaning
 from assistant.files.transfer.fields import Draft, draft_of
-from assistant.files.transfer.identities import Identities
+from assistant.files.transfer.identities import Namesakes
 from assistant.files.transfer.known import Known
 from assistant.files.transfer.reading import Options
 from assistant.files.transfer.report import Outcome, Report
@@ -50,7 +50,7 @@ class Importer:
 
     def run(self, entries: Iterable[Entry]) -> Report:
         """If it is interrupted, the report counts what is safely stored."""
-        for batch in _batches(self._drafts(Identities(self._store).told_apart(entries))):
+        for batch in _batches(self._drafts(Namesakes(self._store).told_apart(entries))):
             self._commit(self._take_all(batch, self._known))
         self._commit(self._drop_missing())
         return self.report
