@@ -15,6 +15,7 @@ NAMES = (
     "structure",
     "upgrade",
     "fuzzing",
+    "marking",
     "server",
     "notes_sync",
     "photos",

@@ -13,7 +13,7 @@ from assistant.core.resources import table
 from assistant.core.text import HAN, folded
 
 SEED_WORDS = 12
-_LONGEST_PARSED, _SURE = 200, 0.7
+_SHORT, _SURE = 200, 0.5
 _CLOSE, _NEAR = 14, 60  # Characters between a cue and its value.
 _DIGIT = r"(?:zero|oh|nought|one|two|three|four|five|six|seven|eight|nine)"
 _HAN_DIGIT = "[零〇一幺二两三四五六七八九洞拐]"
@@ -21,7 +21,7 @@ _SPOKEN = re.compile(
     rf"\b(?:(?:double |triple )?{_DIGIT}\b[ ,-]*){{3,}}|{_HAN_DIGIT}(?: ?{_HAN_DIGIT}){{2,}}"
 )
 _NUMBER = re.compile(
-    r"(?<![a-z0-9])[#*]?[a-z]{0,4}\d[a-z0-9]*+(?:(?:[-./]| ?- ?|[ ,] ?)[a-z]{0,2}\d[a-z0-9]*+)*+[#*]?"
+    r"(?<![a-z0-9])[#*]?[a-z]{0,5}\d[a-z0-9]*+(?:(?:[-./]| ?- ?|[ ,] ?)[a-z]{0,2}\d[a-z0-9]*+)*+[#*]?"
 )
 _LONG_NUMBER = re.compile(
     r"(?<![a-z0-9+])(?<!\d[.-])"
@@ -45,7 +45,7 @@ def is_secret(text: str) -> bool:
     """By the rules or, for a short text with something like a code in it, by the trained parser."""
     if holds_secret(text):
         return True
-    if len(text) > _LONGEST_PARSED or not _may_hold_a_code(_plain(text)):
+    if len(text) > _SHORT or not _may_hold_a_code(_plain(text)):
         return False
     from assistant.understand.encoder import labels_of
 
@@ -53,6 +53,8 @@ def is_secret(text: str) -> bool:
 
 
 def _may_hold_a_code(plain: str) -> bool:
+    if _pattern("another_code").search(plain):
+        return False
     numbers = _bare_numbers(plain, 0, len(plain))
     return any(_digits(found[0]) >= 3 for found in numbers) or any(map(_is_mixed, _TOKEN.findall(plain)))
 
@@ -65,7 +67,11 @@ def holds_secret(text: str) -> bool:
     """By the rules alone."""
     plain = _plain(text)
     return (
-        _has_a_telling_shape(plain) or _has_a_password(plain) or _has_a_code(plain) or _has_seed_words(plain)
+        _has_a_telling_shape(plain)
+        or _has_a_password(plain)
+        or _has_a_code(plain)
+        or _has_seed_words(plain)
+        or _has_a_made_up_word(text, plain)
     )
 
 
@@ -121,13 +127,25 @@ def _has_a_password(plain: str) -> bool:
         if _is_near(plain, cue, _NEAR, lambda value: _digits(value) >= 4):
             return True
         told = _pattern("telling_it").match(after) or re.fullmatch(r" *(?=[!-~]+\W*$)(.+)", after)
-        value = told and (told[1] or "").strip()
+        value = told and told[told.lastindex or 0].strip()
         if value and not _pattern("remark").match(value) and not value.endswith("?"):
             return True
     for cue in _pattern("login").finditer(plain):
         if any(map(_is_mixed, _TOKEN.findall(plain[cue.end() : cue.end() + _NEAR]))):
             return True
     return False
+
+
+def _has_a_made_up_word(text: str, plain: str) -> bool:
+    """One such as Wint3r!sComing. Longer texts are left alone, as they may hold program code."""
+    words = [word.rstrip(".,") for word in _TOKEN.findall(text)] if len(text) <= _SHORT else []
+    return any(
+        8 <= len(word) <= 40
+        and _is_mixed(word.lower())
+        and all(re.search(kind, word) for kind in ("[a-z]", "[A-Z]", r"\d"))
+        and (re.search(r"[!#$%*@]\w", word) or _pattern("account").search(plain))
+        for word in words
+    )
 
 
 def _is_mixed(token: str) -> bool:

@@ -18,6 +18,7 @@ Dentist Friday 3pm, portal login Tr0ub4dor!
 rent goes to GB82 WEST 1234 5698 7654 32 from May
 Leo's passport no. 533901274
 472-00-8813
+小区北门按 5820
 5555 5555 5555 4444 737
 6217 0024 3005 8813 276
 zebra canyon oak tiger lamp orbit fence sugar piano wheat echo river
@@ -42,6 +43,7 @@ Passport expires 9 Feb 2027
 Moved 250000 into the savings account
 The bank's phone number is 0345 734 5345
 Alarm at 6:30
+Train should get in at 0800
 Call the bank 2026-12-20 08:30
 Two thirds is 0.666666666666667
 Buy apple, banana, bread, butter, carrots, cheese, eggs, milk, onions, rice, salt and tea
@@ -56,6 +58,10 @@ Buy apple, banana, bread, butter, carrots, cheese, eggs, milk, onions, rice, sal
 def test_a_secret_is_found(text):
     assert holds_secret(text)
     assert holds_secret(f"{'The garden needs water. ' * 20}\n{text}\n{'We had soup. ' * 20}")
+
+
+def test_a_made_up_word_needs_no_cue():
+    assert holds_secret("spotify / Gr33n#kettle")
 
 
 @pytest.mark.parametrize("text", ORDINARY)
