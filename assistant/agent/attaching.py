@@ -57,5 +57,6 @@ def _caption(turn: Turn) -> str:
     """Neither "save this" nor a question about the picture says what it is."""
     message = turn.message
     is_bare = message == names_of(turn.caller.uploads) or templates.says("cues.only_keep_it", message)
-    is_told = not (is_bare or all(isinstance(request, Question) for request in turn.requests))
+    # Captions are terse, and the parser takes many for searches. So only a question mark makes a question.
+    is_told = not (is_bare or (message.endswith(("?", "？")) and isinstance(turn.requests[0], Question)))
     return "\n".join(filter(None, [message if is_told else "", turn.material]))
