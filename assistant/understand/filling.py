@@ -20,6 +20,7 @@ from assistant.understand.reader.items import bare_item
 _UNITS = ("workday", "week", "month", "year", "hour")
 _MOST_UNMARKED = 5
 """Words outside its spans, beyond which a change also tells other news. A tick allows only one."""
+_NO_THINGS = frozenset({"get", "buy", "the", "in", "up", "off", "买"})
 _PAUSE = re.compile(r"[,;.&+/]|\b(?:and|n|then|also|plus)\b")
 _SHARES = {r"half|半": 1 / 2, r"third|三分之一": 1 / 3, r"quarter|四分之一": 1 / 4}
 
@@ -56,6 +57,10 @@ def _ref(part: Labelled) -> Ref:
     if ids := tuple(dict.fromkeys(int(n) for each in named for n in re.findall(r"\d+", each.text))):
         return Ref(ids=ids)
     words = part.words("ref")
+    if not words and part.operation in ("move", "cancel", "end"):
+        # Words that are left over name something, so what is in hand may not be meant.
+        rest = " ".join(" ".join(templates.split("cues.changing", _outside_spans(part))).split())
+        words = rest if _weight(rest) > 1 else ""
     return Ref("" if templates.says("cues.only_a_pronoun", words) else words, part.words("from"))
 
 
@@ -64,7 +69,8 @@ def _telling(part: Labelled, shared: dict[str, Any]) -> Request:
     shared["unsure_sum"] = "" if amounts else next(iter(part.texts("spent", "earned")), "")
     shared |= {
         "amounts": amounts,
-        "says_more": bool(amounts) or _unmarked(part) > (1 if part.operation == "done" else _MOST_UNMARKED),
+        "says_more": bool(amounts)
+        or _weight(_outside_spans(part)) > (1 if part.operation == "done" else _MOST_UNMARKED),
     }
     if part.operation in ("todo", "remind") and (errand := _errand(part, shared)):
         return errand
@@ -114,7 +120,7 @@ def _tasks(part: Labelled) -> tuple[Task, ...]:
     items, dates = _parted(part), part.tagged("when")
     if len(items) == 1 and not dates and templates.find("commands.to_do_list", part.text):
         return (Task(items[0].text),)
-    if len(items) < 2 or part.chance_of(["todo", "list_add"]) < thresholds()["sure"]:
+    if len(items) < 2 or part.chance_of(["todo"]) < thresholds()["sure"]:
         return (Task(commands.unframed("todo", part.text)),)
 
     def date_of(item: Span) -> str:
@@ -210,11 +216,17 @@ def _list_name(part: Labelled) -> str:
 
 
 def _items(part: Labelled, *tags: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, map(bare_item, part.texts(*tags)))))
+    items = map(bare_item, part.texts(*tags))
+    return tuple(dict.fromkeys(item for item in items if naming_terms(item, every=True) - _NO_THINGS))
 
 
-def _unmarked(part: Labelled) -> float:
+def _outside_spans(part: Labelled) -> str:
     text = part.text
     for span in part.spans:
         text = text[: span.start] + " " * len(span.text) + text[span.end :]
+    return text
+
+
+def _weight(text: str) -> float:
+    """About how many words of content it has."""
     return sum(0.3 if has_han(term) else 1 for term in naming_terms(text))

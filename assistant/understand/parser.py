@@ -78,6 +78,14 @@ def _decided(part: Labelled) -> Labelled:
     )
     if is_of_that or (part.operation == "agenda" and templates.find("cues.packing", part.text)):
         return part.narrowed(["recall"])
+    if part.operation == "list_add" and part.chances["list_add"] < thresholds()["sure"]:
+        return part.narrowed(_AS_TOLD)  # Items alone would lose the rest of the sentence.
+    if (
+        part.operation == "list_add"
+        and not part.tagged("list")
+        and templates.says("commands.todo_frame", part.text)
+    ):
+        return part.narrowed(["todo"])
     told = part.chance_of(KEPT)
     if _QUESTION.search(part.text):  # A request may be put as a question, but a question is never a fact.
         is_an_order = part.operation not in _ONLY_SAVE and templates.says("cues.polite_order", part.text)

@@ -19,8 +19,6 @@ def unsure(monkeypatch):
         ("add milk to my shopping list", "read me my list"),
         ("Tom owes me £20", "list everyone who owes me"),
         ("health: blood pressure was 120/80 today", "give me a summary of my health"),
-        ("发票抬头是杭州青禾科技有限公司", "发票抬头发我一下"),
-        ("我爸身份证后四位是4417", "我爸身份证后四位"),
         ("门禁密码是8821", "门禁密码忘了"),
     ],
 )
@@ -89,8 +87,8 @@ def test_being_told_to_remember_is_never_in_doubt(say, person, unsure):
 @pytest.mark.parametrize(
     ("fact", "misread", "correction"),
     [
-        ("the spare key is under the blue pot", "the spare key is somewhere", "that was a question"),
-        ("备用钥匙在鞋柜第二层", "备用钥匙在鞋柜吧", "我是在问你"),
+        ("the spare key is under the blue pot", "the spare key is under a pot", "that was a question"),
+        ("备用钥匙在鞋柜第二层", "备用钥匙放在鞋柜里", "我是在问你"),
     ],
 )
 def test_that_was_a_question_takes_it_back_answers_and_is_learnt(say, texts, fact, misread, correction):

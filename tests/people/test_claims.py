@@ -3,7 +3,6 @@
 from dataclasses import replace
 from pathlib import Path
 
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -35,7 +34,7 @@ def test_a_pronoun_means_the_first_name_given():
 
 
 def test_towns_and_shops_are_nobody():
-    assert reading("Dinner with Josie at Nando's in Leeds").about == ("Josie",)
+    assert reading("Dinner with Josie at Wagamama in Leeds").about == ("Josie",)
 
 
 def test_a_retired_value_is_left_out_and_the_rest_stays():

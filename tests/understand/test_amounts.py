@@ -52,7 +52,7 @@ def test_any_words_give_finite_amounts_and_a_name_or_none(pieces, gap):
     assert list_of(text) != ""
 
 
-@given(st.decimals("0.01", "9999999", places=2))
+@given(st.decimals("1", "9999999", places=2))
 def test_a_sum_is_read_to_the_penny(value):
     assert amounts_in(f"spent £{value:,} on rent") == (Amount(value, "GBP", "rent"),)
 

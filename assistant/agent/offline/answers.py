@@ -122,11 +122,8 @@ def _from_memories(turn: Turn, request: Question, period: Period | None) -> Plan
     elif is_packing and (place := weather.place_to_dress_for(request, period)) is not None:
         forecast = yield from weather.forecast(place, period, request.text, "planner.depends_on_weather")
         lines = [*(lines if chosen.offered else []), forecast]
-    elif request.may_tell:
+    elif request.may_tell and (chosen.verdict != "answer" or request.confidence < 0.8):
         call = replace(add_memory.call("", fact=request.text), approved=True)
         turn.focus.pending = Pending(turn.say("agent.may_save", subject=request.text), [Option([call])])
-        if chosen.verdict == "answer":
-            return "\n".join([*lines, turn.say("planner.or_save")])
-        turn.cited = cited
-        return turn.say("planner.unclear", text=request.text)
+        lines.append(turn.say("planner.or_save"))
     return "\n".join(lines)

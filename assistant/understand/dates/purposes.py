@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from assistant.core.catalogue import Language, say
 from assistant.core.dates import Schedule, describe_day, starts_at
 from assistant.core.dates.schedule import days_touched, named_zone, precision
+from assistant.understand import templates
 from assistant.understand.dates.clock import HALF_DAY, is_open
 from assistant.understand.dates.options import literal, parse_schedule
 from assistant.understand.dates.passage import Mark, Passage
@@ -47,6 +48,8 @@ class Purposes:
         is_plan = any(
             part.chance_of(("event", "todo")) > _MAYBE or part.operation not in TELLING for part in parts
         )
+        # A medicine's hours and a deadline must not be missed, however like a habit or a fact they read.
+        is_plan |= any(part.tagged("medicine") or templates.find("cues.is_due", part.text) for part in parts)
         return cls(
             [Mark(span.start, span.end, -1 if span.tag == "past" else 1) for span in spans],
             is_plan,
