@@ -10,6 +10,7 @@ NAMES = (
     *WITH_DATA,
     "answers",
     "lives",
+    "dated_messages",
     "speed",
     "scale",
     "structure",

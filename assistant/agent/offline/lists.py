@@ -106,6 +106,8 @@ def _finishing(turn: Turn, request: Complete, ref: Ref) -> dict[Memory, list[Cal
     rung = just_rung(turn.profile, since=turn.previous.at if turn.in_hand else None)
     in_hand = [memory.id for memory in rung] or turn.in_hand
     pools = [Filters(kinds=(Kind.TODO,)), Filters(kinds=(Kind.EVENT,), since=today)]
+    if templates.says("commands.done", request.text):  # A bare "done" means only what is in hand.
+        pools = []
     calls = {}
     # "Picked it up" names no thing, but its verb must be the reminder's own.
     verbs = (
