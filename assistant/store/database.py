@@ -56,6 +56,20 @@ def upgrade(connection: sqlite3.Connection, migrations: Path = MIGRATIONS) -> No
     )
 
 
+class _Owner:
+    """Closes a connection as soon as its thread has ended, or its database has been dropped.
+
+    A connection is in a cycle with its own cache of statements. Left alone, it would keep its descriptors and
+    two megabytes of pages until the next full collection, and each turn runs its tools in new threads.
+    """
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self.connection = connection
+
+    def __del__(self) -> None:
+        self.connection.close()
+
+
 class Database:
     """Safe to share between threads, each of which gets its own connection."""
 
@@ -99,12 +113,12 @@ class Database:
                 yield from connection.execute(sql, parameters)
             return
         # A connection that reads an old snapshot cannot write, so the caller gets another meanwhile.
-        del self._local.connection
+        owner = vars(self._local).pop("owner")
         try:
             with self.explained(), closing(self._patiently(connection, sql, parameters)) as cursor:
                 yield from cursor
         finally:
-            if vars(self._local).setdefault("connection", connection) is not connection:
+            if vars(self._local).setdefault("owner", owner) is not owner:
                 connection.close()
 
     def value(self, sql: str, parameters: Sequence[object] = ()) -> Any:
@@ -191,14 +205,14 @@ class Database:
 
     def close(self) -> None:
         """Closes this thread's connection. Further use opens another."""
-        if connection := vars(self._local).pop("connection", None):
-            connection.close()
+        if owner := vars(self._local).pop("owner", None):
+            owner.connection.close()
 
     @property
     def connection(self) -> sqlite3.Connection:
-        if not hasattr(self._local, "connection"):
-            self._local.connection = self._connect()
-        connection: sqlite3.Connection = self._local.connection
+        if not hasattr(self._local, "owner"):
+            self._local.owner = _Owner(self._connect())
+        connection: sqlite3.Connection = self._local.owner.connection
         return connection
 
     @contextmanager

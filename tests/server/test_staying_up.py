@@ -2,6 +2,8 @@
 
 import gc
 import os
+import sqlite3
+import threading
 
 import pytest
 
@@ -39,3 +41,16 @@ def test_the_server_sends_the_days_encrypted_copy(cli, start, configure, eventua
     configure(now="2026-03-11T09:00")
     start()
     eventually(lambda: len(list((tmp_path / "usb").glob("*.age"))) == 2)
+
+
+def test_a_threads_connection_ends_with_it(profile):
+    opened = []
+    gc.disable()
+    try:
+        thread = threading.Thread(target=lambda: opened.append(profile.database.connection))
+        thread.start()
+        thread.join()
+    finally:
+        gc.enable()
+    with pytest.raises(sqlite3.ProgrammingError, match="closed"):
+        opened[0].execute("SELECT 1")
