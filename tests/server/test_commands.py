@@ -181,7 +181,7 @@ def test_a_second_machine_uses_the_same_memory_and_keeps_none(remote, command, h
     ]:
         assert "does not work through a server" in command(*arguments).err
     refused = command("chat", stdin=f"/edit 1\n/attach {home}/a.jpg\n/show 1 --save-to {home}").err
-    assert "editor" in refused and refused.count("Files cannot be read or written") == 2
+    assert "editor" in refused and refused.count("through a server") == 2
     wrong = command("memory", "add", "x", ASSISTANT_TOKEN="wrong")
     assert wrong.code == 1 and "nothing was done" in wrong.err
     assert not home.exists()
