@@ -149,7 +149,8 @@ def _plain_days(slots: Slots, today: date, lean: Lean) -> Days:
 
     # The weekday tells the month, unless it points so far off that it is more likely a slip.
     days = _nearest(lambda step: _on_its_weekday(slots, in_month(step)), today, lean)
-    return days if abs(days.first - today) < 3 * _JUST_GONE else _nearest(in_month, today, lean)
+    is_a_slip = "near" in slots and abs(days.first - today) >= 3 * _JUST_GONE
+    return _nearest(in_month, today, lean) if is_a_slip else days
 
 
 def _by_week(slots: Slots, today: date, lean: Lean) -> Days:

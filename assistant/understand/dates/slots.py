@@ -52,7 +52,7 @@ class Slots(TypedDict, total=False):
     day_step: int
     step: int  # this, next or last, said of a named month, season or holiday
     lean: Lean
-    near: bool  # "next Friday" stood beside the date
+    near: bool  # it is not months away, as when "next Friday" stands beside it
     implied: bool  # the step was not said, so it gives way
 
     shift: Amount  # three days ago

@@ -112,6 +112,8 @@ def mentions(passage: Passage, pieces: list[Piece], said_at: datetime) -> list[D
             slots = only(following.slots, {"month", "month_step", "year"}) | slots  # "21 and 22 May"
         if {"month", "day"} <= slots.keys() and passage.role("lunar", piece):
             slots = slots | {"lunar": True}
+        if levels(slots) == {Level.DAY, Level.WEEKDAY} and "day" in slots and passage.mark_of(piece):
+            slots = slots | {"near": True}  # Its teller will hear if the two disagree.
         if "hour" in slots and is_open(slots):
             slots = slots | next(
                 (Slots(part=p) for p in ("morning", "evening") if passage.mentions(p, piece)), Slots()
