@@ -46,7 +46,7 @@ def draw(server: Served, browser) -> None:
     whole = Image.new("RGBA", (len(shots) * (shots[0].width + GAP) - GAP, shots[0].height))
     for place, shot in enumerate(shots):
         whole.paste(shot, (place * (shot.width + GAP), 0))
-    whole.quantize(256, Image.Quantize.FASTOCTREE).save(PICTURE, optimize=True)
+    whole.save(PICTURE, optimize=True)
 
 
 if __name__ == "__main__":

@@ -85,7 +85,7 @@ export function ChangeCard({ card, isListed }: { card: Schemas["ChangeCard"]; is
   const isUndone = reverted.value.has(card.id);
   const statuses = new Set(card.after.slice(0, card.before.length).map((memory) => memory.status));
   const [status = "active"] = statuses.size === 1 ? statuses : [];
-  const title = say(status === "active" ? "changed" : `status_${status}`);
+  const title = say(card.action === "undo" ? "undone" : status === "active" ? "changed" : `status_${status}`);
   return (
     <div class={isUndone ? "panel write undone" : "panel write"}>
       <Heading
