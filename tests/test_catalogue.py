@@ -9,7 +9,7 @@ AREAS = sorted(path.stem for path in shipped("data/messages").glob("*.toml"))
 
 
 def fields(template):
-    return {name for _, name, _, _ in Formatter().parse(template) if name}
+    return {name.partition(".")[0] for _, name, _, _ in Formatter().parse(template) if name}
 
 
 def is_a_template(area, name):
@@ -26,7 +26,7 @@ def test_both_languages_say_the_same_things(area):
 def test_every_key_in_the_source_is_in_the_catalogue():
     source = "".join(path.read_text("utf-8") for path in shipped("assistant").rglob("*.py"))
     used = set(re.findall(rf'"({"|".join(AREAS)})\.(\w*[a-z])"(?! \+)', source))
-    files = {"db", "txt", "lock", "seal", "toml", "json", "completion", "tools"}
+    files = {"db", "txt", "lock", "seal", "toml", "json", "html", "completion", "tools"}
     assert len(used) > 200
     assert [
         (area, name)
