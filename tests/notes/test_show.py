@@ -39,7 +39,7 @@ def test_a_name_that_fits_two_notes_or_none_is_not_guessed(cli, vault):
     ("message", "expected"),
     [
         ("show me my dal recipe", "Lentils | 200 g\n\n## Method\n\n1. Stir"),
-        ("open dal", "30. Stir"),
+        ("open my dal note", "30. Stir"),
         ("我笔记里关于内网穿透写了啥", TUNNEL),
     ],
 )

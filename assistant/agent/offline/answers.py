@@ -36,7 +36,8 @@ def answer(turn: Turn, request: Question) -> Plan:
     ):
         return turn.run(calculate.call(turn.say("planner.arithmetic"), expression=expression))
     match request.operation:
-        case "agenda" if not request.person:
+        # Days that are over are in the memories and the diary too.
+        case "agenda" if not request.person and not (period and period.last < turn.now.date()):
             return _agenda(turn, period)
         case "weather":
             return Forecasts(turn).weather(request, period)

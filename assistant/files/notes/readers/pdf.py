@@ -17,6 +17,7 @@ from assistant.store.sources.skipped import SkippedError
 
 MAX_PAGES, MAX_SCANS = 3000, 100
 _WRAP_IN_WORD = re.compile(f"(?<=[a-z])-\n(?=[a-z])|(?<=[{HAN}，、]) ?\n(?=[{HAN}])")
+_WRAP_MARK = "\x02"  # What PDFium leaves of a hyphen at the end of a line.
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
 
 
@@ -39,7 +40,7 @@ def read_pdf(data: bytes) -> Document:
     has_scans = any(page.images.keys() for page in bare)
     is_read = has_scans and recognition.is_installed()
     if is_read and (read := recognition.pdf_pages(data, MAX_SCANS)):
-        pairs = zip(sections, read, strict=False)
+        pairs = zip(sections, (text.replace(_WRAP_MARK, "") for text in read), strict=False)
         sections = [replace(each, text=max(each.text, text.strip(), key=len)) for each, text in pairs]
     if not any(section.text for section in sections):
         # With no detail, a sync tries again once the extra is there.
