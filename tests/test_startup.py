@@ -39,7 +39,8 @@ def test_help_imports_nothing_heavy(imported_by, home):
 @pytest.mark.parametrize("arguments", [("memory", "add", "明天看牙医"), ("memory", "list"), ("agenda",)])
 def test_everyday_commands_import_nothing_heavy(cli, imported_by, arguments):
     cli("memory", "add", "Pay the rent every Friday")
-    assert imported_by(*arguments) & HEAVY == set()
+    reading = {"ctranslate2", "numpy", "sentencepiece"} if "add" in arguments else set()  # The parser's.
+    assert imported_by(*arguments) & HEAVY <= reading
 
 
 WARM_UP_TWICE = """

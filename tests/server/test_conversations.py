@@ -51,8 +51,8 @@ def test_conversations_at_once_never_mix(model_server, api):
         return says(" ".join(re.findall(r"zq\w+", json.dumps(body["messages"]))))
 
     def talk(number):
-        first = ask(api, f"Repeat zq{number}a please")
-        return ask(api, f"Repeat zq{number}b please", conversation=first["conversation"])["answer"]
+        first = ask(api, f"What does zq{number}a mean?")
+        return ask(api, f"What does zq{number}b mean?", conversation=first["conversation"])["answer"]
 
     model_server.script(echo, repeat_last=True)
     with ThreadPoolExecutor(8) as pool:
