@@ -11,7 +11,7 @@ from assistant.understand.reader.items import addition_in, items_in
 
 _FIXED = (
     *("yes", "no", "undo", "was_a_question", "was_to_keep", "more", "clock", "brief", "changes"),
-    *("report", "conversations", "done", "done_by_id", "snooze"),
+    *("report", "conversations", "done", "done_by_id", "snooze", "review"),
 )
 _WITHOUT_ENCODER = ("forget", "list_show", "weather", "agenda", "recall")
 _FRAMED = {

@@ -98,8 +98,8 @@ def test_marked_words_are_read_whole(marked, expected, is_task):
 
 
 def test_unmarked_words_are_a_date_only_in_a_plan_or_if_they_name_one_day():
-    assert told("she holds her clinic every Thursday", is_plan=False).schedule is None
-    assert told("she holds her clinic every Thursday").schedule.repeats
+    assert told("the market is every Thursday", is_plan=False).schedule is None
+    assert told("the market is every Thursday").schedule.repeats
     assert told("petrol was 40 yesterday", is_plan=False).schedule.when == "2027-05-31"
 
 
