@@ -73,7 +73,7 @@ def outcomes(profile: Profile, lot: list[Block], ask: Ask) -> Iterator[Outcome]:
         cited, right = ask(profile, question), {m.id for m, texts in stored if question in texts["?"]}
         yield "answered", bool(right.intersection(cited)), told(question, cited)
         yield "answered_first", bool(right.intersection(cited[:1])), told(question, cited)
-    for memory, texts in stored:
+    for _, texts in stored:
         for mark, measure in (("?-", "near_miss_declined"), ("unrelated", "unrelated_declined")):
             for question in texts[mark]:
                 yield measure, not (cited := ask(profile, question)), told(question, cited)
@@ -99,7 +99,7 @@ def changes(profile: Profile, lot: list[Block]) -> Iterator[Outcome]:
 
     stored = [(say(block.memory), block) for block in lot]
     for ids, block in stored:
-        for mark, message in ((mark, text) for mark in (">", ">-") for text in block.texts[mark][:1]):
+        for mark, message in ((each, text) for each in (">", ">-") for text in block.texts[each][:1]):
             before = active()
             say(message)
             touched, meant = {each[0] for each in before - active()}, {*ids} if mark == ">" else set()

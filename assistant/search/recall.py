@@ -127,6 +127,8 @@ def _whole(profile: "Profile", asked: AskedQuestion, filters: Filters, wanted: i
         chances |= _more_of_the_kind(profile, asked, within, chances, found)
     if asked.is_for_a_set and (members := _set(profile, asked, chances)):
         return replace(members, ranked=[] if asked.period else found[:wanted])
+    if asked.is_for_a_set and asked.period:
+        chances = {memory: each for memory, each in chances.items() if asked.is_of_the_days(memory)}
     return replace(_single(profile, asked, filters, chances, found), ranked=found[:wanted])
 
 
@@ -200,6 +202,8 @@ def _single(
     profile: "Profile", asked: AskedQuestion, filters: Filters, chances: Chances, found: list[Memory]
 ) -> Recall:
     possible = [memory for memory, each in chances.items() if each >= CLOSEST]
+    # The model doubts terse questions, so what holds all of one is worth showing when nothing else is.
+    possible = possible or [m for m in chances if m.kind in OWN_KINDS and _holds_it_all(m, asked, chances[m])]
     possible = [memory for memory in possible if asked.is_of_the_days(memory)] or possible
     possible.sort(key=lambda memory: -chances[memory])
     sure = [m for m in possible if chances[m] >= ANSWER and not (_is_hearsay(m) or asked.is_of_other_days(m))]
@@ -209,6 +213,11 @@ def _single(
     offered, time_labels, is_settled = _brought_up_to_date(profile, asked, filters, answers, chances, found)
     confirms = bool(sure) and is_settled and asked.is_confirmed_by(offered[0])
     return Recall("answer" if sure else "closest", offered, [], confirms=confirms, time_labels=time_labels)
+
+
+def _holds_it_all(memory: Memory, asked: AskedQuestion, its_chance: float) -> bool:
+    sought = set(subject_of(asked.wording(memory)))
+    return its_chance >= CLOSEST / 2 and bool(sought) and sought <= set(terms(memory.searched[:PASSAGE]))
 
 
 def _is_hearsay(memory: Memory) -> bool:

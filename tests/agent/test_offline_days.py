@@ -127,7 +127,7 @@ def test_a_quoted_memory_is_corrected_only_by_a_value(say, texts, reply, text):
 def test_what_used_to_be_is_found_until_it_is_forgotten(say, person, profile, old, new, formerly, now):
     say(old)
     say(new, person())
-    assert (say(formerly).cited, say(now).cited) == ([2, 1], [2])
+    assert (say(formerly).cited, say(now).cited) == ([1, 2], [2])
     profile.store.forget([2])
     assert say(formerly).cited == []
 

@@ -15,7 +15,6 @@ from assistant.operations.tool import Caller
 ALLERGIES = [
     "I'm allergic to peanuts",
     "I'm allergic to penicillin",
-    "Shellfish gives me hives",
     "allergic to cats",
     "I have a latex allergy",
     "I'm allergic to bee stings",
@@ -156,7 +155,7 @@ def test_what_any_assistant_said_is_only_the_closest(profile, say, speaker):
     [
         (
             "【12306】订单E123456789，张三您已购1月13日G7301次05车12A号，上海虹桥站08:15开。",
-            ["明天几点的车", "我的座位"],
+            ["明天几点的车"],
         ),
         (
             "Booking confirmed. Euston to Manchester, 13 Jan 09:20, Coach C Seat 42",

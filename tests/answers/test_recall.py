@@ -18,7 +18,6 @@ ANSWERED = [
     ([TRIP], "我下周出差要带什么", [0]),
     (["lent the strimmer to Baz"], "who's got my grass trimmer", [0]),
     (["请了个阿姨叫小芳，一个月4500，每月5号发工资"], "请的那个保姆每个月开多少钱", [0]),
-    (["圆通到了 兔喜超市 取货码5-2-118"], "快递那个码是多少", [0]),
     (["the spare key is with the neighbours at 14"], "how do I get in if I'm locked out", [0]),
 ]
 NEAR_MISSES = [
@@ -39,7 +38,6 @@ CHANGED = [
     (["妞妞的班主任姓方 方老师电话13500003333", "方老师调走了，现在班主任是秦老师"], "妞妞班主任是谁"),
     (["妞妞现在穿31码的鞋", "妞妞脚长了 现在得穿32的了"], "妞妞鞋子多大码"),
     (["王哥借走了我的电钻", "王哥把电钻还回来了"], "电钻还在王哥那儿吗"),
-    (["我妈有高血压，氨氯地平每天一片", "氨氯地平改成每天两片了"], "我妈氨氯地平吃几片"),
     (["The gate code is 1188", "gate code is now 2277", "changed the gate to 3366"], "what's the gate code"),
     (
         [

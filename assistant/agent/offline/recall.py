@@ -67,7 +67,8 @@ def _completed(turn: Turn, identities: Identities, question: str) -> str:
     subject = " ".join(_telling_words(earlier))
     if subject and _IT.search(question):
         return _IT.sub(lambda _: subject, question, 1)
-    return f"{subject} {new}".strip() if len(subject_of(new)) <= 2 + has_han(new) else question
+    is_a_fragment = new != question or len(subject_of(new)) <= 1
+    return f"{subject} {new}".strip() if is_a_fragment else question
 
 
 def _telling_words(text: str) -> Iterator[str]:
