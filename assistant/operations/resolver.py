@@ -134,7 +134,8 @@ def may_be_outdated_by(profile: Profile, new: Memory) -> list[Memory]:
     found = profile.store.many(keywords.candidates(database, holders, Filters(kinds=TOLD), CANDIDATES // 2))
     older = [m for m in found if m.id != new.id and _can_go_out_of_date(m) and not evidence.is_anothers(m)]
     chances = (older and matcher.superseded(profile, new.text, older)) or ()
-    return [memory for memory, chance in zip(older, chances, strict=False) if chance >= matcher.ACT][:2]
+    least = (matcher.ACT + matcher.OFFER) / 2  # The user is only asked, but did not speak of any change.
+    return [memory for memory, chance in zip(older, chances, strict=False) if chance >= least][:2]
 
 
 def may_mean(profile: Profile, message: str, memory: Memory, is_in_hand: bool) -> bool:

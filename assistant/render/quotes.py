@@ -75,7 +75,11 @@ class Wording:
         for each in reversed(found):
             day = date.fromisoformat(each.schedule.when[:10])
             key = "search.that_day" if day.year == self.today.year else "search.that_day_and_year"
-            text = text[: each.end] + say("zh" if has_han(text) else "en", key, day=day) + text[each.end :]
+            lang: Language = "zh" if has_han(text) else "en"
+            month = day.month if lang == "zh" else f"{day:%b}"
+            text = (
+                text[: each.end] + say(lang, key, day=day.day, month=month, year=day.year) + text[each.end :]
+            )
         return text
 
     def quote(self, memory: Memory, about: str = "", length: int = 400) -> str:

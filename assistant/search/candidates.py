@@ -73,7 +73,7 @@ def _nearest(profile: "Profile", vector: Vectors, filters: Filters, count: int) 
     near = profile.index.nearest(vector, filters, count)
     if len(near) < count or filters.kinds:
         return set(near)
-    # One that is further off than all of these matters only if its importance or age can make up the distance.
+    # One that is further off than all of these matters only if its importance or age can make that up.
     cosines = vectors.similarities(profile.database, vector, [near[OWN - 1], near[-1]]).values()
     if max(cosines, default=0) - min(cosines, default=0) < -2 * WEIGHTS["second_hand"]:
         own = replace(filters, kinds=OWN_KINDS)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, Self
 from assistant.core.catalogue import Phrase
 from assistant.core.dates import Period
 from assistant.core.memory import OWN_KINDS, Filters, Kind, Memory, Status
+from assistant.core.text import folded
 from assistant.search import listing
 from assistant.search.matcher import ACT, ANSWER, CLOSEST, chance, nearest
 from assistant.search.outdating import LIKELY, age, can_change, updates
@@ -25,6 +26,8 @@ NEAREST, ANSWERS, SET = 5, 10, 20
 """How many make a page, unless the caller says."""
 AS_GOOD = 0.15
 """An answer whose chance is this near the best one's is given beside it."""
+TIED = 0.04
+"""Among those this near, the newest comes first."""
 SEVERAL = 3
 """With this many answers there may be any number, so all are sought."""
 FOR_A_SET, MOST_JUDGED, MOST_READ = 24, 80, 2000
@@ -121,6 +124,10 @@ def _whole(profile: "Profile", asked: AskedQuestion, filters: Filters, wanted: i
     # Search ranks low what calls the person by another name.
     renamed = [m for m in found if asked.reworded.get(m, asked.text) != asked.text][:SEVERAL]
     chances |= _judged(profile, asked, (memory for memory in renamed if memory not in chances))
+    # Bare keywords ask for whatever holds them just so.
+    keywords_typed = folded(asked.text).strip(" ?。")
+    if len(asked.subject) > 1:
+        chances |= {m: 1.0 for m in found if m.kind in OWN_KINDS and keywords_typed in folded(m.text)}
     if asked.is_about_the_past:
         chances |= _judged(profile, asked, _replaced(profile, sought, filters))
     if sum(each >= ANSWER for each in chances.values()) >= SEVERAL or asked.is_for_a_set:
@@ -269,7 +276,9 @@ def _brought_up_to_date(
     earlier = [*(memory for memory in current if memory.status is Status.REPLACED), *earlier]
     now = [memory for memory in current if memory not in earlier]
     notes = [memory for memory in now if memory.kind is Kind.NOTE]
-    now = [*sorted({*now} - {*notes}, key=age, reverse=True), *notes]
+    leading = {update.later for update in changed.values()}
+    leading |= {memory for memory in answers if chances[memory] >= chances[answers[0]] - TIED}
+    now = [*sorted({*now} - {*notes}, key=lambda m: (m in leading, age(m)), reverse=True), *notes]
     time_labels: dict[int, TimeLabel] = {m.id: "since" for m in since_then if m not in now}
     time_labels |= {memory.id: "earlier" for memory in earlier}
     ordered = [*earlier, *now] if asked.is_about_the_past else [*now, *earlier]

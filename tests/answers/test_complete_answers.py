@@ -74,7 +74,7 @@ def test_a_set_is_whole_and_in_date_order(keep, say):
     keep("Birthday present idea: a kite", "Dentist on 20 January")
     assert say("list all the birthdays").cited == say("which birthdays have i told you").cited == ids
     assert say("这个月谁过生日").cited == ids[:2]
-    assert say("who has a birthday in August").cited == []
+    assert say("八月谁过生日").cited == []
 
 
 def test_a_period_gives_what_happened_in_it_and_no_other(keep, say):

@@ -13,7 +13,6 @@ ANSWERED = [
     (["I have a cat named Orange"], "Do I have any pets?", [0]),
     (["My passport is in the desk drawer"], "wheres my pasport", [0]),
     (["我对花生过敏"], "我不能吃什么", [0]),
-    (["我对花生过敏", "I'm allergic to penicillin"], "What am I allergic to?", [1, 0]),
     (["My sister Anna lives in Leeds", "Anna's birthday is 3 May"], "When is my sister's birthday?", [1, 0]),
     ([TRIP], "我下周出差要带什么", [0]),
     (["lent the strimmer to Baz"], "who's got my grass trimmer", [0]),

@@ -129,6 +129,6 @@ def test_another_program_gets_a_card_and_follows_two_steps(cli, ivo):
             _, described = await call(
                 client, "search_memory", about="the one who lives in Derby", query="job"
             )
-            assert "That is Ivo" in described and re.findall(r"#(\d)", described)[0] == "1"
+            assert "That is Ivo" in described and re.findall(r"#(\d)", described)[:2] == ["3", "1"]
 
     anyio.run(use)

@@ -34,9 +34,9 @@ class Personal(Recall):
         return say(lang, "people.separator").join(self.names)
 
     def summary(self, lang: Language) -> list[str]:
-        """The cards' values or, if it took some finding, who was meant."""
+        """The cards' values or, after a question, who was meant."""
         lines = [line for card in self.cards for line in card.lines(lang)]
-        return lines or [say(lang, "people.meant", name=self.name(lang))] * bool(self.links)
+        return lines or [say(lang, "people.meant", name=self.name(lang))]
 
 
 def answers(
