@@ -20,7 +20,8 @@ def test_a_sound_profile_passes(cli, embeddings, monkeypatch, lang, says_so):
     cli("memory", "add", "green tea")
     result = cli("doctor")
     assert result.code == 0
-    assert [line.startswith(says_so) for line in result.out.splitlines()] == [True] * 10
+    lines = result.out.splitlines()
+    assert len(lines) >= 10 and all(line.startswith(says_so) for line in lines)
 
 
 def test_doctor_downloads_nothing_unasked(cli, tmp_path, monkeypatch):

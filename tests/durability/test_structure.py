@@ -167,7 +167,13 @@ def test_what_the_last_reader_invented_goes_a_batch_at_a_time(cli, profile):
     before = list(profile.store.where("1"))
     invented = replace(before[0], amounts=(Amount(Decimal(5520)),), given=("amounts",))
     profile.store.update(invented, None)
-    add(profile, *(f"filler {number}" for number in range(rereading.BATCH)))
+    add(
+        profile,
+        *(
+            f"I like the word {chr(97 + number // 26)}{chr(97 + number % 26)}"
+            for number in range(rereading.BATCH)
+        ),
+    )
     profile.database.execute("UPDATE memories SET given = '[]', read_by = 1")
     cli("memory", "list")
     assert profile.database.value("SELECT count(*) FROM memories WHERE read_by = 1") == 2
