@@ -69,7 +69,7 @@ def test_an_oversized_body_is_refused_declared_or_not(api):
 def test_an_upload_has_a_limit_of_its_own(api, monkeypatch):
     file = {"file": ("notes.jsonl", b'{"text": "I like tea"}' + b" " * guards.LARGEST_BODY)}
     assert api.post("/v1/imports?dry_run=true", files=file).json()["added"] == 1
-    monkeypatch.setattr(guards, "LARGEST_UPLOAD", guards.LARGEST_BODY)
+    monkeypatch.setitem(guards._UPLOADS, "/v1/imports", guards.LARGEST_BODY)
     assert api.post("/v1/imports", files=file).status_code == 413
 
 

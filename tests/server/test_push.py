@@ -43,7 +43,8 @@ def test_a_reminder_rings_once_on_its_own_profiles_device(phone, relay, cli, con
     configure(now="2026-03-10T15:30")
     [notice] = eventually(lambda: relay.received)
     assert notice["memory"] == 1 and "给爸爸拿药" in notice["body"]
-    assert cli("remind", "--json").json == [] and len(relay.received) == 1
+    again = cli("remind", "--json")
+    assert again.out == "[]\n" and "'work'" in again.err and len(relay.received) == 1
 
 
 def test_a_long_brief_is_cut_to_what_a_relay_takes(phone, relay, home):
