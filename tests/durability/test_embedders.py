@@ -141,8 +141,8 @@ def test_without_the_download_a_chat_saves_and_finds_by_keyword(command, tmp_pat
     result = command("chat", "--json", stdin="My locker code is 4821\nWhat is my locker code?\n", **closed)
     saved, asked = map(json.loads, result.out.splitlines())
     assert (saved["saved"], asked["cited"]) == ([1], [1])
-    assert all("HF_ENDPOINT" in line for line in result.err.splitlines())
-    assert "keyword only" in result.err
+    assert all("could not be downloaded" in line for line in result.err.splitlines())
+    assert "keyword only" in result.err and "HF_ENDPOINT" in result.err
 
 
 def test_a_failed_download_is_not_tried_at_each_search(tmp_path, monkeypatch):
@@ -151,7 +151,7 @@ def test_a_failed_download_is_not_tried_at_each_search(tmp_path, monkeypatch):
         use_hub(monkeypatch, hub)
         add(chat, *FACTS)
         assert [search(chat, word)[0].memory.text for word in ("tea", "coffee", "wine")] == FACTS
-    assert len(hub.requests) == 1
+    assert len(hub.requests) == 2  # Once for the parser, and once for the embedder.
 
 
 class Hub(LoopbackServer):
