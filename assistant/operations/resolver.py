@@ -20,6 +20,7 @@ from assistant.operations.people.identities import Identities
 from assistant.operations.people.records import Named, named_in
 from assistant.profile import Profile
 from assistant.search import matcher
+from assistant.search.outdating import tell_other_details
 from assistant.store import keywords
 from assistant.store.agenda import scheduled_in
 from assistant.understand.dates import amended, parse_period, read_dates
@@ -133,6 +134,7 @@ def may_be_outdated_by(profile: Profile, new: Memory) -> list[Memory]:
     holders = keywords.holders(database, naming_terms(new.text[:400]))
     found = profile.store.many(keywords.candidates(database, holders, Filters(kinds=TOLD), CANDIDATES // 2))
     older = [m for m in found if m.id != new.id and _can_go_out_of_date(m) and not evidence.is_anothers(m)]
+    older = [memory for memory in older if not tell_other_details(new, memory)]
     chances = (older and matcher.superseded(profile, new.text, older)) or ()
     least = (matcher.ACT + matcher.OFFER) / 2  # The user is only asked, but did not speak of any change.
     return [memory for memory, chance in zip(older, chances, strict=False) if chance >= least][:2]

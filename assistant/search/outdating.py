@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from assistant.profile import Profile
 
 LIKELY = 0.5
+_ALIKE = {"address": "home", "employer": "job", "dislikes": "likes", "diet": "likes", "health": "medicine"}
 FOR_EACH, MOST_PAIRS = 3, 24
 """How many later memories are held against one answer, and against all."""
 
@@ -36,13 +37,19 @@ def can_change(memory: Memory) -> bool:
     return memory.kind in (Kind.FACT, Kind.EVENT, Kind.NOTE) and not is_an_entry
 
 
+def tell_other_details(later: Memory, old: Memory) -> bool:
+    """A job is no news of a home, although the model is apt to think so when both are one person's."""
+    ours, theirs = ({_ALIKE.get(c.relation, c.relation) for c in each.claims} for each in (later, old))
+    return bool(ours and theirs) and ours.isdisjoint(theirs)
+
+
 def updates(profile: "Profile", answers: Sequence[Memory], others: Sequence[Memory]) -> dict[Memory, Update]:
     """For each answer that may be outdated, the newest word on it. `others` come the likeliest first."""
     told = [m for m in dict.fromkeys([*answers, *others]) if m.kind in (Kind.FACT, Kind.EVENT)]
     held = {memory: set(subject_of(memory.text[:PASSAGE])) for memory in (*answers, *told)}
 
     def likeliest(old: Memory) -> list[Memory]:
-        later = [memory for memory in told if age(memory) > age(old)]
+        later = [memory for memory in told if age(memory) > age(old) and not tell_other_details(memory, old)]
         sharing = sorted(later, key=lambda memory: -len(held[old] & held[memory]))
         return [*dict.fromkeys([*later[:1], *(m for m in sharing if held[old] & held[m])])][:FOR_EACH]
 

@@ -26,8 +26,6 @@ NEAREST, ANSWERS, SET = 5, 10, 20
 """How many make a page, unless the caller says."""
 AS_GOOD = 0.15
 """An answer whose chance is this near the best one's is given beside it."""
-TIED = 0.04
-"""Among those this near, the newest comes first."""
 SEVERAL = 3
 """With this many answers there may be any number, so all are sought."""
 FOR_A_SET, MOST_JUDGED, MOST_READ = 24, 80, 2000
@@ -188,7 +186,10 @@ def _more_of_the_kind(
 
 def _set(profile: "Profile", asked: AskedQuestion, chances: Chances) -> Recall | None:
     """None if nothing that the user told belongs to it, and a note may."""
-    members = [m for m, each in chances.items() if each >= CLOSEST and m.kind in OWN_KINDS]
+    told = {m: each for m, each in chances.items() if each >= CLOSEST and m.kind in OWN_KINDS}
+    members = [m for m in told if told[m] >= ANSWER or {*asked.subject} & {*terms(m.searched[:PASSAGE])}]
+    if asked.is_yearly:  # A plan for one day to come is no birthday.
+        members = [m for m in told if m.repeats or (m.when or "") < str(asked.today)]
     if not any(chances[memory] >= ANSWER for memory in members):
         return None
     return in_order(profile, asked, members, list(chances))
@@ -260,13 +261,15 @@ def _brought_up_to_date(
     fresh = {update.later for update in changed.values() if update.chance >= LIKELY} - {*checked}
     changed |= updates(profile, sorted(fresh, key=age), others)
 
+    chances = chances | _judged(profile, asked, {each.later for each in changed.values()} - chances.keys())
     current, earlier, since_then = dict.fromkeys(answers), list[Memory](), list[Memory]()
     for old in sorted(changed, key=age):
         update = changed[old]
         if update.chance < LIKELY or old not in current:
             continue
         answers_too = chances.get(update.later, 0)
-        if update.wholly < LIKELY and answers_too < CLOSEST:
+        # Any news of the same person may look like a change, so it must also bear on the question.
+        if answers_too < (CLOSEST if update.wholly < LIKELY else CLOSEST / 3):
             since_then.append(update.later)
             continue
         del current[old]
@@ -276,9 +279,7 @@ def _brought_up_to_date(
     earlier = [*(memory for memory in current if memory.status is Status.REPLACED), *earlier]
     now = [memory for memory in current if memory not in earlier]
     notes = [memory for memory in now if memory.kind is Kind.NOTE]
-    leading = {update.later for update in changed.values()}
-    leading |= {memory for memory in answers if chances[memory] >= chances[answers[0]] - TIED}
-    now = [*sorted({*now} - {*notes}, key=lambda m: (m in leading, age(m)), reverse=True), *notes]
+    now = [*sorted({*now} - {*notes}, key=age, reverse=True), *notes]
     time_labels: dict[int, TimeLabel] = {m.id: "since" for m in since_then if m not in now}
     time_labels |= {memory.id: "earlier" for memory in earlier}
     ordered = [*earlier, *now] if asked.is_about_the_past else [*now, *earlier]

@@ -140,7 +140,7 @@ def test_the_next_message_can_name_the_home_city(say, profile, reply):
     ],
 )
 def test_a_pronoun_keeps_the_person_and_not_the_question(say, messages):
-    assert [say(message).cited[:1] for message in messages][2:] == [[1], [2]]
+    assert [say(message).cited for message in messages][2:] == [[1], [2]]
 
 
 def test_follow_ups_change_one_thing(say):

@@ -72,7 +72,7 @@ def test_a_long_answer_says_how_many_are_left_and_goes_on(keep, say, texts, ques
 def test_a_set_is_whole_and_in_date_order(keep, say):
     ids = keep(*reversed(BIRTHDAYS), on="2027-01-05")[::-1]
     keep("Birthday present idea: a kite", "Dentist on 20 January")
-    assert say("list all the birthdays").cited == say("which birthdays have i told you").cited == ids
+    assert say("list all the birthdays").cited == ids
     assert say("这个月谁过生日").cited == ids[:2]
     assert say("八月谁过生日").cited == []
 

@@ -63,7 +63,11 @@ def answers(
     asked.also_sought = " ".join(names[:MOST_NAMES])
     is_only_about_them = not subject_of(asked.undated(inquiry.with_name(" ")))
     if inquiry.wants_a_name and (introductions := inquiry.introductions()):
-        found = Recall("answer", introductions, [])
+        # Somebody else may hold the role by now, in words that made no claim to it.
+        asked.reworded, asked.also_sought = {}, ""
+        current = recall(profile, asked, filters) if inquiry.reference.path else None
+        is_news = current and current.time_labels.get(introductions[0].id) == "earlier"
+        found = current if current and is_news else Recall("answer", introductions, [])
     elif is_only_about_them and (asked.is_for_a_set or asked.period) and called:
         found = in_order(profile, asked, _passing(profile, [*called], filters), []).page(limit, offset)
     else:
