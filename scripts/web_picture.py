@@ -6,10 +6,10 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw
 from playwright.sync_api import Page, sync_playwright
-from tests.web import life
-from tests.web.harness import Served, go, launch, new_context, send
 
 from tests.servers.open_meteo import OpenMeteo
+from tests.web import life
+from tests.web.harness import Served, go, launch, new_context, send
 
 PICTURE = Path(__file__).parent.parent / "docs/web.png"
 SCALE, GAP, CORNER = 1.25, 24, 28

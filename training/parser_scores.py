@@ -34,7 +34,7 @@ from assistant.understand.parser import requests_in, settled
 from training import corpus
 
 NOW = datetime(2027, 3, 9, 8, tzinfo=ZoneInfo("Europe/London"))
-LOST_FACT, STRAY_SAVE, WRONG_WRITE, NEEDLESS_QUESTION, MISSED_AMOUNT = 6, 1, 3, 1, 2.5
+LOST_FACT, STRAY_SAVE, WRONG_WRITE, NEEDLESS_QUESTION, MISSED_AMOUNT = 6, 1, 3, 1, 1
 """What each mistake costs. A threshold is the one with the cheapest mistakes."""
 _CHANGES = set(TELLING) - {"fact", "event", "todo", "list_add", "forget"}  # Forgetting always asks.
 
@@ -102,7 +102,7 @@ def fit(cases: list[Case]) -> None:
             thresholds()[name] = step / 20
             costs[step / 20] = cost()
         thresholds()[name] = min(costs, key=costs.__getitem__)
-    thresholds()["offer"] = thresholds()["keep"] / 3
+    thresholds()["offer"] = round(thresholds()["keep"] / 3, 2)
 
 
 def _cost(read: list[Request], right: list[Request]) -> float:
@@ -112,7 +112,7 @@ def _cost(read: list[Request], right: list[Request]) -> float:
         LOST_FACT * (tells and not is_kept)
         + STRAY_SAVE * (is_kept and not tells)
         + WRONG_WRITE * bool(_writes(read) - _writes(right, are_right=True))
-        + MISSED_AMOUNT * bool(_amounts(right) - _amounts(read))
+        + MISSED_AMOUNT * (len(_amounts(right)) > len(_amounts(read)))
         + NEEDLESS_QUESTION * asked
     )
 

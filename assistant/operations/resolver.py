@@ -140,6 +140,14 @@ def may_be_outdated_by(profile: Profile, new: Memory) -> list[Memory]:
     return [memory for memory, chance in zip(older, chances, strict=False) if chance >= least][:2]
 
 
+def is_spoken_of(profile: Profile, words: str) -> bool:
+    """Whether memories hold at least half of the words."""
+    terms = naming_terms(words)
+    return bool(terms) and 2 * sum(map(bool, keywords.holders(profile.database, terms).values())) >= len(
+        terms
+    )
+
+
 def may_mean(profile: Profile, message: str, memory: Memory, is_in_hand: bool) -> bool:
     """Whether a message may mean a memory that a model has picked."""
     evidence = _ReferenceEvidence(profile, Ref(message), message)
@@ -187,7 +195,7 @@ class _ReferenceEvidence:
     def names(self, memory: Memory) -> bool:
         """Whether the memory holds the words. With the day right, one of them will do."""
         held = self.terms & _terms_of(memory)
-        if self.days and self._is_then(memory) and (held or not self.terms):
+        if self.days and self._is_then(memory) and (held or self.people or not self.terms):
             return True
         enough = 0.74 if has_han(self.ref.words) else 1
         return len(held) >= enough * len(self.terms) and bool(held or self.people)

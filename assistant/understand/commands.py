@@ -11,7 +11,7 @@ from assistant.understand.reader.items import addition_in, items_in
 
 _FIXED = (
     *("yes", "no", "undo", "was_a_question", "was_to_keep", "more", "clock", "brief", "changes"),
-    *("report", "conversations", "done", "done_by_id", "snooze", "review"),
+    *("report", "conversations", "done", "done_by_id", "done_by_name", "snooze", "review"),
 )
 _WITHOUT_ENCODER = ("forget", "list_show", "weather", "agenda", "recall")
 _FRAMED = {
@@ -94,7 +94,7 @@ def _first_fitting(names: tuple[str, ...], text: str) -> Labelled | None:
         slots = templates.match(f"commands.{name}", text)
         slots = templates.match(f"commands.{name}", _without_fillers(text)) if slots is None else slots
         if slots is not None:
-            return _with(Labelled(text, 0, {}), name.removesuffix("_by_id"), list(slots.items()))
+            return _with(Labelled(text, 0, {}), name.partition("_by_")[0], list(slots.items()))
     return None
 
 

@@ -56,7 +56,11 @@ def _ref(part: Labelled) -> Ref:
     named = [] if is_new else templates.find_all("commands.ids", part.text)
     if ids := tuple(dict.fromkeys(int(n) for each in named for n in re.findall(r"\d+", each.text))):
         return Ref(ids=ids)
-    words = part.words("ref")
+    # Of several, the last is the one beside the change: "Ann can't come, so the lunch is off".
+    spans = part.tagged("ref")
+    while spans[1:] and spans[-1].start - spans[-2].end <= 1:
+        spans[-2:] = [replace(spans[-2], end=spans[-1].end)]
+    words = part.text[spans[-1].start : spans[-1].end] if spans else ""
     if not words and part.operation in ("move", "cancel", "end"):
         # Words that are left over name something, so what is in hand may not be meant.
         rest = " ".join(" ".join(templates.split("cues.changing", _outside_spans(part))).split())
@@ -86,8 +90,10 @@ def _telling(part: Labelled, shared: dict[str, Any]) -> Request:
             return requests.AddTasks(**shared, tasks=_tasks(part))
         case "done":  # Whether it was a task or only happened is for the store to say.
             shared["is_sure"] = part.chance_of(("done", "fact")) >= thresholds()["act"]
-            shared["says_more"] &= not templates.says("commands.done", part.text)
-            return requests.Complete(**shared, items=_items(part, "item", "ref"), list=part.words("list"))
+            shared["says_more"] &= not commands.fixed(part.text)
+            return requests.Complete(
+                **shared, items=_items(part, "item", "ref") or _items(part, "topic"), list=_list_name(part)
+            )
         case "repay":
             shares = (share for words, share in _SHARES.items() if re.search(words, part.words("share")))
             return requests.Repay(

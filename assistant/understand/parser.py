@@ -62,6 +62,12 @@ def requests_in(parts: list[Labelled]) -> list[Request]:
 
 def _goes_on(first: Labelled, second: Labelled) -> bool:
     """What to take on a trip, say, is kept with the trip, unless a full stop or an "and" sets it apart."""
+    if (
+        first.operation in ("fact", "event")
+        and second.operation in KEPT
+        and second.chances[second.operation] < 0.5
+    ):
+        return True  # A fragment that is nothing much by itself.
     if (first.operation, second.operation) == ("event", "todo"):
         is_apart = first.text.endswith((".", "。")) or templates.find("cues.clause_break", second.text[:4])
         return not (is_apart or second.tagged("when"))
@@ -76,7 +82,14 @@ def _decided(part: Labelled) -> Labelled:
     is_of_that = (
         part.operation == "ask_time" and part.has("day") and templates.find("cues.pronoun", part.text)
     )
-    if is_of_that or (part.operation == "agenda" and templates.find("cues.packing", part.text)):
+    is_a_look_up = part.operation == "other" and templates.says("commands.question", part.text)
+    is_a_guess = part.operation == "weather" and part.chances["weather"] < 0.5
+    if (
+        is_of_that
+        or is_a_look_up
+        or is_a_guess
+        or (part.operation == "agenda" and templates.find("cues.packing", part.text))
+    ):
         return part.narrowed(["recall"])
     if part.operation == "list_add" and part.chances["list_add"] < thresholds()["sure"]:
         return part.narrowed(_AS_TOLD)  # Items alone would lose the rest of the sentence.

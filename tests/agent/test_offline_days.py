@@ -224,7 +224,7 @@ def test_changing_one_of_two_plans_does_not_lose_the_other(say, person, texts, l
 
 
 def test_a_part_repayment_is_quoted_with_the_debt(say, person):
-    say("借了老刘三千")
+    say("我欠老刘三千")
     say("还了老刘一千", person())
     assert (answer := say("我还欠老刘多少")).cited in ([1, 2], [2, 1])
     assert "2000元" in answer.answer

@@ -54,7 +54,9 @@ def test_any_words_give_finite_amounts_and_a_name_or_none(pieces, gap):
 
 @given(st.decimals("1", "9999999", places=2))
 def test_a_sum_is_read_to_the_penny(value):
-    assert amounts_in(f"spent £{value:,} on rent") == (Amount(value, "GBP", "rent"),)
+    assert [(a.value, a.unit, a.flow) for a in amounts_in(f"spent £{value:,} on rent")] == [
+        (value, "GBP", "spent")
+    ]
 
 
 def test_given_arguments_win_and_the_text_supplies_the_rest():

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from assistant.agent import pending
-from assistant.agent.offline import recall
+from assistant.agent.offline import answers, recall
 from assistant.agent.turn import Turn
 from assistant.core.dates import describe_day
 from assistant.core.errors import InputError
-from assistant.core.requests import Request
+from assistant.core.requests import Question, Request
 from assistant.core.steps import Call, Plan, Steps
 from assistant.operations import resolver
 from assistant.operations.history import changes
@@ -46,8 +46,16 @@ def obey(turn: Turn, request: Request) -> Plan:
         case "revert":
             return _revert(turn, request)
         case "other":
-            return turn.reply("intents.cannot")
+            return _beyond_it(turn, request)
     return turn.reply(f"planner.{request.operation}")
+
+
+def _beyond_it(turn: Turn, request: Request) -> Plan:
+    """A few words that seem to be for another assistant may name a memory."""
+    asked = Question(operation="recall", text=request.text, question=request.text)
+    may_name_one = resolver.is_spoken_of(turn.profile, request.text)
+    found = (yield from answers.if_remembered(turn, asked)) if may_name_one else ""
+    return found or (yield from turn.reply("intents.cannot"))
 
 
 def _revert(turn: Turn, request: Request) -> Plan:

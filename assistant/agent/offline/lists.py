@@ -34,8 +34,10 @@ def show(turn: Turn, request: ShowList) -> Plan:
         return turn.quoting(to_dos) if to_dos.shown or to_dos.failed else turn.say("lists.no_to_dos")
     if request.scope == "all" and not request.list:
         return turn.quoting((yield from edit_list.step(turn.say("lists.asking"))))
-    name = _stored(turn, request.list or request.text) or (
-        None if request.list else _unnamed(turn, request.items)
+    name = (
+        _stored(turn, request.list or request.text)
+        or _stored(turn, request.text)
+        or (None if request.list else _unnamed(turn, request.items))
     )
     if name is None or (request.scope == "packing" and name not in editing.overview(turn.profile)):
         return (yield from answers.answer(turn, replace(request, operation="recall")))

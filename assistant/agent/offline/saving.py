@@ -1,5 +1,6 @@
 """Saves what a message tells: a sentence, or tasks."""
 
+import re
 from dataclasses import replace
 
 from assistant.agent import pending
@@ -7,6 +8,7 @@ from assistant.agent.turn import Turn
 from assistant.core.memory import Memory
 from assistant.core.requests import AddTasks, Ref, Request, Save, Telling
 from assistant.core.steps import Call, Plan
+from assistant.core.text import has_han
 from assistant.operations import resolver
 from assistant.operations.lists import editing
 from assistant.operations.lists.finding import items_named
@@ -90,7 +92,7 @@ def _counted(turn: Turn, request: Request, saved: list[Memory]) -> list[str]:
 
 def holds_news(request: Request) -> bool:
     """Whether its words would be missed. A bare "done" would not."""
-    if request.operation not in KEPT or request.ref.ids or fixed(request.text):
+    if request.operation not in KEPT or request.ref.ids or (fixed(request.text) and request.ref.is_implied):
         return False
     return isinstance(request, Save | AddTasks) or len(naming_terms(request.text)) > request.ref.is_implied
 
@@ -101,12 +103,26 @@ def people_in(turn: Turn, text: str) -> list[str] | None:
     informed = reading(text, (), identities.known)
     if informed.wanted and (meant := meant_by(identities, informed.wanted, spoken_of(turn, identities))):
         informed = reading(text, (meant.written(informed.is_chinese),), identities.known)
+    elif not informed.people and (owner := _opens_the_message(turn, text)):
+        return [owner]
     alone = reading(text)
     return (
         list(informed.about) or None
         if (informed.about, informed.claims) != (alone.about, alone.claims)
         else None
     )
+
+
+def _opens_the_message(turn: Turn, text: str) -> str | None:
+    """Whose a later part is, in "mum has a test on Monday and the dentist on Friday"."""
+    first = turn.requests[0]
+    if not (turn.saved and first.operation == turn.requests[-1].operation == "event") or re.search(
+        r"(?i)\b(i|my|we)\b|我", text
+    ):
+        return None
+    clauses = reading(first.text).clauses
+    owners = [owner for owner in clauses[0].owners if not owner.is_user] if clauses else []
+    return owners[0].written(has_han(text)) if owners else None
 
 
 def spoken_of(turn: Turn, identities: Identities) -> list[str]:
