@@ -12,6 +12,7 @@ from statistics import median
 from typing import TYPE_CHECKING, Any
 
 from assistant.core.catalogue import Phrase
+from assistant.core.context import Context
 from assistant.core.errors import StoreError
 from assistant.core.memory import MAX_TEXT, PDF
 from assistant.core.text import well_formed
@@ -20,8 +21,6 @@ from assistant.store.sources import attachments
 
 if TYPE_CHECKING:
     from PIL.Image import Image
-
-    from assistant.profile import Profile
 
 WHILE_WAITING = 3
 """How much is read while somebody waits for an answer, at about two seconds a page."""
@@ -126,10 +125,10 @@ def reading(store: Store, ids: list[int] | None = None, most_scans: float = inf)
                 yield text
 
 
-def before_a_search(profile: "Profile", is_read_behind: bool) -> None:
+def before_a_search(store: Store, context: Context, is_read_behind: bool) -> None:
     """Reads the newest few, unless a server is doing that, and says so if more are waiting."""
     if not is_read_behind:
         with suppress(StoreError):  # A busy record only puts it off.
-            list(islice(reading(profile.store), WHILE_WAITING))
-    if attachments.unread(profile.store) and is_installed():
-        profile.context.warn(Phrase("attachments.still_reading"))
+            list(islice(reading(store), WHILE_WAITING))
+    if attachments.unread(store) and is_installed():
+        context.warn(Phrase("attachments.still_reading"))

@@ -34,7 +34,7 @@ class Gathered:
 
 def gather(profile: "Profile", query: SearchQuery, filters: Filters, limit: int, now: datetime) -> Gathered:
     database, count = profile.database, max(FROM_EACH, limit)
-    recognition.before_a_search(profile, is_read_behind=worker_of(profile) is not None)
+    recognition.before_a_search(profile.store, profile.context, is_read_behind=worker_of(profile) is not None)
     vector, ids = None, set()
     try:
         if worker := worker_of(profile):

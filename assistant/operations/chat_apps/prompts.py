@@ -38,7 +38,7 @@ def reply_to_an_app(messages: Sequence[tuple[str, str]], lang: Language) -> str 
         return json.dumps(
             {key: title if key == "title" else v for key, v in reply.items()}, ensure_ascii=False
         )
-    return {"title": title, "summary": say(lang, "apps.summary")}.get(reply, reply)  # type: ignore[no-any-return]
+    return {"title": title, "summary": say(lang, "apps.summary")}.get(reply, reply)
 
 
 def _opening(spoken: list[tuple[str, str]]) -> str:

@@ -30,7 +30,7 @@ from assistant.server.state import State
 
 router = APIRouter()
 MODEL = "assistant"
-_NO_TURN = {"conversation": None, "saved": [], "cited": [], "warnings": [], "usage": {}}
+_NO_TURN: dict[str, Any] = {"conversation": None, "saved": [], "cited": [], "warnings": [], "usage": {}}
 
 
 class ContentPart(BaseModel):

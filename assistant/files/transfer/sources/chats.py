@@ -68,7 +68,7 @@ def read_whatsapp(reading: Reading) -> Iterator[Entry]:
 
 
 def _messages(reading: Reading) -> Iterator[tuple[int, Written, str]]:
-    start, written, lines = 0, None, []
+    start, written, lines = 0, None, list[str]()
     with reading.text() as text:
         for number, line in enumerate(bounded_lines(text), 1):
             if opened := _opened(line or ""):

@@ -281,12 +281,12 @@ class _Reader:
             default=latest,
         )
         for line in self._lines:
-            written = line.written
-            if (day := written.day(order, latest) if written else last) is None:
+            own = line.written
+            if (day := own.day(order, latest) if own else last) is None:
                 fault = Phrase("transfer.out_of_range")
                 raise faulty(Entry("line", line.row.line, fault=fault), self._label)
-            moment = datetime.combine(day, (written and written.clock) or datetime.min.time())
-            if written and written.is_utc and moment.time() != datetime.min.time():
+            moment = datetime.combine(day, (own and own.clock) or datetime.min.time())
+            if own and own.is_utc and moment.time() != datetime.min.time():
                 moment = (
                     moment.replace(tzinfo=UTC).astimezone(self._reading.context.zone).replace(tzinfo=None)
                 )
@@ -333,7 +333,7 @@ class _Reader:
         if usual is None and (orders.has_dots or units <= {*data()["currencies"]["day_first"].split()}):
             usual = True
         # A spreadsheet that saved the file again may have turned its dates round.
-        found = {each for each in (usual, likely and likely == DAY_FIRST) if each is not None}
+        found = {each for each in (usual, likely == DAY_FIRST if likely else None) if each is not None}
         return found.pop() if len(found) == 1 else None
 
     def _stated_end(self) -> date | None:

@@ -55,7 +55,7 @@ def are_one(payment: Payment, wallet: str, memory: Memory, route: str) -> bool:
 
 def _named(account: str | None) -> str:
     layouts = (each for each in data()["layouts"] if (account or "").startswith(each["name"]))
-    return str(next(layouts, {}).get("wallet", ""))
+    return next((str(each.get("wallet", "")) for each in layouts), "")
 
 
 def shares_a_word(one: str, other: str) -> bool:

@@ -35,8 +35,8 @@ def read_table(reading: Reading) -> Iterator[Entry]:
     csv.field_size_limit(MAX_LINE)
     head = [without_colours(line) for line in reading.head[:SAMPLE]]
     samples = {separator: _sample(head, separator) for separator in _SEPARATORS}
-    if header := next((row for row in samples[","] if {*row.cells} >= ticktick.HEADINGS), None):
-        return ticktick.tasks(_text_rows(reading, ",", False), header, reading.context.zone)
+    if titles := next((row for row in samples[","] if {*row.cells} >= ticktick.HEADINGS), None):
+        return ticktick.tasks(_text_rows(reading, ",", False), titles, reading.context.zone)
     by = max(reversed(_SEPARATORS[1:]), key=lambda each: _statement_weight(samples[each]))
     if statement := read_statement(samples[by], _text_rows(reading, by, False), reading.file.name, reading):
         return statement
