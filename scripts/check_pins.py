@@ -32,6 +32,7 @@ def pinned(requirements: str) -> set[str]:
 
 def fault(constraints: Path, platform: str, macos: str, python: str) -> str:
     options = ["--quiet", "--extra=dev", "--only-binary=:all:", f"--constraint={constraints}"]
+    options.append("--no-binary=ofxparse")  # It has no wheel, but is pure Python and needs no compiler.
     target = [f"--python={sys.executable}", f"--python-version={python}", f"--python-platform={platform}"]
     ended = subprocess.run(
         [find_uv_bin(), "pip", "compile", ROOT / "pyproject.toml", *options, *target],

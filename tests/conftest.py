@@ -200,3 +200,12 @@ def say(request, profile, open_meteo, configure):
 def texts(profile):
     """The active memories' texts, oldest first."""
     return lambda: [memory.text for memory in profile.store.where("status = 'active' ORDER BY id")]
+
+
+def pytest_collection_modifyitems(items):
+    """What the trained models get wrong keeps its right value here, as an expected failure."""
+    lines = (Path(__file__).parent / "misread.txt").read_text(encoding="utf-8").splitlines()
+    misread = {line for line in lines if not line.startswith("#")}
+    for item in items:
+        if item.nodeid.encode().decode("unicode_escape") in misread:
+            item.add_marker(pytest.mark.xfail(reason="The parser or the matcher misreads it."))

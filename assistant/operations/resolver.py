@@ -122,6 +122,8 @@ def outdated(profile: Profile, ref: Ref, sentence: str, in_hand: Sequence[int] =
     ranked = sorted(chances, key=chances.__getitem__, reverse=True)
     sure = [m for m in ranked if chances[m] >= (matcher.OFFER if evidence.names(m) else matcher.ACT)]
     sure = [m for m in sure if not evidence.has_an_owner(m) or m.id in in_hand or chances[m] >= matcher.ACT]
+    # To the matcher one medicine is much like another, so a memory that lacks the words is only offered.
+    sure = [m for m in sure if not (ref.words and evidence.terms) or evidence.names(m)]
     sure = [memory for memory in sure if chances[memory] > chances[sure[0]] - _CLEAR_LEAD]
     return Meant(sure, [m for m in ranked if m not in sure and chances[m] >= matcher.OFFER])
 
@@ -170,7 +172,8 @@ def _holds_two_plans(memory: Memory) -> bool:
 
 
 def _can_go_out_of_date(memory: Memory) -> bool:
-    return memory.status is Status.ACTIVE and memory.kind in (Kind.FACT, Kind.EVENT) and not memory.amounts
+    is_told = memory.status is Status.ACTIVE and memory.kind in (Kind.FACT, Kind.EVENT)
+    return is_told and not memory.amounts and not _holds_two_plans(memory)
 
 
 def _terms_of(memory: Memory) -> set[str]:

@@ -268,3 +268,18 @@ def test_everything_about_somebody_is_forgotten_with_one_question(tell, say, per
     user = person()
     say("forget everything about Ivo", user)
     assert (texts(), len(user.questions), user.questions[0].count("#")) == (["I like tea"], 1, 3)
+
+
+@pytest.mark.parametrize(
+    ("told", "news"),
+    [
+        ("dad takes ramipril 10mg every morning", "dad's metformin is now 850mg twice a day"),
+        ("mum's warfarin dose is 3mg", "mum's digoxin dose has gone up to 125mcg"),
+        ("I take bisoprolol 2.5mg with breakfast", "my statin is 40mg now"),
+        ("爸爸每天早上吃氨氯地平5毫克", "爸爸的二甲双胍改成850毫克了"),
+    ],
+)
+def test_news_of_one_medicine_leaves_another_alone(say, texts, told, news):
+    say(told)
+    say(news)
+    assert sorted(texts()) == sorted([told, news])

@@ -91,10 +91,10 @@ def test_a_change_has_the_message_that_asked_for_it_until_that_is_purged(say, mo
     cli("memory", "add", "The shed code is 4471 north")
     cli("memory", "add", "The gate is green")
     model_server.script(calls("forget_memory", {"ids": [2]}), says("Shall I?"))
-    say("Forget the gate. The shed code is 4471 north")
+    say("Forget that the gate is green. The shed code is 4471 north")
     say("yes")
     assert [each.message for each in changes.recent(profile)] == [
-        "Forget the gate. The shed code is 4471 north"
+        "Forget that the gate is green. The shed code is 4471 north"
     ]
     cli("memory", "forget", 1, "--purge", "--yes")
     assert [each.message for each in changes.recent(profile)] == [None]

@@ -36,8 +36,8 @@ def answer(turn: Turn, request: Question) -> Plan:
     ):
         return turn.run(calculate.call(turn.say("planner.arithmetic"), expression=expression))
     match request.operation:
-        case "agenda" if not (request.person or period) and request.confidence < 0.9:
-            return _of_a_subject(turn, request)
+        case "agenda" if not request.person and request.confidence < 0.9 and not _is_ahead(turn, request):
+            return _of_a_subject(turn, request, period)
         # Days that are over are in the memories and the diary too.
         case "agenda" if not request.person and not (period and period.last < turn.now.date()):
             return _agenda(turn, period)
@@ -78,9 +78,14 @@ def _agenda(turn: Turn, period: Period | None) -> Plan:
     return turn.quote(list_agenda.call(turn.say("intents.agenda"), **days_argument(period)))
 
 
-def _of_a_subject(turn: Turn, request: Question) -> Plan:
+def _is_ahead(turn: Turn, request: Question) -> bool:
+    reading = read_period(request.question, turn.now)
+    return bool(reading and reading.period.last > turn.now.date())
+
+
+def _of_a_subject(turn: Turn, request: Question, period: Period | None) -> Plan:
     """ "Any exams coming up?" has a subject of its own, which a memory answers better than the week."""
-    return (yield from if_remembered(turn, request)) or (yield from _agenda(turn, None))
+    return (yield from if_remembered(turn, request)) or (yield from _agenda(turn, period))
 
 
 def _a_note(turn: Turn, request: Question) -> Plan | None:
