@@ -93,7 +93,6 @@ def fit(cases: list[Case]) -> None:
 
     for name, values in {
         "keep": range(2, 11),
-        "amount": range(4, 17, 2),
         "act": range(8, 20),
         "sure": range(8, 19, 2),
     }.items():
@@ -240,7 +239,7 @@ def main() -> None:
     fit(tuning)
     fitted = "".join(f"{name} = {value:g}\n" for name, value in thresholds().items())
     if not given.adapter:
-        heading = "# Fitted by `make train`. docs/understanding.md says what each decides.\n"
+        heading = "# All but `amount` are fitted by `make train`. docs/understanding.md says what each decides.\n"
         shipped("data/encoders/parser.toml").write_text(heading + fitted, encoding="utf-8")
     print(fitted)
     if given.faults:

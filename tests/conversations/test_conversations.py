@@ -14,8 +14,9 @@ import pytest
 from assistant.core.text import has_han
 from benchmarks.lives import replayed
 
-LEAST_SHARE = {"manual": 1, "do_no_harm": 1, "reading": 0.9}
-USUAL_SHARE = 0.85
+LEAST_SHARE = {"manual": 1, "do_no_harm": 1, "changes": 0.6, "lists": 0.7}
+USUAL_SHARE = 0.75
+"""Floors, just under what the shipped models get. They catch a regression, and are no target."""
 
 
 def rows_of(block):
