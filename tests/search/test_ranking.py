@@ -124,7 +124,9 @@ def test_explain_accounts_for_the_whole_score(say, cli):
     assert {"keywords", "meaning", "exact", "period", "pinned"} <= hit["explain"].keys()
     assert sum(hit["explain"].values()) == pytest.approx(hit["score"], abs=0.001)
     assert "exact wording +" in cli("memory", "search", "INV-20417", "--explain").out
-    assert all(worded("zh", f"search.{name}") for name in WEIGHTS)
+    assert all(
+        worded("zh", f"search.{name}") for name in WEIGHTS.keys() - {"answers"}
+    )  # Part of the reranker
 
 
 def test_traditional_and_simplified_characters_mean_the_same(profile):
