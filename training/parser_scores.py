@@ -239,7 +239,7 @@ def main() -> None:
     fit(tuning)
     fitted = "".join(f"{name} = {value:g}\n" for name, value in thresholds().items())
     if not given.adapter:
-        heading = "# All but `amount` are fitted by `make train`. docs/understanding.md says what each decides.\n"
+        heading = "# `make train` fits all but `amount`. See docs/understanding.md.\n"
         shipped("data/encoders/parser.toml").write_text(heading + fitted, encoding="utf-8")
     print(fitted)
     if given.faults:
