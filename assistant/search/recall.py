@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, Self
 from assistant.core.catalogue import Phrase
 from assistant.core.dates import Period
 from assistant.core.memory import OWN_KINDS, Filters, Kind, Memory, Status
-from assistant.core.text import folded
+from assistant.core.text import folded, has_han
 from assistant.search import listing
 from assistant.search.matcher import ACT, ANSWER, CLOSEST, chance, nearest
 from assistant.search.outdating import LIKELY, age, can_change, updates
@@ -26,6 +26,8 @@ NEAREST, ANSWERS, SET = 5, 10, 20
 """How many make a page, unless the caller says."""
 AS_GOOD = 0.15
 """An answer whose chance is this near the best one's is given beside it."""
+ALIKE = 0.5
+"""The cosine from which a first hit in the other language is offered. The matcher underrates those."""
 SEVERAL = 3
 """With this many answers there may be any number, so all are sought."""
 FOR_A_SET, MOST_JUDGED, MOST_READ = 24, 80, 2000
@@ -134,6 +136,8 @@ def _whole(profile: "Profile", asked: AskedQuestion, filters: Filters, wanted: i
         return replace(members, ranked=[] if asked.period else found[:wanted])
     if asked.is_for_a_set and asked.period:
         chances = {memory: each for memory, each in chances.items() if asked.is_of_the_days(memory)}
+    if hits and (hits[0].similarity or 0) >= ALIKE and has_han(found[0].text) != has_han(asked.text):
+        chances[found[0]] = max(chances.get(found[0], 0), CLOSEST)
     return replace(_single(profile, asked, filters, chances, found), ranked=found[:wanted])
 
 
