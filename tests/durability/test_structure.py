@@ -152,7 +152,13 @@ def test_a_later_reader_changes_only_what_was_read(profile, next_reader):
 
 
 def test_reading_an_old_store_resumes_after_a_kill(cli, profile, folder):
-    add(profile, *(f"filler {number}" for number in range(rereading.BATCH + 5)))
+    add(
+        profile,
+        *(
+            f"I like the word {chr(97 + number // 26)}{chr(97 + number % 26)}"
+            for number in range(rereading.BATCH + 5)
+        ),
+    )
     before = list(profile.store.where("1"))
     profile.database.execute("UPDATE memories SET read_by = 0")
     assert exit_code(killed_after_a_batch) == -signal.SIGKILL
