@@ -168,8 +168,8 @@ def test_the_chat_in_a_terminal(cli, screen):
     chat.type("\x1b[200~Gate code 9921\nSide door 1177\x1b[201~\r")
     for part in ("Thought", "add_memory", "Observation", "Offline mode", ">"):
         chat.shows(part)
-    chat.type("I moved my passport to the safe\r")
-    for part in ("Changed #2", "Offline mode", ">"):
+    chat.type("I like green tea\r")
+    for part in ("Saved #4", "Offline mode", ">"):
         chat.shows(part)
     chat.type("forget #1\r")
     chat.shows("[y/N]")
@@ -180,7 +180,11 @@ def test_the_chat_in_a_terminal(cli, screen):
     assert chat.process.wait(60) == 0
     assert not re.search(rb"\x1b\[(?:[0-9]+;)*3[1-7][;m]", chat.raw)
     texts = [memory["text"] for memory in cli("memory", "list", "--json").json]
-    assert texts == ["I moved my passport to the safe", "Gate code 9921\nSide door 1177"]
+    assert texts == [
+        "I like green tea",
+        "Gate code 9921\nSide door 1177",
+        "My passport is in the desk drawer",
+    ]
 
 
 def test_a_reply_streams_and_ctrl_c_ends_only_the_turn(screen, model_server):
