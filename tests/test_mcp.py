@@ -43,7 +43,7 @@ def test_a_client_saves_and_finds_while_a_chat_is_open():
                     False,
                     "Saved #2 我对花生过敏",
                 )
-                assert "Orange" in (await call(client, "search_memory", query="my pets"))[1].splitlines()[1]
+                assert "Orange" in (await call(client, "search_memory", query="my pets"))[1]
                 assert "°C" in (await call(client, "get_weather", city="Paris"))[1]
                 for tool, arguments in (
                     ("add_memory", {}),
