@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     Bundle,
@@ -93,7 +93,9 @@ class Memories(RuleBasedStateMachine):
         for memory_id in active:
             assert search(profile, self.codes[memory_id][-1])[0].memory.id == memory_id
         profile.catch_up()
-        assert set(profile.index.nearest(profile.embedder.embed(["tea"])[0][0], Filters(), 100)) == active
+        # A code may be taken for a secret, and those are not sent to a provider's embedder.
+        sent = active - {memory.id for memory in profile.store.where("1") if memory.private}
+        assert set(profile.index.nearest(profile.embedder.embed(["tea"])[0][0], Filters(), 100)) == sent
         assert profile.index.is_sound()
         assert not profile.context.warnings
 
@@ -108,5 +110,5 @@ class Memories(RuleBasedStateMachine):
 
 
 def test_the_store_agrees_with_a_simple_model(embeddings, tmp_path):
-    quick = settings(max_examples=5, stateful_step_count=20)
+    quick = settings(max_examples=5, stateful_step_count=20, phases=[Phase.generate])  # Shrinking is slow.
     run_state_machine_as_test(lambda: Memories(tmp_path), settings=quick)
