@@ -9,21 +9,27 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
 from statistics import median, quantiles
 from typing import Any
+from uuid import uuid4
 
 import httpx
+import numpy as np
 
+from assistant.core.memory import fingerprint
 from assistant.server import address
+from assistant.store import keywords
+from assistant.store.structure import indexing
 from benchmarks import scale, speed
-from benchmarks.generated import SENTENCES, questions, sentence, write_lines
-from benchmarks.processes import COMMAND, Ended, measured, surroundings
+from benchmarks.generated import SENTENCES, questions, remark, sentence, write_lines
+from benchmarks.processes import COMMAND, measured, surroundings
 from tests.servers.openai_compatible import ModelServer, says
 
 MODEL_SECONDS, AT_ONCE = 2, 20
-IMPORTED, LARGE, REQUESTS, WARMING = 3000, 100_000, 10_000, 500
+IMPORTED, READ, LARGE, REQUESTS, WARMING = 3000, 2000, 100_000, 10_000, 1000
 # What a command would load before its first request, if it parsed and drew for itself and called the API.
 API_CLIENT = (
     "import http.client, rich.live, assistant.cli.terminal, assistant.cli.main as main;"
@@ -139,33 +145,53 @@ def _resident_mb(pid: int) -> int:
     return round(int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(pid)])) * 1024 / 1e6)
 
 
+def _multiply(home: Path) -> None:
+    """Copies the imported memories up to LARGE, each with a remark added, since reading so many takes an hour."""
+    with scale.opened(home) as profile, profile.database.transaction():
+        database, noise = profile.database, np.random.default_rng(0)
+        originals = list(profile.store.where("true"))
+        vectors = dict(map(tuple, database.rows("SELECT memory_id, vector FROM vectors")))
+        columns = ", ".join(f'"{c["name"]}"' for c in database.rows("PRAGMA table_info(memories)")[3:])
+        for number, original in zip(range(len(originals), LARGE), cycle(originals), strict=False):
+            text = original.text + remark(SENTENCES + number)
+            added = database.execute(
+                f"INSERT INTO memories (uid, text, {columns}) SELECT ?, ?, {columns} FROM memories WHERE id = ?",
+                [str(uuid4()), text, original.id],
+            )
+            copy = replace(original, id=added.lastrowid or 0, text=text)
+            database.execute("UPDATE memories SET fingerprint = ? WHERE id = ?", [fingerprint(text), copy.id])
+            keywords.index(database, copy)
+            indexing.index(database, copy)
+            vector = np.frombuffer(vectors[original.id], np.float32)
+            vector = vector + noise.normal(0, 0.015, len(vector)).astype(np.float32)
+            unit = (vector / np.linalg.norm(vector)).tobytes()
+            database.execute("INSERT INTO vectors (memory_id, vector) VALUES (?, ?)", [copy.id, unit])
+        database.execute("DELETE FROM unembedded")
+
+
 def _use(client: httpx.Client, numbers: range) -> None:
-    """In each ten: a question, a save, two searches, a listing, and five memories shown."""
+    """In each fifty: a question, a save, two searches, five listings, and 41 memories shown."""
     asked = questions(1000)
     for number in numbers:
         text = asked[number * 7 // 10 % len(asked)]
-        match number % 10:
+        match number % 50:
             case 0:
-                client.post("/v1/ask", json={"text": text})
+                client.post("/v1/ask", json={"text": asked[number // 50]})
             case 1:
-                client.post("/v1/memories", json={"text": f"{sentence(number)} ({number})"})
-            case 2 | 3:
+                client.post("/v1/memories", json={"text": f"{sentence(number // 50)} ({number})"})
+            case 2 | 26:
                 client.get("/v1/search", params={"q": text})
-            case 4:
+            case 4 | 14 | 24 | 34 | 44:
                 client.get("/v1/memories", params={"limit": 20})
             case _:
-                client.get(f"/v1/memories/{number * 7 % (LARGE // 2) + 1}")
+                client.get(f"/v1/memories/{number * 7 % LARGE + 1}")
 
 
 def memory(scratch: Path, environment: Environment) -> dict[str, float]:
-    for size in (SENTENCES, LARGE):
-        environment = environment | {"ASSISTANT_HOME": str(scratch / str(size))}
-
-        def command(*arguments: object, environment: Environment = environment) -> Ended:
-            return measured([COMMAND, *arguments], environment)
-
-        scale.fill(scratch / str(size), size, command)
-    command("memory", "search", speed.ENGLISH)  # It builds the index.
+    environment = environment | {"ASSISTANT_HOME": str(scratch / "large")}
+    measured([COMMAND, "memory", "import", write_lines(scratch / "read.jsonl", range(READ))], environment)
+    scale.apart(_multiply, scratch / "large")
+    measured([COMMAND, "memory", "search", speed.ENGLISH], environment)  # It builds the index.
     with _serving(environment) as (client, pid):
         _use(client, range(WARMING))
         warm = _resident_mb(pid)
