@@ -90,7 +90,7 @@ def _unit(command: list[str], variables: dict[str, str]) -> bytes:
         "[Unit]",
         "Description=Personal knowledge assistant",
         "",
-        "[ServiceFile]",
+        "[Service]",
         "ExecStart=" + " ".join(_quoted(word).replace("$", "$$") for word in command),
         *(f"Environment={_quoted(f'{name}={value}')}" for name, value in variables.items()),
         "Restart=on-failure",

@@ -1,5 +1,6 @@
 """Reminders ring once each. The clock starts on Tuesday 10 March 2026, at 09:00 in Shanghai."""
 
+import configparser
 import json
 import plistlib
 import sys
@@ -210,7 +211,10 @@ def test_install_writes_a_service_that_finds_its_settings(phone, cli, tmp_path, 
     installed = cli("serve", "--install", "--port", 9000)
     path = tmp_path / ".config/systemd/user/assistant.service"
     assert "systemctl --user enable" in installed.out and "ASSISTANT_LANG" in installed.err
-    assert '"--port" "9000"' in path.read_text() and '100%% \\"mine\\""\n' in path.read_text()
+    unit = configparser.RawConfigParser(strict=False)
+    unit.read(path)
+    assert unit.sections() == ["Unit", "Service", "Install"]
+    assert '"--port" "9000"' in unit["Service"]["ExecStart"] and '100%% \\"mine\\""\n' in path.read_text()
     assert "secret-path" not in path.read_text() and phone.address in load_settings().config_file.read_text()
     assert cli("serve", "--uninstall").code == 0 and not path.exists()
     agent = plistlib.loads(
