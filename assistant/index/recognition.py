@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from itertools import islice
 from math import atan2, cos, dist, inf, sin
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from typing import TYPE_CHECKING, Any
 
 from assistant.core.catalogue import Phrase
@@ -55,7 +55,21 @@ def text_in(picture: "Image") -> str:
     page.paste(picture)
     with _lock:
         found = _engine()(page)
+        if found.txts and (degrees := _turned_by(found)):
+            found = _engine()(page.rotate(degrees, expand=True))
     return _in_rows(found.boxes.tolist(), found.txts) if found.txts else ""
+
+
+def _turned_by(found: Any) -> int:
+    """How far clockwise the paper lies, by its longest lines. A camera that points down cannot tell."""
+    from rapidocr.utils.process_img import get_rotate_crop_image
+
+    longest = sorted(found.boxes, key=lambda box: -dist(box[0], box[2]))[:7]
+    is_sideways = median(dist(box[0], box[3]) / dist(box[0], box[1]) for box in longest) > 1.5
+    # A tall crop comes turned a quarter anticlockwise, so that the classifier has only two ways to tell.
+    crops = [get_rotate_crop_image(found.img, box.astype("float32")) for box in longest]
+    votes = [score if way == "180" else 1 - score for way, score in _engine().text_cls(crops).cls_res]
+    return 90 * is_sideways + 180 * (mean(votes) > 0.6)
 
 
 def _in_rows(boxes: list[list[list[float]]], texts: list[str]) -> str:
