@@ -48,13 +48,14 @@ def cards_for(
     """`results` are those that the reply draws on. The writes are all that this request has made."""
     wording, store = Wording.of(profile.context), profile.store
     read = list({_subject(card): card for result in results for card in result.cards}.values())
-    listed = {memory.id for card in read if isinstance(card, ListCard) for memory in memories_in(card)}
-    written = [
-        card
-        for change in history.just_made(store)
-        for card in write_cards(replace(change, message=message), wording)
-        if not (isinstance(card, SavedCard) and card.memory.id in listed)
-    ]
+    lists = {memory.id: card for card in read if isinstance(card, ListCard) for memory in memories_in(card)}
+    written: list[Card] = []
+    for change in history.just_made(store):
+        for card in write_cards(replace(change, message=message), wording):
+            if not (isinstance(card, SavedCard) and card.memory.id in lists):
+                written.append(card)
+            elif card.is_new:
+                lists[card.memory.id].change = card.change
     asked = [_question(profile, pending)] if pending else []
     drawn = {memory.id for memory in memories_in([*written, *read, *asked])}
     others = shown(store.many(each for each in dict.fromkeys(cited) if each not in drawn), wording)

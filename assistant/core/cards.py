@@ -124,6 +124,8 @@ class ListCard(Shape):
     type: Literal["list"] = "list"
     name: str
     items: list[ListEntry]
+    change: int | None = None
+    """If the message added items, reverting this takes them off."""
 
 
 @dataclass(kw_only=True)
