@@ -65,10 +65,13 @@ class Assistant:
         profile: Profile,
         message: str,
         material: str = "",
-        image: dict[str, Any] | None = None,
         uploads: "Sequence[Upload]" = (),
+        may_show: bool = False,
     ) -> Turn:
-        """A failure on the way is the turn's status. Only a message that cannot be taken raises."""
+        """A failure on the way is the turn's status. Only a message that cannot be taken raises.
+
+        With `may_show`, the model sees an upload that is one picture.
+        """
         message = message.strip() or attaching.names_of(uploads)
         if not message:
             raise InputError("agent.empty_message")
@@ -79,6 +82,7 @@ class Assistant:
 
         message = well_formed(message)
         context = replace(profile.context, spoken=language_for(profile, message))
+        image = attaching.image_block(uploads) if may_show and self.model else None
         turn = Turn(
             profile.within(context), message, well_formed(material), image, has_a_model=bool(self.model)
         )
@@ -125,7 +129,7 @@ class Assistant:
 
     def _plan(self, turn: Turn, tools: dict[str, Tool[Any, Any]]) -> Plan:
         """Adds to `tools` the others that the plan may call."""
-        if turn.caller.uploads:
+        if turn.caller.uploads and not turn.image:
             return attaching.plan(turn)
         if answered := pending.answer(turn):
             asked = turn.previous.focus.pending

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from assistant.agent import pending
 from assistant.agent.turn import Turn
+from assistant.core.memory import PDF
 from assistant.core.requests import Question
 from assistant.core.steps import Plan
 from assistant.operations.attachments.tools import accept_proposal, keep_files
@@ -22,6 +23,13 @@ QUOTED = 400
 def names_of(uploads: "Sequence[Upload]") -> str:
     """Stands for the message, where files come with none."""
     return ", ".join(upload.attachment.name for upload in uploads)
+
+
+def image_block(uploads: "Sequence[Upload]") -> dict[str, Any] | None:
+    """LangChain's standard content block, which each provider's package turns into its own."""
+    if len(uploads) != 1 or (kind := uploads[0].attachment.type) == PDF:
+        return None
+    return {"type": "image", "base64": base64.b64encode(uploads[0].data).decode(), "mime_type": kind}
 
 
 def plan(turn: Turn) -> Plan:

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import typer
 
@@ -51,16 +50,14 @@ class Dialogue:
         self.trace = Trace(self.terminal, detail, can_be_asked=self.terminal.interactive)
 
     def exchange(
-        self,
-        message: str,
-        material: str = "",
-        image: dict[str, Any] | None = None,
-        files: Sequence[Path] = (),
+        self, message: str, material: str = "", files: Sequence[Path] = (), may_show: bool = False
     ) -> Turn:
         terminal, session = self.terminal, self.session
         session.renew(language_for(self._profile(), message))
         with self.trace.following():
-            turn = self.assistant.answer(self._profile(), message, material, image, uploads(session, files))
+            turn = self.assistant.answer(
+                self._profile(), message, material, uploads(session, files), may_show
+            )
         self.conversation = turn.conversation.id
         if session.sender:
             session.sender.state.meter.add(**asdict(turn.usage))

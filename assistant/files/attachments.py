@@ -25,8 +25,8 @@ MOST_MEGAPIXELS, MOST_PAGES = 64, 50
 KEPT_PIXELS = 5_000_000
 NARROWEST, LONGEST = 1000, 16_000
 """A long screenshot would be too narrow to read at `KEPT_PIXELS`."""
-_FORMATS = ("JPEG", "PNG", "WEBP", "HEIF")
-_PICTURE_SUFFIX = re.compile(r"(?i)\.(jpe?g|png|webp|hei[cf])$")
+_FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "GIF")
+_PICTURE_SUFFIX = re.compile(r"(?i)\.(jpe?g|png|webp|gif|hei[cf])$")
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,11 @@
 """A well-behaved model, through real ChatOpenAI and a scripted loopback server."""
 
+import base64
 import json
 import threading
 from datetime import date
+
+from PIL import ExifTags, Image
 
 from assistant.core.context import Audience
 from assistant.operations.weather import forecasts
@@ -172,15 +175,22 @@ def test_material_cannot_close_its_tag(say, model_server):
     assert model_server.requests[0]["messages"][-1]["content"].count("</material>") == 1
 
 
-def test_a_photo_can_become_a_memory(cli, model_server, tmp_path):
-    photo = tmp_path / "receipt.png"
-    photo.write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(64))
+def test_a_photo_is_shown_without_its_location_and_kept_with_what_is_saved(cli, model_server, tmp_path):
+    photo, tags = tmp_path / "收据.gif", Image.Exif()
+    tags[ExifTags.Base.ImageDescription] = "4 Elm Road"
+    Image.new("RGB", (40, 40), "red").save(photo, "JPEG", exif=tags)
     model_server.script(
-        calls("add_memory", {"fact": "Lunch cost 42 yuan", "date": "2026-03-08"}), says("Saved.")
+        says("A receipt."),
+        calls("add_memory", {"fact": "Lunch cost 42 yuan", "date": "2026-03-08"}),
+        says("Saved."),
     )
+    assert cli("ask", "what is this?", "--image", photo, "--json").json["saved"] == []
     assert cli("ask", "keep this receipt", "--image", photo, "--json").json["saved"] == [1]
-    assert "data:image/png;base64" in sent(model_server, 0)
-    assert cli("memory", "show", 1, "--json").json["when"] == "2026-03-08"
+    memory = cli("memory", "show", 1, "--save-to", tmp_path, "--json").json
+    kept = (tmp_path / "收据.jpg").read_bytes()
+    assert memory["when"] == "2026-03-08" and b"Elm Road" not in kept
+    assert f"data:image/jpeg;base64,{base64.b64encode(kept).decode()}" in sent(model_server, 0)
+    assert [each["status"] for each in cli("undo", "--json").json] == ["forgotten"]
 
 
 def test_web_search_is_off_until_turned_on_and_its_sources_are_cited(say, model_server, configure):

@@ -26,7 +26,7 @@ def ask(
     conversation: ConversationId = None,
     image: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="A picture for a vision model. With no model, as --attach."),
+        typer.Option(metavar="FILE", help="Like --attach, and a vision model sees it."),
     ] = None,
     attach: Attach = None,
     model: Model = None,
@@ -41,14 +41,8 @@ def ask(
     dialogue = Dialogue(
         session_of(context), TalkOptions(resume, conversation, model, offline, verbose, quiet, as_json)
     )
-    block, files = None, attach or []
-    if image and (files or not dialogue.assistant.model):
-        files.append(image)
-    elif image:
-        from assistant.remote.llm.images import image_block
-
-        block = image_block(image)
-    turn = dialogue.exchange(" ".join(text), piped_material(dialogue.terminal), block, files)
+    files = [*(attach or ()), *([image] if image else ())]
+    turn = dialogue.exchange(" ".join(text), piped_material(dialogue.terminal), files, may_show=bool(image))
     raise typer.Exit(0 if turn.status == "ok" else 1)
 
 

@@ -133,7 +133,12 @@ def add_memory(caller: Caller, given: AddMemory) -> Result[list[Memory]]:
         claims=given.claimed(),
         original=caller.message,
     )
-    saved = saving.add(profile, given.fact, edit, caller.just_saved())
+    if caller.uploads:  # The picture that the model read it from.
+        from assistant.operations.attachments import keeping
+
+        saved = keeping.add(profile, given.fact, caller.uploads, edit)
+    else:
+        saved = saving.add(profile, given.fact, edit, caller.just_saved())
     memory, is_settled = saved.added.memory, saved.added.replaced or saved.retired or not saved.added.is_new
     older = [] if is_settled else resolver.may_be_outdated_by(profile, memory)
     quotes = "\n".join(wording.quote(each, length=200) for each in older)
