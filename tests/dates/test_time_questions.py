@@ -97,6 +97,8 @@ def _living(life: str, zone: str, home: str) -> Iterator[Ask]:
                 context = Context(settings.changed(now=datetime.fromisoformat(at)), conversation=conversation)
                 turn = assistant.answer(profile.within(context), message)
                 conversation = turn.conversation.id
+                if turn.saved and at == TODAY:  # One misread question must not change the others' answers.
+                    assistant.answer(profile.within(context), "undo")
             return turn
 
         for line in life.strip().splitlines():

@@ -6,7 +6,9 @@ from assistant.agent.offline import answers
 from assistant.agent.turn import Turn
 from assistant.core.requests import AskTime
 from assistant.core.steps import Plan
+from assistant.operations.time.calendar import holiday_named
 from assistant.operations.time.tools import work_out_date
+from assistant.search.question import subject_of
 from assistant.store.conversations import Focus
 from assistant.understand import templates
 from assistant.understand.reader.amounts import PRONOUNS
@@ -16,21 +18,7 @@ _OF_A_THING = ("next", "last", "began", "length", "age")
 
 def work_out(turn: Turn, request: AskTime) -> Plan:
     """If no date answers it, a memory may."""
-    ask, what, when = request.ask, _subject(turn, request), request.when
-    if ask == "between":
-        what, when = (request.until or what, when) if request.until or what else (when, "")
-    elif ask == "age" and not when and templates.find("time.at_birthday", request.text):
-        when = "birthday"
-    elif ask == "next" and not when and templates.says("time.booking_word", what):
-        what = "appointment"
-    elif ask == "next" and what and when and not templates.find("time.is_it_on", request.text):
-        what, when = f"{what} {when}", ""
-    elif ask == "day" and what and not when:
-        ask = "next"
-    elif ask == "free" and not when:
-        when = "the next 7 days"
-    elif ask == "holidays":
-        what, when = "", when or what
+    ask, what, when = _asked(turn, request)
     if templates.find("time.lunar", request.text) and ask == "next":
         what = f"{what} {turn.say('time.lunar_word')}"
     result = yield from work_out_date.step(
@@ -49,14 +37,52 @@ def work_out(turn: Turn, request: AskTime) -> Plan:
     return turn.quoting(replace(result, failed=False))
 
 
+def _asked(turn: Turn, request: AskTime) -> tuple[str, str, str]:
+    """The tool's `ask`, `what` and `date`."""
+    what, when, text = _subject(turn, request), request.when, request.question
+    from_today = "last" if templates.find("time.looks_back", text) else "next"
+    match request.ask:
+        case "between":
+            ends = [words for words in (when, request.until or what) if subject_of(_unframed(words))]
+            return ("between", ends[1], ends[0]) if ends[1:] else (from_today, "".join(ends), "")
+        case "age" if templates.find("time.at_birthday", when or text):
+            return "age", what, "birthday"
+        case "next" if not when and templates.says("time.booking_word", what):
+            return "next", "appointment", ""
+        case "next" if what and when and not templates.find("time.is_it_on", text):
+            return "next", f"{what} {when}", ""
+        case "day" if (what and not when) or (when and from_today == "last"):
+            return from_today, when or what, ""
+        case "free":
+            return "free", what, when or "the next 7 days"
+        case "holidays":
+            named = not when and holiday_named(turn.context, _unframed(text))
+            return "holidays", "", str(named or when or what)
+    return request.ask, what, when
+
+
 def _subject(turn: Turn, request: AskTime) -> str:
     """What it asks about or, for "it" and "she", what was last spoken of."""
-    words, previous = request.ref.words, turn.previous
-    if words.lower() in PRONOUNS and previous.focus.people:
-        return previous.focus.people[0]
-    if (words and words.lower() not in PRONOUNS) or request.ask not in _OF_A_THING or request.when:
+    ask, words, text, previous = request.ask, request.ref.words, request.question, turn.previous
+    if words.lower() in PRONOUNS:
+        if previous.focus.people:
+            return previous.focus.people[0]
+        words = ""
+    is_on_a_day = request.when and not templates.find("time.at_birthday", request.when)
+    if ask not in (*_OF_A_THING, "day") or is_on_a_day:
         return words
-    if templates.find("cues.pronoun", request.text) or request.follows_up:
+    # In "when was the car last serviced", the words on both sides of "last" say what happened.
+    rest = _unframed(text)
+    if words and not (ask == "last" and subject_of(rest)):
+        return words
+    if subject_of(rest) and (ask != "day" or templates.find("time.birthday", rest)):
+        return rest
+    cues = ["time.that_day"] if ask == "day" else ["cues.pronoun", *["time.how_far"] * (ask != "age")]
+    if any(templates.find(cue, text) for cue in cues) or (request.follows_up and ask != "day"):
         spoken_of = turn.profile.store.many(turn.in_hand[:1])
         return spoken_of[0].text if spoken_of else previous.focus.query or ""
-    return "me" if request.ask == "age" else ""
+    return "me" if ask == "age" else ""
+
+
+def _unframed(question: str) -> str:
+    return " ".join(" ".join(templates.split("time.asking", question)).split())

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
+from enum import IntEnum
 
 from assistant.core.dates import Period, Schedule, is_over, starts_at
 from assistant.core.dates.schedule import days_touched, named_zone
@@ -15,21 +16,32 @@ from assistant.operations.recall import trips
 from assistant.profile import Profile
 from assistant.search import matcher
 from assistant.search.question import subject_of
+from assistant.search.ranking import search
 from assistant.store import keywords
 from assistant.understand import templates
 from assistant.understand.dates import read_dates
 
 _KINDS = (Kind.FACT, Kind.EVENT, Kind.TODO)
 _MOST = 8
+_CLOSE, _ALIKE, _SAME = 0.25, 0.32, 0.55
 _RECENT = timedelta(days=60)
 _BILL_FOLLOWS = timedelta(days=7)
 _LONGEST_CYCLE = timedelta(days=800)
 
 
+class Fit(IntEnum):
+    """How surely a memory is on the subject."""
+
+    NONE = 0
+    PERHAPS = 1
+    IN_OTHER_WORDS = 2
+    NAMED = 3
+
+
 @dataclass(frozen=True)
 class OccasionMatch:
     memory: Memory
-    is_sure: bool
+    fit: Fit
     is_anothers: bool
     other_words: int
     """How many it has beside the subject's: more for the birthday party than for the birthday."""
@@ -40,37 +52,54 @@ class Occasion:
     memory: Memory
     schedule: Schedule
     """This one occurrence."""
-    is_sure: bool = True
-    """False if the memory may be on something else."""
+    fit: Fit = Fit.NAMED
+
+    @property
+    def is_sure(self) -> bool:
+        return self.fit > Fit.PERHAPS
 
 
 def candidates(profile: Profile, subject: str) -> list[OccasionMatch]:
-    """The memories on the subject. Without the model, those that hold its words."""
+    """The memories on the subject. Without the models, those that hold its words."""
+    if not subject.strip():
+        return []
     inquiry = inquire(Identities(profile.store), subject)
     called = inquiry.called() if inquiry else {}
     names = [name for name in dict.fromkeys(called.values()) if name not in subject]
     filters, sought = Filters(kinds=_KINDS, include_done=True), " ".join([subject, *names[:3]])
     # Of years of runs the search gives any few, so the newest that hold the words are read too.
-    newest = keywords.holding_each(profile.database, ({term} for term in subject_of(subject)), filters, _MOST)
+    newest = keywords.holding_each(profile.database, ({term} for term in _terms(subject)), filters, _MOST)
     lately = replace(filters, since=profile.context.now().date() - _RECENT)
-    found = [memory for each in (filters, lately) for memory in matcher.nearest(profile, sought, each, _MOST)]
+    hits = (hit for each in (filters, lately) for hit in search(profile, sought, each, _MOST, rerank=False))
+    cosines = {hit.memory: hit.similarity or 0 for hit in hits}
     by_wording = defaultdict(list)
-    for memory in dict.fromkeys([*found, *profile.store.many(newest)]):
-        by_wording[inquiry.with_name(called[memory]) if inquiry and memory in called else subject].append(
-            memory
-        )
-    scored = []
+    for memory in dict.fromkeys([*cosines, *profile.store.many(newest)]):
+        words = inquiry.with_name(called[memory]) if inquiry and memory in called else subject
+        by_wording[words].append(memory)
+    found = []
     for words, memories in by_wording.items():
-        asked = set(subject_of(words))
-        chances = matcher.belonging(profile, words, memories) or [0] * len(memories)
+        chances = matcher.meant(profile, words, memories) or [0] * len(memories)
         for memory, chance in zip(memories, chances, strict=True):
-            told = subject_of(memory.text[: templates.LONGEST_TEXT])
-            holds_the_words = bool(asked) and asked <= {*told}
-            is_anothers = not inquiry and trips.is_anothers(memory.text)
-            if holds_the_words or chance >= matcher.CLOSEST:
-                is_sure = chance >= matcher.ANSWER or (holds_the_words and not is_anothers)
-                scored.append(OccasionMatch(memory, is_sure, is_anothers, len({*told} - asked)))
-    return sorted(scored, key=lambda each: -each.memory.id)
+            text = memory.text[: templates.LONGEST_TEXT]
+            is_anothers = not inquiry and trips.is_anothers(text)
+            # Each model alone takes a swim for a haircut now and then, so both must agree.
+            if fit := _fit(words, text, is_anothers, likeness=chance * cosines.get(memory, 0)):
+                found.append(OccasionMatch(memory, fit, is_anothers, len(_terms(text) - _terms(words))))
+    return sorted(found, key=lambda each: -each.memory.id)
+
+
+def _terms(subject: str) -> set[str]:
+    return {*(subject_of(" ".join(templates.split("time.any_occasion", subject))) or subject_of(subject))}
+
+
+def _fit(subject: str, text: str, is_anothers: bool, likeness: float) -> Fit:
+    holds_the_words = set() < _terms(subject) <= {*subject_of(text)}
+    holds_the_verb = len(subject) == 2 and f"{subject[0]}了" in text  # 游了1000米 is 游泳.
+    if likeness >= _ALIKE:
+        return Fit.NAMED if holds_the_words or holds_the_verb or likeness >= _SAME else Fit.IN_OTHER_WORDS
+    if holds_the_words:
+        return Fit.PERHAPS if is_anothers else Fit.NAMED
+    return Fit.PERHAPS if likeness >= _CLOSE else Fit.NONE
 
 
 def next_time(found: list[OccasionMatch], now: datetime) -> Occasion | None:
@@ -80,7 +109,7 @@ def next_time(found: list[OccasionMatch], now: datetime) -> Occasion | None:
     first = min(
         best, key=lambda c: (starts_at(dated[c], named_zone(now)).date(), c.other_words), default=None
     )
-    return Occasion(first.memory, dated[first], first.is_sure) if first else None
+    return Occasion(first.memory, dated[first], first.fit) if first else None
 
 
 def last_time(found: list[OccasionMatch], now: datetime, from_the_start: bool = False) -> Occasion | None:
@@ -107,13 +136,13 @@ def last_time(found: list[OccasionMatch], now: datetime, from_the_start: bool = 
     if not times:
         return None
     _, last, schedule = max(times, key=lambda each: (each[0], each[1].memory.when is not None))
-    return Occasion(last.memory, schedule, last.is_sure)
+    return Occasion(last.memory, schedule, last.fit)
 
 
 def _best(
     found: list[OccasionMatch], preferred: Callable[[OccasionMatch], tuple[bool, ...]]
 ) -> list[OccasionMatch]:
-    ranks = {each: (each.is_sure, *preferred(each)) for each in found}
+    ranks = {each: (each.fit, *preferred(each)) for each in found}
     top = max(ranks.values(), default=None)
     return [each for each in found if ranks[each] == top]
 

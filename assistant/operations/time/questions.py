@@ -14,7 +14,7 @@ from assistant.core.text import shortened
 from assistant.operations.agenda import availability, due, recurring
 from assistant.operations.time import calendar, occasions
 from assistant.operations.time.births import Birth, birth_of
-from assistant.operations.time.occasions import Occasion
+from assistant.operations.time.occasions import Fit, Occasion
 from assistant.profile import Profile
 from assistant.render.quotes import MOST_LINES, Wording
 from assistant.search.question import subject_of
@@ -48,13 +48,16 @@ def until(profile: Profile, subject: str, unit: str | None = None) -> Answer:
         return Answer(calendar.about_day(context, days, unit, _wants_lunar(subject)), days=days)
     if answer := _birthday(profile, subject, unit):
         return answer
-    found = occasions.candidates(profile, _without_days(profile, subject))
-    if _has_days(profile, subject):  # "The Christmas party" is no date, and "the exam in May" is one of many.
-        whole = [each for each in occasions.candidates(profile, subject) if each.is_sure]
-        found = whole or found
+    asks_its_end = templates.find("time.end", subject) is not None
+    thing = " ".join(templates.split("time.end", subject)).strip() or subject
+    found = occasions.candidates(profile, _without_days(profile, thing))
+    if _has_days(profile, thing):  # "The Christmas party" is no date, and "the exam in May" is one of many.
+        found = _sure(profile, thing) or found
     coming, past = occasions.next_time(found, now), occasions.last_time(found, now)
-    if coming and (coming.is_sure or not (past and past.is_sure and past.memory.when)):
-        if coming.schedule.until and templates.find("time.end", subject):
+    if templates.says("time.wedding_anniversary", subject):
+        past = occasions.last_time(_sure(profile, context.say("time.married")), now) or past
+    if coming and not (past and past.memory.when and past.fit > coming.fit):
+        if coming.schedule.until and asks_its_end:
             coming = replace(
                 coming, schedule=replace(coming.schedule, when=coming.schedule.until, until=None)
             )
@@ -79,7 +82,7 @@ def since(profile: Profile, subject: str, unit: str | None = None, from_the_star
     if days := days_alone(profile, subject, -1):
         return Answer(calendar.about_day(context, days, unit), days=days)
     found = occasions.candidates(profile, subject)
-    for memory in (each.memory for each in found if from_the_start and each.is_sure):
+    for memory in (each.memory for each in found if from_the_start and each.fit > Fit.PERHAPS):
         if "YEARLY" in (memory.repeats or "") and (origin := _origin(memory)):
             return _cited(profile, calendar.from_today(context, origin, unit=unit), [memory], origin)
     if last := occasions.last_time(found, now, from_the_start):
@@ -100,16 +103,18 @@ def between(profile: Profile, one: str, other: str, unit: str | None = None) -> 
 
 
 def length(profile: Profile, subject: str) -> Answer:
-    """How many days a stay or a trip covers, both ends counted."""
+    """How many days a stay or a trip covers, both ends counted. What has one date lasts until then."""
     context, now = profile.context, profile.context.now()
     found = [each for each in occasions.candidates(profile, subject) if each.memory.until]
     occasion = occasions.next_time(found, now) or occasions.last_time(found, now)
-    if not occasion or precision(occasion.schedule) != "day":
+    if not (occasion and occasion.is_sure):
+        return replace(until(profile, subject), is_sure=False)
+    if precision(occasion.schedule) != "day":
         raise _unknown(subject)
     days = days_touched(occasion.schedule, context.zone)
     nights = (days.last - days.first).days
     text = context.say("time.lasts", days=nights + 1, nights=nights)
-    return _cited(profile, text, [occasion.memory], days, occasion.is_sure)
+    return _cited(profile, text, [occasion.memory], days)
 
 
 def age(profile: Profile, who: str, on: str | None = None) -> Answer:
@@ -172,7 +177,7 @@ def takes_place(profile: Profile, subject: str, when: str) -> Answer:
     """Whether something that repeats is on, on those days."""
     context, now = profile.context, profile.context.now()
     days = parse_period(when, now)
-    found = [each for each in occasions.candidates(profile, subject) if each.is_sure]
+    found = _sure(profile, subject)
     if not any(each.memory.repeats for each in found):
         raise _unknown(subject)
     for memory in (each.memory for each in found if each.memory.status == "active"):
@@ -208,6 +213,13 @@ def days_alone(profile: Profile, words: str, lean: Lean) -> Period | None:
     """The days, if the words name nothing else. Of 过年 and 大年初一, the last counts."""
     found = read_days(words, profile.context.now(), lean)
     return found[-1].period if found and not subject_of(_without_days(profile, words)) else None
+
+
+def _sure(profile: Profile, subject: str) -> list[occasions.OccasionMatch]:
+    """The memories that fit best, if they surely do."""
+    found = occasions.candidates(profile, subject)
+    best = max([Fit.IN_OTHER_WORDS, *(each.fit for each in found)])
+    return [each for each in found if each.fit == best]
 
 
 def _has_days(profile: Profile, words: str) -> bool:
