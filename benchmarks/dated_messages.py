@@ -28,7 +28,10 @@ from assistant.profile import Profile
 ZONES = {"en": "Europe/London", "zh": "Asia/Shanghai"}
 OUTCOMES = ("right", "wrong_with_a_warning", "wrong_in_silence")
 WARNINGS = {
-    "when": ("unread", "not_kept", "left_off", "doubt_year", "doubt_weekday", "doubt_week", "doubt_hour"),
+    "when": (
+        *("unread", "not_kept", "passed_over", "left_off"),
+        *("doubt_year", "doubt_weekday", "doubt_week", "doubt_hour", "doubt_once"),
+    ),
     "agenda": ("too_late_to_ring", "no_time_to_ring"),
 }
 

@@ -42,14 +42,14 @@ def has_earlier_dates(store: Store) -> bool:
     return store.database.meta("dated_before") is not None
 
 
-def dated_by_an_earlier_release(store: Store, limit: int) -> Iterator[Memory]:
-    """The newest of what the user told before the upgrade, less what was imported or has been moved."""
+def dated_by_an_earlier_release(store: Store) -> Iterator[Memory]:
+    """What the user told before the upgrade, less what was imported or has been moved."""
     return store.where(
         f"""id <= ? AND status = 'active' AND {_OWN} AND source IS NULL AND ref IS NULL AND NOT EXISTS (
                 SELECT 1 FROM versions JOIN changes ON changes.id = change_id
                 WHERE memory_id = memories.id AND (action = 'import' OR NOT undone AND before IS NOT NULL
                     AND (json_extract(before, '$.when') IS NOT "when"
                          OR json_extract(before, '$.repeats') IS NOT repeats)))
-            ORDER BY id DESC LIMIT ?""",
-        [int(store.database.meta("dated_before") or 0), limit],
+            ORDER BY id DESC""",
+        [int(store.database.meta("dated_before") or 0)],
     )

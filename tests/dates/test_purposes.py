@@ -54,6 +54,17 @@ vet [the last friday in june] | 06-25
 vet [midday weds] | 06-02T12:00
 vet [tuesday 3pm] | 06-01T15:00
 [friday] collect the rug, they shut at 6pm | 06-04
+flight 0645 [on the 18th] | 06-18T06:45
+[friday] x-ray 9.50 fasting | 06-04T09:50
+valentines day table [8pm] | 2028-02-14T20:00
+results [in 10] days | 06-11
+moved here {2019} | 2019
+lease ends [2031] | 2031
+[周四]1400评审 | 06-03T14:00
+[周六晚8点6]个人的包间 | 06-05T20:00
+[周日下午3点5号]楼开会 | 06-06T15:00
+会员还有[5]天到期 | 06-06
+每6周剪一次头 下次[6月26] | 06-26 WEEKLY;INTERVAL=6;BYDAY=SA
 cleaner [tue thu at 10] | 06-01T10:00 WEEKLY;BYDAY=TU,TH
 gym [mon n weds 6pm] | 06-02T18:00 WEEKLY;BYDAY=MO,WE
 club [Monday nights at 6] | 06-07T18:00 WEEKLY;BYDAY=MO
@@ -116,15 +127,40 @@ saw the vet {24 June} | in 2026
 vet [Monday 16 June] | weekday and the date do not agree
 vet [tuesday] | today's weekday
 vet [friday at 7] | if you meant 19:00
+vet 17.6 [at 11] | “17.6”
+gig [3 July] doors 7 | “7”
+vet [3 July], jab 9 August | “9 August” is not on the calendar
+egg hunt [every Easter] | only the next one
+payroll [the last working day of every month] | Monday to Friday
 """),
 )
 def test_what_was_left_out_or_guessed_is_said(marked, said):
     assert said in " ".join(told(marked).warnings("en"))
 
 
+def test_a_date_that_a_plain_fact_does_not_keep_is_said():
+    found = told("train 18:03 friday", is_plan=False)
+    assert found.schedule is None and "“18:03 friday” on the calendar" in found.warnings("en")[0]
+    assert told("the pharmacy usually shuts at 6pm", is_plan=False).warnings("en") == []
+
+
+def test_a_name_is_no_date():
+    text, name = "周一鸣来面试", Mark(0, 3)
+    assert read_told(text, now_for(text), Purposes([], True, False, True)).schedule
+    assert read_told(text, now_for(text), Purposes([], True, False, True, [name])).schedule is None
+
+
+@pytest.mark.parametrize(("zone", "first"), [("Europe/London", "2027-06"), ("Australia/Sydney", "2027-12")])
+def test_summer_is_the_readers_own(zone, first):
+    now = datetime(2027, 4, 1, tzinfo=ZoneInfo(zone))
+    assert read_told("paint the fence next summer", now, None).schedule.when == first
+
+
 def test_a_year_in_doubt_is_the_nearer_one():
     found = told("cast removed {24 June}", is_surely_past=False)
     assert (found.schedule.when, found.doubts) == ("2027-06-24", ("year",))
+    found = told("[5月20号]车做的保养")
+    assert (found.schedule.when, found.doubts) == ("2027-05-20", ("year",))
 
 
 @pytest.mark.parametrize(

@@ -47,6 +47,12 @@ def next_occurrence(schedule: Schedule, day: date, zone: ZoneInfo) -> Schedule |
     return next(touching(schedule, Period(day, date.max), zone), None)
 
 
+def is_daily(repeats: str | None) -> bool:
+    """Whether it is a routine of every single day."""
+    rule = repeats and Rule.parse(repeats)
+    return bool(rule and (rule.frequency, rule.interval, rule.by, rule.count) == ("DAILY", 1, {}, None))
+
+
 def moved(schedule: Schedule, day: date) -> Schedule:
     """The schedule beginning on another day of its own zone, at the same time on the clock."""
     home = ZoneInfo(schedule.zone)

@@ -4,7 +4,7 @@ from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from assistant.core.dates import Period, Schedule, is_over, precision, starts_at
-from assistant.core.dates.rule import Rule
+from assistant.core.dates.recurrence import is_daily
 from assistant.core.dates.schedule import DAY, days_touched, moment_in, named_zone, precision_of
 from assistant.core.memory import Kind, Memory
 from assistant.operations.agenda import recurring
@@ -29,7 +29,9 @@ def bookings(store: Store, days: Period, hours: Hours | None) -> list[Memory]:
         memory
         for memory in due
         if memory.schedule
-        and not (_is_daily(memory) or (is_over(memory.schedule, now - _USUAL_LENGTH) and now.date() in days))
+        and not (
+            is_daily(memory.repeats) or (is_over(memory.schedule, now - _USUAL_LENGTH) and now.date() in days)
+        )
         and (hours is None or _overlaps(memory, days, hours, now))
     ]
 
@@ -82,7 +84,7 @@ def next_booking(store: Store, is_appointment: bool) -> Memory | None:
     coming = [
         (starts_at(found, zone), memory.id, memory.scheduled(found))
         for memory in own_plans(store, days_from(now.date(), MAX_DAYS))
-        if not _is_daily(memory) and (found := recurring.coming(memory, now))
+        if not is_daily(memory.repeats) and (found := recurring.coming(memory, now))
         if precision(found) in ("day", "time") and starts_at(found, zone).date() >= now.date()
         # What was told on its own day, with no time, is a line of a diary.
         if precision(found) == "time" or memory.last_said.astimezone(zone) < starts_at(found, zone)
@@ -99,13 +101,12 @@ def next_booking(store: Store, is_appointment: bool) -> Memory | None:
     return min(coming, key=lambda each: (rank(each[2]), *each[:2]))[2] if coming else None
 
 
-def _is_daily(memory: Memory) -> bool:
-    rule = memory.repeats and Rule.parse(memory.repeats)
-    return bool(rule and (rule.frequency, rule.interval, rule.by, rule.count) == ("DAILY", 1, {}, None))
-
-
 def _is_an_appointment(memory: Memory) -> bool:
-    return memory.kind is Kind.EVENT and precision_of(memory.when or "") == "time" and not _is_daily(memory)
+    return (
+        memory.kind is Kind.EVENT
+        and precision_of(memory.when or "") == "time"
+        and not is_daily(memory.repeats)
+    )
 
 
 def _stretch(timed: Schedule, zone: ZoneInfo) -> tuple[datetime, datetime]:

@@ -17,13 +17,11 @@ from assistant.render.quotes import Wording
 from assistant.store.agenda import dated_by_an_earlier_release
 from assistant.understand.dates import has_date_words
 
-MOST_READ = 5000
-
 
 def differing(profile: Profile) -> list[tuple[Memory, Memory]]:
     """Each as it is stored, and with the date that its words would be given now."""
     store, now, found = profile.store, profile.context.now(), []
-    for memory in list(dated_by_an_earlier_release(store, MOST_READ)):
+    for memory in list(dated_by_an_earlier_release(store)):
         if not has_date_words(memory.text):  # Any date that it has was given apart from its text.
             continue
         said = datetime.fromisoformat(memory.said_at).astimezone(ZoneInfo(memory.zone))

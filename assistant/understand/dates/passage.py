@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import product
 
@@ -57,11 +57,21 @@ class Passage:
         self.is_task = is_task
         for mark, grammar in product(marks, self._grammars):
             self._respell(self._placed(mark), grammar)
-        placed = sorted(map(self._placed, marks), key=lambda mark: mark.start)
+        placed = sorted((self._snapped(self._placed(mark)) for mark in marks), key=lambda mark: mark.start)
         self.marks = [mark for mark in placed if mark.start < mark.end]
 
     def _placed(self, mark: Mark) -> Mark:
         return Mark(bisect_left(self._origins, mark.start), bisect_left(self._origins, mark.end), mark.lean)
+
+    def _snapped(self, mark: Mark) -> Mark:
+        """A mark that ends at a number takes in its unit ("in 10 days"), or lets go of it (8点6个人)."""
+        for grammar in self._grammars:
+            edges = grammar.tables["mark_ends"]
+            if unit := grammar.follows(edges["unit"], self.text, mark.end):
+                return replace(mark, end=unit.end())
+            if number := grammar.precedes(edges["counting"], self.text, mark.end):
+                return replace(mark, end=mark.end - len(number[0]))
+        return mark
 
     def _respell(self, mark: Mark, grammar: Grammar) -> None:
         for start, end, word in reversed(list(grammar.respellings(self.text, mark.start, mark.end))):
@@ -155,9 +165,12 @@ class Passage:
         )
 
     def lean(self, piece: Piece, start: int, end: int) -> Lean:
-        """Its mark's lean, or else its clause's tense, judged by the text between `start` and `end`."""
-        if (mark := self.mark_of(piece)) and mark.lean:
-            return mark.lean
+        """Its mark's lean, or else its tense."""
+        mark = self.mark_of(piece)
+        return mark.lean if mark and mark.lean else self.tense(piece, start, end)
+
+    def tense(self, piece: Piece, start: int, end: int) -> Lean:
+        """That of its clause, judged by the text between `start` and `end`."""
         for grammar in self._grammars:
             clauses = grammar.tables["clauses"]
             verbs = grammar.pattern("|".join(f"(?P<{t}>{clauses[t]})" for t in ("neutral", "future", "past")))

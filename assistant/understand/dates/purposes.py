@@ -1,13 +1,13 @@
 """The date of what the user tells: the parser says what each phrase is for, and the grammar what it means."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from typing import Self
 from zoneinfo import ZoneInfo
 
 from assistant.core.catalogue import Language, say
-from assistant.core.dates import Schedule, describe_day, starts_at
+from assistant.core.dates import Schedule, describe_day, is_over, starts_at
 from assistant.core.dates.schedule import days_touched, named_zone, precision
 from assistant.understand import templates
 from assistant.understand.dates.clock import HALF_DAY, is_open
@@ -16,9 +16,9 @@ from assistant.understand.dates.passage import Mark, Passage
 from assistant.understand.dates.rules import Piece
 from assistant.understand.dates.slots import CLOCK, PINNING, Slots, without
 from assistant.understand.dates.spans import dates, phrases
-from assistant.understand.dates.statements import Dated, dated, names_today, weightiest
-from assistant.understand.labelled import Labelled
-from assistant.understand.labels import TELLING
+from assistant.understand.dates.statements import Dated, DateMention, dated, names_today, weightiest
+from assistant.understand.labelled import Labelled, Span
+from assistant.understand.labels import AMOUNTS, TELLING
 
 Occasions = Callable[[str], date | None]
 """The next day of "mum's birthday", if it is known."""
@@ -29,6 +29,7 @@ _FAR = timedelta(days=270)
 _EITHER_HALF = range(6, 9)
 _CONTEXT = 200
 _MAYBE, _SURE = 0.3, 0.8
+_NO_DATES = ("name", "alias", "likes", "dislikes", "address", "shoe_size", "phone", *AMOUNTS)
 
 
 @dataclass(frozen=True)
@@ -40,14 +41,23 @@ class Purposes:
     """It tells of an event or a task, and so is likely to have a date even where none is marked."""
     is_task: bool
     is_surely_past: bool
+    no_dates: Sequence[Mark] = ()
+    """Names, titles and sums, whatever they look like."""
 
     @classmethod
     def of(cls, parts: Sequence[Labelled]) -> Self:
         telling = (part for part in parts if part.operation in TELLING)  # A question's dates are no plan.
         spans = [span.shifted(part.offset) for part in telling for span in part.tagged("when", "past")]
-        is_plan = any(
-            part.chance_of(("event", "todo")) > _MAYBE or part.operation not in TELLING for part in parts
-        )
+        others = [
+            span.shifted(part.offset)
+            for part in parts
+            for span in (*part.spans, *part.people)
+            if span.tag in _NO_DATES and span.confidence >= _SURE
+        ]
+        spans = [s for s in spans if not any(_outweighs(other, s) for other in others)]
+        others = [other for other in others if not any(s.overlaps(other.start, other.end) for s in spans)]
+        is_plan = any(part.chance_of(("event", "todo")) > _MAYBE for part in parts)
+        is_plan |= any(part.operation == "move" or part.operation not in TELLING for part in parts)
         # A medicine's hours and a deadline must not be missed, however like a habit or a fact they read.
         is_plan |= any(part.tagged("medicine") or templates.find("cues.is_due", part.text) for part in parts)
         return cls(
@@ -55,7 +65,12 @@ class Purposes:
             is_plan,
             is_task=all(part.operation == "todo" for part in parts),
             is_surely_past=not is_plan and all(s.confidence >= _SURE for s in spans if s.tag == "past"),
+            no_dates=[Mark(span.start, span.end) for span in others],
         )
+
+
+def _outweighs(other: Span, day: Span) -> bool:
+    return other.start <= day.start and day.end <= other.end and other.confidence > day.confidence
 
 
 @dataclass(frozen=True)
@@ -68,11 +83,14 @@ class Told:
     is_task: bool = False
     unread: tuple[str, ...] = ()
     not_kept: tuple[str, ...] = ()
+    """Further dates, beside the one that is kept."""
+    passed_over: tuple[str, ...] = ()
+    """What reads as a date to come, in what was taken for a plain fact."""
     doubts: tuple[str, ...] = ()
 
     def warnings(self, lang: Language) -> list[str]:
-        lines = [say(lang, "when.unread", words=words) for words in self.unread]
-        lines += [say(lang, "when.not_kept", words=words) for words in self.not_kept]
+        left = {"unread": self.unread, "not_kept": self.not_kept, "passed_over": self.passed_over}
+        lines = [say(lang, f"when.{key}", words=words) for key, each in left.items() for words in each]
         if self.schedule:
             start = starts_at(self.schedule, ZoneInfo(self.schedule.zone))
             values = {"year": start.year, "day": describe_day(start.date(), lang)}
@@ -89,41 +107,39 @@ def read_told(
     occasions: Occasions = lambda _: None,
 ) -> Told:
     """With no purposes, or none marked in a plan, every phrase that the grammar finds is a candidate."""
-    marks, is_task = purposes.marks if purposes else (), is_task or bool(purposes and purposes.is_task)
-    passage = Passage(text, marks, is_task)
-    pieces = [_with_occasion(piece, occasions) for piece in phrases(passage)]
-    if is_task and marks:  # In "remind me tomorrow to cancel the 3pm meeting", the hour is the meeting's.
+    purposes = purposes or Purposes((), is_plan=True, is_task=False, is_surely_past=False)
+    is_task = is_task or purposes.is_task
+    passage, is_plan = Passage(text, purposes.marks, is_task), purposes.is_plan or is_task
+    if is_plan and (overlooked := _overlooked(passage, purposes)):
+        passage = Passage(text, [*purposes.marks, *overlooked], is_task)
+    pieces = [_with_occasion(p, occasions) for p in phrases(passage) if _may_be_a_date(passage, p, purposes)]
+    if (
+        is_task and passage.marks
+    ):  # In "remind me tomorrow to cancel the 3pm meeting", it is the meeting's hour.
         pieces = [piece for piece in pieces if passage.mark_of(piece) or not piece.slots.keys() <= CLOCK]
     pieces = dates(passage, pieces)
-    found = dated(passage, pieces, said_at, lean=1 if is_task else 0)
-    if marked := [each for each in found if passage.mark_of(each[0].piece)]:
-        # In a plain fact, a time with no day is when something usually happens.
-        is_fact = purposes and not (purposes.is_plan or is_task)
-        found = [
-            (m, each) for m, each in marked if not (is_fact and m.lean > 0 and m.piece.slots.keys() <= CLOCK)
-        ]
-    elif purposes and not (purposes.is_plan or is_task):
-        # No habit, size or opening hour is "yesterday" or "3 May", whatever the parser has overlooked.
-        found = [each for each in found if _is_one_known_day(each[0].piece.slots)]
+    every = dated(passage, pieces, said_at, lean=1 if is_task else 0)
+    found = _meant(passage, every, is_plan)
 
-    def words(start: int, end: int) -> str:
-        return text[slice(*passage.origin(start, end))]
+    def words(stretches: Iterable[tuple[int, int]]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(text[slice(*passage.origin(*each))] for each in stretches))
 
-    unread = tuple(dict.fromkeys(words(*each) for each in _unread(passage, pieces, found)))
     if not found:
-        return Told(None, is_task=is_task, unread=unread)
-    best = mention, schedule = weightiest(passage, found, said_at)
-    piece, mark = mention.piece, passage.mark_of(mention.piece)
-    doubts = tuple(_doubts(best, said_at))
-    if "year" in doubts and mention.lean < 0 and not (purposes and purposes.is_surely_past):
-        ahead = replace(piece, slots=piece.slots | {"lean": 1})
-        schedule = next((each for _, each in dated(passage, [ahead], said_at)), schedule)
-        mark = None
-    others = (
-        m.piece for m, each in found if m is not mention and _is_lost(passage, (m, each), best, said_at)
-    )
-    not_kept = tuple(words(other.start, other.end) for other in others)
-    return Told(schedule, bool(mark and mark.lean < 0), is_task, unread, not_kept, doubts)
+        ahead = [(m.piece.start, m.piece.end) for m, each in every if _is_ahead(each, said_at)]
+        unread = () if ahead else words(_unread(passage, pieces, found))
+        return Told(None, is_task=is_task, unread=unread, passed_over=words(ahead[:1]))
+    best = weightiest(passage, found, said_at)
+    # A time that stands alone and unmarked, as in "they shut at 6", is no second date.
+    asides = {p.start for p in pieces if passage.marks and p.slots.keys() <= CLOCK and not passage.mark_of(p)}
+    others = (each for each in every if each[0] is not best[0] and each[0].piece.start not in asides)
+    lost = [each[0].piece for each in others if _is_lost(passage, each, best, said_at)]
+    unread = words([*_unread(passage, pieces, found), *_loose_figures(passage, purposes, pieces, best)])
+    doubts, mark = tuple(_doubts(best, said_at)), passage.mark_of(best[0].piece)
+    is_past = bool(mark and mark.lean < 0)
+    if "year" in doubts and (nearer := _in_the_other_year(passage, best[0], purposes, said_at)):
+        best, is_past = nearer, mark is not None and mark.lean > 0
+    not_kept = words((other.start, other.end) for other in lost)
+    return Told(best[1], is_past, is_task, unread, not_kept, doubts=doubts)
 
 
 def read_given(words: str, text: str, now: datetime, is_task: bool) -> Told:
@@ -145,8 +161,70 @@ def _with_occasion(piece: Piece, occasions: Occasions) -> Piece:
     return replace(piece, slots=without(piece.slots, {"occasion"}) | known)
 
 
-def _is_one_known_day(slots: Slots) -> bool:
-    return "every" not in slots and ("day_step" in slots or {"month", "day"} <= slots.keys())
+def _may_be_a_date(passage: Passage, piece: Piece, purposes: Purposes) -> bool:
+    start, end = passage.origin(piece.start, piece.end)
+    return not any(other.start <= start and end <= other.end for other in purposes.no_dates)
+
+
+def _overlooked(passage: Passage, purposes: Purposes) -> list[Mark]:
+    """The other half of a plan's date: the hour of a marked day, or the day of a marked hour."""
+    pieces = phrases(passage)
+    marked = [piece for piece in pieces if passage.mark_of(piece)]
+    if not marked or passage.is_task or any(mark.lean < 0 for mark in passage.marks):
+        return []
+    if all(piece.slots.keys() <= CLOCK for piece in marked):
+        halves = [p for p in pieces if p.slots.keys() & {"holiday", "left"} and not passage.mark_of(p)]
+    elif not any("hour" in piece.slots for piece in pieces):
+        halves = [Piece({}, start, end, True) for _, start, end in passage.search("loose_time")]
+    else:
+        return []
+    found = (
+        piece for piece in halves if not passage.mark_of(piece) and _may_be_a_date(passage, piece, purposes)
+    )
+    return [Mark(*passage.origin(piece.start, piece.end), 1) for piece in found][:1]
+
+
+def _meant(passage: Passage, every: list[Dated], is_plan: bool) -> list[Dated]:
+    """Those of the grammar's dates that the statement is about."""
+    marked = [(m, each) for m, each in every if passage.mark_of(m.piece)]
+    if marked and not is_plan:  # In a plain fact, a time with no day is when something usually happens.
+        return [(m, each) for m, each in marked if m.lean < 0 or not m.piece.slots.keys() <= CLOCK]
+    return marked or [(m, each) for m, each in every if is_plan or _is_no_habit(passage, m)]
+
+
+def _is_no_habit(passage: Passage, mention: DateMention) -> bool:
+    """No habit, size or opening hour is "yesterday" or "3 May", whatever the parser has overlooked."""
+    slots = mention.piece.slots
+    if "every" in slots:  # "Every six weeks, next on 3 May" has only the day marked.
+        return "interval" in slots and any(mark.lean > 0 for mark in passage.marks)
+    is_past_day = mention.lean < 0 and bool(slots.keys() & {"weekday", "day", "shift"})
+    return is_past_day or bool(slots.keys() & {"day_step", "week_step"}) or {"month", "day"} <= slots.keys()
+
+
+def _in_the_other_year(
+    passage: Passage, mention: DateMention, purposes: Purposes, said_at: datetime
+) -> Dated | None:
+    """The nearer reading of a far day and month, if there is reason to doubt which way it lies."""
+    piece = mention.piece
+    if mention.lean < 0:
+        is_in_doubt = not purposes.is_surely_past
+    else:
+        is_in_doubt = not passage.is_task and passage.tense(piece, 0, len(passage.text)) < 0
+    other = replace(piece, slots=piece.slots | {"lean": 1 if mention.lean < 0 else -1})
+    return next(iter(dated(passage, [other], said_at)), None) if is_in_doubt else None
+
+
+def _loose_figures(
+    passage: Passage, purposes: Purposes, pieces: list[Piece], best: Dated
+) -> Iterator[tuple[int, int]]:
+    """Figures in a plan that could be the day or the hour which its date lacks."""
+    slots = best[0].piece.slots
+    if purposes.is_plan and passage.marks and best[0].lean >= 0:
+        name = "loose_day" if slots.keys() <= CLOCK else "loose_hour" if "hour" not in slots else None
+        for _, start, end in passage.search(name) if name else ():
+            is_read = any(piece.start <= start < piece.end for piece in pieces)
+            if not is_read and _may_be_a_date(passage, Piece({}, start, end, True), purposes):
+                yield start, end
 
 
 def _unread(passage: Passage, pieces: list[Piece], found: list[Dated]) -> Iterator[tuple[int, int]]:
@@ -186,6 +264,10 @@ def _doubts(best: Dated, said_at: datetime) -> Iterator[str]:
     is_off = slots.get("weekday", start.weekday()) != start.weekday()
     if is_exact and is_off and "shift" not in slots and not schedule.repeats:
         yield "weekday"
+    if "every" in slots and not schedule.repeats:
+        yield "once"
+    if schedule.repeats and "workday" in slots:
+        yield "workday"
     if mention.lean >= 0 and names_today(mention.piece, said_at):
         yield "week"
     if "hour" in slots and is_open(slots) and slots["hour"] in _EITHER_HALF and mention.lean >= 0:
@@ -204,3 +286,9 @@ def _is_lost(passage: Passage, other: Dated, best: Dated, said_at: datetime) -> 
     is_same = days_touched(schedule, zone).overlaps(days_touched(kept, zone))
     is_ahead = bool(schedule.repeats) or starts_at(schedule, zone) > said_at
     return is_ahead and not (is_same and precision(schedule) != "time" and not schedule.repeats)
+
+
+def _is_ahead(schedule: Schedule, said_at: datetime) -> bool:
+    return bool(schedule.repeats) or (
+        precision(schedule) in ("day", "time") and not is_over(schedule, said_at)
+    )

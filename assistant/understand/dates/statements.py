@@ -27,6 +27,7 @@ from assistant.understand.dates.spans import dates, is_date, phrases
 
 _ALWAYS = Period(date.min, date.max)
 _MONTHS = 12
+_SEASONS = ("spring", "summer", "autumn", "winter")
 _LONGEST_TRIP = 60 * DAY
 
 
@@ -181,7 +182,9 @@ def _runs_on(passage: Passage, earlier: Dated, later: Dated) -> bool:
 
 
 def _ordered(slots: Slots, passage: Passage, zone: str) -> Slots:
-    """Settles what the language and the place decide: the month in 3/4, and which day is Mother's Day."""
+    """Settles what the language and the place decide: the month in 3/4, Mother's Day, and the seasons."""
+    if slots.get("season") in _SEASONS and zone.startswith(tuple(table("data/dates.toml")["southern_zones"])):
+        slots = slots | {"season": _SEASONS[_SEASONS.index(slots["season"]) - 2]}
     local: dict[str | None, str] = table("data/dates.toml")["local_holidays"].get(zone, {})
     if holiday := local.get(slots.get("holiday")):
         return slots | {"holiday": holiday}
