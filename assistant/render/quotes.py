@@ -10,6 +10,7 @@ from assistant.core.agenda import Agenda
 from assistant.core.catalogue import Language, say
 from assistant.core.context import Context
 from assistant.core.dates import describe, describe_day, describe_period
+from assistant.core.dates.recurrence import is_daily
 from assistant.core.memory import OWN_KINDS, Kind, Memory, Status
 from assistant.core.text import has_han, shortened
 from assistant.render.current import shown_text
@@ -163,15 +164,20 @@ class Wording:
     def agenda(self, agenda: Agenda) -> str:
         period = describe_period(agenda.period, self.lang)
         lines = [] if agenda.due else [self.say("agenda.nothing_due", period=period)]
+        # Over several days, a daily routine would bury the appointments.
+        is_long = (agenda.period.last - agenda.period.first).days > 1
+        daily = {memory.id: memory for memory in agenda.due if is_long and is_daily(memory.repeats)}
         for name, memories in agenda.sections():
             lines.append(self.say("agenda.heading", title=self.say(f"agenda.{name}", period=period)))
-            lines += self.entries(memories, MOST_LINES)
+            if name == "due":
+                lines += [self._entry(self.when(memory), memory) for memory in daily.values()]
+            lines += self.entries([memory for memory in memories if memory.id not in daily], MOST_LINES)
         return "\n".join(lines)
 
     def entries(self, memories: list[Memory], most: int) -> list[str]:
         """A line for each agenda entry, up to `most`, and then how many are left."""
-        lines = [
-            "- " + f"{self.occurrence(memory)}  #{memory.id} {shortened(self.text(memory), 200)}".lstrip()
-            for memory in memories[:most]
-        ]
+        lines = [self._entry(self.occurrence(memory), memory) for memory in memories[:most]]
         return lines + ([self.say("memory.and_more", count=len(memories) - most)] if memories[most:] else [])
+
+    def _entry(self, when: str, memory: Memory) -> str:
+        return "- " + f"{when}  #{memory.id} {shortened(self.text(memory), 200)}".lstrip()

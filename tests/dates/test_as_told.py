@@ -204,6 +204,15 @@ def test_what_is_overdue_belongs_to_today_and_a_past_meeting_is_not(cli, say, ad
     assert starts(cli, 1, "2027-06-15") == [] and len(starts(cli, 30, "2027-06-01")) == 3
 
 
+def test_a_daily_routine_is_listed_once_in_a_week(say, add):
+    add("Eye drops", "every day at 9am and 8pm", "todo")
+    add("Vet", "Friday 10:00")
+    assert say("what's on this week").splitlines()[1:] == [
+        "- every day 09:00, 20:00  #1 Eye drops",
+        "- Fri 4 Jun 2027 10:00  #2 Vet",
+    ]
+
+
 def test_a_clash_is_pointed_out_and_the_gaps_are_given(say, add):
     assert "clashes" not in add("Vet", "Friday 10:00") + add("Lunch", "Friday 1-2pm")
     assert "clashes with Fri 4 Jun 2027 10:00  #1 Vet" in add("Optician", "Friday 10:30")
