@@ -1,7 +1,7 @@
 """Bringing files in, and taking memories out."""
 
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TextIO
 
@@ -13,6 +13,7 @@ from assistant.files.transfer import export
 from assistant.files.transfer.entries import Entry
 from assistant.files.transfer.report import Report
 from assistant.profile import Profile
+from assistant.store.memories import Store
 
 if TYPE_CHECKING:
     from assistant.files.transfer.statements.payments import Summary
@@ -56,6 +57,7 @@ def bring_in(
     from assistant.files.transfer.tables.columns import checked_roles
     from assistant.index.vectors import import_under_way
     from assistant.store.sources.imports import Imports
+    from assistant.store.sources.rehearsal import Rehearsal
     from assistant.understand.dates import parse_period
 
     context = profile.context
@@ -70,18 +72,20 @@ def bring_in(
         checked_tags(tags),
         Imports(profile.store).answers,
     )
-    importer = Importer(profile.store, context, options, dry_run)
-    report = importer.report
-    try:
-        with (
-            import_under_way(profile.database),
-            closing(read_entries(source, context, options, report)) as entries,
-        ):
-            importer.run(entries)
-    except BaseException:
-        if report.changed and not dry_run:
-            context.warn(Phrase("transfer.stopped", count=report.changed))
-        raise
+    with ExitStack() as stack:
+        if dry_run:
+            store = Store(stack.enter_context(closing(Rehearsal(profile.database))), context.now)
+        else:
+            store = profile.store
+            stack.enter_context(import_under_way(profile.database))
+        importer = Importer(store, context, options, dry_run)
+        report = importer.report
+        try:
+            importer.run(stack.enter_context(closing(read_entries(source, context, options, report))))
+        except BaseException:
+            if report.changed and not dry_run:
+                context.warn(Phrase("transfer.stopped", count=report.changed))
+            raise
     on_saved(report)
     if report.changed and index and not dry_run:
         context.inform(Phrase("transfer.indexing"))

@@ -324,8 +324,8 @@ def _listable(filters: Filters) -> tuple[str, list[object]]:
 
 
 def _marked(memory: Memory) -> Memory:
-    """Notes and imported chats come by the thousand, so they are spared the parser's opinion."""
-    judge = is_secret if memory.kind in OWN_KINDS else holds_secret
+    """Notes, chats and statements' rows come by the thousand, so they are spared the parser's opinion."""
+    judge = is_secret if memory.kind in OWN_KINDS and not (memory.ref and memory.amounts) else holds_secret
     return replace(memory, private=True) if not memory.private and judge(memory.text) else memory
 
 

@@ -6,6 +6,7 @@ from decimal import Decimal
 import pytest
 
 from assistant.core.structure import Amount
+from assistant.operations.memories import saving
 from assistant.store.sources.imports import Imports, Link
 
 WECHAT = "交易时间,交易类型,交易对方,商品,收/支,金额(元),支付方式,当前状态,交易单号,商户单号,备注\n"
@@ -79,6 +80,39 @@ def test_a_told_expense_is_linked_to_one_row_and_the_link_can_be_undone(bring, c
     assert (bring(rows)["linked"], spent()) == (1, 69)
     assert cli("memory", "restore", link["id"]).code == 0
     assert (bring(rows)["known"], spent()) == (3, 92)
+
+
+@pytest.mark.parametrize(
+    ("text", "days", "expected", "said"),
+    [
+        ("spent £23 at Aldi", ["08"], 23, "counts once"),
+        ("groceries £23 on 5 March 2026", ["06", "07"], 46, "counts once"),
+        ("spent £23 at Aldi today", ["08"], 46, "Saved"),
+        ("spent £23 at Aldi", ["06", "08"], 69, "Both count"),
+        ("spent £23 in cash at Aldi", ["10"], 46, "Both count"),
+        ("spent £23 on flowers", ["10"], 46, "Both count"),
+    ],
+)
+def test_an_expense_told_after_its_row_counts_once(bring, profile, spent, text, days, expected, said):
+    rows = bank(*(f"2026-03-{day},ALDI STORES 77,-23.00" for day in days))
+    bring(rows)
+    assert said in saving.add(profile, text, saving.Edit(amounts=(Amount(Decimal(23), "GBP"),))).text
+    assert (bring(rows)["known"], spent()) == (len(days), expected)
+
+
+def test_a_link_keeps_the_rows_tags_and_undo_brings_the_row_back(bring, cli, profile, stored, spent):
+    bring(bank("2026-03-10,ALDI,-23.00"), "--tag", "shop")
+    saving.add(profile, "spent £23 at Aldi", saving.Edit(amounts=(Amount(Decimal(23), "GBP"),)))
+    assert cli("totals", "--tag", "shop", "--json").json["totals"][0]["value"] == 23
+    cli("undo")
+    assert (stored("status"), spent()) == (["active", "forgotten"], 23)
+
+
+def test_a_dry_run_counts_an_overlap_once(bring, zipped, stored):
+    both = zipped({"a.csv": bank(FARE, SHOP), "b.csv": bank(FARE, SHOP, GYM)})
+    planned = bring(both, "--dry-run")
+    assert (planned["added"], planned["known"], stored()) == (3, 2, [])
+    assert planned == bring(both) | {"dry_run": True}
 
 
 @pytest.mark.parametrize("order", [1, -1])

@@ -3,13 +3,12 @@
 import uuid
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property
 
 from assistant.core.context import Context
 from assistant.core.errors import InputError
-from assistant.core.memory import Kind, Memory, Status, checked_tags
+from assistant.core.memory import PARTS, Kind, Memory, Status, checked_tags
 from assistant.files.transfer import updates
 from assistant.files.transfer.entries import Entry, Origin, digest, meaning
 from assistant.files.transfer.fields import Draft, draft_of
@@ -30,6 +29,8 @@ _BATCH_CHARACTERS = 300_000
 
 
 class Importer:
+    """For a dry run, `store` is a copy that will be thrown away."""
+
     def __init__(self, store: Store, context: Context, options: Options, dry_run: bool = False) -> None:
         self.report = Report()
         self._store, self._context, self._options = store, context, options
@@ -39,7 +40,6 @@ class Importer:
         self._last_old_id = self._imports.last_id()
         self._change: int | None = None
         self._keys: set[str] = set()
-        self._taken: set[str] = set()
         self._families: dict[str, str | None] = {}
         """Each with when the source last changed it."""
 
@@ -61,18 +61,16 @@ class Importer:
             yield from self._take(draft)
 
     def _commit(self, work: Iterator[Outcome]) -> None:
-        with nullcontext() if self._dry_run else self._store.database.transaction():
+        with self._store.database.transaction():
             outcomes = Counter(work)
         for name, count in outcomes.items():
             setattr(self.report, name, getattr(self.report, name) + count)
 
     def _enter(self, statement: Statement) -> None:
-        change = None if self._dry_run else self._open_change
-        for batch in Bookkeeper(
-            statement, self._store, self._context, self._options, self.report, change
-        ).batches():
+        keeper = Bookkeeper(statement, self._store, self._context, self._options, self.report)
+        for batch in keeper.batches(self._open_change):
             self._commit(batch)
-        if statement.answers and not self._dry_run:
+        if statement.answers:
             self._imports.keep_answers(*statement.answers)
 
     def _drafts(self, entries: Iterable[Entry]) -> Iterator[Draft]:
@@ -113,9 +111,6 @@ class Importer:
         return ["added"]
 
     def _take_by_id(self, draft: Draft, origin: Origin) -> list[Outcome]:
-        if self._dry_run and origin.key in self._taken:
-            return ["known"]
-        self._taken.add(origin.key)
         renamed = (link for link in self._imports.by_alias(origin.alias) if link.key not in self._keys)
         if link := self._imports.by_key(origin.key) or next(renamed, None):
             return self._update(link, draft, origin)
@@ -139,21 +134,19 @@ class Importer:
             first = replace(next(iter(earlier(self._store, stored)), stored), status=Status.ACTIVE)
             state = updates.state_of(replace(first, tags=(), skipped=(), done_on=()))
             return self._update(Link(stored.id, origin.key, None, None, state), draft, origin)
-        if memory_id := self._add(replace(draft, memory=replace(draft.memory, uid=uid)), undone):
-            self._link(memory_id, draft, origin)
+        self._link(self._add(replace(draft, memory=replace(draft.memory, uid=uid)), undone), draft, origin)
         return ["added"]
 
     def _update(self, link: Link, draft: Draft, origin: Origin) -> list[Outcome]:
         is_same = link.state.get("source") == digest(draft.values) and link.key == origin.key
-        if is_same and link.state.get("place") != origin.place and origin.place and not self._dry_run:
+        if is_same and link.state.get("place") != origin.place and origin.place:
             self._imports.save(replace(link, state=link.state | {"place": origin.place}), self._open_change())
         if is_same or _is_older(origin.modified, link):
             return ["known"]
         memory = self._store.get(link.memory_id)
         merged, has_lost = updates.merged(memory, link.state, draft.memory)
-        if not self._dry_run:
-            self._store.update(merged, self._open_change())
-            self._link(memory.id, draft, origin)
+        self._store.update(merged, self._open_change())
+        self._link(memory.id, draft, origin)
         if merged != memory:
             self.report.name("updated", merged, memory)
         outcomes: list[Outcome] = ["known" if merged == memory else "updated"]
@@ -174,23 +167,20 @@ class Importer:
                     continue
                 memory = self._store.get(link.memory_id)
                 if memory.status is not Status.FORGOTTEN and updates.is_untouched(memory, link.state):
-                    if not self._dry_run:
-                        gone = self._store.update(
-                            replace(memory, status=Status.FORGOTTEN), self._open_change()
-                        )
-                        state = link.state | {"status": updates.state_of(gone)["status"], "source": None}
-                        self._imports.save(
-                            replace(link, state=state | {"modified": modified}), self._open_change()
-                        )
+                    change = self._open_change()
+                    gone = self._store.update(replace(memory, status=Status.FORGOTTEN), change)
+                    state = {"status": updates.state_of(gone)["status"], "source": None, "modified": modified}
+                    self._imports.save(replace(link, state=link.state | state), change)
                     self.report.name("removed", memory)
                     yield "removed"
 
-    def _add(self, draft: Draft, undone: int | None) -> int | None:
-        if self._dry_run:
-            return None
+    def _add(self, draft: Draft, undone: int | None) -> int:
         store, change, memory = self._store, self._open_change(), draft.memory
-        for data in draft.files:
-            attachments.keep(store.database.path, data)
+        if self._dry_run:  # Reading a sentence takes most of the time, and changes no count.
+            memory = replace(memory, given=PARTS)
+        else:
+            for data in draft.files:
+                attachments.keep(store.database.path, data)
         if old := store.many([undone]) if undone else None:
             stored = store.update(replace(memory, id=old[0].id, uid=old[0].uid), change)
         else:

@@ -21,6 +21,7 @@ from assistant.core.structure import Amount, Claim
 from assistant.core.text import language_of, well_formed
 from assistant.operations.agenda import remarks
 from assistant.operations.agenda.scheduling import manage
+from assistant.operations.money.told import link_to_rows
 from assistant.operations.reminders.locale import note_locale
 from assistant.profile import Profile
 from assistant.render.quotes import Wording
@@ -116,14 +117,16 @@ def add(profile: Profile, text: str, given: Edit, just_saved: Collection[int] = 
     draft = replace(draft, attachments=given.attachments)
     if draft.when:
         draft = replace(draft, remind=_notice(given.remind, draft.original or draft.text))
-    with store.one_change("replace" if given.replaces else "add"):
+    with store.one_change("replace" if given.replaces else "add") as change:
         added = store.add(draft, given.replaces, just_saved)
         note_locale(profile)
-        if retired := _retire_outdated(profile, added.memory):
+        listed = link_to_rows(store, added.memory, change)
+        if (retired := _retire_outdated(profile, added.memory)) or listed:
             added = replace(added, memory=store.get(added.memory.id))
     outdated = [*filter(None, [added.replaced]), *{each.memory.id: each.memory for each in retired}.values()]
     lines = [wording.added(added), *remarks.on_saving(profile, added.memory, told)]
     lines += [each.line(wording.lang) for each in retired]
+    lines += [each.say(wording.lang) for each in listed]
     lines += [wording.say("memory.to_undo")] if outdated else []
     return Saved(added, bool(retired), outdated, "\n".join(lines))
 

@@ -7,7 +7,10 @@ from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from assistant.core.memory import Memory
+from assistant.core.structure import Amount
 from assistant.store.database import Database
+from assistant.store.memories import Store
 
 TOLD, EARLIER = "told", "earlier"
 """The routes of an amount that the user told of, and of one that an earlier release imported."""
@@ -45,6 +48,10 @@ class RowMark(NamedTuple):
 
     def __str__(self) -> str:
         return ":".join(self)
+
+    @classmethod
+    def of(cls, memory: Memory) -> "RowMark | None":
+        return cls(*parts) if len(parts := (memory.ref or "").split(":")) == 4 else None
 
 
 class Overlap(NamedTuple):
@@ -180,6 +187,14 @@ def _held(database: Database, days: tuple[str, str]) -> Iterator[tuple[object, .
         days,
     ):
         yield memory_id, EARLIER, day, digits(abs(Decimal(value))), "", None
+
+
+def rows_with(store: Store, amount: Amount, first: date, last: date) -> list[Memory]:
+    """The statements' rows of those days that count, with this sum in a currency that may be the same."""
+    condition = f"""id IN (SELECT memory_id FROM amounts WHERE day BETWEEN ? AND ? AND flow = ?
+                           AND CAST(value AS REAL) = ? AND ifnull(unit = ?, 1))
+                    AND +status = 'active' AND {_IS_A_ROW} ORDER BY said, id"""
+    return [*store.where(condition, [str(first), str(last), amount.flow, float(amount.value), amount.unit])]
 
 
 def is_edited(database: Database, memory_id: int) -> bool:

@@ -18,7 +18,8 @@ _DIARY = re.compile(r"(?:^|[/\\])\d{4}[-_.年]?\d\d?[-_.月]?\d\d?(?!\d)[^/\\#]*
 
 def structured(memory: Memory, reworded: bool = False) -> Memory:
     """The memory with every part that was not given read from its text."""
-    unset = [part for part in PARTS if part not in memory.given]
+    if not (unset := [part for part in PARTS if part not in memory.given]):
+        return memory
     if reader.version() == reader.UNREAD and not reworded:  # What an earlier release read stands meanwhile.
         unset = [part for part in unset if part == "list" or not getattr(memory, part)]
     parts = _reading(memory, unset)

@@ -1,7 +1,4 @@
-"""Enters a statement's payments in the record, so that each counts once however often it is told.
-
-Of two memories of one payment, one `replaces` the other. `memory restore` makes both count.
-"""
+"""Enters a statement's payments in the record, so that each counts once however often it is told."""
 
 import re
 from collections import Counter
@@ -25,7 +22,6 @@ from assistant.files.transfer.report import Outcome, Report
 from assistant.files.transfer.statements import twins
 from assistant.files.transfer.statements.payments import LEFT_OUT, Payment, Statement
 from assistant.files.transfer.statements.words import plain
-from assistant.store.history import chain
 from assistant.store.memories import Store
 from assistant.store.sources.imports import Imports
 from assistant.store.sources.payments import EARLIER, TOLD, Held, Nearby, Overlap, RowMark, digits, is_edited
@@ -40,19 +36,11 @@ _NOT_OF_A_NAME = re.compile(
 
 
 class Bookkeeper:
-    """`change` gives the import's change, and is None in a dry run."""
-
     def __init__(
-        self,
-        statement: Statement,
-        store: Store,
-        context: Context,
-        options: Options,
-        report: Report,
-        change: Callable[[], int] | None,
+        self, statement: Statement, store: Store, context: Context, options: Options, report: Report
     ) -> None:
         self._statement, self._store, self._context = statement, store, context
-        self._options, self._report, self._change = options, report, change
+        self._options, self._report = options, report
         self._imports, self._now = Imports(store), context.now()
         summary = statement.summary
         self._name = (
@@ -62,9 +50,9 @@ class Bookkeeper:
         self._glance = lru_cache(maxsize=_BATCH)(store.get)
         """A memory as it was lately: enough to compare, but not to change."""
 
-    def batches(self) -> Iterator[Iterator[Outcome]]:
-        """Each is to be gone through in one transaction."""
-        summary = self._statement.summary
+    def batches(self, change: Callable[[], int]) -> Iterator[Iterator[Outcome]]:
+        """Each is to be gone through in one transaction. `change` gives the import's change."""
+        summary, self._change = self._statement.summary, change
         self._report.statements.append(summary)
         for (reason, _), rows in summary.left_out.items():
             self._report.reasons[reason] += rows
@@ -187,28 +175,14 @@ class Bookkeeper:
 
     def _join(self, memory: Memory, other: Memory, mark: RowMark, route: str) -> bool:
         """The better words stand: those told, then a wallet's, then a bank's, then a pending row's."""
-        linked = [each for each in chain(self._store, other.id) if each.status is not Status.FORGOTTEN]
-        rows = [
-            RowMark(*parts)
-            for each in linked
-            if each.id != other.id and len(parts := (each.ref or "").split(":")) == 4
-        ]
-        taken = sum(row.value == mark.value and not twins.may_repeat(row.route, mark.route) for row in rows)
-        room = sum(digits(abs(amount.value)) == mark.value.lstrip("-") for amount in other.amounts)
-        uids = {each.uid for each in linked}
-        last = next((each for each in linked if each.replaces not in uids), None)
-        if taken >= room or last is None:
+        store = self._store
+        if not twins.has_room(store, other, mark):
             return False
         is_better = route == "pending" or (mark.route == "wallet" and route in ("account", "transfer"))
-        if is_better and other.status is Status.ACTIVE and not is_edited(self._store.database, other.id):
-            stored = self._save(
-                replace(memory, replaces=other.uid, tags=checked_tags(memory.tags + other.tags))
-            )
-            self._report.name("linked", self._save(replace(other, status=Status.REPLACED)), stored)
-        else:
-            stored = self._save(replace(memory, status=Status.REPLACED))
-            self._save(replace(last, replaces=stored.uid))
-            self._report.name("linked", stored, other)
+        pair = [other, self._save(memory)]
+        if is_better and other.status is Status.ACTIVE and not is_edited(store.database, other.id):
+            pair.reverse()
+        self._report.name("linked", twins.link(store, pair[0], pair[1], self._change()), pair[0])
         return True
 
     def _drop_lapsed(self) -> Iterator[Outcome]:
@@ -218,8 +192,6 @@ class Bookkeeper:
                 yield "removed"
 
     def _save(self, memory: Memory) -> Memory:
-        if self._change is None:
-            return memory
         return (self._store.update if memory.id else self._store.insert)(memory, self._change())
 
     def _memory(self, payment: Payment) -> Memory:

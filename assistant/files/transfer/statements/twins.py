@@ -1,12 +1,18 @@
-"""Whether a statement's row and a memory with the same sum, at about the same time, tell of one payment."""
+"""Whether two memories with the same sum, at about the same time, tell of one payment, and linking them.
+
+Of two that are linked, one `replaces` the other. `memory restore` makes both count.
+"""
 
 import re
+from dataclasses import replace
 from functools import lru_cache
 
-from assistant.core.memory import Memory
+from assistant.core.memory import MAX_TAGS, Memory, Status, checked_tags
 from assistant.files.transfer.statements.payments import Payment
 from assistant.files.transfer.statements.words import categories, data, plain, says
-from assistant.store.sources.payments import TOLD
+from assistant.store.history import chain
+from assistant.store.memories import Store
+from assistant.store.sources.payments import TOLD, RowMark, digits
 from assistant.understand.reader.quantities import words_table
 from assistant.understand.terms import words
 
@@ -37,10 +43,10 @@ def days_apart(payment: Payment, route: str) -> tuple[int, int]:
 
 def are_one(payment: Payment, wallet: str, memory: Memory, route: str) -> bool:
     """`wallet` is how other statements name the payment's own."""
-    text = f"{memory.text} {' '.join(amount.topic or '' for amount in memory.amounts)}"
-    if route == TOLD and says("cash", text):
-        return False
-    if payment.route == "wallet" and wallet and route != TOLD and re.search(wallet, plain(text)):
+    text, own = words_of(memory), f"{payment.what} {payment.category}"
+    if route == TOLD:
+        return tells_of(text, payment.what, own)
+    if payment.route == "wallet" and wallet and re.search(wallet, plain(text)):
         return True
     if route == "wallet" and re.search(_named(memory.source) or "$^", plain(payment.what)):
         return True
@@ -50,7 +56,38 @@ def are_one(payment: Payment, wallet: str, memory: Memory, route: str) -> bool:
         "any_wallet", text if payment.route == "wallet" else payment.what
     ):
         return True
-    return shares_a_word(payment.what, text) or (route in (TOLD, "ledger") and _names_its_kind(payment, text))
+    return shares_a_word(payment.what, text) or (route == "ledger" and _names_its_kind(own, text))
+
+
+def words_of(memory: Memory) -> str:
+    return " ".join([memory.text, *(amount.topic or "" for amount in memory.amounts)])
+
+
+def tells_of(told: str, payee: str, row: str) -> bool:
+    """`row` is all of the row's words, with its category."""
+    return not says("cash", told) and (shares_a_word(payee, told) or _names_its_kind(row, told))
+
+
+def has_room(store: Store, memory: Memory, mark: RowMark) -> bool:
+    """Each sum of a memory stands for one row of an account, and for those that repeat that row."""
+    others = (each for each in _linked(store, memory) if each.id != memory.id)
+    rows = filter(None, map(RowMark.of, others))
+    taken = sum(row.value == mark.value and not may_repeat(row.route, mark.route) for row in rows)
+    return taken < sum(digits(abs(amount.value)) == mark.value.lstrip("-") for amount in memory.amounts)
+
+
+def link(store: Store, kept: Memory, repeat: Memory, change: int) -> Memory:
+    """Sets the repeat aside, behind all that `kept` replaces already. Totals by its tags still find it."""
+    linked = _linked(store, kept)
+    uids = {each.uid for each in linked}
+    last = next((each for each in linked if each.replaces not in uids), kept)
+    store.update(replace(last, replaces=repeat.uid), change)
+    store.update(replace(store.get(kept.id), tags=checked_tags((kept.tags + repeat.tags)[:MAX_TAGS])), change)
+    return store.update(replace(repeat, status=Status.REPLACED), change)
+
+
+def _linked(store: Store, memory: Memory) -> list[Memory]:
+    return [each for each in chain(store, memory.id) if each.status is not Status.FORGOTTEN]
 
 
 def _named(account: str | None) -> str:
@@ -73,8 +110,8 @@ def _telling(text: str) -> set[str]:
     return {word for word in words(text[:500]) if len(word) > 1 and word.isalpha() and word not in common}
 
 
-def _names_its_kind(payment: Payment, text: str) -> bool:
+def _names_its_kind(row: str, text: str) -> bool:
     """ "Groceries" may have been bought at Tesco, but "Aldi" was not."""
     listed = words_table()["spending"]
-    names = (listed[kind].partition("|")[0] for kind in categories(f"{payment.what} {payment.category}"))
+    names = (listed[kind].partition("|")[0] for kind in categories(row))
     return not {*words(text)}.isdisjoint(name for each in names for name in each.split())
