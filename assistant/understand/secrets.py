@@ -20,6 +20,7 @@ _HAN_DIGIT = "[零〇一幺二两三四五六七八九洞拐]"
 _SPOKEN = re.compile(
     rf"\b(?:(?:double |triple )?{_DIGIT}\b[ ,-]*){{3,}}|{_HAN_DIGIT}(?: ?{_HAN_DIGIT}){{2,}}"
 )
+_REPEATED = re.compile(rf"[四六八]个(?:\d|{_HAN_DIGIT})(?![\d十百千])")  # 六个8 is 888888.
 _NUMBER = re.compile(
     r"(?<![a-z0-9])[#*]?[a-z]{0,5}\d[a-z0-9]*+(?:(?:[-./]| ?- ?|[ ,] ?)[a-z]{0,2}\d[a-z0-9]*+)*+[#*]?"
 )
@@ -30,6 +31,7 @@ _LONG_NUMBER = re.compile(
 )
 """An IBAN, or a card or ID number in the groups in which it is printed."""
 _TOKEN = re.compile(r"[!-~]{4,}")
+_LAST_WORD = re.compile(r" *(?=[!-~]+[^\w\n]*$)(.+)", re.MULTILINE)
 _LETTERS = re.compile(r"[a-z]+")
 
 
@@ -60,7 +62,7 @@ def _may_hold_a_code(plain: str) -> bool:
 
 
 def _plain(text: str) -> str:
-    return _SPOKEN.sub(_as_figures, folded(text))
+    return _SPOKEN.sub(_as_figures, _REPEATED.sub(" 7777 ", folded(text)))
 
 
 def holds_secret(text: str) -> bool:
@@ -126,12 +128,13 @@ def _has_a_password(plain: str) -> bool:
             return True
         if _is_near(plain, cue, _NEAR, lambda value: _digits(value) >= 4):
             return True
-        told = _pattern("telling_it").match(after) or re.fullmatch(r" *(?=[!-~]+\W*$)(.+)", after)
+        told = _pattern("telling_it").match(after) or _LAST_WORD.match(after)
         value = told and told[told.lastindex or 0].strip()
         if value and not _pattern("remark").match(value) and not value.endswith("?"):
             return True
     for cue in _pattern("login").finditer(plain):
-        if any(map(_is_mixed, _TOKEN.findall(plain[cue.end() : cue.end() + _NEAR]))):
+        after = plain[cue.end() : cue.end() + _NEAR]
+        if any(map(_is_mixed, _TOKEN.findall(after))) and not _pattern("only_a_name").match(after):
             return True
     return False
 
@@ -175,6 +178,7 @@ def _has_a_code(plain: str) -> bool:
             _NEAR,
             lambda value: 4 <= _digits(value) <= 8 or bool(re.fullmatch(r"\d \d \d|\d-\d-\d", value)),
         ),
+        ("keyed", 1, lambda value: bool(re.fullmatch(r"[#*]?\d{4,8}[#*]?", value))),
         ("small_lock", _CLOSE, lambda value: value.isdecimal() and len(value) == 3),
         ("door", _CLOSE, lambda value: bool(re.fullmatch(r"[#*c]?(\d[ -]?){4,8}[#*a-z]?", value))),
     ]
@@ -188,8 +192,9 @@ def _has_a_code(plain: str) -> bool:
 
 def _is_near(plain: str, cue: re.Match[str], reach: int, fits: Callable[[str], bool]) -> bool:
     """Whether a number that fits follows the cue, or closely precedes it."""
+    behind = 2 * _CLOSE if reach >= _CLOSE else -1
     return any(
-        fits(found[0]) and found.start() - cue.end() <= reach and cue.start() - found.end() <= 2 * _CLOSE
+        fits(found[0]) and found.start() - cue.end() <= reach and cue.start() - found.end() <= behind
         for found in _bare_numbers(plain, max(cue.start() - _NEAR, 0), cue.end() + reach + _NEAR)
     )
 
@@ -231,8 +236,13 @@ def _has_seed_words(plain: str) -> bool:
         len(list(r)) >= SEED_WORDS for p, r in groupby(words, _is_prose) if not p
     ):
         return False
-    runs = (len(list(run)) for is_seed, run in groupby(words, _seed_words().__contains__) if is_seed)
-    return max(runs, default=0) >= SEED_WORDS
+    # Two of them may be mistyped.
+    runs = ([word in _seed_words() for word in run] for _, run in groupby(words, _is_prose))
+    return any(
+        sum(run[start : start + SEED_WORDS]) >= SEED_WORDS - 2
+        for run in runs
+        for start in range(len(run) - SEED_WORDS + 1)
+    )
 
 
 def _is_prose(word: str) -> bool:

@@ -27,6 +27,14 @@ postgres://ann:hunter22@db/home
 工资卡密码是五七零三一九
 保險箱 582066
 小宝的 340000202506120034
+press 60418 and the lift goes up
+the sitter lets herself in with 2295
+cellar 7418#
+the six digits for revolut are 771204
+security question, my first school, answer Oakfield
+zebra canyon oak tigre lamp orbit fence sugar piano wheat echo river
+电梯里输 60418
+锁屏六个9
 助记词：的 一 是 在 不 了 有 和 人 这 中 大
 """.strip().splitlines()
 
@@ -47,6 +55,11 @@ Train should get in at 0800
 Call the bank 2026-12-20 08:30
 Two thirds is 0.666666666666667
 Buy apple, banana, bread, butter, carrots, cheese, eggs, milk, onions, rice, salt and tea
+The wifi network is called Attic5G
+The shed door is 1830 high
+Locker pickup code 551903
+房租按3200算
+买了六个8寸的盘子
 取件码 8-3-2201
 明天去银行改密码
 银行卡里还有 120000 元
