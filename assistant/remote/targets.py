@@ -1,10 +1,13 @@
 """The places that keep encrypted backups: a folder, or a WebDAV server."""
 
+import filecmp
+import netrc
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
 
 from assistant.core.catalogue import Phrase
@@ -16,21 +19,6 @@ if TYPE_CHECKING:
 
 CONNECT_SECONDS, SILENT_SECONDS = 10, 60
 _CAUSES = {401: "copies.refused", 403: "copies.refused", 404: "copies.not_there", 507: "copies.full"}
-
-
-class Target(Protocol):
-    def create(self) -> None:
-        """Makes the last part of the path, if it is missing."""
-
-    def names(self) -> list[str]: ...
-
-    def put(self, file: Path, name: str) -> None: ...
-
-    def get(self, name: str, file: Path) -> None: ...
-
-    def rename(self, name: str, new_name: str) -> None: ...
-
-    def delete(self, name: str) -> None: ...
 
 
 def is_webdav(address: str) -> bool:
@@ -57,8 +45,24 @@ def shown(address: str) -> str:
     return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
 
 
+def login(address: str) -> tuple[str, str] | None:
+    """The user and password in a WebDAV address or, if it has no password, in the user's netrc file."""
+    parts = urlsplit(address)
+    user = unquote(parts.username or "")
+    if parts.password is None:
+        path = Path(os.environ.get("NETRC") or Path.home() / ".netrc")
+        try:
+            # Not `authenticators`, which would send this server the `default` entry's password.
+            entry = netrc.netrc(path).hosts.get(parts.hostname or "") if path.exists() else None
+        except (netrc.NetrcParseError, OSError, ValueError):
+            raise InputError("copies.bad_netrc", path=path) from None  # The parser's error quotes the file.
+        if entry and user in ("", entry[0]):
+            return entry[0], entry[2]
+    return (user, unquote(parts.password or "")) if user else None
+
+
 @contextmanager
-def opened(address: str) -> Iterator[Target]:
+def opened(address: str) -> Iterator["Target"]:
     """Within it, a failure of the target is an UnavailableError."""
     if not is_webdav(address):
         try:
@@ -73,11 +77,10 @@ def opened(address: str) -> Iterator[Target]:
 
     from assistant.remote.llm.providers import is_local
 
-    parts = urlsplit(address)
     try:
         client = Client(
             shown(address),
-            auth=(unquote(parts.username), unquote(parts.password or "")) if parts.username else None,
+            auth=login(address),
             retry=False,
             timeout=httpx.Timeout(SILENT_SECONDS, connect=CONNECT_SECONDS),
             transport=httpx.HTTPTransport() if is_local(address) else None,  # Never through a proxy.
@@ -97,6 +100,7 @@ class _Folder:
         self._path = path
 
     def create(self) -> None:
+        """Makes the last part of the path, if it is missing."""
         self._path.mkdir(mode=0o700, exist_ok=True)
 
     def names(self) -> list[str]:
@@ -147,3 +151,21 @@ class _WebDav:
 
     def delete(self, name: str) -> None:
         self._client.remove(name)
+
+
+Target = _Folder | _WebDav
+
+
+def put_checked(target: Target, file: Path, name: str, part: str) -> None:
+    """Sends the file as `part`, and gives it its name only once it has been read back the same."""
+    read_back = file.with_name("read")
+    try:
+        target.put(file, part)
+        target.get(part, read_back)
+        if not filecmp.cmp(file, read_back, shallow=False):
+            raise UnavailableError("copies.differs")
+        target.rename(part, name)
+    except Exception:
+        with suppress(Exception):  # The first failure is the one to tell of.
+            target.delete(part)
+        raise

@@ -128,6 +128,20 @@ def test_a_target_gets_each_file_once_and_loses_it_to_a_purge(cli, add, home, pl
     assert "not on this machine: 1" in older.err
 
 
+def test_a_purge_reaches_files_sent_under_an_earlier_key_or_record(cli, add, usb, key, tmp_path):  # noqa: F811
+    add("red", "Boiler")
+    cli("backup", "--to", usb.address, "--key", key)
+    cli("backup", "--to", usb.address, "--key", tmp_path / "new key")
+    cli("memory", "export", "--output", tmp_path / "all.jsonl")
+    cli("--profile", "other", "memory", "import", tmp_path / "all.jsonl", "--no-index")
+    cli("--profile", "other", "backup", tmp_path / "other.db")
+    cli("backup", "--restore", tmp_path / "other.db")
+    cli("backup", "--replace")
+    assert len(files(usb.folder)) == 3
+    cli("memory", "forget", 1, "--purge", "--yes")
+    assert cli("backup", "--replace").code == 0 and not files(usb.folder)
+
+
 def test_a_purge_erases_detached_files_too_but_not_another_memorys(cli, add, home, tmp_path):
     add("red", "Boiler")
     shared = add("blue", "Meter")["attachments"][0]["id"]

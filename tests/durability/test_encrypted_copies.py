@@ -1,5 +1,8 @@
 """Encrypted copies, in a folder and on a real WebDAV server."""
 
+import errno
+import os
+import re
 import shutil
 import signal
 import sqlite3
@@ -12,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from assistant.store.upkeep.offsite import SentCopy, kept_of
-from tests.servers.webdav import WebDav
+from tests.servers.webdav import PASSWORD, WebDav
 
 SECRET = "The safe opens with 31-07-55"
 
@@ -148,6 +151,47 @@ def test_a_failing_target_costs_no_copy_and_is_reported(cli, dav, set_up, config
     assert len(dav.copies()) == 2 and "over a week" not in cli("brief").out
 
 
+def test_a_full_disk_costs_no_copy_and_is_reported(cli, usb, set_up, configure, monkeypatch):
+    def fill_up(source, part):
+        part.write_bytes(source.read_bytes()[:100])
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(part))
+
+    set_up(usb)
+    good = usb.copies()
+    monkeypatch.setattr(shutil, "copyfile", fill_up)
+    configure(now="2026-03-11T09:00")
+    saved = cli("memory", "add", "Still saved")
+    assert saved.code == 0 and "space" in saved.err and "earlier ones are untouched" in saved.err
+    assert list(usb.folder.iterdir()) == good
+
+
+def test_a_password_in_the_address_is_in_one_private_file_and_no_output(cli, home, dav, set_up, tmp_path):
+    made = set_up(dav)
+    cli("backup", tmp_path / "whole.db")
+    [holder] = [path for path in tmp_path.rglob("*") if path.is_file() and b"p%40ss" in path.read_bytes()]
+    assert holder == home / "profiles/default/copies.json" and holder.stat().st_mode & 0o077 == 0
+    assert "netrc" in made.err
+    for result in (made, cli("doctor"), cli("memory", "forget", 1, "--purge", "--yes", "--json")):
+        assert "p%40ss" not in result.out + result.err and PASSWORD not in result.out + result.err
+
+
+@pytest.mark.parametrize("user", ["", "ann@"])
+def test_with_netrc_no_password_is_stored(cli, home, dav, set_up, configure, monkeypatch, tmp_path, user):
+    monkeypatch.setenv("NETRC", str(netrc := tmp_path / "netrc"))
+    netrc.write_text(f"machine 127.0.0.1 login ann password {PASSWORD}")
+    dav.address = dav.address.replace("ann:p%40ss%2Fword@", user)
+    set_up(dav)
+    configure(now="2026-03-11T09:00")
+    cli("memory", "list")
+    assert len(dav.copies()) == 2
+    assert not re.search("p(@|%40)ss", (home / "profiles/default/copies.json").read_text())
+
+    for text, words in [("default login ann password", "refused"), ("machine 127.0.0.1 pasword", "netrc")]:
+        netrc.write_text(f"{text} {PASSWORD}")
+        failed = cli("backup", "--replace")
+        assert failed.code == 1 and words in failed.err and PASSWORD not in failed.err
+
+
 def test_a_failed_set_up_leaves_the_working_one(cli, usb, dav, key, set_up, configure):
     set_up(usb)
     refused = cli("backup", "--to", dav.address.replace("p%40ss", "guess"), "--key", key)
@@ -161,23 +205,23 @@ def test_a_failed_set_up_leaves_the_working_one(cli, usb, dav, key, set_up, conf
     assert len(usb.copies()) == 2
 
 
-def test_a_kill_in_the_middle_of_a_copy(cli, home, usb, key, set_up, configure):
-    set_up(usb)
+def test_a_kill_in_the_middle_of_a_copy(cli, home, place, key, set_up, configure):
+    set_up(place)
     configure(now="2026-03-11T09:00")
     dying = """
 import os, sys
 from assistant.cli.main import run
 def die(event, values):
-    if event == "os.rename" and str(values[1]).endswith(".age"):
+    if event == "open" and str(values[0]).endswith("/read"):  # It was sent, and is about to be read back.
         os.kill(os.getpid(), 9)
 sys.addaudithook(die)
 run(["memory", "list"])
 """
     assert subprocess.run([sys.executable, "-c", dying], capture_output=True).returncode == -signal.SIGKILL
-    assert (len(usb.copies()), len(list(usb.folder.iterdir()))) == (1, 2)
+    assert (len(place.copies()), len(list(place.folder.iterdir()))) == (1, 2)
     configure(now="2026-03-11T10:01")
     cli("memory", "list")
-    assert (len(usb.copies()), len(list(usb.folder.iterdir()))) == (2, 2)
+    assert (len(place.copies()), len(list(place.folder.iterdir()))) == (2, 2)
     assert not list(home.rglob("*.part"))
 
 

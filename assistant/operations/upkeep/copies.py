@@ -1,13 +1,12 @@
 """Backups to a file, and encrypted copies that leave the machine: making them and bringing them back."""
 
-import os
 import sqlite3
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import quote, unquote
+from urllib.parse import quote, unquote, urlsplit
 
 from assistant.core.catalogue import Phrase
 from assistant.core.config import Settings
@@ -17,7 +16,7 @@ from assistant.profile import Profile, record_path
 from assistant.remote import targets
 from assistant.store.database import Database
 from assistant.store.sources import attachments
-from assistant.store.upkeep import checks, offsite, offsite_files, restoring
+from assistant.store.upkeep import checks, offsite, restoring
 from assistant.store.upkeep.backups import STAMP, obstacle_to_replacing, verify, write_copy
 from assistant.store.upkeep.offsite import Arrangement, CopyName
 
@@ -125,7 +124,7 @@ def set_up(profile: Profile, address: str, key_file: Path) -> Copied:
         _check_outside(profile, Path(address))
         if key_file.resolve().is_relative_to(Path(address).resolve()):
             raise InputError("copies.key_with_the_copies", path=key_file)
-    elif address != where and address.lower().startswith("http:") and not is_local(address):
+    elif address.lower().startswith("http:") and not is_local(address) and targets.login(address):
         context.warn(Phrase("copies.password_in_the_clear"))
     with targets.opened(address) as target:
         target.create()
@@ -141,6 +140,7 @@ def set_up(profile: Profile, address: str, key_file: Path) -> Copied:
             earlier = Arrangement.of(database.path)
         if earlier:
             arrangement.copies, arrangement.erased_files = earlier.copies, earlier.erased_files
+            arrangement.namings = earlier.namings
         label = offsite.label_of(database.path.parent)
         if (
             checks.is_empty(database)
@@ -154,6 +154,9 @@ def set_up(profile: Profile, address: str, key_file: Path) -> Copied:
         context.warn(Phrase("copies.left_behind", target=targets.shown(earlier.target)))
     elif earlier and earlier.public_half != arrangement.public_half:
         context.warn(Phrase("copies.old_key"))
+    if targets.is_webdav(address) and urlsplit(address).password:
+        kept_in = database.path.with_name(offsite.FILE)
+        context.inform(Phrase("copies.password_kept", path=kept_in, host=urlsplit(address).hostname))
     if arrangement.others:
         context.warn(Phrase("copies.others", count=len(arrangement.others)))
     if not (targets.is_webdav(address) or arrangement.is_another_disk):
@@ -195,12 +198,8 @@ def restore(context: Context, source: str, key_file: Path | None = None) -> Copi
             plain = folder / "opened"
             name = _open_copy(context, address, key := RecoveryKey(key_file.expanduser()), plain)
             displaced = restoring.restore(record, plain, settings.lock_timeout, context, name)
-            is_a_copy = address.endswith(".age") if targets.is_webdav(address) else path.is_file()
-            target = (
-                address.rpartition("/" if targets.is_webdav(address) else os.sep)[0] if is_a_copy else address
-            )
             with closing(Database(record, settings.lock_timeout, reporter=context)) as database:
-                offsite_files.fetch(database, target, key, folder)
+                offsite.fetch_files(database, _parted(address)[0], key, folder)
     with closing(Profile(context)) as profile:
         if lost := attachments.missing(profile.database.connection, record):
             context.warn(Phrase("attachments.missing", count=len(lost)))
@@ -209,15 +208,17 @@ def restore(context: Context, source: str, key_file: Path | None = None) -> Copi
         return Copied(name, checks.count(profile.database, "memories"), displaced)
 
 
+def _parted(address: str) -> tuple[str, list[str]]:
+    """The target and, if the address names one copy there, that copy."""
+    if not targets.is_webdav(address):
+        return (str(Path(address).parent), [Path(address).name]) if Path(address).is_file() else (address, [])
+    target, _, name = address.rpartition("/")
+    return (target, [unquote(name)]) if name.endswith(".age") else (address, [])
+
+
 def _open_copy(context: Context, address: str, key: "RecoveryKey", plain: Path) -> str:
-    """Decrypts the copy that the address names, and returns where it is."""
-    if not targets.is_webdav(address) and Path(address).is_file():
-        key.decrypt(Path(address), plain, address)
-        return address
-    names: list[str] = []
-    if targets.is_webdav(address) and address.endswith(".age"):
-        address, _, named = address.rpartition("/")
-        names = [unquote(named)]
+    """Decrypts the copy that the address names, or else the target's newest, and returns where it is."""
+    address, names = _parted(address)
     where, sealed = targets.shown(address), plain.with_name("sealed")
     with targets.opened(address) as target:
         names = names or _candidates(context, key, CopyName.among(target.names()), where)

@@ -4,7 +4,6 @@ The list lives beside the record and not in it, so that no backup holds a WebDAV
 not rewind it. Only copies on the list are ever deleted: another machine may use the same target.
 """
 
-import filecmp
 import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
@@ -18,10 +17,10 @@ from pydantic import AwareDatetime, BaseModel, ValidationError
 from assistant.core.catalogue import Phrase
 from assistant.core.context import Context
 from assistant.core.disk import private_folder, replacing
-from assistant.core.errors import AssistantError, StoreError, UnavailableError, explained
+from assistant.core.errors import AssistantError, InputError, StoreError, UnavailableError, explained
 from assistant.remote import targets
 from assistant.store.database import Database
-from assistant.store.upkeep import offsite_files
+from assistant.store.sources import attachments
 from assistant.store.upkeep.backups import STAMP
 
 if TYPE_CHECKING:
@@ -77,6 +76,8 @@ class Arrangement(BaseModel):
     """Copies of a profile of this name, with this key, that another installation left at the target."""
     erased_files: set[str] = set()
     """Purged attachments, which the next copy deletes from the target."""
+    namings: set[str] = set()
+    """Each that attachments were sent under. A new key, or a restore of another record, begins another."""
     tried_at: AwareDatetime | None = None
     failure: dict[str, str] = {}
     """Why the last try failed, by language."""
@@ -153,34 +154,20 @@ def send(
             raise UnavailableError("copies.unplugged", target=arrangement.target)
         there = [name for name in CopyName.among(names) if (name.profile, name.key) == (label, key_end)]
         name = str(CopyName(_next_stamp(now, there), label, key_end))
-        plain, sealed, read_back = folder / "plain", folder / "sealed", folder / "read"
+        plain, sealed = folder / "plain", folder / "sealed"
         database.copy_to(plain)
         # Read after the copy, so that they cover all that it holds.
         last_memory, last_turn = (
             database.value("SELECT seq FROM sqlite_sequence WHERE name = ?", [table]) or 0
             for table in ("memories", "turns")
         )
-        # First the files, so that no copy there names one that is not.
-        offsite_files.send(
-            database, arrangement.target, arrangement.public_half, arrangement.erased_files, folder
-        )
-        arrangement.erased_files = set()
+        _send_files(database, arrangement, sealed)  # First, so that no copy names one that is not there.
         encrypt(plain, sealed, arrangement.public_half)
         plain.unlink()
+        if key:
+            key.decrypt(sealed, plain, name)
         # One name for every try, so that what a kill left is overwritten by the next.
-        part = f"assistant-{label}-{key_end}.part"
-        try:
-            target.put(sealed, part)
-            target.get(part, read_back)
-            if not filecmp.cmp(sealed, read_back, shallow=False):
-                raise UnavailableError("copies.differs", target=targets.shown(arrangement.target))
-            if key:
-                key.decrypt(read_back, plain, name)
-            target.rename(part, name)
-        except Exception:
-            with suppress(Exception):  # The first failure is the one to tell of.
-                target.delete(part)
-            raise
+        targets.put_checked(target, sealed, name, f"assistant-{label}-{key_end}.part")
         copies = [copy for copy in arrangement.copies if copy.name in names]
         arrangement.others = [str(other) for other in there if str(other) not in {c.name for c in copies}]
         fresh = SentCopy(name=name, at=now, last_memory=last_memory, last_turn=last_turn)
@@ -193,6 +180,53 @@ def send(
                 arrangement.copies.remove(copy)
                 arrangement.save(database)
     return name
+
+
+def _naming(database: Database, public_half: str) -> str:
+    return f"{database.meta('salt')} {public_half}"
+
+
+def _file_name(naming: str, digest: str) -> str:
+    """It does not tell the target which file this is, and no other profile or key has it."""
+    return attachments.digest_of(f"{naming} {digest}".encode())[:40] + ".age"
+
+
+def _send_files(database: Database, arrangement: Arrangement, sealed: Path) -> None:
+    """Adds the attachments that the target lacks, and deletes the purged. Each serves every copy there."""
+    from assistant.store.upkeep.encryption import encrypt
+
+    held, naming = attachments.held(database.path), _naming(database, arrangement.public_half)
+    erased = arrangement.erased_files - {path.name for path in held}
+    if held or erased:
+        arrangement.namings.add(naming)
+        gone = {_file_name(each, digest) for each in arrangement.namings for digest in erased}
+        with targets.opened(f"{arrangement.target}/{attachments.FOLDER}") as target:
+            target.create()
+            there = set(target.names())
+            for name in there & {*gone, *(f"{name}.part" for name in gone)}:
+                target.delete(name)
+            for path in held:
+                if (name := _file_name(naming, path.name)) not in there:
+                    encrypt(path, sealed, arrangement.public_half)
+                    targets.put_checked(target, sealed, name, f"{name}.part")
+    arrangement.erased_files = set()
+
+
+def fetch_files(database: Database, address: str, key: "RecoveryKey", scratch: Path) -> None:
+    """Brings back the attachments that a restored record names and this machine lacks."""
+    if not (wanted := attachments.missing(database.connection, database.path)):
+        return
+    names = {_file_name(_naming(database, half), digest) for digest in wanted for half in key.public_halves}
+    sealed, plain = scratch / "sealed", scratch / "file"
+    try:
+        with targets.opened(f"{address}/{attachments.FOLDER}") as target:
+            for name in names.intersection(target.names()):
+                target.get(name, sealed)
+                with suppress(InputError):  # One damaged file must not cost the rest.
+                    key.decrypt(sealed, plain, name)
+                    attachments.keep(database.path, plain.read_bytes())
+    except UnavailableError as error:  # The record is back, and the caller counts what is not.
+        database.reporter.warn(Phrase("attachments.not_fetched", cause=error.phrase))
 
 
 def kept_of(copies: list[SentCopy]) -> set[str]:
