@@ -146,18 +146,17 @@ def _resident_mb(pid: int) -> int:
 
 
 def _multiply(home: Path) -> None:
-    """Copies the imported memories up to LARGE, each with a remark added, since reading so many takes an hour."""
+    """Copies the imported memories up to LARGE, each with a remark. Reading so many would take long."""
     with scale.opened(home) as profile, profile.database.transaction():
         database, noise = profile.database, np.random.default_rng(0)
         originals = list(profile.store.where("true"))
         vectors = dict(map(tuple, database.rows("SELECT memory_id, vector FROM vectors")))
         columns = ", ".join(f'"{c["name"]}"' for c in database.rows("PRAGMA table_info(memories)")[3:])
+        copying = f"""INSERT INTO memories (uid, text, {columns})
+                      SELECT ?, ?, {columns} FROM memories WHERE id = ?"""
         for number, original in zip(range(len(originals), LARGE), cycle(originals), strict=False):
             text = original.text + remark(SENTENCES + number)
-            added = database.execute(
-                f"INSERT INTO memories (uid, text, {columns}) SELECT ?, ?, {columns} FROM memories WHERE id = ?",
-                [str(uuid4()), text, original.id],
-            )
+            added = database.execute(copying, [str(uuid4()), text, original.id])
             copy = replace(original, id=added.lastrowid or 0, text=text)
             database.execute("UPDATE memories SET fingerprint = ? WHERE id = ?", [fingerprint(text), copy.id])
             keywords.index(database, copy)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from assistant.operations.upkeep import housekeeping
+from assistant.operations.upkeep.purge import purge
 from assistant.store import lessons
 from assistant.understand.checkpoints import thresholds
 
@@ -141,5 +141,5 @@ def test_a_purge_removes_the_lesson(say, profile, messages):
     for message in messages:
         say(message)
     assert lessons.taught(profile.database, messages[0])
-    housekeeping.purge(profile, [1], lambda memories: True)
+    purge(profile.store, [1])
     assert profile.database.rows("SELECT * FROM lessons") == []

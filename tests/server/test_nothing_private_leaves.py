@@ -9,6 +9,7 @@ from mcp import Client
 
 from assistant.core.config import load_settings
 from assistant.core.context import Context
+from assistant.operations.weather import forecasts
 from assistant.server.mcp_server import MemoryServer
 from tests.servers.openai_compatible import says
 from tests.servers.receiver import Receiver
@@ -106,3 +107,12 @@ def test_a_pushed_brief_has_no_memory_from_an_earlier_year(cli, configure):
         cli("remind")
     assert "positive" in cli("brief").out
     assert receiver.received and "positive" not in str(receiver.received)
+
+
+def test_a_private_trips_place_goes_to_no_weather_service_unasked(cli, profile, open_meteo):
+    cli("memory", "add", "Going to Paris tomorrow for the operation", "--private")
+    assert "Paris" in cli("brief").out + cli("agenda").out
+    assert forecasts.for_next_trip(profile) is None and not open_meteo.requests
+    cli("memory", "edit", 1, "--no-private")
+    cli("brief")
+    assert "Paris" in str(open_meteo.requests)

@@ -3,15 +3,20 @@
 import gc
 import os
 import sqlite3
+import sys
 import threading
 
 import pytest
+from uvicorn.protocols.http.auto import AutoHTTPProtocol
 
-from assistant.server import profiles
+from assistant.cli.relay.host import share_the_streams
+from assistant.server import control, profiles
 
 
 @pytest.mark.skipif(os.name == "nt", reason="it counts /dev/fd")
-def test_taking_turns_over_more_profiles_than_stay_open_leaks_no_descriptor(api, monkeypatch):
+def test_taking_turns_over_more_profiles_than_stay_open_leaks_no_descriptor(start, configure, monkeypatch):
+    configure(rerank=False)
+    api = start()
     monkeypatch.setattr(profiles, "MOST_OPEN", 2)
 
     def visit_each():
@@ -41,6 +46,21 @@ def test_the_server_sends_the_days_encrypted_copy(cli, start, configure, eventua
     configure(now="2026-03-11T09:00")
     start()
     eventually(lambda: len(list((tmp_path / "usb").glob("*.age"))) == 2)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Needs Unix sockets.")
+def test_commands_reach_a_uvicorn_that_gives_a_unix_socket_no_address(start, command, monkeypatch):
+    """The oldest that is allowed, 0.35, does so."""
+    protocol = sys.modules[AutoHTTPProtocol.__module__]
+    newer = protocol.get_local_addr
+    monkeypatch.setattr(protocol, "get_local_addr", lambda link: newer(link) if newer(link)[1] else None)
+    for name in ("stdin", "stdout", "stderr"):
+        monkeypatch.setattr(sys, name, getattr(sys, name))  # So that they are put back.
+    share_the_streams()
+    api = start()
+    before = control.figures(api.where)["requests"]
+    assert "42" in command("ask", "what is 6 * 7").out
+    assert control.figures(api.where)["requests"] - before >= 2
 
 
 def test_a_threads_connection_ends_with_it(profile):

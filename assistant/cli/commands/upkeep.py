@@ -12,7 +12,6 @@ from assistant.core.errors import InputError
 
 if TYPE_CHECKING:
     from assistant.cli.terminal import Terminal
-    from assistant.core.memory import Memory
 
 
 def backup(
@@ -74,15 +73,15 @@ def backup(
 
 
 def _with_password(terminal: "Terminal", address: str) -> str:
-    """Asks for it if the address names only a user, which keeps it out of the shell's history."""
-    from urllib.parse import quote, urlsplit
+    """Asks for it if the address names a user whom netrc lacks. That keeps it out of the shell's history."""
+    from urllib.parse import quote, unquote, urlsplit
 
-    from assistant.remote.targets import checked_address, is_webdav
+    from assistant.remote.targets import checked_address, is_webdav, login
 
     if not (terminal.interactive and is_webdav(address)):
         return address
     parts = urlsplit(checked_address(address))
-    if not parts.username or parts.password is not None:
+    if not parts.username or login(address) != (unquote(parts.username), ""):
         return address
     try:
         password = typer.prompt(terminal.say("copies.ask_password"), hide_input=True, err=True)
@@ -94,10 +93,10 @@ def _with_password(terminal: "Terminal", address: str) -> str:
 
 def profiles(context: typer.Context, as_json: AsJson = False) -> None:
     """List the profiles. A new one is made by using its name with --profile."""
-    from assistant.operations.upkeep import housekeeping
+    from assistant.operations.upkeep import stats
 
     session = session_of(context)
-    terminal, found = session.terminal, housekeeping.profiles(session.settings)
+    terminal, found = session.terminal, stats.profiles(session.settings)
     if as_json:
         terminal.json_array(found)
         return
@@ -109,22 +108,19 @@ def profiles(context: typer.Context, as_json: AsJson = False) -> None:
 
 def purge_memories(session: Session, ids: list[int], yes: bool, as_json: bool) -> None:
     from assistant.operations.upkeep.copies import replace_erased
-    from assistant.operations.upkeep.housekeeping import purge
+    from assistant.operations.upkeep.purge import purge, purgeable
 
-    terminal = session.terminal
-
-    def agrees(memories: "list[Memory]") -> bool:
-        if yes:
-            return True
+    terminal, store = session.terminal, session.profile.store
+    if (memories := purgeable(store, ids)) and not yes:
         if not terminal.interactive:
             raise InputError("upkeep.needs_yes")
         for memory in memories:
             terminal.aside(session.wording.brief(memory), "")
-        return terminal.confirm(terminal.say("upkeep.sure", count=len(memories)))
-
-    purged = purge(session.profile, ids, agrees)
+        if not terminal.confirm(terminal.say("upkeep.sure", count=len(memories))):
+            raise InputError("upkeep.not_erased")
+    purged = purge(store, ids)
     if as_json:
-        terminal.json(vars(purged) | {"uncleaned": [str(path) for path in purged.uncleaned]})
+        terminal.json(purged.as_json())
     else:
         key = "upkeep.partly_erased" if purged.uncleaned else "upkeep.erased"
         terminal.tell(key, ids=_numbers(purged.ids), turns=purged.turns, backups=purged.backups)
@@ -169,7 +165,7 @@ def doctor(
     as_json: AsJson = False,
 ) -> None:
     """Check the record, the index, the embedder, the model and the weather service."""
-    from assistant.operations.upkeep.housekeeping import examine
+    from assistant.operations.upkeep.health import findings
 
     session = session_of(context)
     terminal, checks = session.terminal, []
@@ -177,7 +173,7 @@ def doctor(
         from assistant.operations.agenda.redating import correct
 
         terminal.inform(correct(session.profile, redate))
-    for finding in examine(session.context, fix):
+    for finding in findings(session.context, fix):
         detail = finding.detail.say(terminal.lang)
         checks.append({"part": finding.part, "ok": finding.ok, "detail": detail})
         if not as_json:

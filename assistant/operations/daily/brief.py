@@ -94,7 +94,7 @@ def _add_weather(digest: Digest, profile: Profile, today: date) -> None:
     legs = [
         (leg, leg.days)
         for trip in trips
-        if trip.is_dated and not (trip.is_anothers or trip.is_a_ticket)
+        if trip.is_dated and not (trip.is_anothers or trip.is_a_ticket or trip.memory.private)
         for leg in trip.legs(context.zone)
         if leg.days
     ]

@@ -85,8 +85,12 @@ def merge(store: Store, kept_id: int, other_id: int) -> Memory:
         return store.get(kept_id)
 
 
-def keep_apart(store: Store, pair: Pair) -> None:
-    store.database.set_meta(_apart_key(pair), True)
+def decide(store: Store, pair: Pair, kept: Memory | None) -> Memory | None:
+    """Merges the pair into the one that is kept or, with none, remembers that they are two."""
+    if kept is None:
+        store.database.set_meta(_apart_key(pair), True)
+        return None
+    return merge(store, kept.id, pair.older.id if kept.id == pair.newer.id else pair.newer.id)
 
 
 def is_undecided(store: Store, pair: Pair) -> bool:

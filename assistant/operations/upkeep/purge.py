@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
 
 from assistant.core.catalogue import Phrase
@@ -47,6 +48,9 @@ class Purged:
     """Copies there that another installation made, which may."""
     uncleaned: dict[Path, Phrase] = field(default_factory=dict)
     """Files that may still hold the words, and why."""
+
+    def as_json(self) -> dict[str, Any]:
+        return vars(self) | {"uncleaned": [str(path) for path in self.uncleaned]}
 
 
 def unfinished(database: Database) -> dict[int, str]:

@@ -1,7 +1,8 @@
-"""Counts what a profile holds."""
+"""Lists the profiles, and counts what one holds."""
 
 from typing import Any
 
+from assistant.core.config import Settings
 from assistant.profile import Profile
 from assistant.store.upkeep.checks import census
 
@@ -14,3 +15,14 @@ def statistics(profile: Profile) -> dict[str, Any]:
         "folder": str(folder),
         "bytes": sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()),
     }
+
+
+def profiles(settings: Settings) -> list[dict[str, Any]]:
+    folders = {
+        settings.model_copy(update={"profile": name}).profile_folder: name
+        for name in sorted({*settings.profile_names(), settings.profile})
+    }
+    return [
+        {"name": name, "current": folder == settings.profile_folder, "folder": str(folder)}
+        for folder, name in folders.items()
+    ]

@@ -27,13 +27,13 @@ def keep_home_city(context: Context, city: str) -> Place:
 
 
 def for_next_trip(profile: "Profile") -> tuple[Memory, WeatherReport] | None:
-    """The first days of a trip that starts within a week."""
+    """The first days of a trip that starts within a week. A private one's place is not sent unasked."""
     from assistant.operations.agenda.due import days_from
     from assistant.operations.recall.trips import trips_in
 
     today = profile.context.now().date()
     for trip in trips_in(profile.store, days_from(today, 7), profile.context.zone):
-        if trip.is_dated and trip.days:
+        if trip.is_dated and trip.days and not trip.memory.private:
             first = max(trip.days.first, today)
             days = min((trip.days.last - first).days + 1, 3)
             return trip.memory, forecast(profile.context, trip.place, str(first), days)

@@ -17,7 +17,7 @@ from assistant.operations.lists import editing
 from assistant.operations.memories import saving
 from assistant.operations.memories.structure import MOST_PARTS, GivenAmount, GivenClaim, Name
 from assistant.operations.recall import search
-from assistant.operations.upkeep import housekeeping
+from assistant.operations.upkeep import duplicates, purge, stats
 from assistant.profile import Profile
 from assistant.render.cards import change_card
 from assistant.render.quotes import Wording
@@ -175,8 +175,7 @@ def restore_memory(caller: Calling, ticket: Once, id: PathId, body: Addressed | 
 @router.post("/v1/memories/{id}/purge", response_model=schemas.PurgeBody)
 def purge_memory(caller: Calling, id: PathId, body: Addressed | None = None) -> Json:
     """Erases it and every copy of its words, for good."""
-    purged = housekeeping.purge(caller.profile(body), [id], lambda memories: True)
-    return Json(vars(purged) | {"uncleaned": [str(path) for path in purged.uncleaned]})
+    return Json(purge.purge(caller.profile(body).store, [id]).as_json())
 
 
 @router.get("/v1/search", response_model=list[ScoredMemory])
@@ -201,13 +200,13 @@ def search_memories(
 
 @router.get("/v1/stats", response_model=schemas.StatsBody)
 def count_memories(caller: Calling) -> Json:
-    return Json(housekeeping.statistics(caller.profile()))
+    return Json(stats.statistics(caller.profile()))
 
 
 @router.get("/v1/duplicates", response_model=list[schemas.LookAlikes])
 def list_duplicates(caller: Calling, page: Paging) -> Json:
     """Memories that look alike, the likest first."""
-    pairs = housekeeping.look_alikes(caller.profile())
+    pairs = duplicates.look_alikes(caller.profile())
     return page.of(
         [{"older": p.older.as_json(), "newer": p.newer.as_json(), "likeness": p.likeness} for p in pairs]
     )
@@ -216,8 +215,6 @@ def list_duplicates(caller: Calling, page: Paging) -> Json:
 @router.post("/v1/duplicates", response_model=list[Memory])
 def settle_duplicates(caller: Calling, ticket: Once, body: PairDecision) -> Json:
     """Merges two memories into the one to keep, or remembers that they are two. Returns what is kept."""
-    from assistant.operations.upkeep.duplicates import Pair
-
     profile = caller.profile(body)
 
     def settle() -> list[Memory]:
@@ -225,7 +222,7 @@ def settle_duplicates(caller: Calling, ticket: Once, body: PairDecision) -> Json
         if older == newer or {older.status, newer.status} != {Status.ACTIVE}:
             raise InputError("serve.not_a_pair")
         kept = {"older": older, "newer": newer}.get(body.keep)
-        merged = housekeeping.decide(profile, Pair(older, newer, 1), kept)
+        merged = duplicates.decide(profile.store, duplicates.Pair(older, newer, 1), kept)
         return [merged] if merged else [older, newer]
 
     return array(written_once(profile, ticket, settle))

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 def duplicates(context: typer.Context, as_json: AsJson = False) -> None:
     """Review memories that look alike, and merge those that are one. Without a terminal, only lists them."""
-    from assistant.operations.upkeep.housekeeping import look_alikes
+    from assistant.operations.upkeep.duplicates import look_alikes
 
     session = session_of(context)
     terminal = session.terminal
@@ -34,19 +34,19 @@ def duplicates(context: typer.Context, as_json: AsJson = False) -> None:
 
 
 def _review(session: Session, pairs: "list[Pair]") -> None:
-    from assistant.operations.upkeep.housekeeping import decide, is_undecided
+    from assistant.operations.upkeep.duplicates import decide, is_undecided
 
-    profile, terminal = session.profile, session.terminal
-    pairs = [pair for pair in pairs if is_undecided(profile, pair)]
+    store, terminal = session.profile.store, session.terminal
+    pairs = [pair for pair in pairs if is_undecided(store, pair)]
     merged = 0
     for number, pair in enumerate(pairs, 1):
-        if not is_undecided(profile, pair):
+        if not is_undecided(store, pair):
             continue
         _show(session, pair, number, len(pairs))
         key = terminal.choose(terminal.say("duplicates.question"), "nobq")
         if key == "q":
             break
-        if key and (kept := decide(profile, pair, {"n": pair.newer, "o": pair.older}.get(key))):
+        if key and (kept := decide(store, pair, {"n": pair.newer, "o": pair.older}.get(key))):
             terminal.tell("duplicates.kept", memory=session.wording.brief(kept))
             merged += 1
     if pairs:

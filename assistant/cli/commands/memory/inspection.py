@@ -123,7 +123,7 @@ def history(context: typer.Context, memory_id: MemoryId, as_json: AsJson = False
 
 def stats(context: typer.Context, as_json: AsJson = False) -> None:
     """Count what is stored."""
-    from assistant.operations.upkeep.housekeeping import statistics
+    from assistant.operations.upkeep.stats import statistics
 
     session = session_of(context)
     found, say = statistics(session.profile), session.terminal.say
