@@ -32,6 +32,7 @@ CANDIDATES = 8
 _CLEAR_LEAD = 0.3
 _STILL_MOVABLE = timedelta(days=2)
 """A missed appointment is often rebooked a day or two later."""
+_FIGURE = re.compile(r"\d|^(?:mg|ml|[一两二三四五六七八九十半片粒毫克每天次改成了])$")
 _MINE = re.compile(r"(?i)(?:my|our) |我的")
 
 
@@ -123,7 +124,8 @@ def outdated(profile: Profile, ref: Ref, sentence: str, in_hand: Sequence[int] =
     sure = [m for m in ranked if chances[m] >= (matcher.OFFER if evidence.names(m) else matcher.ACT)]
     sure = [m for m in sure if not evidence.has_an_owner(m) or m.id in in_hand or chances[m] >= matcher.ACT]
     # To the matcher one medicine is much like another, so a memory that lacks the words is only offered.
-    sure = [m for m in sure if not (ref.words and evidence.terms) or evidence.names(m)]
+    is_named = evidence.names if ref.words else evidence.touches
+    sure = [m for m in sure if not evidence.terms or is_named(m)]
     sure = [memory for memory in sure if chances[memory] > chances[sure[0]] - _CLEAR_LEAD]
     return Meant(sure, [m for m in ranked if m not in sure and chances[m] >= matcher.OFFER])
 
@@ -202,6 +204,11 @@ class _ReferenceEvidence:
             return True
         enough = 0.74 if has_han(self.ref.words) else 1
         return len(held) >= enough * len(self.terms) and bool(held or self.people)
+
+    def touches(self, memory: Memory) -> bool:
+        """Whether it holds any of the words that are neither people nor figures, if there are such."""
+        words = {term for term in self.terms if not _FIGURE.search(term)}
+        return not words or not words.isdisjoint(_terms_of(memory))
 
     def allows(self, memory: Memory) -> bool:
         # A day that is not ahead may be when it was said, as in "rang today, dentist moved".

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from assistant.core.agenda import Agenda
 from assistant.core.catalogue import Language, say
 from assistant.core.context import Context
-from assistant.core.dates import describe, describe_day, describe_period
+from assistant.core.dates import describe, describe_day, describe_period, next_occurrence
 from assistant.core.dates.recurrence import is_daily
 from assistant.core.memory import OWN_KINDS, Kind, Memory, Status
 from assistant.core.text import has_han, shortened
@@ -99,6 +99,9 @@ class Wording:
     def _line(self, key: str, memory: Memory, about: str, length: int) -> str:
         text, when = excerpt(self.text(memory), about, length), self.when(memory)
         details = ["" if when in text else when]
+        if memory.schedule and "RSCALE=CHINESE" in (memory.repeats or ""):  # Few can work that day out.
+            coming = next_occurrence(memory.schedule, self.today, self.zone)
+            details.append(describe_day(date.fromisoformat(coming.when[:10]), self.lang) if coming else "")
         if memory.kind is Kind.NOTE and memory.source:
             details.append(self.say("memory.from", source=memory.source))
         else:

@@ -222,9 +222,20 @@ def _single(
     if not possible:
         return Recall("nothing", [], [])
     answers = _best(sure, chances) or possible[:1]
+    if not (asked.period or asked.is_about_the_past):
+        answers = [*dict.fromkeys(_latest_reading(memory, found) for memory in answers)]
     offered, time_labels, is_settled = _brought_up_to_date(profile, asked, filters, answers, chances, found)
     confirms = bool(sure) and is_settled and asked.is_confirmed_by(offered[0])
     return Recall("answer" if sure else "closest", offered, [], confirms=confirms, time_labels=time_labels)
+
+
+def _latest_reading(memory: Memory, others: list[Memory]) -> Memory:
+    """A weight or a blood pressure gives way to the newest one of the same person."""
+
+    def measures(each: Memory) -> set[tuple[str | None, str | None]]:
+        return {(amount.topic, amount.party) for amount in each.amounts if amount.flow == "measured"}
+
+    return max([memory, *(each for each in others if measures(each) >= measures(memory) > set())], key=age)
 
 
 def _holds_it_all(memory: Memory, asked: AskedQuestion, its_chance: float) -> bool:

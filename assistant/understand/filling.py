@@ -58,7 +58,7 @@ def _ref(part: Labelled) -> Ref:
         return Ref(ids=ids)
     # Of several, the last is the one beside the change: "Ann can't come, so the lunch is off".
     spans = part.tagged("ref")
-    while spans[1:] and spans[-1].start - spans[-2].end <= 1:
+    while spans[1:] and (spans[-1].start - spans[-2].end <= 1 or part.operation == "ask_time"):
         spans[-2:] = [replace(spans[-2], end=spans[-1].end)]
     words = part.text[spans[-1].start : spans[-1].end] if spans else ""
     if not words and part.operation in ("move", "cancel", "end"):

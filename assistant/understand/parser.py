@@ -79,14 +79,10 @@ def _decided(part: Labelled) -> Labelled:
     if among := commands.framed(part.text):
         is_no_task = "fact" in among and part.chance_of(["todo", "list_add"]) < thresholds()["act"]
         return part.narrowed(name for name in among if not (is_no_task and name in ("todo", "list_add")))
-    is_of_that = (
-        part.operation == "ask_time" and part.has("day") and templates.find("cues.pronoun", part.text)
-    )
     is_a_look_up = part.operation == "other" and templates.says("commands.question", part.text)
     is_a_guess = part.operation == "weather" and part.chances["weather"] < 0.5
     if (
-        is_of_that
-        or is_a_look_up
+        is_a_look_up
         or is_a_guess
         or (part.operation == "agenda" and templates.find("cues.packing", part.text))
     ):
@@ -100,6 +96,9 @@ def _decided(part: Labelled) -> Labelled:
     ):
         return part.narrowed(["todo"])
     told = part.chance_of(KEPT)
+    is_unsure = part.chances[part.operation] < 0.9
+    if is_unsure and part.operation in KEPT and templates.says("commands.asking", part.text):
+        return part.narrowed([*ASKING, "other"])
     if _QUESTION.search(part.text):  # A request may be put as a question, but a question is never a fact.
         is_an_order = part.operation not in _ONLY_SAVE and templates.says("cues.polite_order", part.text)
         return part.narrowed([*ASKING, "other"]) if part.operation in KEPT and not is_an_order else part

@@ -12,7 +12,7 @@ from assistant.operations.memories import saving
 from assistant.operations.memories.rewording import has_one_clause, with_detail, with_value
 from assistant.operations.memories.tools import add_memory, forget_memory, update_memory
 from assistant.search import matcher
-from assistant.understand.overlap import share_in
+from assistant.understand.overlap import naming_terms, share_in
 from assistant.understand.reader.amounts import NO_AMOUNT, first_figure
 from assistant.understand.reader.claims import claims_in
 from assistant.understand.reader.relations import has_one_value
@@ -65,8 +65,9 @@ def _is_all_outdated(turn: Turn, request: Revise, old: Memory, least: float = ma
 
 def _correct(turn: Turn, request: Revise) -> Plan:
     """Amends what was just spoken of, or what it names. "" if that is not one memory."""
-
     meant = resolver.resolve(turn.profile, request.ref, request.text, turn.in_hand).sure
+    if named := naming_terms(request.ref.words):  # To the matcher one medicine is much like another.
+        meant = [memory for memory in meant if named & naming_terms(memory.searched, every=True)]
     if meant[1:]:
         meant = [memory for memory in meant if with_value(memory, request.new, request.old)]
     if len(meant) != 1:

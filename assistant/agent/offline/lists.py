@@ -29,16 +29,13 @@ _TO_DOS_SHOWN = 50
 
 
 def show(turn: Turn, request: ShowList) -> Plan:
-    if request.list == TO_DOS:
+    name = _stored(turn, request.list or request.text) or _stored(turn, request.text)
+    if request.list == TO_DOS or (not name and says("of_tasks", request.list or request.text)):
         to_dos = yield from search_memory.step(turn.say("lists.asking"), kind="todo", limit=_TO_DOS_SHOWN)
         return turn.quoting(to_dos) if to_dos.shown or to_dos.failed else turn.say("lists.no_to_dos")
     if request.scope == "all" and not request.list:
         return turn.quoting((yield from edit_list.step(turn.say("lists.asking"))))
-    name = (
-        _stored(turn, request.list or request.text)
-        or _stored(turn, request.text)
-        or (None if request.list else _unnamed(turn, request.items))
-    )
+    name = name or (None if request.list else _unnamed(turn, request.items))
     if name is None or (request.scope == "packing" and name not in editing.overview(turn.profile)):
         return (yield from answers.answer(turn, replace(request, operation="recall")))
     result = yield from edit_list.step(turn.say("lists.asking"), name=name)

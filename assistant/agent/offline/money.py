@@ -17,9 +17,10 @@ from assistant.core.structure import IN_FULL, REPAYMENT
 from assistant.operations.memories.tools import add_memory
 from assistant.operations.money import accounts, tools
 from assistant.operations.money.figures import Query
+from assistant.operations.money.subjects import subjects_in
 from assistant.operations.people.identities import Identities
 from assistant.understand import templates
-from assistant.understand.dates import parse_period
+from assistant.understand.dates import parse_period, read_period
 from assistant.understand.reader.amounts import PRONOUNS
 
 _GROUPS = {"by_topic": "topic", "by_month": "month"}
@@ -52,7 +53,8 @@ def total(turn: Turn, request: AskTotal) -> Plan:
 
 
 def _arguments(turn: Turn, request: AskTotal) -> dict[str, Any]:
-    values: dict[str, Any] = {"topic": request.topic, "person": _person(turn, request.person)}
+    topic = request.topic or ("" if request.person else _unmarked_subject(turn, request))
+    values: dict[str, Any] = {"topic": topic, "person": _person(turn, request.person)}
     if request.flow == "owed":
         sides = {"lent": "cues.owed_to_me", "borrowed": "cues.owed_by_me"}
         side = next((flow for flow, cue in sides.items() if templates.find(cue, request.text)), None)
@@ -76,6 +78,19 @@ def _arguments(turn: Turn, request: AskTotal) -> dict[str, Any]:
         ends = {"since": period.first, "until": period.last}
         values |= {name: str(day) for name, day in ends.items() if date.min < day < date.max}
     return {name: value for name, value in values.items() if value}
+
+
+def _unmarked_subject(turn: Turn, request: AskTotal) -> str:
+    """Words that the parser passed over and that entries hold. Without them, all spending would be given."""
+    if request.flow not in ("spent", "earned") or request.find in _GROUPS:
+        return ""
+    days = request.when if read_period(request.when, turn.now) else ""
+    asked = [term for each in subjects_in(request.text.replace(days, " ", 1)) for term in each.terms]
+    held = (term.text for term in asked if term.weight > 1 and (term.is_listed or term.text.isascii()))
+    flow = request.flow
+    return " ".join(
+        each for each in held if accounts.total(turn.profile, Query(topic=each, flow=flow)).entries
+    )
 
 
 def repay(turn: Turn, request: Repay) -> Plan:

@@ -67,6 +67,8 @@ def _unsure_of_an_alarm(
         return (
             yield from turn.run(add_memory.call(turn.say("intents.todo"), fact=request.text, kind="todo"))
         )
+    if not request.is_sure:  # It may have been news all along.
+        return (yield from keep(turn, request))
     return turn.say("planner.no_such_plan", what=request.ref.words or request.text)
 
 

@@ -2,18 +2,22 @@
 
 import re
 from dataclasses import replace
+from typing import Any
 
 from assistant.agent import pending
 from assistant.agent.turn import Turn
 from assistant.core.memory import Memory
 from assistant.core.requests import AddTasks, Ref, Request, Save, Telling
 from assistant.core.steps import Call, Plan
+from assistant.core.structure import REPAYMENT
 from assistant.core.text import has_han
 from assistant.operations import resolver
 from assistant.operations.lists import editing
 from assistant.operations.lists.finding import items_named
 from assistant.operations.lists.tools import edit_list
 from assistant.operations.memories.tools import NO_DATE, add_memory, update_memory
+from assistant.operations.money import accounts
+from assistant.operations.money.figures import Query
 from assistant.operations.money.wording import described
 from assistant.operations.people.identities import Identities
 from assistant.operations.people.records import meant_by, salient
@@ -21,7 +25,7 @@ from assistant.store import lessons
 from assistant.understand.commands import fixed, unframed
 from assistant.understand.dates import amended
 from assistant.understand.labels import KEPT
-from assistant.understand.overlap import naming_terms
+from assistant.understand.overlap import naming_terms, says
 from assistant.understand.reader.claims import reading
 
 TURNS_BACK = 3
@@ -37,6 +41,8 @@ def save(turn: Turn, request: Save) -> Plan:
     )
     lines = [(yield from keep(turn, request, may_update=next(iter([*moved.sure, *moved.likely]), None)))]
     open_items = editing.open_items(turn.profile) if request.bought and request.is_sure else []
+    # A purchase names no list, so it must hold all of an item's words: new boots are not the walking boots.
+    open_items = [item for item in open_items if naming_terms(item.text) <= naming_terms(request.text)]
     for item in (found[0] for words in request.bought if len(found := items_named(words, open_items)) == 1):
         ticking = edit_list.call(turn.say("lists.changing"), name=item.list, done=[item.text])
         lines.append((yield from turn.run(ticking)))
@@ -66,6 +72,7 @@ def keep(turn: Turn, request: Request, dated: bool = True, may_update: Memory | 
         fact=fact,
         date=None if dated else NO_DATE,
         about=people_in(turn, fact),
+        **_as_a_payment(turn, request),
     )
     result = replace(result, text="\n".join([result.text, *_counted(turn, request, result.written)]))
     old = may_update or next(iter(result.value or ()), None)
@@ -80,6 +87,17 @@ def keep(turn: Turn, request: Request, dated: bool = True, may_update: Memory | 
     hint = turn.say("planner.may_update", old=wording.quote(old), old_id=old.id, new_id=new.id)
     turn.also_seen.append(old)
     return (yield from pending.offer(turn, question, [call], f"{result.text}\n{hint}")) or result.text
+
+
+def _as_a_payment(turn: Turn, request: Request) -> dict[str, Any]:
+    """Only the ledger knows that "Ann paid me £40" settles no debt, and so is income."""
+    [paid] = request.amounts if isinstance(request, Telling) and len(request.amounts) == 1 else [None]
+    if not paid or paid.topic != REPAYMENT or says("of_a_debt", request.text):
+        return {}
+    if accounts.total(turn.profile, Query(person=paid.party or "", find="balance")).entries:
+        return {}
+    flow = "earned" if paid.flow == "borrowed" else "spent"
+    return {"amounts": [{"value": str(paid.value), "unit": paid.unit, "flow": flow, "party": paid.party}]}
 
 
 def _counted(turn: Turn, request: Request, saved: list[Memory]) -> list[str]:

@@ -1,5 +1,6 @@
 """The people in a user's memories."""
 
+import re
 from dataclasses import dataclass, replace
 
 from assistant.core.catalogue import Language
@@ -11,6 +12,7 @@ from assistant.operations.people.records import MOST_SHOWN, PersonRecord, card_o
 from assistant.operations.people.wording import label
 from assistant.profile import Profile
 from assistant.store.structure import claims
+from assistant.understand.overlap import naming_terms
 from assistant.understand.reader.relations import Reference
 from assistant.understand.terms import terms
 
@@ -68,8 +70,7 @@ def current_card(profile: Profile, identities: Identities, route: Route, chinese
         (claim, later)
         for claim, memory in drawn.facts
         for later, held in latest.items()
-        if (later.last_said, later.id) > (memory.last_said, memory.id)
-        and held.intersection(term for term in terms(claim.value) if len(term) > 1 and term.isalpha())
+        if (later.last_said, later.id) > (memory.last_said, memory.id) and _name_in(claim.value) in held
     ]
     if not doubts:  # Most cards, which so need no model.
         return drawn
@@ -88,6 +89,12 @@ def current_card(profile: Profile, identities: Identities, route: Route, chinese
         facts=[fact for fact in drawn.facts if fact[0] not in ended],
         since={claim: later for (claim, later), each in judged if each >= OFFER},
     )
+
+
+def _name_in(value: str) -> str | None:
+    """The word that a later sentence must hold to be about it: the medicine, and not its dose or its hours."""
+    words = terms(re.sub(r"\d[\d.]* ?(?:[a-z]{1,3}\b)?", " ", value))
+    return next((word for word in words if len(word) > 1 and naming_terms(word)), None)
 
 
 def card(profile: Profile, name: str) -> PersonRecord:
