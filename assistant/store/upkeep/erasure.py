@@ -22,8 +22,6 @@ _TELLING = 4  # Under this many bytes, a wording occurs by chance, and only a wh
 _WORD = re.compile(r"[a-z0-9]+(?:[-_.@][a-z0-9]+)*")
 _DATE = re.compile(r"[0-9]{4}[-.][0-9]{1,2}(?![0-9])|[0-9]{1,2}[-.][0-9]{1,2}[-.][0-9]{4}$")
 _AMONG = "IN (SELECT value FROM json_each(?))"
-_QUOTING = {"lessons": "message"}
-"""Tables whose rows hold a user's message, and may have no memory to be deleted with."""
 
 
 def _plain(text: str) -> str:
@@ -116,16 +114,13 @@ class Eraser:
         touched = json.dumps(
             self._column(f"SELECT DISTINCT conversation_id FROM turns WHERE id {_AMONG}", json.dumps(turns))
         )
-        for table in self._column(
-            f"SELECT name FROM sqlite_master WHERE name {_AMONG}", json.dumps([*_QUOTING])
-        ):
-            column = _QUOTING[str(table)]
+        if self._has_table("lessons"):  # They hold a message, and have no memory to be deleted with.
             run(
-                f"""DELETE FROM {table} WHERE holds({column}) OR {column} {_AMONG}
-                    OR {column} IN (SELECT message FROM turns WHERE id {_AMONG})""",
+                f"""DELETE FROM lessons WHERE holds(message) OR message {_AMONG}
+                    OR message IN (SELECT message FROM turns WHERE id {_AMONG})""",
                 [messages, json.dumps(turns)],
             )
-        if self._column("SELECT 1 FROM pragma_user_version WHERE user_version >= 3"):
+        if self._has_table("cards"):
             self._erase_messages_beside_others(messages, json.dumps(turns))
         run(f"DELETE FROM turns WHERE id {_AMONG}", [json.dumps(turns)])
         run(
@@ -141,7 +136,7 @@ class Eraser:
                 OR holds(json_extract(before, '$.original'))""",
             [messages],
         )
-        if self._column("SELECT 1 FROM sqlite_master WHERE name = 'attached_files'"):
+        if self._has_table("attached_files"):
             named = json.dumps([*attachments.holders(self._connection)])
             run(f"DELETE FROM attached_files WHERE id NOT {_AMONG}", [named])
         # FTS5 keeps a deleted term until its segments are merged.
@@ -160,6 +155,9 @@ class Eraser:
                 AND (atom {_AMONG} OR atom IN (SELECT message FROM turns WHERE turns.id {_AMONG})))""",
             [messages, turns],
         )
+
+    def _has_table(self, name: str) -> bool:
+        return bool(self._column("SELECT 1 FROM sqlite_master WHERE name = ?", name))
 
     def _column(self, sql: str, *parameters: object) -> list[Any]:
         return [row[0] for row in self._connection.execute(sql, parameters)]
