@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from datetime import date, timedelta
 from decimal import Decimal
 from unittest.mock import patch
@@ -164,6 +165,39 @@ STATEMENTS = {
         "40.00\n01/03,还款,-300.00\n",
         (96, 0, None),
     ),
+    "balances and turnover among the rows": (
+        "Kuupäev;Selgitus;Summa;Deebet/Kreedit\n01.01.2026;Algsaldo;500,00;K\n02.01.2026;Pood;12,30;D\n"
+        "15.01.2026;Palk;900,00;K\n31.01.2026;Käive;12,30;D\n31.01.2026;Lõppsaldo;1387,70;K\n",
+        (12.3, 900, None),
+    ),
+    "a balance in a short last row": (
+        "14/01/2026;-12,30;Carte;XQ;\n15/01/2026;-4,00;Carte;ZED;\n31/01/2026;83,70;0123 4567A\n",
+        (16.3, 0, None),
+    ),
+    "a table of totals below": (
+        "Currency,INR\nDate,Narration,Withdrawal,Deposit\n14/01/26,Xq,450.00,\n"
+        "Opening Balance,,Debits,Credits\n50000.00,,450.00,0.00\n",
+        (450, 0, "INR"),
+    ),
+    "headings on two rows": (
+        "Date,Details,Amount,\n,,Debit,Credit\n14/01/2026,Xq,12.30,\n15/01/2026,Acme,,900.00\n",
+        (12.3, 900, None),
+    ),
+    "a currency for a heading": ("Date,Merchant,GBP\n14/01/2026,Xq,12.30\n", (12.3, 0, "GBP")),
+    "cents": ("Date,Text,Amount (cents)\n14/01/2026,Xq,-1230\n", (12.3, 0, None)),
+    "points between thousands": ("Fecha;Cargos\n14/01/2026;12.500\n15/01/2026;850\n", (13350, 0, None)),
+    "whole sums under headings that are not known": (
+        "Siku,Maelezo,Kiasi\n14/01/2026,Duka,-4500\n15/01/2026,Soko,-1200\n16/01/2026,Kazi,90000\n",
+        (5700, 90000, None),
+    ),
+    "a failed row in a column that is not known": (
+        "Date,Text,Amount,Outcome\n14/01/2026,Xq,-5.00,OK\n15/01/2026,Zed,-7.00,FAILED\n",
+        (5, 0, None),
+    ),
+    "Japan's code page": (
+        "日付,摘要,支払い金額,預かり金額,残高\n2026/1/2,カード,1200,,98800\n".encode("cp932"),
+        (1200, 0, None),
+    ),
 }
 
 OFX = """OFXHEADER:100
@@ -240,9 +274,66 @@ def test_ofx_keeps_the_banks_own_days():
         summary(OFX[:-200])
 
 
+def test_ofx_with_the_faults_that_banks_leave_in_it():
+    flawed = OFX.replace("<FITID>1", "<FITID><MEMO>A &amp; B<BR/>C").replace("-42.10", "-1.042,10")
+    assert counted(summary(flawed)) == (1040, 0, "AUD")
+    closed = re.sub(r"<(\w+)>([^<\n]+)", r"<\1>\2</\1>", OFX[OFX.index("<") :])
+    assert counted(summary(f'<?xml version="1.0"?>{closed}')) == (40, 0, "AUD")
+
+
+@pytest.mark.parametrize(
+    "day",
+    [
+        "14/01/2569",
+        "115/01/14",
+        "14012026",
+        "1/14'26",
+        "14 Ocak 2026",
+        "Wed Jan 14 2026 10:00 GMT+0100 (CET)",
+    ],
+)
+def test_a_day_in_another_era_or_spelling(day):
+    assert summary(f"Date,Text,Amount\n{day},Xq,-5.00\n").first == date(2026, 1, 14)
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("14/01/2026  XQ LTD   -12.30\n15/01/2026  ZED       -4.00\n", "columns cannot be told apart"),
+        ("Date: 14/01/2026\nTo: XQ\nSum: -12.30\n\nDate: 15/01/2026\nTo: ZED\nSum: -4.00\n", "told apart"),
+        ('"Date,Text,Amount"\n"14/01/2026,Xq,-12.30"\n"15/01/2026,Zed,-4.00"\n', "told apart"),
+        ('{"date": "2026-01-14", "amount": -12.3, "note": "Xq"}', "not read from JSON"),
+        ("Date,Symbol,Quantity,Amount\n14/01/2026,XQ,10,-2500.00\n", "investments"),
+        ("Date,Text,Amount\n14/01/2026,Acme,900.00\nWithdrawals\n15/01/2026,Aldi,5.00\n", "more than one"),
+        (
+            "Date,Text,Debit,Credit\n14/01/2026,Xq,5.00,\n15/01/2026,Xq,6.00,\n16/01/2026,Xq,7.00,\n"
+            "Date,Text,Amount\n17/01/2026,Acme,900.00\n",
+            "more than one",
+        ),
+        ("Date,Text,Amount\n14/01/2026,Aldi,5.00\n15/01/2026,From Jo,50.00\n", "which way"),
+        ("Date,Type,Amount\n14/01/2026,POS,5.00\n15/01/2026,FPI,50.00\n16/01/2026,ATM,9.00\n", "which way"),
+        ("日期,用途,借贷标志,金额\n2026-01-14,超市,1,5.00\n2026-01-15,代发,2,50.00\n", "neither in nor out"),
+        ("Date,Text,CAD$,USD$\n14/01/2026,Xq,-5.00,\n15/01/2026,Xq,-6.00,\n16/01/2026,Zed,,-7.00\n", "USD$"),
+    ],
+)
+def test_what_looks_like_money_is_read_right_or_not_at_all(cli, stored, table, cause):
+    assert (cause in cli("memory", "import", "-", stdin=table).err, stored()) == (True, [])
+
+
+def test_figures_that_may_be_no_money_go_in_once_that_is_said(bring, stored):
+    bring("Date,Rain\n2026-01-02,1.25\n2026-01-03,0.50\n", "--column", "Rain=measure")
+    assert stored("text") == ["Rain 1.25", "Rain 0.50"]
+
+
 @pytest.mark.parametrize(
     ("table", "flag", "answer", "expected"),
     [
+        (
+            "Date,Merchant,Quid\n2026-01-02,Xq,4.50\n",
+            "Quid=amount",
+            {"columns": {"quid": "amount"}},
+            (4.5, 0, None),
+        ),
         ("Date,Text,Amount\n01/02/2025,Xq,-5.00\n", "--day-first", {"day_first": True}, (5, 0, None)),
         (
             "日期,姓名,礼金\n2026-01-02,张三,600\n2026-01-02,李四,800\n",
@@ -303,6 +394,13 @@ def test_a_terminal_shows_the_rows_and_asks_once_for_a_layout(cli, bring, tmp_pa
     report = bring("Day,Guest,Amount\n2026-02-02,Bo,70\n")
     assert "as you said" in report["warnings"][0]["message"]
     assert stored("text") == ["Ann: received 50.00", "Bo: received 70.00"]
+
+
+def test_a_terminal_takes_the_decimal_mark(cli, tmp_path, stored):
+    (path := tmp_path / "bank.csv").write_text("Date,Text,Amount\n2026-01-02,Xq,-1.250\n")
+    with patch.object(Terminal, "interactive", True), patch("assistant.cli.streams.key", lambda: "2"):
+        cli("memory", "import", path, "--no-index")
+    assert stored("text") == ["Xq: spent 1,250.00"]
 
 
 @settings(max_examples=40, deadline=None, derandomize=True, database=None)

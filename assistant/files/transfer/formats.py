@@ -92,7 +92,7 @@ def _of_file(reading: Reading, place: str | None) -> Iterator[Entry]:
 def _entries(reading: Reading) -> Iterator[Entry]:
     """The heavier readers are imported when a file needs them."""
     file = reading.file
-    with reading.data(is_a_glance=True) as stream:
+    with reading.data() as stream:
         if stream.read(4) == b"PK\x03\x04":
             return sheets.read_workbook(reading)
     head = reading.head
@@ -110,7 +110,7 @@ def _entries(reading: Reading) -> Iterator[Entry]:
 
         return read_notebook(reading)
     if opening.startswith("OFXHEADER") or (
-        opening[:1] == "<" and any("<OFX>" in line.upper() for line in head)
+        opening[:1] == "<" and any(re.search(r"<OFX\s*>", line) for line in head)
     ):
         from assistant.files.transfer.statements.ofx import read_ofx
 

@@ -46,11 +46,12 @@ class Reading:
     report: Report
     is_alone: bool
     """The user named this very file, so it is read even if its kind is in doubt."""
-    _stream: IO[bytes] | None = None
+    _streams: list[IO[bytes]] = field(default_factory=list)
 
     @property
     def position(self) -> int:
-        return self._stream.tell() if self._stream and not self._stream.closed else 0
+        """How far the reading has got."""
+        return next((stream.tell() for stream in self._streams if not stream.closed), 0)
 
     @cached_property
     def encoding(self) -> str:
@@ -76,21 +77,19 @@ class Reading:
 
     @cached_property
     def head(self) -> list[str]:
-        with self.text(is_a_glance=True) as text:
+        with self.text() as text:
             return io.StringIO(text.read(BLOCK), newline="").readlines()
 
-    @contextmanager
-    def data(self, is_a_glance: bool = False) -> Iterator[IO[bytes]]:
-        """The file from its start. A glance does not count as progress."""
-        with self.file.open() as stream:
-            self._stream = self._stream if is_a_glance else stream
-            yield stream
+    def data(self) -> IO[bytes]:
+        """The file from its start."""
+        self._streams.append(self.file.open())
+        return self._streams[-1]
 
     @contextmanager
-    def text(self, is_a_glance: bool = False) -> Iterator[TextIO]:
+    def text(self) -> Iterator[TextIO]:
         encoding = self.encoding
         try:
-            with self.data(is_a_glance) as stream:
+            with self.data() as stream:
                 yield io.TextIOWrapper(stream, encoding, "surrogateescape", newline="")
         except UnicodeError:
             raise InputError("transfer.not_text", name=self.file.name) from None

@@ -17,7 +17,7 @@ from assistant.core.text import shortened
 if TYPE_CHECKING:
     from assistant.cli.terminal import Terminal
     from assistant.files.transfer.report import Report
-    from assistant.files.transfer.statements.payments import DoubtError
+    from assistant.files.transfer.statements.questions import DoubtError
 
 _MOST_SHOWN = 20
 
@@ -102,7 +102,7 @@ def import_file(
     as_json: AsJson = False,
 ) -> None:
     """Bring in statements, calendars, contacts, notes, tables and chats. Nothing is added twice."""
-    from assistant.files.transfer.statements.payments import DoubtError
+    from assistant.files.transfer.statements.questions import DoubtError
     from assistant.operations.transfer import bring_in
 
     session, report = session_of(context), None

@@ -33,7 +33,7 @@ _MORNING = timedelta(hours=9)  # From when the notice of a whole day is counted.
 def read_calendar(reading: Reading) -> Iterator[Entry]:
     """A first pass finds the zones and the exceptions, which may stand anywhere in the file."""
     calendar = _Calendar(reading)
-    with reading.text(is_a_glance=True) as text:
+    with reading.text() as text:
         for component in components(text, (*_KINDS, "VTIMEZONE")):
             with suppress(InputError):  # The second pass names it.
                 calendar.survey(component)

@@ -8,7 +8,7 @@ from datetime import datetime
 from assistant.core.errors import InputError
 from assistant.files.transfer.entries import Entry, Values, array, bounded_lines, digest, mapping, pieces
 from assistant.files.transfer.reading import Reading
-from assistant.files.transfer.statements.days import DAY_FIRST, MONTH_FIRST, Orders, Written, day_of
+from assistant.files.transfer.tables.days import DAY_FIRST, MONTH_FIRST, Orders, Written, day_of
 
 _INVISIBLE = re.compile("[\u200e\u200f\u202a-\u202e\ufeff]")
 _STAMP = r"\d[\d/.年月日 -]{4,12},? ?[^\d\s\]-]{0,4} ?\d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s?[ap]\.?\s?m\.?)?"
@@ -82,7 +82,7 @@ def _messages(reading: Reading) -> Iterator[tuple[int, Written, str]]:
 
 def _order(reading: Reading) -> str:
     orders = Orders(reading.context.now().date())
-    with reading.text(is_a_glance=True) as text:
+    with reading.text() as text:
         for written, _ in filter(None, (_opened(line or "") for line in bounded_lines(text))):
             orders.see(written, is_in_sequence=True)
     if reading.options.day_first is not None:

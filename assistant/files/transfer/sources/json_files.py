@@ -23,6 +23,7 @@ from assistant.files.transfer.entries import (
     Values,
     bounded_lines,
     digest,
+    meaning,
     named,
 )
 from assistant.files.transfer.reading import NotAnExportError, Reading
@@ -45,11 +46,11 @@ def is_json(head: list[str]) -> bool:
 
 def read_json(reading: Reading) -> Iterator[Entry]:
     """Among other files, one that does not open with a memory is somebody's settings."""
-    glance = _read(replace(reading, report=Report()), is_a_glance=True)
+    glance = _read(replace(reading, report=Report()))
     habit = Habit(
         reading.options.day_first, (date for entry in glance for date in _dates(entry.values).values())
     )
-    for position, entry in enumerate(_read(reading, is_a_glance=False)):
+    for position, entry in enumerate(_read(reading)):
         if not position and entry.fault and entry.fault.key in _NO_MEMORY:
             if not reading.is_alone:
                 raise NotAnExportError
@@ -63,9 +64,9 @@ def _dates(values: Values) -> dict[str, str]:
     return {name: values[name] for name in DATE_FIELDS if isinstance(values.get(name), str)}
 
 
-def _read(reading: Reading, is_a_glance: bool) -> Iterator[Entry]:
+def _read(reading: Reading) -> Iterator[Entry]:
     read = _read_document if _is_document(*_opening(reading.head)) else _read_lines
-    with reading.text(is_a_glance) as text:
+    with reading.text() as text:
         yield from read(text, reading)
 
 
@@ -195,5 +196,7 @@ def _entries(entry: Entry, value: Any, reading: Reading) -> Iterator[Entry]:
             yield replace(entry, caveats=(Phrase("transfer.partial", count=len(wrapped)),))
         for position, item in enumerate(wrapped or (), 1):
             yield from _entries(Entry("item", position), item, reading)
+    elif "text" not in value and any(meaning(key, "columns") == "amount" and value[key] for key in value):
+        yield replace(entry, fault=Phrase("statements.in_json"))
     else:
         yield replace(entry, values=values)

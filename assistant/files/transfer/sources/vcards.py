@@ -67,7 +67,7 @@ def read_cards(reading: Reading) -> Iterator[Entry]:
 def _names_by_uid(reading: Reading) -> dict[str, str]:
     """In vCard 4, a relation may name another card by its id."""
     names = {}
-    with reading.text(is_a_glance=True) as text:
+    with reading.text() as text:
         for component in components(text, ("VCARD",)):
             if component.name and any(line[:3].upper() == "UID" for line in component.source):
                 try:

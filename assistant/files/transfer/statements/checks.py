@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from assistant.files.transfer.statements.words import categories, says
+from assistant.files.transfer.statements.words import names_a, says
 
 _NEARBY = 12
 """Banks list a day's rows in any order, so a balance may follow from any of this many before it."""
@@ -60,6 +60,7 @@ class Signs:
         self._in: Counter[bool] = Counter()
         self._out: Counter[bool] = Counter()
         self._repaid: Counter[bool] = Counter()
+        self._may_be_in = False
         self.flows: defaultdict[str | None, Counter[bool]] = defaultdict(Counter)
         for value, flow, words in rows:
             side = value > 0
@@ -76,7 +77,9 @@ class Signs:
                 self._out[side] += _STRONG
             elif says("sales", words):
                 self._in[side] += 1
-            elif says("purchase", words) or categories(words):
+            elif side and says("inward", words) and not says("purchase", words):
+                self._may_be_in = True
+            elif says("purchase", words) or names_a("spending", words):
                 self._out[side] += 1
             elif not side and says("repaid", words):
                 self._repaid[side] += len(words.split()) < 6 and "transfer" not in words.lower()
@@ -89,7 +92,7 @@ class Signs:
         if not below:
             if rises is not None:
                 return "spent" if not rises else None if spent > earned else "earned"
-            is_spending = is_of_spending or 3 * spent >= above
+            is_spending = (is_of_spending or 3 * spent >= above) and not self._may_be_in
             return "spent" if is_spending and not is_of_income and self._in[True] < _STRONG else None
         if self.rows[False] >= self.rows[True]:  # As nearly every bank writes it.
             if spent <= earned or (rises and spent < _STRONG):

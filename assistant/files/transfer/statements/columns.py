@@ -6,23 +6,27 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import combinations, pairwise
-from statistics import median
 from typing import Any
 
 from assistant.files.transfer.entries import meaning
-from assistant.files.transfer.statements.days import clock_of, day_of
-from assistant.files.transfer.statements.sums import is_blank, sum_of
+from assistant.files.transfer.statements.headers import is_plainly_a_day
+from assistant.files.transfer.statements.sums import is_blank, is_money, sum_of
 from assistant.files.transfer.statements.words import (
     currency_named,
     data,
     flow_named,
     heading,
+    names_a,
+    pattern,
+    plain,
     role_by_heading,
+    says,
 )
-from assistant.files.transfer.tables.columns import OF_MONEY, Row, aside_of
+from assistant.files.transfer.tables.cells import Row
+from assistant.files.transfer.tables.columns import OF_MONEY, aside_of
+from assistant.files.transfer.tables.days import clock_of, day_of
 from assistant.understand.reader.quantities import dimension_of, unit_named
 
-_ROWS_ABOVE_HEADER = 60
 _DAYS = ("when", None, "posting_day", "value_day", "statement_day")
 """The best date first. A row that lacks it takes the next."""
 _SAME_AS = {
@@ -34,9 +38,12 @@ _SAME_AS = {
     "text": "title",
 }
 _SAME_AS |= {"extra": "details", "measure": "details", "task": "title"}
+_OF_PAYEES = ("party", "payer", "tags", "method", "flow", "currency")
 _CENTS = re.compile(r"\d[.,]\d\d(?!\d)")
+_CODE = re.compile(r"(?<![A-Za-z])[A-Z]{3}(?![A-Za-z])")
 _FIGURE = re.compile(r"\D{0,8}\d")
-_DECIMALS = re.compile(r"\d[.,]\d\d?(?!\d)")
+_A_PRICE = 100
+"""Whole numbers that stay below this are counts, in any currency that has no cents."""
 
 
 @dataclass(frozen=True)
@@ -55,43 +62,17 @@ class Layout:
     closed_is_refunded: bool = False
 
 
-def is_a_payment(row: Row) -> bool:
-    days = [n for n, cell in enumerate(row.cells) if (day := day_of(cell)) and day.is_plain]
-    return bool(days) and any(sum_of(cell) for n, cell in enumerate(row.cells) if n not in days)
-
-
-def header_of(rows: list[Row]) -> tuple[Row | None, int]:
-    """The row above the payments that names most roles, or else the last row of words there; and how many."""
-    body = [row for row in rows if is_a_payment(row)]
-    limit = median(row.line for row in body) if body else float("inf")
-    worded = [
-        row
-        for row in rows[:_ROWS_ABOVE_HEADER]
-        if row.line < limit and row.filled > 1 and not any(day_of(c) or sum_of(c) for c in row.cells)
-    ]
-    scores = [
-        len(
-            {role_by_heading(cell, kind) for cell in row.cells for kind in ("days", "sums", "words")}
-            - {None, "label"}
-        )
-        for row in worded
-    ]
-    width = min((row.filled for row in body), default=2)
-    fitting = [(score, row) for score, row in zip(scores, worded, strict=True) if row.filled >= width - 1]
-    if not fitting:
-        return None, 0
-    score, best = max(fitting, key=lambda each: each[0])
-    return (best if score > 1 or not body else fitting[-1][1]), score
-
-
 class Columns:
     """`roles` has one for each column. `rivals` are those that could each be the sum, if several could."""
 
     def __init__(self, header: Row | None, rows: list[Row], chosen: Mapping[str, str]) -> None:
-        has_lines_above = header is not None and rows[0].line < header.line
+        self.header = header
+        self.above = " ".join(cell for row in rows if header and row.line < header.line for cell in row.cells)
         rows = [row for row in rows if not header or row.line > header.line]
-        self._rows = [row for row in rows if any(map(_is_plainly_a_day, row.cells))] or rows
-        self._is_mostly_dated = 2 * len(self._rows) > len(rows) + has_lines_above
+        dated = [row for row in rows if any(map(is_plainly_a_day, row.cells))]
+        self._rows = dated or rows
+        among = [row for row in rows if dated[0].line <= row.line <= dated[-1].line] if dated[1:] else rows
+        self._is_mostly_dated = 2 * len(self._rows) > len(among) + (bool(self.above) and not dated[1:])
         usual = Counter(len(row.cells) for row in self._rows).most_common(1)
         titles = header.cells if header else []
         width = max(len(titles), usual[0][0] if usual and (not header or len(self._rows) > 2) else 0)
@@ -106,15 +87,17 @@ class Columns:
         }
         self.roles = [self.chosen.get(n, "") for n in range(width)]
         self.rivals: list[int] = []
-        self.is_pair_named = True
+        self.is_pair_named, self.may_be_measures = True, False
         self.days = self._days()
+        self.plain_days = {n for n in self.days if self._mostly(n, is_plainly_a_day)}
         self._numbers = {n: self._role_of_sums(n) for n in self._free() if self._holds_sums(n)}
         self.holds_money = self._sums() and "uid" not in self.titles
-        self.unread = [
-            n for n in self._free() if self._numbers.get(n, "label") is None and self._looks_like_money(n)
-        ]
+        self.unread = [n for n in self._free() if self._role_of_sums(n) in (None, "billed", *OF_MONEY)]
+        """A row whose only sum stands in one of these has not been understood."""
         self._words()
         self.roles = [role or "ignore" for role in self.roles]
+        # Somebody's own ledger says what a thing was, where a bank says who was paid.
+        self.is_a_ledger = bool(self.of("title")) and not (self.of("balance") or self.layout.name)
 
     def of(self, *roles: str) -> list[int]:
         return [n for role in roles for n, each in enumerate(self.roles) if each == role]
@@ -127,9 +110,30 @@ class Columns:
 
     @property
     def has_unread_switch(self) -> bool:
-        """Whether an unused column has just two short values: perhaps "in" and "out" in some language."""
-        unused = ({*self._cells[n]} for n in self.of("ignore", "type") if n not in self._numbers)
-        return any(len(values) == 2 and max(map(len, values)) < 12 for values in unused)
+        """Whether an unused column has a few short values: perhaps codes for "in" and "out"."""
+        unused = {n: {*self._cells[n]} for n in self.of("ignore", "type") if n not in self._numbers}
+        return any(
+            len(values) == 2 or (len(values) > 2 and self.roles[n] == "type" and not self.is_a_ledger)
+            for n, values in unused.items()
+            if values and max(map(len, values)) < 12
+        )
+
+    @property
+    def is_of_investments(self) -> bool:
+        """Buying shares is not spending."""
+        filled = " ".join(
+            heading(title) for title, cells in zip(self.titles, self._cells, strict=True) if cells
+        )
+        return says("security", filled) and says("holding", filled) and not self.chosen
+
+    @property
+    def units(self) -> tuple[str | None, str | None]:
+        """The currency that the heading of the sums names, and the one that the table is otherwise in."""
+        titles = [self.titles[n] for n in self.of(*OF_MONEY)]
+        words = (word for t in titles for word in (aside_of(t), *_CODE.findall(t), *re.findall("[£€$¥]", t)))
+        above = {*filter(None, map(currency_named, _CODE.findall(self.above)))}
+        named = next(filter(None, map(currency_named, words)), None)
+        return named, self.layout.currency or (above.pop() if len(above) == 1 else None)
 
     def _free(self) -> list[int]:
         return [n for n, role in enumerate(self.roles) if not role]
@@ -145,7 +149,7 @@ class Columns:
             is_named = role in ("when", "posting_day") and role_by_heading(self.titles[n], "sums") is None
             if self._mostly(n, clock_of):
                 self.roles[n] = "ignore" if self.of("time") else "time"
-            elif self._mostly(n, day_of if is_named else _is_plainly_a_day):
+            elif self._mostly(n, day_of if is_named else is_plainly_a_day):
                 is_a_number = role is None and all(map(str.isdigit, self._cells[n]))
                 found[n] = _DAYS.index(role) + len(_DAYS) * is_a_number
         days = self.of("when") or sorted(found, key=found.__getitem__)
@@ -163,12 +167,11 @@ class Columns:
         return self._mostly(position, sum_of)
 
     def _role_of_sums(self, position: int) -> str | None:
+        title = self.titles[position]
         has_cents = self._mostly(position, lambda cell: sum_of(cell) and _CENTS.search(cell))
-        return role_by_heading(self.titles[position], "sums", unless="label" * has_cents)
-
-    def _looks_like_money(self, position: int) -> bool:
-        return self._mostly(
-            position, lambda cell: (found := sum_of(cell)) and (found.unit or _DECIMALS.search(cell))
+        role = role_by_heading(title, "sums", unless="label" * has_cents)
+        return role or (
+            "amount" if currency_named(title.rstrip("$")) and self._mostly(position, sum_of) else None
         )
 
     def _named(self, *roles: str | None) -> list[int]:
@@ -179,13 +182,13 @@ class Columns:
 
     def _sums(self) -> bool:
         """Finds the sums, the balance and the fees. False if the numbers are not money."""
-        is_money = bool(self.of(*OF_MONEY)) or self._named_sums() or self._unnamed_sums()
+        is_found = bool(self.of(*OF_MONEY)) or self._named_sums() or self._unnamed_sums()
         for role in ("balance", "fee"):
             if not self.of(role) and (found := self._named(role)):
                 self.roles[max(found, key=self._agreement) if role == "balance" else found[0]] = role
         if not self.of("balance") and (found := [n for n in self._named(None) if self._agreement(n) > 0.5]):
             self.roles[found[0]] = "balance"
-        return is_money
+        return is_found
 
     def _named_sums(self) -> bool:
         def best(role: str) -> list[int]:
@@ -229,30 +232,38 @@ class Columns:
     def _unnamed_sums(self) -> bool:
         if not self._is_mostly_dated:  # One line of a list may well hold a date and a price.
             return False
-        numbers = [n for n in self._named(None) if any(self._sizes(n))]
+        numbers = [n for n in self._named(None) if any(self._sizes(n)) and not _is_no_money(self.titles[n])]
         pairs = [[*pair] for pair in combinations(numbers[:12], 2) if self._are_a_pair(*pair)]
         balances = self._named("balance", None)[:12]
         choices = [*pairs, *([n] for n in numbers[:12])]
         followed = [each for each in choices if any(self._agreement(b, each) > 0.5 for b in balances)]
-        likely = [n for n in numbers if self._looks_like_money(n)]
-        pairs = [pair for pair in pairs if {*pair} <= {*likely}]
-        has_header = any(self.titles)
-        is_plain = any(
-            self._mostly(n, lambda cell: (found := sum_of(cell)) and found.unit)
-            or currency_named(aside_of(self.titles[n]))
-            or (self._mostly(n, _CENTS.search) and any("-" in cell for cell in self._cells[n]))
-            for n in numbers
-        )
+        likely = [n for n in numbers if self._mostly(n, is_money)]
+        signed = [n for n in numbers if True in self._signs(n)]
+        marked = [n for n in numbers if self._is_plainly_money(n)]
         if not self.days:
-            return not has_header and is_plain and self._take_one(likely)
-        # Under headings in some other language, there is no telling a weight from a price.
-        is_foreign = not any(meaning(self.titles[self.days[0]], words) for words in ("fields", "columns"))
-        is_plain |= is_foreign and any(self._mostly(n, _CENTS.search) for n in likely)
+            return bool(marked) and (not self.header or bool(signed)) and self._take_one(likely)
+        pairs = [pair for pair in pairs if {*pair} <= {*likely}]
         found = followed[0] if followed else pairs[0] if len(pairs) == 1 else []
         if len(found) == 2:
             self.roles[found[0]], self.roles[found[1]], self.is_pair_named = "spent", "earned", False
             return True
-        return self._take_one(found or (likely or numbers if is_plain else [] if has_header else likely))
+        # Under headings in some other language, or none, there is no telling a weight from a price.
+        is_foreign = not any(meaning(self.titles[self.days[0]], words) for words in ("fields", "columns"))
+        cents = [n for n in likely if self._mostly(n, _CENTS.search)]
+        if found or marked or (likely and not self.header) or (is_foreign and (cents or signed)):
+            return self._take_one(found or likely or signed or numbers)
+        large = [n for n in numbers if max(self._sizes(n)) >= _A_PRICE]
+        is_of_payments = is_foreign or any(role_by_heading(t, "words") in _OF_PAYEES for t in self.titles)
+        doubted = cents or signed or ((likely or large) if is_of_payments else [])
+        self.may_be_measures = bool(doubted) and not self.chosen
+        return self.may_be_measures and self._take_one(doubted[:1])
+
+    def _is_plainly_money(self, position: int) -> bool:
+        return (
+            self._mostly(position, lambda cell: (found := sum_of(cell)) and found.unit)
+            or bool(currency_named(aside_of(self.titles[position])))
+            or (self._mostly(position, _CENTS.search) and True in self._signs(position))
+        )
 
     def _sizes(self, position: int) -> list[Decimal]:
         return [abs(self._value(row, position) or Decimal(0)) for row in self._rows]
@@ -296,6 +307,8 @@ class Columns:
                 self.roles[n] = "type" if self.of("flow") else "flow"
             elif role in ("label", "currency") or (n in self._numbers and role != "account"):
                 self.roles[n] = "ignore"
+            elif not role and len({*cells}) < 6 and any(pattern("failed").fullmatch(plain(c)) for c in cells):
+                self.roles[n] = "state"
             elif role and (cells or role in ("method", "state", "tags")):
                 self.roles[n] = role
         if currencies and not self.of("currency"):
@@ -317,8 +330,10 @@ class Columns:
         return self._mostly(position, flow_named) if role == "type" else all(map(flow_named, cells))
 
 
-def _is_plainly_a_day(cell: str) -> bool:
-    return bool((day := day_of(cell)) and day.is_plain)
+def _is_no_money(title: str) -> bool:
+    """As under "Weight", "Hours" or "Importance"."""
+    is_a_unit = dimension_of(unit_named(title[:100])) not in (None, "money")
+    return is_a_unit or bool(meaning(title) or names_a("measure", title))
 
 
 def _known(titles: list[str]) -> Layout:

@@ -15,15 +15,14 @@ from assistant.files.transfer.statements.words import plain, says
 from assistant.files.transfer.tables.cells import LIST_SEPARATORS
 
 _INWARDS = {"earned": 1, "refund": 1, "borrowed": 1, "spent": -1, "lent": -1}
+_ACCOUNT_IN_TEXT = re.compile(r"(?i)(?:account|card|konto|iban|卡号|账号)\D{0,20}[\d*x -]{2,}(\d{4})(?!\d)")
 _FIGURE = re.compile(r"\d[\d,]*(?:\.\d+)?")
 
 
 class Meanings:
-    def __init__(
-        self, columns: Columns, signs: Signs, unit: str | None, account: str, is_a_ledger: bool
-    ) -> None:
-        self._layout, self._flows = columns.layout, signs.flows
-        self._unit, self._account, self._is_a_ledger = unit, account, is_a_ledger
+    def __init__(self, columns: Columns, signs: Signs) -> None:
+        self._layout, self._flows, self._is_a_ledger = columns.layout, signs.flows, columns.is_a_ledger
+        self._account = found[1] if (found := _ACCOUNT_IN_TEXT.search(columns.above)) else ""
         self._at = columns.by_role()
         self.sign = 1
         """What makes a sum as it is written above zero for money that came in."""
@@ -38,7 +37,8 @@ class Meanings:
             signs.rows[False] > 0 and len(named) < 2 and not (self._layout.wallet and columns.of("flow"))
         )
         is_signed |= self._layout.positive is not None
-        self.is_by_flow = bool(columns.of("amount")) and not is_signed and bool({*signs.flows} - {None})
+        has_flows = bool({*signs.flows} - {None} or (columns.of("flow") and not signs.rows[False]))
+        self.is_by_flow = bool(columns.of("amount")) and not is_signed and has_flows
         """Whether words beside the sums give the direction, and not their signs."""
         self.shows_direction = self.is_by_flow or signs.rows[False] > 0
         # Where only credits are marked, the rest are debits. An empty cell among "debit"s may be a slip.
@@ -151,7 +151,7 @@ class Meanings:
             moment.date(),
             None if moment.time() == time.min else moment.time(),
             value,
-            self._unit or line.unit or self._layout.currency,
+            line.unit,
             nature,
             worded(*named) or "".join(tags[:1]) or self._cell(line, "type"),
             "pending" if says("pending", line.state) else route,

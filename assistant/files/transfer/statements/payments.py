@@ -11,8 +11,6 @@ from datetime import date, time
 from decimal import Decimal
 from typing import Any, Generic, Literal, TypeVar
 
-from assistant.core.catalogue import Phrase
-from assistant.core.errors import InputError
 from assistant.core.text import shortened
 from assistant.files.transfer.statements.words import says
 
@@ -25,13 +23,6 @@ Route = Literal["account", "wallet", "ledger", "pending"]
 """Money leaves an `account` once. Rows of the other three may repeat a payment that an account lists."""
 
 _LONG_NUMBER = re.compile(r"(?:(?<![A-Za-z])[A-Za-z]{1,3})?[-#:*]?(?:\d{1,4}[.,-]){0,3}\d{5}[A-Za-z0-9*_-]*")
-
-
-class DoubtError(InputError):
-    """A statement could be read in several ways. Each answer is a label with the options for it."""
-
-    rows: Iterable[list[str]] = ()
-    answers: Iterable[tuple[Phrase, dict[str, Any]]] = ()
 
 
 class Spool(Generic[T]):
@@ -47,6 +38,9 @@ class Spool(Generic[T]):
     def append(self, item: T) -> None:
         pickle.dump(item, self._file)
         self._length += 1
+
+    def __len__(self) -> int:
+        return self._length
 
     def __iter__(self) -> Iterator[T]:
         self._file.seek(0)

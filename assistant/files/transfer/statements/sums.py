@@ -43,6 +43,11 @@ def is_blank(cell: str) -> bool:
     return cell.strip("-–—/* ").lower() in _NOTHING
 
 
+def is_money(cell: str) -> bool:
+    """By its currency or its decimals, unlike a count or a code."""
+    return bool((found := sum_of(cell)) and (found.unit or re.search(r"\d[.,]\d\d?(?!\d)", cell)))
+
+
 @lru_cache(maxsize=4096)
 def sum_of(cell: str) -> Sum | None:
     if len(cell) > _LONGEST:

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from assistant.core.memory import MAX_TAGS, Memory, Status, checked_tags
 from assistant.files.transfer.statements.payments import Payment
-from assistant.files.transfer.statements.words import categories, data, plain, says
+from assistant.files.transfer.statements.words import data, names_a, plain, says
 from assistant.store.history import chain
 from assistant.store.memories import Store
 from assistant.store.sources.payments import TOLD, RowMark, digits
@@ -113,5 +113,5 @@ def _telling(text: str) -> set[str]:
 def _names_its_kind(row: str, text: str) -> bool:
     """ "Groceries" may have been bought at Tesco, but "Aldi" was not."""
     listed = words_table()["spending"]
-    names = (listed[kind].partition("|")[0] for kind in categories(row))
+    names = (listed[kind].partition("|")[0] for kind in names_a("spending", row))
     return not {*words(text)}.isdisjoint(name for each in names for name in each.split())

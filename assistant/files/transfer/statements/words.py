@@ -67,6 +67,6 @@ def currency_named(text: str) -> str | None:
     return word.upper() if word.upper() in known["codes"].split() else known["signs"].get(word)
 
 
-def categories(text: str) -> set[str]:
-    """The kinds of spending that the text names, such as groceries for "TESCO STORES"."""
-    return {name for word in tagger().words(plain(text)) if (name := named(word, "spending"))}
+def names_a(kind: str, text: str) -> set[str]:
+    """What the text names of a kind: of `spending`, "TESCO STORES" names groceries."""
+    return {name for word in tagger().words(plain(text)) if (name := named(word, kind))}

@@ -1,7 +1,8 @@
-"""Values as cells that a spreadsheet leaves alone, and back."""
+"""A table's rows, and values as cells that a spreadsheet leaves alone, and back."""
 
 import json
 import re
+from dataclasses import dataclass
 
 LIST_SEPARATORS = re.compile("[,;|，；、\n]")
 
@@ -10,6 +11,19 @@ LIST_SEPARATORS = re.compile("[,;|，；、\n]")
 _ALTERED = re.compile(r"'*+(?:[\s=+\-@＝＋－＠]|\d[\d .,:/%eE+-]*+\Z)")
 _DAY_COLUMNS = ("when", "until", "done_on", "skipped", "repeated_on")
 _PLAIN_ITEM = re.compile(r"[\w-]+(?: [\w-]+)*")
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: list[str]
+
+    def at(self, position: int) -> str:
+        return self.cells[position].strip() if position < len(self.cells) else ""
+
+    @property
+    def filled(self) -> int:
+        return sum(bool(cell.strip()) for cell in self.cells)
 
 
 def cell_of(column: str, value: object) -> str:

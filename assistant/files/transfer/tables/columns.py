@@ -8,6 +8,7 @@ from assistant.core.errors import InputError
 from assistant.core.resources import table
 from assistant.files.transfer.entries import meaning
 from assistant.files.transfer.reading import Options, Reading
+from assistant.files.transfer.tables.cells import Row
 
 SAMPLE = 200
 """How many rows show what the columns hold."""
@@ -52,19 +53,6 @@ _DAY = re.compile(
 )
 _CLOCK = re.compile(r"(?:[上下]午)?\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+(]?[£€¥￥$]?-?\d[\d.,]*[)元块]?")
-
-
-@dataclass(frozen=True)
-class Row:
-    line: int
-    cells: list[str]
-
-    def at(self, position: int) -> str:
-        return self.cells[position].strip() if position < len(self.cells) else ""
-
-    @property
-    def filled(self) -> int:
-        return sum(bool(cell.strip()) for cell in self.cells)
 
 
 @dataclass(frozen=True)

@@ -17,19 +17,18 @@ from assistant.files.transfer.report import Table
 from assistant.files.transfer.sources.pages import NOTION_ID
 from assistant.files.transfer.sources.people import DAYS, Contact, entries_of_contact, full_name
 from assistant.files.transfer.tables import todoist
-from assistant.files.transfer.tables.cells import LIST_SEPARATORS, unguarded
+from assistant.files.transfer.tables.cells import LIST_SEPARATORS, Row, unguarded
 from assistant.files.transfer.tables.columns import (
     OF_PEOPLE,
     SAMPLE,
     Header,
-    Row,
     check_named,
     measured,
     roles_of,
 )
 
-Rows = Callable[[bool], Iterator[Row | Entry]]
-"""Gives the rows from the start, told whether that is only a glance."""
+Rows = Callable[[], Iterator[Row | Entry]]
+"""Gives the rows from the start."""
 
 _DATED = ("when", "due", "until", "said_at", "repeated_at", "done_on", "birthday", "anniversary")
 _NO_DATE = re.compile(r"0+[/.-]0+[/.-]0+")
@@ -42,24 +41,20 @@ _NOTION_LINK = re.compile(r" \([^()\s]*[0-9a-f]{32}[^()\s]*\)")
 
 
 def entries_of(rows: Rows, header: Header | None, name: str, label: str, reading: Reading) -> Iterator[Entry]:
-    def below_header(is_a_glance: bool) -> Iterator[Row]:
-        return (
-            row
-            for row in rows(is_a_glance)
-            if isinstance(row, Row) and not (header and row.line <= header.line)
-        )
+    def below_header() -> Iterator[Row]:
+        return (row for row in rows() if isinstance(row, Row) and not (header and row.line <= header.line))
 
-    sample = list(islice(below_header(True), SAMPLE))
+    sample = list(islice(below_header(), SAMPLE))
     if not reading.is_alone and not (header and header.weight > 1):
         raise NotAnExportError
     if not sample and not header:
-        yield from (row for row in rows(False) if isinstance(row, Entry))
+        yield from (row for row in rows() if isinstance(row, Entry))
         return
     roles = roles_of(header, sample, name, reading.options)
     titles = header.titles if header else [""] * len(roles)
     if header and todoist.is_its_header(titles, sample):
         roles = todoist.roles_of(titles, roles)
-    dates = (row.at(n) for row in below_header(True) for n, role in enumerate(roles) if role in _DATED)
+    dates = (row.at(n) for row in below_header() for n, role in enumerate(roles) if role in _DATED)
     table = _TableReader(titles, roles, name, Habit(reading.options.day_first, dates), reading)
     if "uid" not in roles:
         shown = [
@@ -68,18 +63,13 @@ def entries_of(rows: Rows, header: Header | None, name: str, label: str, reading
         used = [column for n, column in enumerate(shown) if titles[n] or any(row.at(n) for row in sample)]
         reading.report.tables.append(Table(label, table.read_as, used))
     check_named(titles, label, reading)
-    entries = (entry for row in rows(False) for entry in table.entries(row, header))
+    entries = (entry for row in rows() for entry in table.entries(row, header))
     yield from todoist.gathered(entries, name, reading) if "row_type" in roles else entries
 
 
 class _TableReader:
     def __init__(
-        self,
-        titles: list[str],
-        roles: list[str],
-        name: str,
-        habit: Habit,
-        reading: Reading,
+        self, titles: list[str], roles: list[str], name: str, habit: Habit, reading: Reading
     ) -> None:
         self._titles, self._roles, self._habit, self._reading = titles, roles, habit, reading
         self._name = name

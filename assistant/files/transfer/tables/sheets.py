@@ -5,6 +5,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from functools import partial
 from itertools import islice
@@ -15,10 +16,17 @@ from assistant.core.errors import InputError
 from assistant.core.text import shortened, without_colours
 from assistant.files.transfer.entries import FENCE, MAX_LINE, UNDECODED, Entry, bounded_lines
 from assistant.files.transfer.reading import NotAnExportError, Reading
-from assistant.files.transfer.statements.columns import header_of, is_a_payment
+from assistant.files.transfer.statements.headers import (
+    cleaned,
+    header_of,
+    is_a_payment,
+    looks_like_payments,
+    roles_named,
+)
 from assistant.files.transfer.statements.tables import read_statement
 from assistant.files.transfer.tables import ticktick
-from assistant.files.transfer.tables.columns import SAMPLE, Row, find_header, has_typed_column
+from assistant.files.transfer.tables.cells import Row
+from assistant.files.transfer.tables.columns import SAMPLE, find_header, has_typed_column
 from assistant.files.transfer.tables.rows import entries_of
 
 MAX_WORKBOOK_MB = 300
@@ -27,18 +35,20 @@ MAX_COLUMNS = 200
 _WHOLE_LINES = ""  # A list with one column, whose commas and quotes belong to its sentences.
 _OF_LISTS = (".txt", ".text", ".csv", ".tsv", ".tab", ".dat", ".list", ".lst", ".todo")
 _WEIGHED = 80
+_CODE_PAGES = ("cp932", "cp949", "cp1251", "cp874")
 _ONE_COLUMN = "\x1f"
 _SEPARATORS = (_ONE_COLUMN, *",;\t|，")
 
 
 def read_table(reading: Reading) -> Iterator[Entry]:
     csv.field_size_limit(MAX_LINE)
+    reading = _in_its_own_encoding(reading)
     head = [without_colours(line) for line in reading.head[:SAMPLE]]
     samples = {separator: _sample(head, separator) for separator in _SEPARATORS}
     if titles := next((row for row in samples[","] if {*row.cells} >= ticktick.HEADINGS), None):
-        return ticktick.tasks(_text_rows(reading, ",", False), titles, reading.context.zone)
+        return ticktick.tasks(_text_rows(reading, ","), titles, reading.context.zone)
     by = max(reversed(_SEPARATORS[1:]), key=lambda each: _statement_weight(samples[each]))
-    if statement := read_statement(samples[by], _text_rows(reading, by, False), reading.file.name, reading):
+    if statement := read_statement(samples[by], _text_rows(reading, by), reading.file.name, reading):
         return statement
     headers = {key: header for key, rows in samples.items() if (header := find_header(rows, reading.options))}
     if headers:
@@ -49,12 +59,30 @@ def read_table(reading: Reading) -> Iterator[Entry]:
     is_a_list = separator in (_WHOLE_LINES, _ONE_COLUMN)
     if is_a_list and reading.file.suffix[1:].isalpha() and reading.file.suffix not in _OF_LISTS:
         raise InputError("transfer.not_known", name=reading.file.name)
+    names_roles = not is_a_list and separator in headers and headers[separator].weight > 1
+    if not (names_roles or reading.options.columns) and looks_like_payments(head):
+        raise InputError("statements.no_columns", name=reading.file.name)
     rows = partial(_text_rows, reading, separator)
     return entries_of(rows, headers.get(separator), reading.file.path.stem, reading.file.name, reading)
 
 
+def _in_its_own_encoding(reading: Reading) -> Reading:
+    """Banks still write their country's code page, which is known by the headings that make sense in it."""
+    if reading.options.encoding or reading.encoding.startswith("utf"):
+        return reading
+    with reading.data() as stream:
+        opening = stream.read(4096)
+
+    def sense(encoding: str) -> int:
+        return len(roles_named(Row(0, re.split(r'[,;\t\n"]+', opening.decode(encoding, "replace")))))
+
+    best = max(_CODE_PAGES, key=sense)
+    is_better = sense(best) > sense(reading.encoding) + 1
+    return replace(reading, options=replace(reading.options, encoding=best)) if is_better else reading
+
+
 def _statement_weight(rows: list[Row]) -> tuple[int, int, int]:
-    rows = [Row(row.line, [cell.strip() for cell in row.cells]) for row in rows[:_WEIGHED]]
+    rows = [*map(cleaned, rows[:_WEIGHED])]
     return sum(map(is_a_payment, rows)), header_of(rows)[1], sum(len(row.cells) > 1 for row in rows)
 
 
@@ -78,8 +106,8 @@ def _is_data(cells: list[str]) -> bool:
     )
 
 
-def _text_rows(reading: Reading, separator: str, is_a_glance: bool) -> Iterator[Row | Entry]:
-    with reading.text(is_a_glance) as text:
+def _text_rows(reading: Reading, separator: str) -> Iterator[Row | Entry]:
+    with reading.text() as text:
         lines = _LineCounter(bounded_lines(text))
         rows: Iterator[list[str]] = (
             csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
@@ -154,7 +182,7 @@ def read_workbook(reading: Reading) -> Iterator[Entry]:
         samples = {sheet: _sheet_sample(sheet, name) for sheet in sheets if sheet.sheet_state == "visible"}
         labels = {sheet: f"{name}#{sheet.title}" for sheet in sheets}
         statements = {
-            sheet: read_statement(sample, _sheet_rows(sheet, name, False), labels[sheet], reading)
+            sheet: read_statement(sample, _sheet_rows(sheet, name), labels[sheet], reading)
             for sheet, sample in samples.items()
         }
         headers = {sheet: find_header(sample, reading.options) for sheet, sample in samples.items()}
@@ -175,10 +203,10 @@ def read_workbook(reading: Reading) -> Iterator[Entry]:
 
 
 def _sheet_sample(sheet: Any, name: str) -> list[Row]:
-    return [row for row in islice(_sheet_rows(sheet, name, True), SAMPLE) if isinstance(row, Row)]
+    return [row for row in islice(_sheet_rows(sheet, name), SAMPLE) if isinstance(row, Row)]
 
 
-def _sheet_rows(sheet: Any, name: str, is_a_glance: bool) -> Iterator[Row | Entry]:
+def _sheet_rows(sheet: Any, name: str) -> Iterator[Row | Entry]:
     sheet.reset_dimensions()  # Some programs state a wrong size.
     try:
         for number, cells in enumerate(sheet.iter_rows(), 1):

@@ -11,7 +11,7 @@ from assistant.core.errors import InputError
 from assistant.core.text import shortened
 from assistant.files.transfer.dates import moment_of
 from assistant.files.transfer.entries import UNREAD_PARTS, Entry, Origin, Values, digest
-from assistant.files.transfer.tables.columns import Row
+from assistant.files.transfer.tables.cells import Row
 
 HEADINGS = {"List Name", "Title", "Due Date", "Status", "Is All Day"}
 _IMPORTANCE = {"5": 5, "3": 4}

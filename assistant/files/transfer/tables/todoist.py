@@ -11,8 +11,8 @@ from assistant.core.text import shortened
 from assistant.files.transfer.dates import schedule_of
 from assistant.files.transfer.entries import Entry, Origin, digest
 from assistant.files.transfer.reading import Reading
-from assistant.files.transfer.statements.days import day_of
-from assistant.files.transfer.tables.columns import Row
+from assistant.files.transfer.tables.cells import Row
+from assistant.files.transfer.tables.days import day_of
 
 _ROLES = {
     "type": "row_type",

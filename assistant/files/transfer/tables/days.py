@@ -1,4 +1,4 @@
-"""A statement's dates, and the order in which it writes the day, the month and the year."""
+"""The dates in a table or a chat, and the order in which it writes the day, the month and the year."""
 
 import re
 from calendar import monthrange
@@ -18,13 +18,14 @@ _LONGEST = 60
 _CLOCK = re.compile(
     r"(?:(?<=\d)t|\b|(?=[上下]午))([上下]午 ?)?(\d\d?):([0-5]\d)(?::([0-5]\d)(?:[.,:]\d+)?)?"
     r" ?([ap])?(?:\.? ?m\.?)?"
-    r"(?: ?(z|utc|gmt|[a-z]{1,3}t)?([+-]\d\d:?\d\d)?)$"
+    r"(?: ?(z|utc|gmt|[a-z]{1,3}t)?([+-]\d\d:?\d\d)?)(?: \([^()]*\))?$"
 )
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? |\(?(?:星期|周)[一二三四五六日天]\)?")
-_NUMBERS = re.compile(r"(\d{4}|\d\d?)([-/.年月 ]) ?(\d\d?)(?:[-/.月 ] ?(\d{4}|\d\d?))?[.日号]?")
+_NUMBERS = re.compile(r"(\d{1,4})([-/.年月년 ]) ?(\d\d?)(?:[-/.月월 '] ?(\d{4}|\d\d?))?[.日号일]?")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:(\d\d)(\d\d)(\d\d))?")
+_RUN_TOGETHER = re.compile(r"(\d\d)(\d\d)((?:20)?\d\d)")
 _DAY_THEN_NAME = re.compile(
-    r"(?P<d>\d\d?)(?:st|nd|rd|th)?[-/. ]*(?:de )?(?P<m>[a-z]{3,10})[-/., ]*(?:de )?(?P<y>\d{4}|\d\d)?"
+    r"(?P<d>\d\d?)(?:st|nd|rd|th)?[-/. ]*(?:de )?(?P<m>[^\W\d]{3,12})[-/.,' ]*(?:de )?(?P<y>\d{4}|\d\d)?"
 )
 _NAME_THEN_DAY = re.compile(
     r"(?P<m>[a-z]{3,10})[-/. ]*(?P<d>\d\d?)(?:st|nd|rd|th)?(?:[-/., ]+(?P<y>\d{4}|\d\d))?"
@@ -35,6 +36,7 @@ _UNIX = re.compile(r"(1\d{9})(?:\d{3})?")
 _SPREADSHEET_DAY_ZERO = datetime.fromisoformat("1899-12-30")
 _UNIX_DAY_ZERO = datetime.fromisoformat("1970-01-01")
 _LEAP_YEAR = 2000
+_ERAS = {range(100, 150): 1911, range(2540, 2600): -543}  # Taiwan's and Thailand's.
 _MOST_COMPARED = 2000
 
 
@@ -88,7 +90,7 @@ def _clock(found: re.Match[str]) -> time | None:
 def _date(text: str) -> Written | None:
     if found := _NUMBERS.fullmatch(text):
         first, mark, second, third = found.groups()
-        if third and (len(first) == 4 or mark == "年"):
+        if third and (len(first) > 2 or mark == "年"):
             return _real({"": (first, second, third)})
         if mark == "月":
             return _real({"": (None, first, second)})
@@ -97,9 +99,11 @@ def _date(text: str) -> Written | None:
             readings[YEAR_FIRST] = (first, second, third)
         written = _real(readings) if not third or len(third) > 1 else None
         return written and written._replace(has_dots=mark == ".", is_plain=bool(third) and mark != " ")
-    if found := _COMPACT.fullmatch(text):
-        written = _real({"": (found[1], found[2], found[3])})
-        return written and written._replace(clock=clock_of(":".join(found.groups("")[3:])))
+    if (found := _COMPACT.fullmatch(text)) and (written := _real({"": (found[1], found[2], found[3])})):
+        return written._replace(clock=clock_of(":".join(found.groups("")[3:])))
+    if found := _RUN_TOGETHER.fullmatch(text):
+        written = _date("/".join(found.groups()))
+        return written and written._replace(is_plain=False)
     if (
         found := _DAY_THEN_NAME.fullmatch(text)
         or _NAME_THEN_DAY.fullmatch(text)
@@ -122,6 +126,8 @@ def _real(readings: dict[str, tuple[str | None, str, str]]) -> Written | None:
         year = int(written) if written else None
         if year is not None and len(written or "") <= 2:
             year += 2000 if year < 69 else 1900
+        elif year is not None:
+            year += next((offset for years, offset in _ERAS.items() if year in years), 0)
         with suppress(ValueError):
             if date(_LEAP_YEAR if year is None else year, int(month), int(day)).year in YEARS:
                 real[order] = (year, int(month), int(day))
