@@ -1,9 +1,11 @@
 """A user tells their secrets and then uses everything, while loopback receivers keep what they are sent."""
 
 import json
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import anyio
+import httpx
 import pytest
 from mcp import Client
 
@@ -12,7 +14,9 @@ from assistant.core.context import Context
 from assistant.operations.weather import forecasts
 from assistant.server.mcp_server import MemoryServer
 from tests.servers.openai_compatible import says
+from tests.servers.push_relay import PushRelay
 from tests.servers.receiver import Receiver
+from tests.servers.webdav import WebDav
 
 SECRETS = ("zq7731", "4821", "kestrel", "Okafor", "lymphoma", "884213")
 READS = {
@@ -37,13 +41,19 @@ def through_mcp(profile):
     return anyio.run(talk)
 
 
+def pair(api, cli, relay):
+    with httpx.Client(base_url=api.where.url, headers={"Origin": api.where.url}, trust_env=False) as device:
+        device.post("/v1/pair", json={"code": cli("pair", "--url", api.where.url, "--json").json["code"]})
+        device.put("/v1/device/push", json=relay.subscription(device.get("/v1/device/push").json()["key"]))
+
+
 @pytest.fixture
 def hosted(configure):
     configure(embeddings="openai:vectors", rerank=False, city="London")
 
 
 def test_a_secret_is_in_nobodys_traffic(
-    model_server, hosted, cli, say, profile, start, configure, open_meteo, tmp_path
+    model_server, hosted, cli, say, profile, start, configure, open_meteo, tmp_path, phone, eventually
 ):
     model_server.script(says("Noted."), repeat_last=True)
     told = say("My bank PIN is 4821")
@@ -66,11 +76,16 @@ def test_a_secret_is_in_nobodys_traffic(
     cli("memory", "duplicates", "--json")
     sent_to_a_client = through_mcp(profile.within(Context(load_settings())))
 
-    with Receiver() as receiver:
-        configure(notify=receiver.address, brief_at="07:00", now="2026-03-10T10:50")
-        assert cli("remind").code == 0
-    configure(notify="")
+    (served := tmp_path / "served").mkdir()
+    with WebDav(served) as dav:
+        cli("backup", "--to", dav.url, "--key", tmp_path / "key")
+
+    configure(brief_at="07:00")
     api = start()
+    with PushRelay() as relay:
+        pair(api, cli, relay)
+        configure(now="2026-03-10T10:50")
+        eventually(lambda: all("private reminder" in str(each.received) for each in (phone, relay)))
     history = [
         ("user", "My oncologist is Dr Okafor, and I paid her £90 about the lymphoma"),
         ("assistant", "Oh."),
@@ -83,7 +98,9 @@ def test_a_secret_is_in_nobodys_traffic(
         "model": (json.dumps(model_server.requests), "Monzo"),
         "embedder": (str(model_server.embedded), "Monzo"),
         "client": (str(sent_to_a_client), "Monzo"),
-        "notifications": (str(receiver.received), "private reminder"),
+        "notifications": (str(phone.received), "Ines"),
+        "push": (str(relay.received), "private reminder"),
+        "backup": (b"".join(map(Path.read_bytes, served.iterdir())).decode("latin-1"), "age-encryption.org"),
         "calendar": (feed, "Ines"),
         "weather": (str(open_meteo.requests), "London"),
     }
