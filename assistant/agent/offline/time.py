@@ -6,6 +6,7 @@ from assistant.agent.offline import answers
 from assistant.agent.turn import Turn
 from assistant.core.requests import AskTime
 from assistant.core.steps import Plan
+from assistant.core.text import has_han
 from assistant.operations.time.calendar import holiday_named
 from assistant.operations.time.tools import work_out_date
 from assistant.search.question import subject_of
@@ -18,6 +19,8 @@ _OF_A_THING = ("next", "last", "began", "length", "age")
 
 def work_out(turn: Turn, request: AskTime) -> Plan:
     """If no date answers it, a memory may."""
+    if templates.find("cues.next_trip", request.text) and not templates.find("time.how_far", request.text):
+        return (yield from answers.answer(turn, request))  # It knows a trip that is not called one.
     ask, what, when = _asked(turn, request)
     if templates.find("time.lunar", request.text) and ask == "next":
         what = f"{what} {turn.say('time.lunar_word')}"
@@ -71,9 +74,9 @@ def _subject(turn: Turn, request: AskTime) -> str:
     is_on_a_day = request.when and not templates.find("time.at_birthday", request.when)
     if ask not in (*_OF_A_THING, "day") or is_on_a_day:
         return words
-    # In "when was the car last serviced", the words on both sides of "last" say what happened.
-    rest = _unframed(text)
-    if words and not (ask == "last" and subject_of(rest)):
+    # The subject may lie on both sides of the asking: "when was the car last serviced", 公公还有几天生日.
+    rest = _unframed("".join(text.partition(words)[:2]) if words and ask != "last" else text)
+    if words and not (subject_of(rest) and (ask == "last" or (ask == "next" and has_han(text)))):
         return words
     if subject_of(rest) and (ask != "day" or templates.find("time.birthday", rest)):
         return rest
