@@ -14,10 +14,11 @@ _OWN = "kind IN ('fact', 'event', 'todo')"
 
 def scheduled_in(store: Store, period: Period) -> list[Memory]:
     """The active memories that may occur in the period. The margin allows for other time zones."""
+    # Each + keeps SQLite off another index, since the one by day is far quicker.
     return list(
         store.where(
-            f"""status = 'active' AND {_OWN} AND last_day >= coalesce(date(?, '-2 days'), '')
-                AND date(first_day, '-2 days') <= ? ORDER BY id""",
+            f"""+status = 'active' AND +{_OWN} AND last_day >= coalesce(date(?, '-2 days'), '')
+                AND date(first_day, '-2 days') <= ? ORDER BY +id""",
             [str(period.first), str(period.last)],
         )
     )

@@ -17,6 +17,7 @@ from assistant.operations.agenda import recurring
 from assistant.operations.memories import saving
 from assistant.profile import Profile
 from tests.compatibility.releases import unpack_store
+from tests.dates.test_properties import phrases
 
 
 @pytest.fixture(autouse=True)
@@ -128,8 +129,8 @@ WORDINGS = """|today|tonight|this morning|at 7|yesterday|this week|this month|on
 PHRASES = st.sampled_from(WORDINGS.split("|"))
 
 
-@settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(PHRASES, st.integers(0, 3 * 24 * 60))
+@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(PHRASES | phrases, st.integers(0, 3 * 24 * 60))
 def test_every_saved_reminder_has_a_next_ring_or_says_that_it_has_none(profile, phrase, minutes):
     now = datetime(2027, 10, 29, tzinfo=profile.context.zone) + timedelta(minutes=minutes)  # Clocks go back.
     later = profile.within(Context(profile.settings.changed(now=now)))

@@ -18,7 +18,16 @@ from assistant.core.dates import (
     occurrences,
 )
 from assistant.core.errors import InputError
-from assistant.understand.dates import parse_period, parse_schedule, read_dates, read_period, read_schedule
+from assistant.understand.dates import (
+    Purposes,
+    parse_period,
+    parse_schedule,
+    read_dates,
+    read_period,
+    read_schedule,
+    read_told,
+)
+from assistant.understand.dates.passage import Mark
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=100)
 zones = st.sampled_from(["Asia/Shanghai", "America/New_York", "Europe/London", "Australia/Lord_Howe"]).map(
@@ -52,6 +61,17 @@ def test_any_text_gives_valid_readings_or_none(text, now):
     for parse in (parse_schedule, parse_period):
         with suppress(InputError):
             parse(text, now)
+
+
+@settings(seeded, max_examples=300)
+@given(phrases, phrases, phrases, moments, st.sampled_from([-1, 1]), st.booleans(), st.booleans())
+def test_whatever_the_parser_marks_gives_a_valid_date_or_none(
+    before, marked, after, now, lean, is_plan, is_task
+):
+    text, mark = before + marked + after, Mark(len(before), len(before + marked), lean)
+    told = read_told(text, now, Purposes([mark], is_plan, is_task, is_surely_past=False))
+    assert told.schedule is None or checked_schedule(*astuple(told.schedule)) == told.schedule
+    assert all(words and words in text for words in (*told.unread, *told.not_kept, *told.passed_over))
 
 
 @seeded

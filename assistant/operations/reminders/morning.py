@@ -12,12 +12,8 @@ from assistant.profile import Profile
 
 def send_brief(profile: Profile) -> Rung:
     """Once a day to each channel, however late in the day."""
-    context, database, settings, now = (
-        profile.context,
-        profile.database,
-        profile.settings,
-        profile.context.now(),
-    )
+    context, database, settings = profile.context, profile.database, profile.settings
+    now = context.now()
     if settings.brief_at is None:
         return Rung()
     at, today = datetime.combine(now.date(), settings.brief_at, now.tzinfo), str(now.date())

@@ -11,12 +11,14 @@ from assistant.core.errors import InputError
 from assistant.operations.agenda.due import MAX_DAYS
 from assistant.understand.dates import describe_distance
 from assistant.understand.dates.durations import describe_count
+from assistant.understand.terms import terms
 
 if TYPE_CHECKING:
     from assistant.core.dates.public_holidays import Break, PublicHolidays
 
 _YEAR = timedelta(days=366)
 _MONTH = timedelta(days=27)
+_TITLES = {"day", "holiday", "bank", "s", "late"}
 
 
 def distance(context: Context, first: date, last: date, unit: str | None = None) -> str:
@@ -65,16 +67,12 @@ def between(context: Context, one: date, other: date, unit: str | None = None) -
 def holiday_named(context: Context, name: str) -> date | None:
     """The next public holiday with these words in its name, such as "spring bank holiday"."""
     from assistant.core.dates.public_holidays import region_of
-    from assistant.understand.terms import terms
 
     if not (region_of(context.zone) and (wanted := set(terms(name)) - {"the", "bank"})):
         return None
     today = context.now().date()
     named = _holidays(context).named(Period(today, today + _YEAR))
     return next((day for day, title in named if wanted <= set(terms(title)) <= wanted | _TITLES), None)
-
-
-_TITLES = {"day", "holiday", "bank", "s", "late"}
 
 
 def public_holidays(context: Context, days: Period | None = None, region: str | None = None) -> str:

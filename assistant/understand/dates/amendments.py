@@ -19,12 +19,12 @@ from assistant.core.dates.schedule import (
 )
 from assistant.understand.dates.days import monday_of, shifted
 from assistant.understand.dates.durations import Duration, postponed, read_shift
-from assistant.understand.dates.options import literal, trusted, wholly_marked
+from assistant.understand.dates.options import literal, wholly_marked
 from assistant.understand.dates.passage import Passage
 from assistant.understand.dates.resolution import resolved
 from assistant.understand.dates.rules import Piece
 from assistant.understand.dates.slots import CLOCK, PINNING, Slots, levels, only
-from assistant.understand.dates.spans import dates, phrases
+from assistant.understand.dates.spans import dates, phrases, trusted
 from assistant.understand.dates.statements import best_schedule
 
 _BARE = 16  # Characters. In a correction this short, "May" can only be a date.

@@ -20,7 +20,7 @@ from assistant.understand.dates.passage import Mark, Passage
 from assistant.understand.dates.questions import period_among
 from assistant.understand.dates.rules import Piece
 from assistant.understand.dates.slots import CLOCK
-from assistant.understand.dates.spans import dates, is_date, phrases
+from assistant.understand.dates.spans import date_phrases, dates, trusted
 from assistant.understand.dates.statements import best_schedule
 
 _LONGEST_PHRASE = 200
@@ -34,7 +34,9 @@ def parse_schedule(text: str, now: datetime, is_task: bool = False) -> Schedule:
         return schedule
     passage = wholly_marked(text, is_task) or Passage(text, is_task=is_task)
     pieces = dates(passage, trusted(passage))
-    if schedule := best_schedule(passage, pieces, now, lean=1 if _repeats(pieces) else 0):
+    if schedule := best_schedule(
+        passage, pieces, now, lean=1 if any("every" in p.slots for p in pieces) else 0
+    ):
         return schedule
     raise _refusal(text, pieces)
 
@@ -44,7 +46,7 @@ def parse_period(text: str, now: datetime, past: bool = False) -> Period:
     passage = Passage(text)
     if schedule := literal(passage, text, now):
         return days_touched(schedule, named_zone(now))
-    pieces = [piece for piece in trusted(passage) if is_date(piece)]
+    pieces = date_phrases(passage, is_sure=True)
     if reading := period_among(passage, pieces, now, lean=-1 if past else 0):
         return reading.period
     raise _refusal(text, pieces)
@@ -83,15 +85,6 @@ def wholly_marked(text: str, is_task: bool = False) -> Passage | None:
     passage = Passage(text, [Mark(0, len(text))], is_task)
     is_whole = passage.marks and not passage.unread(passage.marks[0], passage.marked_pieces)
     return passage if is_whole else None
-
-
-def trusted(passage: Passage) -> list[Piece]:
-    """The phrases, all firm: here "May" and "3/4" can only be dates."""
-    return [replace(piece, firm=True) for piece in phrases(passage)]
-
-
-def _repeats(pieces: list[Piece]) -> bool:
-    return any("every" in piece.slots for piece in pieces)
 
 
 def _refusal(text: str, pieces: list[Piece]) -> InputError:

@@ -1,7 +1,7 @@
 """Reads the period that a question asks about."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
 from assistant.core.dates.lunar import month_of
@@ -13,7 +13,7 @@ from assistant.understand.dates.passage import Passage
 from assistant.understand.dates.resolution import days_spanned, resolved
 from assistant.understand.dates.rules import Piece
 from assistant.understand.dates.slots import CLOCK, PINNING, Lean, levels, without
-from assistant.understand.dates.spans import is_date, phrases
+from assistant.understand.dates.spans import date_phrases, phrases
 from assistant.understand.dates.statements import DateMention, mentions
 
 # Open ends are closed, so that a period can always be listed day by day.
@@ -43,8 +43,7 @@ class DayOfYear:
 def read_days(text: str, now: datetime, lean: Lean) -> list[PeriodReading]:
     """Each date in words that are known to ask about one. "In three weeks" is a day, not that week."""
     passage, zone, found = Passage(text), named_zone(now), []
-    pieces = [p for piece in phrases(passage) if is_date(p := replace(piece, firm=True))]
-    for mention in mentions(passage, pieces, now):
+    for mention in mentions(passage, date_phrases(passage, is_sure=True), now):
         slots, piece = mention.piece.slots, mention.piece
         if "every" in slots or (slots.keys() <= CLOCK and "hour" not in slots):
             continue
@@ -82,8 +81,8 @@ def read_hours(text: str) -> tuple[timedelta, timedelta] | None:
 def read_day_of_year(text: str, said_at: datetime, past: bool) -> DayOfYear | None:
     """The first date that comes round each year, with its own year only if the words fix one."""
     passage = Passage(text)
-    pieces = [p for piece in phrases(passage) if is_date(p := replace(piece, firm=True))]
-    for mention in sorted(mentions(passage, pieces, said_at), key=lambda m: "day" not in m.piece.slots):
+    found = mentions(passage, date_phrases(passage, is_sure=True), said_at)
+    for mention in sorted(found, key=lambda m: "day" not in m.piece.slots):
         slots = with_holiday(without(mention.piece.slots, CLOCK | {"every"}))
         try:
             days = days_spanned(slots, None, said_at.date(), -1 if past else mention.lean)
@@ -101,7 +100,7 @@ def read_day_of_year(text: str, said_at: datetime, past: bool) -> DayOfYear | No
 
 def read_period(question: str, now: datetime) -> PeriodReading | None:
     passage = Passage(question)
-    return period_among(passage, [piece for piece in phrases(passage) if is_date(piece)], now)
+    return period_among(passage, date_phrases(passage), now)
 
 
 def period_among(

@@ -8,7 +8,7 @@ from assistant.core.dates.schedule import Schedule
 from assistant.understand.dates.passage import Passage
 from assistant.understand.dates.resolution import resolved
 from assistant.understand.dates.slots import PINNING
-from assistant.understand.dates.spans import is_date, phrases
+from assistant.understand.dates.spans import date_phrases
 from assistant.understand.dates.statements import mentions
 
 _RELATIVE = (PINNING - {"year", "window"}) | {"step"}
@@ -26,7 +26,7 @@ class Relative:
 
 def read_relatives(text: str, said_at: datetime) -> Iterator[Relative]:
     passage = Passage(text)
-    for mention in mentions(passage, [piece for piece in phrases(passage) if is_date(piece)], said_at):
+    for mention in mentions(passage, date_phrases(passage), said_at):
         piece, slots = mention.piece, mention.piece.slots
         if not slots.keys() & _RELATIVE or slots.keys() & _NO_ONE_DAY:
             continue

@@ -32,6 +32,16 @@ def phrases(passage: Passage, limit: float = _ENOUGH) -> list[Piece]:
     return _joined(passage, pieces, _span)
 
 
+def trusted(passage: Passage) -> list[Piece]:
+    """The phrases, all firm: in words that are known to hold a date, "May" and "3/4" are ones."""
+    return [replace(piece, firm=True) for piece in phrases(passage)]
+
+
+def date_phrases(passage: Passage, is_sure: bool = False) -> list[Piece]:
+    """The phrases that are dates by themselves. `is_sure` says that the words hold one."""
+    return [piece for piece in (trusted(passage) if is_sure else phrases(passage)) if is_date(piece)]
+
+
 def dates(passage: Passage, pieces: list[Piece]) -> list[Piece]:
     """The phrases, with those joined that belong together though they stand apart."""
     pieces = [piece for piece in pieces if piece.firm or piece.slots.keys() <= CLOCK | _LIMITS | {"every"}]

@@ -23,7 +23,7 @@ from assistant.understand.dates.repeats import repeated, several_times, yearly
 from assistant.understand.dates.resolution import days_spanned, resolved
 from assistant.understand.dates.rules import Piece
 from assistant.understand.dates.slots import CLOCK, PINNING, Lean, Level, Slots, levels, only, without
-from assistant.understand.dates.spans import dates, is_date, phrases
+from assistant.understand.dates.spans import date_phrases, dates, phrases
 
 _ALWAYS = Period(date.min, date.max)
 _MONTHS = 12
@@ -65,8 +65,7 @@ def has_date_words(text: str) -> bool:
 def date_places(text: str, is_sure: bool) -> list[tuple[int, int]]:
     """Where the whole phrases lie. If it `is_sure` that the text has a date, "Easter" and "May" are ones."""
     passage = Passage(text)
-    found = (piece for piece in phrases(passage) if is_date(replace(piece, firm=piece.firm or is_sure)))
-    return [passage.origin(piece.start, piece.end) for piece in found]
+    return [passage.origin(piece.start, piece.end) for piece in date_phrases(passage, is_sure)]
 
 
 def read_schedule(text: str, said_at: datetime) -> Schedule | None:
