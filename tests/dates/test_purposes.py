@@ -65,6 +65,13 @@ lease ends [2031] | 2031
 [周日下午3点5号]楼开会 | 06-06T15:00
 会员还有[5]天到期 | 06-06
 每6周剪一次头 下次[6月26] | 06-26 WEEKLY;INTERVAL=6;BYDAY=SA
+vet [tom 2pm] | 06-02T14:00
+ferry [thursday oh six hundred] | 06-03T06:00
+scan [21.6 at 10] | 06-21T10:00
+rent [first of the month every month] | 06-01 MONTHLY;BYMONTHDAY=1
+[周五1600]周会 | 06-04T16:00
+证件[二八年三月]到期 | 2028-03
+[仨月以后]复查 | 09-01
 cleaner [tue thu at 10] | 06-01T10:00 WEEKLY;BYDAY=TU,TH
 gym [mon n weds 6pm] | 06-02T18:00 WEEKLY;BYDAY=MO,WE
 club [Monday nights at 6] | 06-07T18:00 WEEKLY;BYDAY=MO
@@ -87,6 +94,7 @@ bins [tonight] | 06-01T20:00
 bins [in the morning] | 06-02T09:00
 bins [first thing monday morning] | 06-07T09:00
 bins [every day at 9pm except sunday] | 06-01T21:00 DAILY;BYDAY=MO,TU,WE,TH,FR,SA
+[明早]退掉周六的火车票 | 06-02T09:00
 bins [in 15] | 06-01T08:15
 [tomorrow] cancel the 3pm meeting | 06-02
 drops [every day at 9am and 8.30pm] | 06-01T09:00 DAILY;BYHOUR=9,20;BYMINUTE=0,30;BYSETPOS=1,4
@@ -127,7 +135,7 @@ saw the vet {24 June} | in 2026
 vet [Monday 16 June] | weekday and the date do not agree
 vet [tuesday] | today's weekday
 vet [friday at 7] | if you meant 19:00
-vet 17.6 [at 11] | “17.6”
+vet 17.6 room B [11am] | “17.6”
 gig [3 July] doors 7 | “7”
 vet [3 July], jab 9 August | “9 August” is not on the calendar
 egg hunt [every Easter] | only the next one
@@ -141,7 +149,7 @@ def test_what_was_left_out_or_guessed_is_said(marked, said):
 def test_a_date_that_a_plain_fact_does_not_keep_is_said():
     found = told("train 18:03 friday", is_plan=False)
     assert found.schedule is None and "“18:03 friday” on the calendar" in found.warnings("en")[0]
-    assert told("the pharmacy usually shuts at 6pm", is_plan=False).warnings("en") == []
+    assert told("the pharmacy is only open on Sundays", is_plan=False).warnings("en") == []
 
 
 def test_a_name_is_no_date():

@@ -125,12 +125,13 @@ def read_told(
         return tuple(dict.fromkeys(text[slice(*passage.origin(*each))] for each in stretches))
 
     if not found:
-        ahead = [(m.piece.start, m.piece.end) for m, each in every if _is_ahead(each, said_at)]
+        ahead = [
+            (m.piece.start, m.piece.end) for m, each in every if _could_be_missed(passage, m, each, said_at)
+        ]
         unread = () if ahead else words(_unread(passage, pieces, found))
         return Told(None, is_task=is_task, unread=unread, passed_over=words(ahead[:1]))
     best = weightiest(passage, found, said_at)
-    # A time that stands alone and unmarked, as in "they shut at 6", is no second date.
-    asides = {p.start for p in pieces if passage.marks and p.slots.keys() <= CLOCK and not passage.mark_of(p)}
+    asides = {piece.start for piece in pieces if _is_an_aside(passage, piece)}
     others = (each for each in every if each[0] is not best[0] and each[0].piece.start not in asides)
     lost = [each[0].piece for each in others if _is_lost(passage, each, best, said_at)]
     unread = words([*_unread(passage, pieces, found), *_loose_figures(passage, purposes, pieces, best)])
@@ -276,6 +277,12 @@ def _doubts(best: Dated, said_at: datetime) -> Iterator[str]:
             yield "hour"
 
 
+def _is_an_aside(passage: Passage, piece: Piece) -> bool:
+    """Whether it is no second date, as in "they shut at 6" or "remind me tonight to plan next week"."""
+    is_slight = passage.is_task or piece.slots.keys() <= CLOCK or piece.slots.keys() & {"holiday", "shift"}
+    return bool(passage.marks and is_slight) and not passage.mark_of(piece)
+
+
 def _is_lost(passage: Passage, other: Dated, best: Dated, said_at: datetime) -> bool:
     """Whether a second date is one to come, which the kept one does not cover."""
     (mention, schedule), kept = other, best[1]
@@ -288,7 +295,7 @@ def _is_lost(passage: Passage, other: Dated, best: Dated, said_at: datetime) -> 
     return is_ahead and not (is_same and precision(schedule) != "time" and not schedule.repeats)
 
 
-def _is_ahead(schedule: Schedule, said_at: datetime) -> bool:
-    return bool(schedule.repeats) or (
-        precision(schedule) in ("day", "time") and not is_over(schedule, said_at)
-    )
+def _could_be_missed(passage: Passage, mention: DateMention, schedule: Schedule, said_at: datetime) -> bool:
+    """Whether it is a day to come, and no shop's or doctor's hours."""
+    is_ahead = precision(schedule) in ("day", "time") and not is_over(schedule, said_at)
+    return (is_ahead or bool(schedule.repeats)) and not passage.mentions("opening", mention.piece)
