@@ -1,5 +1,6 @@
 """The agenda, lists, totals, people and the weather. Each body is the command's JSON."""
 
+from dataclasses import replace
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
@@ -82,9 +83,9 @@ def show_list(caller: Calling, page: Paging, name: str) -> Json:
 
 @router.get("/v1/list-cards", response_model=list[ListCard])
 def show_lists(caller: Calling) -> Json:
-    """Every list with its first 500 open items."""
+    """Every list with its first 500 open items, the one last added to first."""
     profile = caller.profile()
-    names = [caller.only_list] if caller.only_list else sorted(editing.overview(profile))
+    names = [caller.only_list] if caller.only_list else editing.overview(profile)
     return array(list_card(_listing(caller, profile, n), Wording.of(profile.context), 500) for n in names)
 
 
@@ -146,13 +147,18 @@ def add_up(
 @router.get("/v1/people", response_model=list[schemas.PersonSummary] | PersonCard)
 def name_people(caller: Calling, page: Paging, name: Words = None) -> Json:
     """Everybody or, with `name`, that person's card."""
-    return page.of(directory.everybody(caller.profile())) if name is None else show_person(caller, name)
+    if name is not None:
+        return show_person(caller, page, name)
+    return page.of(directory.everybody(caller.profile()))
 
 
 @router.get("/v1/people/{name}", response_model=PersonCard)
-def show_person(caller: Calling, name: str) -> Json:
+def show_person(caller: Calling, page: Paging, name: str) -> Json:
+    """The page is of their memories."""
     profile = caller.profile()
-    return Json(person_card(directory.card(profile, name), Wording.of(profile.context)).as_json())
+    person = directory.card(profile, name)
+    card = person_card(replace(person, memories=[*page.cut(person.memories)]), Wording.of(profile.context))
+    return Json(card.as_json(), headers={"X-Total-Count": str(len(person.memories))})
 
 
 @router.get("/v1/weather", response_model=WeatherCard)

@@ -89,10 +89,12 @@ def passing(database: Database, ids: list[int], filters: Filters) -> set[int]:
 
 
 def counts(database: Database) -> dict[str, int]:
-    """How many active memories are about each name."""
+    """How many active memories are about each name. All less the others is far the quicker to count."""
     rows = database.rows(
-        """SELECT name, count(*) FROM names CROSS JOIN memories ON memories.id = memory_id
-           WHERE status = 'active' GROUP BY name"""
+        """SELECT name, sum(found) FROM (
+               SELECT name, count(*) AS found FROM names GROUP BY name UNION ALL
+               SELECT name, -1 FROM memories CROSS JOIN names ON id = memory_id WHERE status != 'active')
+           GROUP BY name COLLATE NOCASE HAVING sum(found)"""
     )
     return {row[0]: row[1] for row in rows}
 
