@@ -13,13 +13,15 @@ from assistant.profile import Profile
 from assistant.server import address
 
 
-def unheard(profile: Profile, written: Iterable[Memory]) -> Phrase | None:
+def unheard(profile: Profile, written: Iterable[Memory], is_in_the_app: bool = False) -> Phrase | None:
     settings, at = profile.settings, next_alarm(profile, written)
     if at is None or has_cron(profile):
         return None
     is_up = address.is_running(settings.home)
     found = address.published(settings.home) if is_up else None
     if not ((found.rings if found else channels(settings)) or subscribed(settings)):
+        if is_in_the_app:
+            return Phrase("remind.not_in_the_app")
         return Phrase("remind.nowhere" if is_up else "remind.nothing_rings")
     # One that a command started stays only for a device, or for what is due within a day.
     is_brief = (found is None or found.background) and not expected(settings.home)

@@ -81,6 +81,13 @@ def go(page, screen):
     page.evaluate("screen => { location.hash = '#/' + screen }", screen)
 
 
+def reopened(page, server, screen):
+    page.close()
+    page = page.context.new_page()
+    page.goto(f"{server.url}/#/{screen}")
+    return page
+
+
 def send(page, text):
     page.fill("#box", text)
     page.press("#box", "Enter")
@@ -115,6 +122,7 @@ def stored(page):
             (name) => done(database.transaction(name).objectStore(name).getAll()));
           const cached = (await caches.keys()).map(
             async (name) => (await (await caches.open(name)).keys()).map((each) => each.url));
-          return JSON.stringify([await Promise.all([...shelves, ...cached]), localStorage]);
+          const named = (key, value) => (value instanceof File ? value.name : value);
+          return JSON.stringify([await Promise.all([...shelves, ...cached]), localStorage], named);
         }"""
     )

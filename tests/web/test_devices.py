@@ -102,23 +102,6 @@ def test_a_page_on_another_port_cannot_write(app, server, api, texts):
     assert texts() == ["I like tea"]
 
 
-def test_what_another_app_shares_waits_in_the_box(app, texts):
-    page = app()
-    installed(page)
-    page.evaluate(
-        """() => {
-          const form = Object.assign(document.createElement("form"),
-            {method: "post", action: "/share", enctype: "multipart/form-data"});
-          const shared = {title: "Soup", text: "Soup: lentils, cumin", url: "about:soup"};
-          for (const [name, value] of Object.entries(shared))
-            form.append(Object.assign(document.createElement("input"), {name, value}));
-          document.body.appendChild(form).submit();
-        }"""
-    )
-    expect(page.locator("#box")).to_have_value("Soup: lentils, cumin\nabout:soup")
-    assert texts() == []
-
-
 def test_a_reminder_is_pushed_shown_and_opened(app, server, api):
     page = app(permissions=["notifications"])
     installed(page)

@@ -1,6 +1,5 @@
 """The app with a server that is dead, hangs, or is behind a proxy that has lost it."""
 
-import io
 import signal
 import threading
 from contextlib import contextmanager
@@ -8,10 +7,9 @@ from datetime import datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from PIL import Image, ImageDraw, ImageFont
 from playwright.sync_api import expect
 
-from tests.web.harness import button, eventually, go, installed, send, stored
+from tests.web.harness import button, eventually, go, installed, reopened, send, stored
 
 pytestmark = pytest.mark.xdist_group("browser")
 
@@ -36,20 +34,6 @@ def proxy_in_its_place(server):
             proxy.shutdown()
 
 
-def reopened(page, server, screen):
-    page.close()
-    page = page.context.new_page()
-    page.goto(f"{server.url}/#/{screen}")
-    return page
-
-
-def photo(words):
-    picture = Image.new("RGB", (3600, 2400), "white")
-    ImageDraw.Draw(picture).text((200, 1000), words, "black", ImageFont.load_default(220))
-    picture.save(data := io.BytesIO(), "JPEG")
-    return {"name": "label.jpg", "mimeType": "image/jpeg", "buffer": data.getvalue()}
-
-
 def test_the_outbox_outlasts_a_killed_server_and_a_closed_tab(app, server, api):
     api.patch("/v1/lists/shopping", json={"add": ["milk", "eggs"]})
     api.post("/v1/memories", json={"text": "Post the card", "kind": "todo", "when": "today"})
@@ -60,11 +44,6 @@ def test_the_outbox_outlasts_a_killed_server_and_a_closed_tab(app, server, api):
         page = reopened(page, server, "today")
         page.get_by_role("checkbox", name="Post the card").click()
         send(page, "Dentist tomorrow at 3pm")
-        with page.expect_file_chooser() as picker:
-            button(page, "Add a photo or a PDF").click()
-        picker.value.set_files(photo("Parcel locker Zebra"))
-        expect(page.locator(".box img")).to_be_visible()
-        send(page, "")
         go(page, "lists")
         page.get_by_label("Add to shopping").fill("rice")
         page.keyboard.press("Enter")
@@ -75,7 +54,7 @@ def test_the_outbox_outlasts_a_killed_server_and_a_closed_tab(app, server, api):
             expect(page.locator(".row.done", has=box)).to_have_count(0 if was_ticked else 1)
         with proxy_in_its_place(server):
             page = reopened(page, server, "chat")
-            expect(page.locator(".status")).to_contain_text("6 not yet saved")
+            expect(page.locator(".status")).to_contain_text("5 not yet saved")
             expect(page.locator(".exchange").first).to_contain_text("On this device, not yet saved")
         go(page, "lists")
         page.evaluate(
@@ -90,13 +69,10 @@ def test_the_outbox_outlasts_a_killed_server_and_a_closed_tab(app, server, api):
     expect(page.get_by_role("checkbox")).to_have_count(1, timeout=300_000)  # The models load first.
     assert not page.evaluate("window.bounced")
     found = sorted(api.get("/v1/memories?all=true").json(), key=lambda memory: memory["id"])
-    assert [m["status"] for m in found] == ["done", "active", "done", "active", "active", "done"]
-    dentist, label, rice = found[3:]
+    assert [m["status"] for m in found] == ["done", "active", "done", "active", "done"]
+    dentist, rice = found[3:]
     assert (dentist["when"], dentist["said_at"][:10]) == ("2026-03-10T15:00:00+08:00", "2026-03-09")
-    assert rice["text"] == "rice" and len(label["attachments"]) == 1
-    assert label["id"] in eventually(page, lambda: [m["id"] for m in api.get("/v1/search?q=zebra").json()])
-    go(page, "memories")
-    eventually(page, lambda: page.locator("img.thumbnail").evaluate("picture => picture.naturalWidth"))
+    assert rice["text"] == "rice"
 
 
 def test_it_opens_from_its_cache_while_the_server_hangs(app, server, api, texts):

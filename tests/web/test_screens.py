@@ -77,12 +77,24 @@ def test_an_empty_store_shows_what_to_try_and_a_card_is_corrected_and_undone(app
     expect(card.locator(".chips button")).to_contain_text(["Tomorrow 15:30", "£40.10"])
     [saved] = api.get("/v1/memories").json()
     assert (saved["when"], saved["amounts"][0]["value"]) == ("2026-03-11T15:30:00+08:00", 40.1)
+    expect(card.locator(".warning")).to_contain_text("turn on notifications in Settings")
     card.get_by_text("1 step").click()
     expect(card.locator(".trace code")).to_be_visible()
     check_access(page)
     button(card, "Undo").click()
     expect(card).to_contain_text("Undone")
     assert texts() == []
+
+
+def test_items_that_a_message_added_are_undone_on_their_card(app, api, texts):
+    api.patch("/v1/lists/shopping", json={"add": ["rice"]})
+    page = app()
+    send(page, "Add milk and eggs to the shopping list")
+    card = page.locator(".last-reply")
+    expect(card.locator(".row")).to_have_text(["rice", "milk", "eggs"])
+    button(card, "Undo").click()
+    expect(card.locator(".row")).to_have_text(["rice"])
+    assert texts() == ["rice"]
 
 
 def test_a_question_has_buttons_and_a_conversation_can_be_taken_up_again(app, api, texts):
@@ -148,7 +160,8 @@ def test_plans_are_done_snoozed_and_moved(app, api):
 def test_a_tick_takes_the_dose_that_it_stands_by(app, api):
     api.post("/v1/memories", json={"text": "Eye drops", "kind": "todo", "when": "every day at 10am and 8pm"})
     page = app()
-    page.locator(".row", has_text="20:00").first.get_by_role("checkbox").click()
+    expect(page.locator(".row .time")).to_have_text(["10:00", "20:00"])  # Not a fortnight of them.
+    page.locator(".row", has_text="20:00").get_by_role("checkbox").click()
     eventually(page, lambda: [m["when"][11:16] for m in api.get("/v1/agenda?days=1").json()] == ["10:00"])
 
 

@@ -16,7 +16,7 @@ import { Outbox } from "./sheets/Outbox";
 import { Trust } from "./sheets/Trust";
 import { latest } from "./state/conversation";
 import { attach } from "./state/draft";
-import { complain } from "./state/notice";
+import { complain, notice } from "./state/notice";
 import { isAttachable } from "./state/pictures";
 import { link, redirect, route } from "./state/router";
 import { device, isUntrusted } from "./state/session";
@@ -47,10 +47,13 @@ function Shell() {
   const isDropping = useDrop();
 
   useLayoutEffect(() => {
-    document.querySelector("main")?.scrollTo(0, 0);
+    if (name !== "chat" || part) document.querySelector("main")?.scrollTo(0, 0); // A thread opens at its end.
     if (name !== "chat") latest.value = null;
     if (memory) redirect(link(name));
   }, [name, part, memory]);
+  useLayoutEffect(() => {
+    if (notice.peek()?.undo) notice.value = null;
+  }, [name]);
   useLayoutEffect(() => {
     if (memory) show({ type: "memory", id: memory });
   }, [memory]);

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from assistant.core.context import Context
 from assistant.core.errors import InputError
+from assistant.operations.devices.register import Device
 from assistant.operations.idempotency import Ticket
 from assistant.profile import Profile
 from assistant.server.replies import Json, array
@@ -60,14 +61,14 @@ class HttpCaller:
     def __init__(self, request: Request, named: Addressed) -> None:
         self.state: State = request.app.state.shared
         self._request, self._named = request, named
-        device = request.scope.get("device")
-        self.only_list: str | None = device and device.list
+        self.device: Device | None = request.scope.get("device")
+        self.only_list = self.device.list if self.device else None
         """Set for a key that opens one list, which is somebody else's and sees nothing private."""
 
     def context(self, body: Addressed | None = None, **more: Any) -> Context:
         said = body.model_dump(include=set(Addressed.model_fields), exclude_none=True) if body else {}
         named = self._named.model_dump() | said
-        if device := self._request.scope.get("device"):
+        if device := self.device:
             if named["profile"] not in (None, device.profile):
                 raise InputError("devices.not_allowed")
             named["profile"] = device.profile
@@ -81,7 +82,7 @@ class HttpCaller:
     def profile(self, body: Addressed | None = None, **more: Any) -> Profile:
         context = self.context(body, **more)
         name, is_reading = context.settings.profile, self._request.method == "GET"
-        is_expected = name == self.state.first.profile or self._request.scope.get("device")
+        is_expected = name == self.state.first.profile or self.device
         if is_reading and not (is_expected or context.settings.profile_folder.exists()):
             raise InputError("upkeep.no_profile", name=name)
         # The profile stays open, and must not keep one request's `said_at` as its clock.

@@ -45,6 +45,7 @@ def answered(
     text: str,
     material: str = "",
     uploads: Sequence[Upload] = (),
+    is_in_the_app: bool = False,
 ) -> Iterator[dict[str, Any]]:
     """Send the answer inside the block: the work that can wait follows it."""
     context, assistant = profile.context, state.assistant(profile.settings)
@@ -56,7 +57,7 @@ def answered(
         )
         state.meter.add(**asdict(turn.usage), failures=turn.status == "error")
         turns.append(turn)
-        if hint := unheard(profile, (m for step in turn.steps for m in step.result.written)):
+        if hint := unheard(profile, (m for step in turn.steps for m in step.result.written), is_in_the_app):
             turn.context.warn(hint)
         return turn.as_json()
 
@@ -123,7 +124,9 @@ async def ask(caller: Calling, ticket: Once, body: AskRequest, accept: Annotated
             job.write(b": working\n\n")
         with (
             errors_in_the_stream(job, profile, b"event: error\n"),
-            answered(caller.state, profile, ticket, body.text, body.material) as answer,
+            answered(
+                caller.state, profile, ticket, body.text, body.material, (), bool(caller.device)
+            ) as answer,
         ):
             if events:
                 events.send("answer", answer)
@@ -143,7 +146,9 @@ async def ask_with_files(
     def work(job: Job) -> None:
         profile = caller.profile(audience=Listener(), conversation=conversation)
         resumed(profile, conversation)
-        with answered(caller.state, profile, sent.ticket, sent.text, uploads=sent.uploads) as answer:
+        with answered(
+            caller.state, profile, sent.ticket, sent.text, "", sent.uploads, bool(caller.device)
+        ) as answer:
             job.reply(Json(answer))
 
     return Job(work)

@@ -94,7 +94,7 @@ def add_notes(caller: Calling, request: Request, body: NewNotes) -> Json:
     """It reads the server's own files, so it is taken only with the token, and only from that machine."""
     is_here = not (request.client and request.client.host) or is_loopback(request.client.host)
     is_forwarded = "forwarded" in request.headers or "x-forwarded-for" in request.headers
-    if not is_here or is_forwarded or request.scope.get("device"):
+    if not is_here or is_forwarded or caller.device:
         raise InputError("serve.only_here")
     profile = caller.profile(body)
     return Json(notes.outcome_json(notes.add(profile, body.path, body.encoding), profile.context.lang))

@@ -17,11 +17,10 @@ from assistant.server.web import access, authority, network
 router = APIRouter()
 
 
-async def _device(request: Request) -> Device:
-    device: Device | None = request.scope.get("device")
-    if device is None:
+async def _device(caller: Calling) -> Device:
+    if caller.device is None:
         raise InputError("devices.no_device")
-    return device
+    return caller.device
 
 
 Paired = Annotated[Device, Depends(_device)]
@@ -104,9 +103,9 @@ def list_devices(caller: Calling) -> list[ListedDevice]:
 
 
 @router.post("/v1/devices")
-def invite_device(caller: Calling, request: Request, body: InviteRequest) -> DrawnCode:
+def invite_device(caller: Calling, body: InviteRequest) -> DrawnCode:
     """A code for another device. A phone invites to its own address, so it opens no new way in."""
-    profile, asking = caller.profile(body), request.scope.get("device")
+    profile, asking = caller.profile(body), caller.device
     home, name = caller.state.home, None if body.list is None else editing.named(profile, body.list)
     if asking and not asking.is_owner:
         grant = Grant(profile=asking.profile, list=name, origin=asking.origin, is_direct=asking.is_direct)

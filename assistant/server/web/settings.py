@@ -1,6 +1,6 @@
 """What the app's Settings show and change: the model and the backups."""
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from assistant.core.config import Address, Settings
@@ -59,9 +59,9 @@ def show_model(caller: Calling) -> ModelStatus:
 
 
 @router.put("/v1/settings/model")
-def connect_model(caller: Calling, request: Request, body: ModelChoice) -> ModelStatus:
+def connect_model(caller: Calling, body: ModelChoice) -> ModelStatus:
     """As `assistant setup`. Every profile's words would go there, so only `assistant web`'s browser may."""
-    if not ((device := request.scope.get("device")) and device.is_owner):
+    if not (caller.device and caller.device.is_owner):
         raise InputError("devices.not_allowed")
     if body.provider not in presets():
         raise InputError("serve.bad_field", field="provider", cause=body.provider)

@@ -1,7 +1,7 @@
 import type { Card, Schemas } from "../api/types";
 import { ListPanel } from "../components/ListPanel";
 import { asNow, MemoryRows } from "../components/MemoryRow";
-import { PlanRow } from "../components/PlanRow";
+import { PlanRow, withoutRoutine } from "../components/PlanRow";
 import { finished, occurrenceOf, tell } from "../state/actions";
 import { planOf } from "../state/kept";
 import { complain } from "../state/notice";
@@ -10,7 +10,7 @@ import { say } from "../text/say";
 import { PersonCard } from "./PersonCard";
 import { TotalCard } from "./TotalCard";
 import { WeatherCard } from "./WeatherCard";
-import { ChangeCard, SavedCard } from "./writes";
+import { ChangeCard, SavedCard, UndoAdding } from "./writes";
 
 export function AnyCard({ card }: { card: Card }) {
   switch (card.type) {
@@ -25,7 +25,9 @@ export function AnyCard({ card }: { card: Card }) {
     case "agenda":
       return <AgendaCard card={card} />;
     case "list":
-      return <ListPanel name={card.name} isBrief />;
+      return (
+        <ListPanel name={card.name} isBrief aside={card.change && <UndoAdding change={card.change} />} />
+      );
     case "total":
       return <TotalCard card={card} />;
     case "person":
@@ -50,7 +52,7 @@ function QuestionCard({ card }: { card: Schemas["QuestionCard"] }) {
 function AgendaCard({ card }: { card: Schemas["AgendaCard"] }) {
   const period = [...new Set([card.first, card.last])].map(dayName).join(" – ");
   const parts = [
-    [period, card.due],
+    [period, withoutRoutine(card.due)],
     [say("overdue"), card.overdue],
     [say("undated"), card.undated],
   ] as const;

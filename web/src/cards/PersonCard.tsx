@@ -1,4 +1,5 @@
 import type { Schemas } from "../api/types";
+import { Note } from "../components/MemoryRow";
 import { link } from "../state/router";
 import { show } from "../state/sheet";
 import { say } from "../text/say";
@@ -18,41 +19,42 @@ export function PersonCard({ card, isOwnPage }: { card: Schemas["PersonCard"]; i
   const related = [...new Set(card.relations.map(({ person }) => person))].filter(
     (name) => !["me", "我"].includes(name),
   );
+  // On its own page the name is the title already.
+  const isHeaded = !isOwnPage || card.heading !== card.name;
   return (
     <div class="panel padded stack tight">
-      <div class="line">
-        <Avatar name={card.name} />
-        <strong class="grow">{card.heading}</strong>
-        {!isOwnPage && (
-          <a href={link("people", card.name)}>{say("memory_count", { count: card.memories.length })}</a>
-        )}
-      </div>
+      {isHeaded && (
+        <div class="line">
+          <Avatar name={card.name} />
+          <strong class="grow sentence">{card.heading}</strong>
+          {!isOwnPage && <a href={link("people", card.name)}>{say("see_all")}</a>}
+        </div>
+      )}
       {card.details.length > 0 && (
         <dl>
-          {card.details.map((detail) => (
-            <div key={detail.relation + detail.value}>
-              <dt>{detail.label}</dt>
-              <dd>
-                <button type="button" class="body" onClick={() => show({ type: "memory", id: detail.id })}>
-                  {detail.value}
-                </button>
-                {detail.relation === "phone" && (
-                  <a href={`tel:${detail.value.replace(/[^\d+]/g, "")}`}>{say("call")}</a>
-                )}
-              </dd>
+          {[...Map.groupBy(card.details, ({ label }) => label)].map(([label, details]) => (
+            <div key={label}>
+              <dt>{label}</dt>
+              {details.map(({ id, relation, value }) => (
+                <dd key={value}>
+                  <button type="button" class="body" onClick={() => show({ type: "memory", id })}>
+                    {value}
+                  </button>
+                  {relation === "phone" && <a href={`tel:${value.replace(/[^\d+]/g, "")}`}>{say("call")}</a>}
+                </dd>
+              ))}
             </div>
           ))}
         </dl>
       )}
       {isOwnPage && related.length > 0 && (
-        <p class="line wrap">
-          <span class="faint">{say("related")}</span>
+        <div class="chips">
           {related.map((person) => (
-            <a key={person} href={link("people", person)}>
-              {person}
+            <a class="button" key={person} href={link("people", person)}>
+              <Note icon="person" text={person} />
             </a>
           ))}
-        </p>
+        </div>
       )}
     </div>
   );

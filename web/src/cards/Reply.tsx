@@ -19,16 +19,27 @@ export function Reply({ turn, isBrief }: { turn: Turn; isBrief?: boolean }) {
   const cards = turn.cards.filter((card: Card) => isLast || card.type !== "question");
   const isEchoed = cards[0]?.type === "saved" && cards[0].memory.text === turn.message;
   const asked = [...(turn.pending ?? "").matchAll(/#(\d+)/g)].map(([, id]) => Number(id));
-  const text = prose(turn.answer, cards);
+  const cited = [...turn.cited, ...turn.saved, ...asked];
+  // What was done comes first, and a question stands by its buttons.
+  const writes = cards.filter((card) => card.type === "saved" || card.type === "change");
+  const question = cards.find((card) => card.type === "question");
+  const asking = question && turn.answer.endsWith(question.question) ? question.question : "";
+  const text = prose(turn.answer.slice(0, turn.answer.length - asking.length), cards);
+  const drawn = (card: Card) => <AnyCard key={JSON.stringify(card).slice(0, 200)} card={card} />;
   return (
     <article class="exchange">
       {(isBrief || turn.message) && (
         <p class="said">{isBrief && (isEchoed || !turn.message) ? say("name") : turn.message}</p>
       )}
-      {text && <Words text={text} cited={[...turn.cited, ...turn.saved, ...asked]} />}
-      {cards.map((card) => (
-        <AnyCard key={JSON.stringify(card).slice(0, 200)} card={card} />
-      ))}
+      {writes.map(drawn)}
+      {text && <Words text={text} cited={cited} />}
+      {cards.filter((card) => card !== question && !(writes as Card[]).includes(card)).map(drawn)}
+      {question && (
+        <div class="asking">
+          {asking && <Words text={prose(asking, cards)} cited={cited} />}
+          {drawn(question)}
+        </div>
+      )}
       {warnings.map((warning) => (
         <p class="warning" key={warning}>
           {warning}

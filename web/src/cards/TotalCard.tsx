@@ -7,8 +7,10 @@ type Total = Schemas["TotalCard"];
 
 export function TotalCard({ card }: { card: Total }) {
   if (!card.totals.length && !card.unread.length) return null;
+  const isASum = (card.find ?? "sum") === "sum" && (card.flow === "spent" || card.flow === "earned");
   return (
     <div class="panel total stack tight">
+      {isASum && <p class="sum">{quantities(card.totals)}</p>}
       <Bars card={card} />
       <details open={card.entries.length <= 3}>
         <summary>{say("entries", { count: card.entries.length })}</summary>
@@ -44,9 +46,15 @@ export function Bars({ card, isUnsigned }: { card: Total; isUnsigned?: boolean }
 
 /** The latest first. */
 export function Entries({ card }: { card: Total }) {
+  // A bare figure was counted in the usual currency.
+  const usual = card.totals.length === 1 ? (card.totals[0]?.unit ?? null) : null;
   const figure = (memory: Memory) => {
     const counted = memory.amounts.filter((amount) => amount.flow === card.flow);
-    return (counted.length ? counted : memory.amounts).map((amount) => quantity(amount)).join("\n") || " ";
+    return (
+      (counted.length ? counted : memory.amounts)
+        .map((amount) => quantity({ ...amount, unit: amount.unit ?? usual }))
+        .join("\n") || " "
+    );
   };
   return (
     <ul class="rows">

@@ -4,6 +4,13 @@ import { say } from "../text/say";
 
 const degrees = (value: number | null) => (value === null ? "–" : `${Math.round(value)}°`);
 
+/** The data's licence asks for it. */
+export const WeatherCredit = () => (
+  <a class="credit" href="https://open-meteo.com/" target="_blank" rel="noreferrer">
+    {say("weather_credit")}
+  </a>
+);
+
 export function WeatherCard({ card }: { card: Schemas["WeatherCard"] }) {
   const days = [...card.recorded, ...card.days];
   return days.length ? (
@@ -16,11 +23,12 @@ export function WeatherCard({ card }: { card: Schemas["WeatherCard"] }) {
             <span class="figure">
               {degrees(day.high)} <span class="faint">{degrees(day.low)}</span>
             </span>
-            <span>{day.conditions}</span>
+            <span class="sentence">{day.conditions}</span>
             {!!day.rain_chance && <span class="faint">{say("rain", { percent: day.rain_chance })}</span>}
           </li>
         ))}
       </ul>
+      <WeatherCredit />
     </div>
   ) : null;
 }

@@ -18,6 +18,10 @@ function rowsOf(card: Card): Memory[] {
 const quotes = (line: string, memory: Memory) =>
   [memory.text, memory.shown].some((text) => text && line.includes(text.replace(/\s+/g, " ").slice(0, 12)));
 
+/** Its words, and then its number and day in brackets. */
+const isOnlyAQuote = (line: string, { shown }: Memory) =>
+  line.replace(/ ?[(（]#\d+[^()（）]*[)）]$/, "") === shown && line.length < 120;
+
 function isDrawn(line: string, card: Card) {
   const ids = [...line.matchAll(/#(\d+)/g)].map(([, id]) => Number(id));
   const isAnEntry = /^\s*(-|\[?#|\d+[.)] )/.test(line);
@@ -25,9 +29,20 @@ function isDrawn(line: string, card: Card) {
     ids.length > 0 && ids.every((id) => memories.some((each) => each.id === id));
   switch (card.type) {
     case "saved":
-      return isOf([card.memory]) && quotes(line, card.memory);
+      return (
+        (isOf([card.memory]) && quotes(line, card.memory)) ||
+        card.memory.attachments.some(({ name }) => line.endsWith(name) && !line.includes("“"))
+      );
     case "change":
-      return isOf(card.after) && /^[^#]{0,24}#\d+ /.test(line);
+      return (isOf(card.after) && /^[^#]{0,24}#\d+ /.test(line)) || /^说?“(undo|撤销)”/.test(line);
+    case "weather":
+      return (
+        line === card.credit ||
+        (line.includes(card.place.label) && /[:：]$/.test(line)) ||
+        card.days.some(({ date, conditions }) =>
+          new RegExp(`^[^:：]*${date.slice(0, 4)}[^:：]*[:：] ?${conditions}`).test(line),
+        )
+      );
     case "list":
       return isAnEntry && card.items.some((item) => line.includes(item.text));
     case "person":
@@ -39,7 +54,9 @@ function isDrawn(line: string, card: Card) {
         )
       );
     default:
-      return isAnEntry && rowsOf(card).some((memory) => ids[0] === memory.id && quotes(line, memory));
+      return rowsOf(card).some(
+        (memory) => ids[0] === memory.id && (isAnEntry ? quotes(line, memory) : isOnlyAQuote(line, memory)),
+      );
   }
 }
 

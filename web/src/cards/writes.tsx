@@ -7,6 +7,7 @@ import { asNow, Note, partsOf } from "../components/MemoryRow";
 import { Problem } from "../components/Page";
 import { Thumbnails } from "../components/Pictures";
 import { forget, revert, reverted, rewritten } from "../state/actions";
+import { complain } from "../state/notice";
 import { showMemory } from "../state/sheet";
 import { moment } from "../text/format";
 import { say } from "../text/say";
@@ -74,6 +75,22 @@ export function SavedCard({ card }: { card: Schemas["SavedCard"] }) {
   );
 }
 
+/** For the items that a message put on a list. */
+export function UndoAdding({ change }: { change: number }) {
+  const { isBusy, attempt } = useAttempt();
+  if (reverted.value.has(change)) return <span class="verdict">{say("undone")}</span>;
+  return (
+    <button
+      type="button"
+      class="quiet"
+      disabled={isBusy}
+      onClick={() => attempt(() => revert(change).catch(complain))}
+    >
+      {say("undo")}
+    </button>
+  );
+}
+
 const MOST_SHOWN = 5;
 const summary = (memory: Memory) => [
   memory.shown ?? memory.text,
@@ -93,7 +110,9 @@ export function ChangeCard({ card, isListed }: { card: Schemas["ChangeCard"]; is
         isUndone={isUndone}
         undo={() => revert(card.id)}
       />
-      {isListed && card.message && <q class="faint">{card.message}</q>}
+      {isListed && card.message && !card.after.some(({ text }) => text === card.message) && (
+        <q class="faint">{card.message}</q>
+      )}
       {card.after.slice(0, MOST_SHOWN).map((after, at) => {
         const before = card.before[at];
         const lost = before ? summary(before).filter((part) => !summary(after).includes(part)) : [];

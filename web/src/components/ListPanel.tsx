@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { addItem, tickItem, untickItem } from "../state/actions";
 import { type Item, lists } from "../state/kept";
@@ -11,7 +12,15 @@ import { Note, Unsaved } from "./MemoryRow";
 import { Tick } from "./PlanRow";
 
 /** A list as it is now. What is ticked here stays in view, so that a slip of the thumb is put right. */
-export function ListPanel({ name, isBrief }: { name: string; isBrief?: boolean }) {
+export function ListPanel({
+  name,
+  isBrief,
+  aside,
+}: {
+  name: string;
+  isBrief?: boolean;
+  aside?: ComponentChildren;
+}) {
   const [ticked, setTicked] = useState<Item[]>([]);
   const items = lists.value.get(name) ?? [];
   const gone = ticked.filter((item) => !items.some((each) => each.text === item.text));
@@ -38,6 +47,7 @@ export function ListPanel({ name, isBrief }: { name: string; isBrief?: boolean }
       <div class="heading">
         <h2>{name}</h2>
         <span class="faint grow">{items.filter((item) => !item.isDone).length || ""}</span>
+        {aside}
         {!isGuest && !isBrief && (
           <IconButton
             name="share"

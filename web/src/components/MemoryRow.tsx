@@ -19,8 +19,12 @@ export interface Part {
 /** How the sentence was read. */
 export function partsOf(memory: Memory): Part[] {
   const amounts = memory.amounts.map((amount) => {
-    const flow = ["earned", "lent", "borrowed"].includes(amount.flow ?? "") ? say(`flow_${amount.flow}`) : "";
-    return [flow, quantity(amount)].join(" ").trim();
+    const [figure, party] = [quantity(amount), amount.party ?? ""];
+    if (party && (amount.flow === "lent" || amount.flow === "borrowed"))
+      return say(`loan_${amount.flow}`, { figure, party });
+    return ["earned", "lent", "borrowed"].includes(amount.flow ?? "")
+      ? `${say(`flow_${amount.flow}`)} ${figure}`
+      : figure;
   });
   const parts: Part[] = [
     { field: "when", icon: memory.repeats ? "repeat" : "date", text: dateOf(memory) },

@@ -1,5 +1,6 @@
+import type { Memory } from "../api/types";
 import { finish, reopen } from "../state/actions";
-import type { Plan } from "../state/kept";
+import { type Plan, today } from "../state/kept";
 import { complain } from "../state/notice";
 import { show } from "../state/sheet";
 import { clockOf, dayOf } from "../text/days";
@@ -25,6 +26,21 @@ export function Tick({
   );
 }
 
+const isRoutine = ({ repeats }: Memory) =>
+  /FREQ=DAILY/.test(repeats ?? "") && !/INTERVAL=(?!1\b)/.test(repeats ?? "");
+
+/** A daily dose would bury the other plans, so it stands only on its next day. */
+export function withoutRoutine(due: Memory[]) {
+  const dayIn = ({ when }: Memory) => dayOf(when ?? "");
+  const coming = Map.groupBy(
+    due.filter((memory) => dayIn(memory) >= today()),
+    ({ id }) => id,
+  );
+  return due.filter(
+    (memory) => !isRoutine(memory) || dayIn(memory) === dayIn(coming.get(memory.id)?.[0] ?? memory),
+  );
+}
+
 /** An entry of the agenda. Under its `day`, the time is enough. */
 export function PlanRow({ plan: { memory, isDone, isUnsaved }, day }: { plan: Plan; day?: string }) {
   const { when, until, repeats } = memory;
@@ -34,7 +50,7 @@ export function PlanRow({ plan: { memory, isDone, isUnsaved }, day }: { plan: Pl
   const date = isThatDay || !when ? "" : repeats ? moment(when) : dateOf(memory);
   return (
     <li class={isDone ? "row done" : "row"}>
-      {memory.kind === "todo" || memory.kind === "item" ? (
+      {memory.kind === "todo" || memory.kind === "item" || isRoutine(memory) ? (
         <Tick label={text} isDone={isDone} onTick={async () => (isDone ? reopen(memory) : finish(memory))} />
       ) : (
         <span class="tick event">
@@ -49,7 +65,7 @@ export function PlanRow({ plan: { memory, isDone, isUnsaved }, day }: { plan: Pl
         <span class="text">{text}</span>
         <span class="notes">
           {date && <Note text={date} />}
-          {repeats && <Note icon="repeat" text={say("repeats")} />}
+          {repeats && <Note icon="repeat" text={say(isRoutine(memory) ? "every_day" : "repeats")} />}
           {memory.private && <Note icon="lock" text={say("private")} />}
           {isUnsaved && <Unsaved />}
         </span>

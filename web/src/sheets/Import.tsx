@@ -4,14 +4,23 @@ import { useAttempt } from "../api/hooks";
 import type { Schemas } from "../api/types";
 import { close, Dialog } from "../components/Dialog";
 import { Choice } from "../components/fields";
+import { chooseFiles } from "../components/files";
+import { IconButton } from "../components/Icon";
 import { Loading, Problem } from "../components/Page";
 import { revision } from "../state/session";
+import { show } from "../state/sheet";
 import { sync } from "../state/sync";
+import { calendar, quantity } from "../text/format";
 import { canSay, say } from "../text/say";
 
 const PATIENCE = 3600_000;
 const COUNTS = ["added", "updated", "removed", "known", "skipped", "failed"] as const;
 const ORDERS = ["auto", "day", "month"] as const;
+
+export function ImportButton() {
+  const pick = () => chooseFiles("", ([file]) => file && show({ type: "import", file }));
+  return <IconButton name="import" label={say("import_a_file")} onClick={pick} />;
+}
 
 /** A dry run first, so that nothing is saved unseen. */
 export function Import({ file }: { file: File }) {
@@ -34,7 +43,7 @@ export function Import({ file }: { file: File }) {
   const count = report ? report.added + report.updated + report.removed : 0;
   return (
     <Dialog title={say(isDone ? "imported" : "import_a_file")}>
-      <p class="faint">{file.name}</p>
+      <p class="lead active">{file.name}</p>
       {report && <Report report={report} />}
       {!isDone && (!!report?.tables.length || error) && (
         <div class="line wrap">
@@ -50,7 +59,7 @@ export function Import({ file }: { file: File }) {
       )}
       {isBusy && <Loading />}
       <Problem error={error} />
-      <div class="buttons end">
+      <div class="buttons end foot">
         <button type="button" onClick={close}>
           {say(isDone ? "done" : "cancel")}
         </button>
@@ -80,16 +89,21 @@ function Report({ report }: { report: Schemas["ImportBody"] }) {
           </li>
         ))}
       </ul>
-      {report.tables.length > 0 && <p class="faint">{say("read_as")}</p>}
+      {report.statements.map((statement) => (
+        <Statement key={statement.file} {...statement} />
+      ))}
       {report.tables.map((table) => (
-        <dl key={table.file} class="panel padded">
-          {table.columns.map(({ column, role }) => (
-            <div key={column}>
-              <dt>{column}</dt>
-              <dd>{canSay(`role_${role}`) ? say(`role_${role}`) : role}</dd>
-            </div>
-          ))}
-        </dl>
+        <details key={table.file} open={!report.statements.length}>
+          <summary>{say("read_as")}</summary>
+          <dl class="panel padded">
+            {table.columns.map(({ column, role }) => (
+              <div key={column}>
+                <dt>{column}</dt>
+                <dd>{canSay(`role_${role}`) ? say(`role_${role}`) : role}</dd>
+              </div>
+            ))}
+          </dl>
+        </details>
       ))}
       {[...report.errors, ...report.warnings].slice(0, 5).map(({ message }) => (
         <p class="warning" key={message}>
@@ -97,5 +111,31 @@ function Report({ report }: { report: Schemas["ImportBody"] }) {
         </p>
       ))}
     </>
+  );
+}
+
+/** Its days and sums, by which a misread file shows before it is saved. */
+function Statement({ first, last, money }: Schemas["ImportedStatement"]) {
+  const sums = (flow: string) =>
+    money
+      .map((each) => quantity({ value: Number(each[flow]), unit: each.unit as string | null }))
+      .join(" + ");
+  const rows = [
+    [
+      say("date"),
+      first && last && [first, last].map((day) => calendar(day, { dateStyle: "medium" })).join(" – "),
+    ],
+    [say("money_spent"), sums("spent")],
+    [say("money_earned"), sums("earned")],
+  ].filter(([, value]) => value);
+  return (
+    <dl class="panel padded">
+      {rows.map(([label, value]) => (
+        <div key={label}>
+          <dt>{label}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
   );
 }

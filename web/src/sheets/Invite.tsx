@@ -27,9 +27,10 @@ export function Invite({ list }: { list?: string }) {
             {say("invite_until", { address: new URL(made.url).origin, time: clockOf(made.expires_at) })}
           </p>
           {made.fingerprint && (
-            <p class="faint">
-              {say("invite_warning")} <code>{made.fingerprint}</code>
-            </p>
+            <div class="aside">
+              <p>{say("invite_warning")}</p>
+              <code>{made.fingerprint}</code>
+            </div>
           )}
         </div>
       )}

@@ -116,7 +116,7 @@ export function MemoryForm({ memory, field }: { memory: Memory; field: Field }) 
         </button>
       </div>
       <Problem error={error} />
-      <div class="buttons end">
+      <div class="buttons end foot">
         <button type="button" onClick={close}>
           {say("cancel")}
         </button>

@@ -32,7 +32,9 @@ export function MemorySheet({ id, memory: given, field, isOccurrence }: Extract<
   const next = kept.value?.agenda?.due.find((each) => each.id === id);
   const occurrence = memory?.repeats ? (isOccurrence ? given : next) : memory;
   return (
-    <Dialog title={memory ? say(`kind_${memory.kind}`) : say("screen_memories")}>
+    <Dialog
+      title={say(!memory ? "screen_memories" : memory.kind === "fact" ? "a_memory" : `kind_${memory.kind}`)}
+    >
       {!memory && (stored.error ? <Problem error={stored.error} /> : <Loading />)}
       {memory && editing && (
         <MemoryForm

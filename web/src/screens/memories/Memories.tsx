@@ -2,18 +2,20 @@ import { useState } from "preact/hooks";
 import { useGet } from "../../api/hooks";
 import { ChangeCard } from "../../cards/writes";
 import { Choice } from "../../components/fields";
-import { chooseFiles } from "../../components/files";
 import { IconButton } from "../../components/Icon";
 import { MemoryRows } from "../../components/MemoryRow";
 import { Await, Empty, More, Page } from "../../components/Page";
 import { Search } from "../../components/Search";
+import { ImportButton } from "../../sheets/Import";
 import { link, route } from "../../state/router";
-import { show } from "../../state/sheet";
 import { say } from "../../text/say";
 
 const KINDS = ["all", "fact", "event", "todo", "note"] as const;
 const PAGE = 30;
 const MOST_FOUND = 1000;
+/** A search ranks everything, so what scores under this share of the best is folded away. */
+const CLOSE = 0.5;
+const scoreOf = (memory?: object) => (memory && "score" in memory ? Math.max(Number(memory.score), 0) : 0);
 
 export const Memories = () => (route.value.part === "changes" ? <Changes /> : <Browser />);
 
@@ -24,7 +26,6 @@ function Browser() {
   const [limit, setLimit] = useState(PAGE);
   const filters = { limit, all, kind: kind === "all" ? null : kind };
   const found = useGet(q ? "/v1/search" : "/v1/memories", q ? { q, ...filters } : filters);
-  const pick = () => chooseFiles("", ([file]) => file && show({ type: "import", file }));
   const actions = (
     <>
       <IconButton
@@ -32,7 +33,7 @@ function Browser() {
         label={say("changes")}
         onClick={() => location.assign(link("memories", "changes"))}
       />
-      <IconButton name="file" label={say("import_a_file")} onClick={pick} />
+      <ImportButton />
     </>
   );
   return (
@@ -53,11 +54,22 @@ function Browser() {
             return <Empty icon="search" text={say("nothing_found")} />;
           if (!memories.length)
             return <Empty icon="memories" text={say("no_memories")} examples="try_facts" />;
+          const close = memories.filter((memory) => scoreOf(memory) >= CLOSE * scoreOf(memories[0]));
+          const more = memories.length >= limit && limit < MOST_FOUND && (
+            <More onClick={() => setLimit(Math.min(2 * limit, MOST_FOUND))} />
+          );
+          const rest = memories.filter((memory) => !close.includes(memory));
           return (
             <>
-              <MemoryRows memories={memories} />
-              {memories.length >= limit && limit < MOST_FOUND && (
-                <More onClick={() => setLimit(Math.min(2 * limit, MOST_FOUND))} />
+              <MemoryRows memories={close} />
+              {rest.length ? (
+                <details key={q}>
+                  <summary>{say("less_alike")}</summary>
+                  <MemoryRows memories={rest} />
+                  {more}
+                </details>
+              ) : (
+                more
               )}
             </>
           );

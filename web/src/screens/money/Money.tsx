@@ -4,6 +4,7 @@ import { Bars, Entries, Uncounted } from "../../cards/TotalCard";
 import { Choice } from "../../components/fields";
 import { IconButton } from "../../components/Icon";
 import { Await, Empty, More, Page, Section } from "../../components/Page";
+import { ImportButton } from "../../sheets/Import";
 import { today } from "../../state/kept";
 import { addDays, addMonths } from "../../text/days";
 import { monthName, quantities, quantity } from "../../text/format";
@@ -20,7 +21,7 @@ const days = (first: string, last: string) => ({
 export function Money() {
   const [view, setView] = useState<(typeof VIEWS)[number]>("spent");
   return (
-    <Page title={say("screen_money")}>
+    <Page title={say("screen_money")} actions={<ImportButton />}>
       <Choice label={say("screen_money")} prefix="money" options={VIEWS} value={view} onChange={setView} />
       {view === "loans" ? <Loans /> : <ByMonth key={view} flow={view} />}
     </Page>

@@ -48,8 +48,8 @@ function Everybody() {
 }
 
 function Person({ name }: { name: string }) {
-  const [most, setMost] = useState(40);
-  const found = useGet("/v1/people", { name });
+  const [limit, setLimit] = useState(30);
+  const found = useGet("/v1/people", { name, limit });
   return (
     <Page title={name} back={link("people")}>
       <Await of={found}>
@@ -57,9 +57,9 @@ function Person({ name }: { name: string }) {
           !Array.isArray(card) && (
             <>
               <PersonCard card={card} isOwnPage />
-              <Section title={say("memory_count", { count: card.memories.length })}>
-                <MemoryRows memories={card.memories.slice(0, most)} />
-                {card.memories.length > most && <More onClick={() => setMost(most + 100)} />}
+              <Section title={say("screen_memories")}>
+                <MemoryRows memories={card.memories} />
+                {card.memories.length >= limit && <More onClick={() => setLimit(limit + 100)} />}
               </Section>
             </>
           )

@@ -3,7 +3,7 @@ import { useAttempt, useGet } from "../../api/hooks";
 import { Choice } from "../../components/fields";
 import { Page, Problem, Section } from "../../components/Page";
 import { link } from "../../state/router";
-import { chosenLanguage, device, revision, theme } from "../../state/session";
+import { chosenLanguage, device, isReachable, revision, theme } from "../../state/session";
 import { moment } from "../../text/format";
 import { say } from "../../text/say";
 import { Devices, SignOut } from "./Devices";
@@ -14,7 +14,8 @@ export function Settings() {
   const isGuest = !!device.value?.list;
   return (
     <Page title={say("screen_settings")} back={isGuest ? link("lists") : undefined}>
-      {!isGuest && (
+      {!isGuest && !isReachable.value && <p class="panel padded faint">{say("settings_away")}</p>}
+      {!isGuest && isReachable.value && (
         <>
           <Notifications />
           <Devices />
@@ -50,7 +51,7 @@ export function Settings() {
           </div>
         </div>
       </Section>
-      <SignOut />
+      {isReachable.value && <SignOut />}
     </Page>
   );
 }

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { useGet } from "../../api/hooks";
 import { Empty, Loading, More, Page, Section } from "../../components/Page";
-import { PlanRow } from "../../components/PlanRow";
+import { PlanRow, withoutRoutine } from "../../components/PlanRow";
 import { kept, type Plan, planOf, today } from "../../state/kept";
 import { isReachable } from "../../state/session";
 import { dayOf } from "../../text/days";
@@ -24,7 +24,9 @@ const startOf = ({ memory: { when } }: Plan) => (when && when.length > 10 ? Date
 export function Today() {
   const [now, agenda] = [today(), kept.value?.agenda];
   const plans = agenda
-    ? [...agenda.overdue.toReversed(), ...agenda.due, ...agenda.undated.toReversed()].map(planOf)
+    ? [...agenda.overdue.toReversed(), ...withoutRoutine(agenda.due), ...agenda.undated.toReversed()].map(
+        planOf,
+      )
     : [];
   const groups = new Map<string, Plan[]>();
   for (const plan of plans) groups.set(groupOf(plan), [...(groups.get(groupOf(plan)) ?? []), plan]);
