@@ -18,6 +18,7 @@ NAMES = (
     "fuzzing",
     "marking",
     "server",
+    "web",
     "notes_sync",
     "photos",
     "large_export",

@@ -67,7 +67,7 @@ def _seconds(action: Callable[..., object], *arguments: object, **options: objec
     return time.perf_counter() - started
 
 
-def _small(scratch: Path, environment: Environment) -> Environment:
+def small(scratch: Path, environment: Environment) -> Environment:
     environment = environment | {"ASSISTANT_HOME": str(scratch / "small")}
     if not (scratch / "small").exists():
         lines = write_lines(scratch / "small.jsonl", range(speed.MEMORIES))
@@ -76,7 +76,7 @@ def _small(scratch: Path, environment: Environment) -> Environment:
 
 
 def commands(scratch: Path, environment: Environment, rounds: int = 11) -> dict[str, Any]:
-    environment, times = _small(scratch, environment), defaultdict[str, list[float]](list)
+    environment, times = small(scratch, environment), defaultdict[str, list[float]](list)
     with _serving(environment):
         for _ in range(rounds + 1):
             times["reference"].append(measured([sys.executable, "-c", speed.REFERENCE], environment).seconds)
@@ -98,7 +98,7 @@ def conversations(scratch: Path, environment: Environment, rounds: int = 5) -> d
         return says("I have no note of that.")
 
     asked = cycle([text for n, text in enumerate(questions(200)) if n % 5 != 3])  # A price needs no model.
-    with ModelServer() as model, _serving(_small(scratch, environment) | model.environment) as (client, _):
+    with ModelServer() as model, _serving(small(scratch, environment) | model.environment) as (client, _):
         model.script(slowly, repeat_last=True)
 
         def ask(_: int) -> None:
@@ -118,7 +118,7 @@ def conversations(scratch: Path, environment: Environment, rounds: int = 5) -> d
 
 
 def beside_an_import(scratch: Path, environment: Environment) -> dict[str, float]:
-    environment, asked = _small(scratch, environment), cycle(questions(200))
+    environment, asked = small(scratch, environment), cycle(questions(200))
     lines = write_lines(scratch / "more.jsonl", range(speed.MEMORIES, speed.MEMORIES + IMPORTED))
     with _serving(environment) as (client, _), ThreadPoolExecutor(1) as pool:
 
@@ -186,12 +186,16 @@ def _use(client: httpx.Client, numbers: range) -> None:
                 client.get(f"/v1/memories/{number * 7 % LARGE + 1}")
 
 
-def memory(scratch: Path, environment: Environment) -> dict[str, float]:
+def large(scratch: Path, environment: Environment) -> Environment:
     environment = environment | {"ASSISTANT_HOME": str(scratch / "large")}
     measured([COMMAND, "memory", "import", write_lines(scratch / "read.jsonl", range(READ))], environment)
     scale.apart(_multiply, scratch / "large")
     measured([COMMAND, "memory", "search", speed.ENGLISH], environment)  # It builds the index.
-    with _serving(environment) as (client, pid):
+    return environment
+
+
+def memory(scratch: Path, environment: Environment) -> dict[str, float]:
+    with _serving(large(scratch, environment)) as (client, pid):
         _use(client, range(WARMING))
         warm = _resident_mb(pid)
         seconds = _seconds(_use, client, range(WARMING, WARMING + REQUESTS))
