@@ -21,7 +21,7 @@ from tests.web import life
 from tests.web.harness import Served, installed, launch, new_context
 
 SCREENS = ("today", "chat", "lists", "money", "people", "memories", "settings")
-ROUNDS = 7
+ROUNDS = 5
 # Notes when the box is first drawn, and the first frame after the last answer.
 _CLOCKS = """
   const drawn = (note) => requestAnimationFrame(() => setTimeout(note));
@@ -94,13 +94,17 @@ def _screens(served: Served, page: Page) -> Iterator[tuple[str, float]]:
 
 def measure(small: Path, large: Path) -> dict[str, object]:
     times: defaultdict[str, tuple[list[float], list[float]]] = defaultdict(lambda: ([], []))
-    with sync_playwright() as playwright, launch(playwright) as browser:
-        with _opened(browser, small) as few, _opened(browser, large) as many:
-            for _ in range(ROUNDS):
-                for side, app in enumerate((few, many)):
-                    times["the box, up and hanging"][side].append(_box(*few, hangs=bool(side)))
-                    for screen, taken in _screens(*app):
-                        times[f"{screen}, 1,000 and 100,000"][side].append(taken)
+    with (
+        sync_playwright() as playwright,
+        launch(playwright) as browser,
+        _opened(browser, small) as few,
+        _opened(browser, large) as many,
+    ):
+        for _ in range(ROUNDS):
+            for side, app in enumerate((few, many)):
+                times["the box, up and hanging"][side].append(_box(*few, hangs=bool(side)))
+                for screen, taken in _screens(*app):
+                    times[f"{screen}, 1,000 and 100,000"][side].append(taken)
     medians = {name: [*map(median, pair)] for name, pair in times.items()}
     return {name: {"ms": [round(a), round(b)], "ratio": round(b / a, 2)} for name, (a, b) in medians.items()}
 
