@@ -7,6 +7,7 @@ that it must not hold. `;` separates words and `|` alternatives.
 
 import argparse
 import json
+import os
 import re
 import tempfile
 from collections import Counter
@@ -64,10 +65,14 @@ def replayed(
     zone: str,
     pause: timedelta | None = PAUSE,
     at_the_end: Callable[[Profile], None] = lambda profile: None,
+    model: str | None = None,
 ) -> Iterator[Reply]:
-    assistant = Assistant(None)
+    """A model's address and key come from the environment."""
+    assistant = Assistant(model)
     with OpenMeteo() as weather, tempfile.TemporaryDirectory() as home:
-        settings = load_settings(weather.environment, ZoneInfo(zone), home=home)
+        settings = load_settings(
+            {**(os.environ if model else {}), **weather.environment}, ZoneInfo(zone), home=home
+        )
         conversation, last = None, None
         with closing(Profile(Context(settings))) as profile:
             for at, message, *expected in rows:
@@ -82,7 +87,7 @@ def replayed(
             at_the_end(profile.within(Context(settings.changed(now=last))))
 
 
-def scores(path: Path, show: Sequence[str] = ()) -> dict[str, object]:
+def scores(path: Path, show: Sequence[str], model: str | None, until: str) -> dict[str, object]:
     lines = [line for line in path.read_text("utf-8").splitlines() if line.strip()]
     facts = dict(line[2:].split(": ", 1) for line in lines if re.match(r"# \w+: ", line))
     right, asked, report = Counter[str](), Counter[str](), dict[str, object]()
@@ -93,8 +98,8 @@ def scores(path: Path, show: Sequence[str] = ()) -> dict[str, object]:
         for change in changes.listed(profile) if "changes" in show else ():
             print(changes.told(change, Wording.of(profile.context)))
 
-    rows = (line.split("\t") for line in lines if not line.startswith("#"))
-    for reply in replayed(rows, facts["zone"], at_the_end=audit):
+    rows = (line.split("\t") for line in lines if not line.startswith("#") and line < until)
+    for reply in replayed(rows, facts["zone"], at_the_end=audit, model=model):
         asked[reply.kind] += 1
         right[reply.kind] += reply.is_right
         if "all" in show or ("wrong" in show and not reply.is_right):
@@ -104,12 +109,16 @@ def scores(path: Path, show: Sequence[str] = ()) -> dict[str, object]:
     return report | {kind: f"{right[kind]} of {asked[kind]}" for kind in kinds}
 
 
-def run(files: Sequence[Path] = FILES, show: Sequence[str] = ()) -> dict[str, object]:
-    return {path.stem: scores(path, show) for path in files}
+def run(
+    files: Sequence[Path] = FILES, show: Sequence[str] = (), model: str | None = None, until: str = "9"
+) -> dict[str, object]:
+    return {path.stem: scores(path, show, model, until) for path in files}
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path, default=FILES)
     parser.add_argument("--show", nargs="+", choices=("wrong", "all", "changes"), default=())
+    parser.add_argument("--model", help="PROVIDER:MODEL, in place of offline mode")
+    parser.add_argument("--until", default="9", metavar="DATE", help="stop before this day")
     print(json.dumps(run(**vars(parser.parse_args())), ensure_ascii=False, indent=2))

@@ -12,8 +12,8 @@ from assistant.understand.labels import AMOUNTS, OPERATIONS, PEOPLE
 from training.notation import Example, Part, read_lot
 
 FOLDER = Path(__file__).with_name("messages")
-_HELD_OUT = {"05": "test", "17": "test", "11": "tuning"}
-"""By a lot's number. Thresholds are fitted on `tuning`, and nothing is fitted on `test`."""
+_TUNING = ("05", "11", "17")
+"""Thresholds are fitted on the lots with these numbers. Those of the letter z are the test split."""
 _JOINTS = {
     False: ("", "", "and ", "also ", "oh and ", "btw "),
     True: ("", "", "还有", "对了", "另外", "然后"),
@@ -36,8 +36,12 @@ class Written:
 
 
 def lots(split: str) -> dict[str, list[Example]]:
-    paths = (path for path in sorted(FOLDER.glob("*.txt")) if _HELD_OUT.get(path.stem[-2:], "train") == split)
-    return {path.stem: read_lot(path) for path in paths}
+    def split_of(name: str) -> str:
+        return "test" if name[3] == "z" else "tuning" if name.endswith(_TUNING) else "train"
+
+    return {
+        path.stem: read_lot(path) for path in sorted(FOLDER.glob("*.txt")) if split_of(path.stem) == split
+    }
 
 
 def written(example: Example, pause: str = " ") -> Written:
@@ -116,8 +120,16 @@ class Variations:
             pieces[0] = (pieces[0][0], pieces[0][1][:1].upper() + pieces[0][1][1:])
             asks = part.operation in ("recall", "ask_total", "ask_time", "agenda", "weather", "list_show")
             pieces.append(("", self._chance.choice(["", ".?。？"[2 * has_han(part.text) + asks]])))
+        elif style > 0.85:  # Typed in haste.
+            pieces = [(tag, re.sub(r"[a-z]{5,}", self._mistyped, words)) for tag, words in pieces]
         retyped = replace(part, pieces=tuple(pieces))
         return retyped if retyped.text.strip() else part
+
+    def _mistyped(self, match: re.Match[str]) -> str:
+        """Now and then a letter is left out, or swapped with the next."""
+        word, at = match[0], self._chance.randrange(1, len(match[0]) - 1)
+        slips = (word[:at] + word[at + 1 :], word[:at] + word[at + 1] + word[at] + word[at + 2 :])
+        return self._chance.choice([word] * 5 + [*slips])
 
 
 def _kind(part: Part, tag: str) -> tuple[str, str, bool]:

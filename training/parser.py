@@ -1,15 +1,11 @@
-"""Trains the parser. With SHARE, it does one round on that part of the lots and ships nothing.
-
-python -m training.parser [SHARE]
-"""
+"""Trains the parser: `python -m training.parser`."""
 
 import hashlib
-import sys
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import count, islice
-from pathlib import Path
 
 import torch
 from torch import Tensor, nn
@@ -24,12 +20,15 @@ from assistant.understand.tokens import tokenised
 from training import corpus
 from training.tuning import WIDTH, WORK, TunedEncoder, batches_of, fit
 
-ROUNDS = ((5, 1e-3), (4, 9e-4), (1, 4e-4))
-"""Each round's epochs and peak rate. Each goes on from the weights of the one before."""
+ROUNDS = ((0.25, 3, 1.3e-3), (0.5, 2, 1.2e-3), (1, 4, 1.1e-3))
+"""Each round's share of the lots, its epochs and its peak rate.
+
+Each goes on from the weights of the one before, and leaves its own in `WORK`, for the learning curve.
+"""
 RANK, BATCH_TOKENS = 32, 480
 DEPTH = 8
 """Of twelve layers. The top four were trained to blur a sentence into one vector, and read no better."""
-MENDING_WEIGHT = 4
+MENDING_WEIGHT = 2
 """Lots of the letter j mend known misreadings with few examples, and so are seen more often."""
 UNKNOWN = -100
 _MARKS_PEOPLE = ("fact", "event", "revise", "recall")
@@ -79,7 +78,7 @@ def target_of(model: Model, message: corpus.Written) -> Target:
 
 
 def loss(encoder: TunedEncoder, batch: list[Target]) -> Tensor:
-    states, _ = encoder([target.ids for target in batch])
+    states = encoder([target.ids for target in batch])
     at_tokens = torch.cat([row[target.anchors] for row, target in zip(states, batch, strict=True)])
     outputs = encoder.head["tokens"](functional.dropout(at_tokens, 0.1)).split(TOKEN_OUTPUTS, dim=1)
     wanted = torch.tensor([row for target in batch for row in target.tokens]).T
@@ -99,29 +98,33 @@ def loss(encoder: TunedEncoder, batch: list[Target]) -> Tensor:
     return total / len(at_tokens) * 10
 
 
-def train(share: float, path: Path) -> None:
+def train(rounds: Sequence[tuple[float, int, float]] = ROUNDS) -> None:
     torch.manual_seed(0)
     folder, model = prepared(PARSER.base, Reporter()), loaded(PARSER.base)
-    lots = [lot * (MENDING_WEIGHT if name[3] == "j" else 1) for name, lot in corpus.lots("train").items()]
-    examples = [example for at, lot in enumerate(lots) if at * share % 1 < share for example in lot]
     sizes = {"tokens": sum(TOKEN_OUTPUTS), "operation": len(OPERATIONS), "flags": len(FLAGS)}
     heads = {name: nn.Linear(WIDTH, size) for name, size in sizes.items()}
     nn.init.constant_(heads["flags"].bias, -5)
-    encoder, seeds = TunedEncoder(folder, {**heads}, DEPTH, RANK, DEPTH), count()
-    # Other examples or settings make another run, which must not go on from this one's state.
-    run = hashlib.sha256(repr((examples, ROUNDS, DEPTH, RANK)).encode()).hexdigest()[:8]
-    print(f"Training the parser on {len(examples):,} messages", flush=True)
-    for number, (epochs, rate) in enumerate(ROUNDS if share == 1 else ROUNDS[:1], 1):
+    encoder, seeds, run = TunedEncoder(folder, {**heads}, DEPTH, RANK, DEPTH), count(), ""
+    for share, epochs, rate in rounds:
+        lots = {
+            name: lot for at, (name, lot) in enumerate(corpus.lots("train").items()) if at * share % 1 < share
+        }
+        examples = [
+            each for name, lot in lots.items() for each in lot * (MENDING_WEIGHT if name[3] == "j" else 1)
+        ]
+        # Other examples or settings make another run, which must not go on from this one's state.
+        run = hashlib.sha256(repr((run, examples, epochs, rate, DEPTH, RANK)).encode()).hexdigest()[:8]
+        print(f"Training the parser on {sum(map(len, lots.values())):,} messages", flush=True)
         batches = []
         for seed in islice(seeds, epochs):
             variations = corpus.Variations(examples, seed)
             targets = [target_of(model, variations.of(example)) for example in examples]
             batches += batches_of(targets, lambda target: len(target.ids), BATCH_TOKENS, seed)
-        fit(encoder, batches, partial(loss, encoder), rate, f"parser-{run}-{number}")
-    encoder.save(path)
+        fit(encoder, batches, partial(loss, encoder), rate, f"parser-{run}")
+        encoder.save(WORK / f"parser-{share:g}.npz")
+    assert PARSER.adapter
+    encoder.save(PARSER.adapter)
 
 
 if __name__ == "__main__":
-    part = float(sys.argv[1]) if sys.argv[1:] else 1.0
-    assert PARSER.adapter
-    train(part, PARSER.adapter if part == 1 else WORK / f"parser-{part}.npz")
+    train()

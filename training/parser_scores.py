@@ -34,7 +34,7 @@ from assistant.understand.parser import requests_in, settled
 from training import corpus
 
 NOW = datetime(2027, 3, 9, 8, tzinfo=ZoneInfo("Europe/London"))
-LOST_FACT, STRAY_SAVE, WRONG_WRITE, NEEDLESS_QUESTION, MISSED_AMOUNT = 6, 1, 3, 1, 1
+LOST_FACT, STRAY_SAVE, WRONG_WRITE, NEEDLESS_QUESTION, MISSED_AMOUNT = 6, 1, 3, 1, 3
 """What each mistake costs. A threshold is the one with the cheapest mistakes."""
 _CHANGES = set(TELLING) - {"fact", "event", "todo", "list_add", "forget"}  # Forgetting always asks.
 
@@ -95,6 +95,7 @@ def fit(cases: list[Case]) -> None:
         "keep": range(2, 11),
         "act": range(8, 20),
         "sure": range(8, 19, 2),
+        "amount": range(6, 18, 2),
     }.items():
         costs = {}
         for step in values:
@@ -239,7 +240,7 @@ def main() -> None:
     fit(tuning)
     fitted = "".join(f"{name} = {value:g}\n" for name, value in thresholds().items())
     if not given.adapter:
-        heading = "# `make train` fits all but `amount`. See docs/understanding.md.\n"
+        heading = "# `make train` fits these. See docs/understanding.md.\n"
         shipped("data/encoders/parser.toml").write_text(heading + fitted, encoding="utf-8")
     print(fitted)
     if given.faults:

@@ -3,9 +3,10 @@
 import os
 import random
 import time
+import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -16,11 +17,41 @@ from assistant.understand.adapter import MODEL, variables
 
 LAYERS, HEADS, WIDTH = 12, 12, 384
 PADDING = 1
+WORDS = "encoder/embeddings_0/weight"
 WORK = Path(__file__).parent.parent / "build" / "training"
 Item = TypeVar("Item")
 
 # Threads that wait for each other lose most of their speed when anything else is running.
 torch.set_num_threads(int(os.environ.get("THREADS", "2")))
+torch.backends.quantized.engine = "onednn"
+warnings.filterwarnings("ignore", "torch.quantize_per_tensor")
+
+
+class _Int8Product(torch.autograd.Function):
+    """Multiplies by a fixed matrix in int8, both ways, which takes half the time."""
+
+    @staticmethod
+    def forward(context: Any, inputs: Tensor, packed: tuple[Any, Any]) -> Tensor:
+        context.transposed = packed[1]
+        return _product(inputs, packed[0])
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
+        return _product(gradient, context.transposed), None
+
+
+def _product(inputs: Tensor, packed: Any) -> Tensor:
+    # The kernel has one scale for all rows, so they are first brought to the same size.
+    size = torch.maximum(inputs.amax(-1, keepdim=True), -inputs.amin(-1, keepdim=True)) + 1e-20
+    return torch.ops.quantized.linear_dynamic(inputs / size, packed, True).mul_(size)
+
+
+def _packed(weight: Tensor) -> Any:
+    zeros = torch.zeros(len(weight), dtype=torch.long)
+    rounded = torch.quantize_per_channel(
+        weight.contiguous(), weight.abs().amax(1) / 127, zeros, 0, torch.qint8
+    )
+    return torch.ops.quantized.linear_prepack(rounded, None)
 
 
 class TunedEncoder(nn.Module):
@@ -29,17 +60,23 @@ class TunedEncoder(nn.Module):
     def __init__(
         self, folder: Path, heads: dict[str, nn.Module], layers: int, rank: int, depth: int = LAYERS
     ) -> None:
-        """It keeps the first `depth` of the model's layers, and tunes the top `layers` of those."""
+        """It keeps the first `depth` of the model's layers, and tunes the top `layers` of those.
+
+        If that is all of them, it tunes the words' vectors too.
+        """
         super().__init__()
         self.depth = depth
         stored = variables(folder / MODEL)
-        self._words = (
-            stored.pop("encoder/embeddings_0/weight"),
-            stored.pop("encoder/embeddings_0/weight_scale"),
-        )
+        self._words = (stored.pop(WORDS), stored.pop(f"{WORDS}_scale"))
+        self._packed: dict[str, tuple[Any, Any]] = {}
+        self.words = nn.Embedding(len(self._words[0]), rank, sparse=True) if layers == depth else None
         self.fixed: dict[str, Tensor] = {}
         self.tuned, self.heads = nn.ParameterDict(), nn.ModuleList(heads.values())
         self.head = heads
+        if self.words:
+            nn.init.zeros_(self.words.weight)
+            spread = np.std(self._words[0][:5000] / self._words[1][:5000, None])
+            self.tuned[f"{WORDS}:down"] = torch.randn(rank, WIDTH) * spread / rank**0.5
         top = tuple(f"encoder/layer_{number}/" for number in range(depth - layers, depth))
         for name, values in stored.items():
             if name.endswith("_scale") or not values.ndim:
@@ -47,21 +84,25 @@ class TunedEncoder(nn.Module):
             scale = stored.get(f"{name}_scale")
             weight = torch.tensor(np.array(values if scale is None else values / scale[:, None]))
             self.fixed[name] = weight
+            if "/linear_" in name and weight.ndim == 2:
+                self._packed[name] = _packed(weight), _packed(weight.T)
             if name.startswith(top) and weight.ndim == 1:
                 self.fixed[name] = self.tuned[name] = nn.Parameter(weight)
             elif name.startswith(top):
                 self.tuned[f"{name}:down"] = torch.randn(rank, weight.shape[1]) / weight.shape[1] ** 0.5
                 self.tuned[f"{name}:up"] = torch.zeros(weight.shape[0], rank)
 
-    def forward(self, batch: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:
-        """Each token's last state, and which tokens are no padding."""
+    def forward(self, batch: Sequence[Sequence[int]]) -> Tensor:
+        """Each token's last state."""
         longest = max(map(len, batch))
         ids = np.array([[*row, *[PADDING] * (longest - len(row))] for row in batch])
         real = torch.arange(longest) < torch.tensor([len(row) for row in batch])[:, None]
         table, scales = self._words
         states = torch.tensor(table[ids] / scales[ids][..., None]) + self._token_type()
+        if self.words:
+            states = states + self.words(torch.tensor(ids)) @ self.tuned[f"{WORDS}:down"]
         states = states + self.fixed["encoder/position_encodings/encodings"][:longest]
-        states = self._norm("encoder/layernorm_embedding", states)
+        states = functional.dropout(self._norm("encoder/layernorm_embedding", states), 0.1 * bool(self.words))
         for number in range(self.depth):
             attention, ffn = (f"encoder/layer_{number}/{part}" for part in ("self_attention", "ffn"))
             parts = self._linear(f"{attention}/linear_0", states).view(len(batch), longest, 3, HEADS, -1)
@@ -72,27 +113,25 @@ class TunedEncoder(nn.Module):
             states = self._norm(f"{attention}/layer_norm", states + mixed)
             inner = functional.gelu(self._linear(f"{ffn}/linear_0", states))
             states = self._norm(f"{ffn}/layer_norm", states + self._linear(f"{ffn}/linear_1", inner))
-        return states, real
+        return states
 
-    def save(self, path: Path, **fitted: float) -> None:
-        """`fitted` holds numbers that belong with these weights, such as thresholds."""
+    def save(self, path: Path) -> None:
         arrays = {name.replace(":", "."): value for name, value in self.tuned.items()}
         for name, head in self.head.items():
             arrays |= {f"head.{name}.{part}": value for part, value in head.state_dict().items()}
         halved = {name: value.detach().numpy().astype(np.float16) for name, value in arrays.items()}
+        if self.words:
+            changes = self.words.weight.detach().numpy()
+            rows = np.flatnonzero(changes.any(axis=1)).astype(np.int32)
+            halved |= {f"{WORDS}.rows": rows, f"{WORDS}.up": changes[rows].astype(np.float16)}
         path.parent.mkdir(parents=True, exist_ok=True)
-        np.savez(
-            path,
-            depth=self.depth,
-            **halved,
-            **{f"head.{name}": np.float32(value) for name, value in fitted.items()},
-        )
+        np.savez(path, depth=self.depth, **halved)
 
     def _token_type(self) -> Tensor:
         return self.fixed["encoder/embeddings_1/weight"][0]
 
     def _linear(self, name: str, inputs: Tensor) -> Tensor:
-        outputs = functional.linear(inputs, self.fixed[f"{name}/weight"], self.fixed[f"{name}/bias"])
+        outputs = _Int8Product.apply(inputs, self._packed[f"{name}/weight"]) + self.fixed[f"{name}/bias"]
         if f"{name}/weight:up" not in self.tuned:
             return outputs
         narrow = functional.linear(inputs, self.tuned[f"{name}/weight:down"])
@@ -120,37 +159,46 @@ def fit(
     model: nn.Module, batches: Sequence[Item], loss: Callable[[Item], Tensor], rate: float, run: str
 ) -> None:
     """One pass, at a rate that warms up and then falls. A stopped run goes on from its saved state."""
-    # The heads start from nothing, and so learn faster.
-    own = dict(model.named_parameters())
-    groups = [
-        [value for name, value in own.items() if name.startswith("heads.") == is_head]
-        for is_head in (False, True)
+    # The heads start from nothing, and each word is seldom seen, so both learn faster.
+    rest, heads, words = (
+        [value for name, value in model.named_parameters() if name.startswith(part) and value.requires_grad]
+        for part in ("tuned.", "heads.", "words.")
+    )
+    optimisers = [
+        torch.optim.Adam([{"params": rest, "haste": 1}, {"params": heads, "haste": 3}], betas=(0.9, 0.98)),
+        *(
+            torch.optim.SparseAdam([{"params": each, "haste": 6}], betas=(0.9, 0.98), eps=1e-5)
+            for each in words
+        ),
     ]
-    optimiser = torch.optim.AdamW([{"params": group} for group in groups], betas=(0.9, 0.98), weight_decay=0)
     state, start = WORK / f"{run}.pt", 0
     if state.exists():
         saved = torch.load(state)
         model.load_state_dict(saved["model"])
-        optimiser.load_state_dict(saved["optimiser"])
+        for optimiser, its_state in zip(optimisers, saved["optimisers"], strict=True):
+            optimiser.load_state_dict(its_state)
         start = saved["step"]
     WORK.mkdir(parents=True, exist_ok=True)
     began, losses = time.process_time(), []
     for step in range(start, len(batches)):
-        for group, haste in zip(optimiser.param_groups, (1, 3), strict=True):
-            group["lr"] = rate * haste * min((step + 1) / 60, 1 - step / len(batches))
         value = loss(batches[step])
         value.backward()
-        nn.utils.clip_grad_norm_(model.parameters(), 1.0)
-        optimiser.step()
-        optimiser.zero_grad()
+        nn.utils.clip_grad_norm_([*rest, *heads], 1.0)
+        for optimiser in optimisers:
+            for group in optimiser.param_groups:
+                group["lr"] = rate * group["haste"] * min((step + 1) / 60, 1 - step / len(batches))
+            optimiser.step()
+            optimiser.zero_grad()
         losses.append(value.item())
-        if (step + 1) % 100 == 0 or step + 1 == len(batches):
-            kept = {"model": model.state_dict(), "optimiser": optimiser.state_dict(), "step": step + 1}
-            torch.save(kept, state.with_suffix(".part"))
+        if (step + 1) % 200 == 0 or step + 1 == len(batches):
+            states = [optimiser.state_dict() for optimiser in optimisers]
+            torch.save(
+                {"model": model.state_dict(), "optimisers": states, "step": step + 1},
+                state.with_suffix(".part"),
+            )
             state.with_suffix(".part").replace(state)
             minutes = (time.process_time() - began) / 60
             print(
-                f"{run}: {step + 1}/{len(batches)}, loss {np.mean(losses):.3f}, {minutes:.0f} min",
-                flush=True,
+                f"{run}: {step + 1}/{len(batches)}, loss {np.mean(losses):.3f}, {minutes:.1f} min", flush=True
             )
             losses.clear()

@@ -53,14 +53,6 @@ def plan(turn: Turn) -> Plan:
     return "\n".join(filter(None, lines))
 
 
-def in_place_of_a_model(turn: Turn, image: dict[str, Any]) -> Plan:
-    """Keeps a picture that no model has looked at."""
-    from assistant.files.attachments import prepared
-
-    turn.caller = replace(turn.caller, uploads=[prepared("", base64.b64decode(image["base64"]))])
-    return (yield from plan(turn))
-
-
 def _caption(turn: Turn) -> str:
     """Neither "save this" nor a question about the picture says what it is."""
     message = turn.message

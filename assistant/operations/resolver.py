@@ -1,7 +1,7 @@
 """Finds the memories that a request means. Every change that is asked for in words goes through here.
 
 A memory is surely meant if it holds the words that name it, or the matcher is sure of it, and nothing speaks
-against it. Another person or another day does, even if there is no other candidate.
+against it. Another person, place or day does, even if there is no other candidate.
 """
 
 import re
@@ -24,7 +24,7 @@ from assistant.search.outdating import tell_other_details
 from assistant.store import keywords
 from assistant.store.agenda import scheduled_in
 from assistant.understand.dates import amended, parse_period, read_dates
-from assistant.understand.overlap import naming_terms
+from assistant.understand.overlap import naming_terms, places_in
 from assistant.understand.reader.relations import Reference
 
 TOLD = (Kind.FACT, Kind.EVENT, Kind.TODO)
@@ -96,6 +96,7 @@ def _judged(
     candidates: list[Memory],
     held: list[Memory],
 ) -> Meant:
+    candidates = [memory for memory in candidates if not evidence.is_elsewhere(memory)]
     chances = matcher.meant(profile, message, candidates)
     scores: dict[Memory, float] = {}
     likely: dict[Memory, float] = {}
@@ -220,6 +221,11 @@ class _ReferenceEvidence:
         """Whether the words name somebody whom it is not about. A whole message may name others beside."""
         people = [named for named in self.people if self._owns(named)] if among_others else self.people
         return bool(people) and not any(self._is_about(memory, named) for named in people)
+
+    def is_elsewhere(self, memory: Memory) -> bool:
+        """Whether each names a place, and the memory holds no word of the one that is meant."""
+        meant = naming_terms(" ".join(places_in(self.ref.words)))
+        return bool(meant and places_in(memory.text[:400])) and meant.isdisjoint(_terms_of(memory))
 
     def has_an_owner(self, memory: Memory) -> bool:
         """Whether it opens with somebody whom the message does not name."""

@@ -1,7 +1,8 @@
 """Merges what training learnt into a copy of a converted model, so that new weights need no new download.
 
-An adapter holds two low-rank factors for each tuned matrix (`NAME.up`, `NAME.down`), new values for the small
-vectors under their own names, the heads (`head.NAME`), and how many layers are used (`depth`).
+An adapter holds two low-rank factors for each tuned matrix (`NAME.up`, `NAME.down`) or for some of its rows
+(`NAME.rows`), new values for the small vectors under their own names, the heads (`head.NAME`), and how many
+layers are used (`depth`).
 """
 
 import math
@@ -31,10 +32,13 @@ def merge(base: Path, adapter: Path, target: Path) -> None:
         if name in learnt:
             weight[:] = learnt[name]
         elif f"{name}.up" in learnt:
-            scale = weights[f"{name}_scale"]
-            tuned = weight / scale[:, None] + learnt[f"{name}.up"] @ learnt[f"{name}.down"]
-            scale[:] = 127 / np.abs(tuned).max(axis=1)
-            weight[:] = np.rint(tuned * scale[:, None])
+            scale, rows = (
+                weights[f"{name}_scale"],
+                learnt.get(f"{name}.rows", np.arange(len(weight))).astype(int),
+            )
+            tuned = weight[rows] / scale[rows, None] + learnt[f"{name}.up"] @ learnt[f"{name}.down"]
+            scale[rows] = 127 / np.abs(tuned).max(axis=1)
+            weight[rows] = np.rint(tuned * scale[rows, None])
     heads: dict[str, Any] = {name[5:]: values for name, values in learnt.items() if name.startswith("head.")}
     np.savez(target / HEAD, **heads)
 

@@ -26,6 +26,7 @@ from assistant.understand import adapter
 from assistant.understand.checkpoints import Checkpoint
 from assistant.understand.conversion import HEAD, WEIGHTS, convert
 
+Values = NDArray[np.float32]
 TOKENIZER = "sentencepiece.bpe.model"
 START, END = 0, 2
 RETRY_SECONDS = 6 * 3600
@@ -144,7 +145,7 @@ class Model:
         self._encoder = ctranslate2.Encoder(
             str(folder), compute_type="int8", inter_threads=AT_ONCE, intra_threads=threads_for_a_batch
         )
-        self.head: dict[str, NDArray[np.float32]] = {}
+        self.head: dict[str, Values] = {}
         if (folder / HEAD).exists():
             with np.load(folder / HEAD) as head:
                 self.head = dict(head)
@@ -159,9 +160,13 @@ class Model:
         piece = self._tokenizer.piece_to_id(simplified(character))
         return int(piece + 1 if piece else 3)
 
-    def states(self, batch: list[list[int]]) -> NDArray[np.float32]:
+    def states(self, batch: list[list[int]]) -> Values:
         """The last layer's vector for each token, padded to the longest."""
         return np.asarray(self._encoder.forward_batch(batch).last_hidden_state)
+
+    def layer(self, name: str, inputs: Values) -> Values:
+        """Applies one of the linear layers that stand on top of the encoder."""
+        return inputs @ self.head[f"{name}.weight"].T + self.head[f"{name}.bias"]
 
 
 def loaded(checkpoint: Checkpoint) -> Model:

@@ -7,18 +7,16 @@ from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from assistant.core.errors import UnavailableError
 from assistant.core.reporting import Reporter
 from assistant.core.text import well_formed
-from assistant.understand.bert import Model, loaded, prepared
+from assistant.understand.bert import Model, Values, loaded, prepared
 from assistant.understand.checkpoints import PARSER, thresholds
 from assistant.understand.labelled import Labelled, Span
 from assistant.understand.labels import FLAGS, OPERATIONS, PEOPLE, ROLES
 from assistant.understand.tokens import tokenised
 
-Scores = NDArray[np.float32]
 MOST_PIECES = 500
 """The model has no positions beyond 512."""
 TOKEN_OUTPUTS = (len(ROLES) + 1, 1, len(PEOPLE) + 1, 1, 1)
@@ -60,7 +58,7 @@ def labelled(model: Model, text: str, after: str = "") -> tuple[Labelled, ...]:
         return ()
     states = model.states([tokens.ids[:MOST_PIECES]])[0][anchors]
     roles, role_begins, people, person_begins, starts = np.split(
-        _head(model, "tokens", states), np.cumsum(TOKEN_OUTPUTS)[:-1], axis=1
+        model.layer("tokens", states), np.cumsum(TOKEN_OUTPUTS)[:-1], axis=1
     )
     roles, people, found = _softmax(roles), _softmax(people), []
     cuts = [0, *(at for at in range(1, len(anchors)) if starts[at, 0] > 0), len(anchors)]
@@ -69,8 +67,8 @@ def labelled(model: Model, text: str, after: str = "") -> tuple[Labelled, ...]:
         said = text[offset : tokens.places[last][0] if last < len(anchors) else len(text)].rstrip()
         places = [(start - offset, end - offset) for start, end in tokens.places[part]]
         mean = states[part].mean(axis=0)
-        chances = _softmax(_head(model, "operation", mean) / thresholds()["temperature"])
-        flags = 1 / (1 + np.exp(-_head(model, "flags", mean)))
+        chances = _softmax(model.layer("operation", mean) / thresholds()["temperature"])
+        flags = 1 / (1 + np.exp(-model.layer("flags", mean)))
         passage = Labelled(
             said,
             offset,
@@ -84,7 +82,7 @@ def labelled(model: Model, text: str, after: str = "") -> tuple[Labelled, ...]:
 
 
 def _spans(
-    text: str, places: list[tuple[int, int]], tags: tuple[str, ...], chances: Scores, begins: Scores
+    text: str, places: list[tuple[int, int]], tags: tuple[str, ...], chances: Values, begins: Values
 ) -> Iterator[Span]:
     """Tokens vote on their span's tag, so that one unsure token does not cut a sum or a date in two."""
     inside = chances[:, 0] < 0.5
@@ -96,10 +94,6 @@ def _spans(
         yield Span(tags[int(votes.argmax())], start, end, text[start:end], float(votes.max()))
 
 
-def _head(model: Model, name: str, states: Scores) -> Scores:
-    return states @ model.head[f"{name}.weight"].T + model.head[f"{name}.bias"]
-
-
-def _softmax(scores: Scores) -> Scores:
+def _softmax(scores: Values) -> Values:
     raised = np.exp(scores - scores.max(axis=-1, keepdims=True))
     return np.asarray(raised / raised.sum(axis=-1, keepdims=True))

@@ -13,7 +13,7 @@ from assistant.understand.checkpoints import thresholds
 from assistant.understand.dates import date_places, read_dates, read_notice
 from assistant.understand.labelled import Labelled, Span
 from assistant.understand.labels import ASKING, COURTESIES, DETAILS, FINDS, FLOWS, KEPT, TELLING, TIME_ASKS
-from assistant.understand.overlap import naming_terms
+from assistant.understand.overlap import naming_terms, places_in
 from assistant.understand.reader.amounts import amounts_of, party_of
 from assistant.understand.reader.items import bare_item
 
@@ -65,6 +65,8 @@ def _ref(part: Labelled) -> Ref:
         # Words that are left over name something, so what is in hand may not be meant.
         rest = " ".join(" ".join(templates.split("cues.changing", _outside_spans(part))).split())
         words = rest if _weight(rest) > 1 else ""
+    if words and part.operation == "cancel":  # A place tells plans apart, wherever it stands.
+        words = " ".join([words, *(place for place in places_in(part.text) if place not in words)])
     return Ref("" if templates.says("cues.only_a_pronoun", words) else words, part.words("from"))
 
 

@@ -1,10 +1,12 @@
 """Small questions about wording that both planners ask. The templates are in `data/language/cues.toml`."""
 
+import re
 from functools import cache
 
 from assistant.core.resources import table
 from assistant.core.text import folded, has_han
 from assistant.understand import templates
+from assistant.understand.dates import date_places
 from assistant.understand.terms import WORDS, terms
 
 _POSITIONS = ("first", "second", "third")
@@ -26,6 +28,13 @@ def position_named(text: str) -> int | None:
 def clauses(text: str) -> list[str]:
     lines = folded(text).splitlines()
     return [part for line in lines for part in templates.split("cues.clause_break", line) if part]
+
+
+def places_in(text: str) -> list[str]:
+    """Such as "at Black Rock": capitals after a word of place, which are no date."""
+    dates = date_places(text, is_sure=True)
+    found = re.finditer(r"\b(?:at|in|to) (?:the )?[A-Z][\w']+(?: [A-Z][\w']+)*", text)
+    return [each[0] for each in found if not any(a < each.end() and each.start() < b for a, b in dates)]
 
 
 def words(text: str) -> set[str]:

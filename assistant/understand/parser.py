@@ -11,7 +11,7 @@ from assistant.understand.encoder import labelled, parser_model
 from assistant.understand.filling import request_of
 from assistant.understand.labelled import Labelled
 from assistant.understand.labels import ASKING, FLAGS, KEPT, OPERATIONS
-from assistant.understand.overlap import naming_terms
+from assistant.understand.overlap import naming_terms, without
 
 LONGEST_MESSAGE = templates.LONGEST_TEXT
 """Anything longer was pasted, not said, and is kept whole."""
@@ -110,13 +110,8 @@ def _decided(part: Labelled) -> Labelled:
 def _with_its_secrecy(part: Labelled) -> list[Labelled]:
     """News that comes with "keep this private" is saved and then marked, however the encoder cut it."""
     cue = templates.find("cues.keep_private", part.text)
-    news = cue and naming_terms(part.text[: cue.start] + " " + part.text[cue.end :])
-    if (
-        not cue
-        or len(news or ()) < 2
-        or part.operation == "unhide"
-        or (part.operation == "hide" and part.tagged("ref"))
-    ):
+    names_a_memory = part.operation == "unhide" or (part.operation == "hide" and part.tagged("ref"))
+    if not cue or names_a_memory or not naming_terms(without("keep_private", part.text)):
         return [part]
     return [
         part if part.operation in KEPT else part.narrowed(_AS_TOLD),

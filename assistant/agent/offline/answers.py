@@ -1,6 +1,7 @@
 """The offline planner's answers: from memories, the agenda or the forecast, or several joined."""
 
 from dataclasses import replace
+from datetime import timedelta
 
 from assistant.agent.offline import recall
 from assistant.agent.offline.forecasts import Forecasts, days_argument, names_nothing, period_of
@@ -35,12 +36,13 @@ def answer(turn: Turn, request: Question) -> Plan:
         request.question, request.operation == "calculate"
     ):
         return turn.run(calculate.call(turn.say("planner.arithmetic"), expression=expression))
+    is_ahead = period and period.last > turn.now.date()
     match request.operation:
-        case "agenda" if not request.person and request.confidence < 0.9 and not _is_ahead(turn, request):
+        case "agenda" if not request.person and request.confidence < 0.9 and not is_ahead:
             return _of_a_subject(turn, request, period)
         # Days that are over are in the memories and the diary too.
         case "agenda" if not request.person and not (period and period.last < turn.now.date()):
-            return _agenda(turn, period)
+            return _agenda(turn, period if says("about_the_past", request.text) else _rest_of(period, turn))
         case "weather":
             return Forecasts(turn).weather(request, period)
         case "brief":
@@ -78,9 +80,13 @@ def _agenda(turn: Turn, period: Period | None) -> Plan:
     return turn.quote(list_agenda.call(turn.say("intents.agenda"), **days_argument(period)))
 
 
-def _is_ahead(turn: Turn, request: Question) -> bool:
-    reading = read_period(request.question, turn.now)
-    return bool(reading and reading.period.last > turn.now.date())
+def _rest_of(period: Period | None, turn: Turn) -> Period | None:
+    """What is on "this week" starts today and, on its last day, runs through the next."""
+    today = turn.now.date()
+    if not (period and period.first < today):
+        return period
+    is_a_weeks_end = period.last == today and (today - period.first).days == 6
+    return Period(today, period.last + timedelta(weeks=is_a_weeks_end))
 
 
 def _of_a_subject(turn: Turn, request: Question, period: Period | None) -> Plan:

@@ -12,7 +12,7 @@ from assistant.operations.memories import saving
 from assistant.operations.memories.rewording import has_one_clause, with_detail, with_value
 from assistant.operations.memories.tools import add_memory, forget_memory, update_memory
 from assistant.search import matcher
-from assistant.understand.overlap import naming_terms, share_in
+from assistant.understand.overlap import naming_terms, says, share_in, without
 from assistant.understand.reader.amounts import NO_AMOUNT, first_figure
 from assistant.understand.reader.claims import claims_in
 from assistant.understand.reader.relations import has_one_value
@@ -114,7 +114,17 @@ def forget(turn: Turn, request: Forget) -> Plan:
 
 def mark_private(turn: Turn, request: MarkPrivate) -> Plan:
     meant = resolver.resolve(turn.profile, request.ref, request.text, turn.in_hand)
-    if not (found := meant.sure or meant.likely[:1]):
+    found = meant.sure or meant.likely[:1]
+    told = (
+        naming_terms(without("keep_private", request.text)) if says("keep_private", request.text) else set()
+    )
+    if request.private and told - naming_terms(" ".join(memory.text for memory in found), every=True):
+        # Words that no such memory holds are news, told in confidence.
+        kept = yield from keep(turn, request)
+        ids = [*(memory.id for memory in meant.sure if request.ref.words), *turn.saved[-1:]]
+        marks = [update_memory.call(turn.say("planner.changes", id=i), id=i, private=True) for i in ids]
+        return "\n".join([kept, *map(turn.outcome, (yield marks) if marks else [])])
+    if not found:
         return turn.say("planner.nothing_to_mark")
     calls = {
         m: [update_memory.call(turn.say("planner.changes", id=m.id), id=m.id, private=request.private)]

@@ -79,7 +79,7 @@ def _writes_so_far(turn: Turn) -> list[str]:
 def _for_material(turn: Turn) -> Plan | None:
     """Piped text can be saved, if the user's own words ask for that. It is never read as a request."""
     if turn.image:
-        return attaching.in_place_of_a_model(turn, turn.image)
+        return attaching.plan(turn)
     if not turn.material:
         return None
     if not says("asks_to_keep", turn.message):

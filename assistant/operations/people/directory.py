@@ -92,7 +92,7 @@ def current_card(profile: Profile, identities: Identities, route: Route, chinese
 
 
 def _name_in(value: str) -> str | None:
-    """The word that a later sentence must hold to be about it: the medicine, and not its dose or its hours."""
+    """The word that a later sentence must hold to be about it: the medicine, not its dose or hours."""
     words = terms(re.sub(r"\d[\d.]* ?(?:[a-z]{1,3}\b)?", " ", value))
     return next((word for word in words if len(word) > 1 and naming_terms(word)), None)
 
