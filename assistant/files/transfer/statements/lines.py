@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from decimal import Decimal
+from typing import NamedTuple
 
 from assistant.core.catalogue import Phrase
 from assistant.core.errors import InputError
@@ -23,8 +23,7 @@ _WORDS = ("type", "party", "payer", "title", "details", "tags")
 _LONGEST_SUM = 10**15
 
 
-@dataclass(frozen=True, slots=True)
-class Posting:
+class Posting(NamedTuple):
     row: Row
     written: Written | None
     value: Decimal

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from datetime import datetime, time
 from decimal import Decimal
 
@@ -81,11 +80,11 @@ class Meanings:
             if line.value:
                 yield payment
             if line.fee and self.counts_fees and payment.nature != "closed":
-                yield replace(payment, value=-line.fee, nature="fee", is_transfer=False, has_direction=True)
+                yield payment._replace(value=-line.fee, nature="fee", is_transfer=False, has_direction=True)
             if payment.nature == "refund":
                 listed += payment.value
             elif payment.nature == "spent" and (refunded := self._refunded(line)):
-                marked.append(replace(payment, value=refunded, nature="refund", route="pending"))
+                marked.append(payment._replace(value=refunded, nature="refund", route="pending"))
         for refund in marked:
             if listed >= refund.value:
                 listed -= refund.value

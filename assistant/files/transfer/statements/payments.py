@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date, time
 from decimal import Decimal
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from assistant.core.text import shortened
 from assistant.files.transfer.statements.words import says
@@ -47,8 +47,7 @@ class Spool(Generic[T]):
         return (pickle.load(self._file) for _ in range(self._length))
 
 
-@dataclass(frozen=True, slots=True)
-class Payment:
+class Payment(NamedTuple):
     line: int
     day: date
     clock: time | None

@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 LIST_SEPARATORS = re.compile("[,;|，；、\n]")
 
@@ -13,8 +13,7 @@ _DAY_COLUMNS = ("when", "until", "done_on", "skipped", "repeated_on")
 _PLAIN_ITEM = re.compile(r"[\w-]+(?: [\w-]+)*")
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     line: int
     cells: list[str]
 
