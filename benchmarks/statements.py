@@ -63,15 +63,15 @@ def _public(folder: Path) -> dict[str, Any]:
     return {"right": len(PUBLIC) - len(wrong), "wrong": wrong}
 
 
-def _banks() -> dict[str, Any]:
+def _banks(folder: Path) -> dict[str, Any]:
     outcomes, notes = Counter[str](), {}
-    with (BANKS / "expected.tsv").open(encoding="utf-8") as file:
-        rows = [row for row in csv.reader(file, delimiter="\t") if row and (BANKS / row[0]).is_file()]
+    with (folder / "expected.tsv").open(encoding="utf-8") as file:
+        rows = [row for row in csv.reader(file, delimiter="\t") if row and (folder / row[0]).is_file()]
     for name, out, into, first, last, *_ in rows:
         try:
             read = [
                 [*_figures(each, ["out", "in"]), str(each.first), str(each.last)]
-                for each in _read(BANKS / name)
+                for each in _read(folder / name)
             ]
         except InputError as error:
             outcome, notes[name] = "asked", str(error)
@@ -117,7 +117,8 @@ def _imported(rows: int) -> dict[str, Any]:
 
 def run(data: Path, rows: int = 100_000) -> dict[str, Any]:
     sizes = {f"{count} rows": _imported(count) for count in (rows // 10, rows) if count}
-    return {"public": _public(data / "statements"), "banks": _banks(), **sizes}
+    banks = {folder.name: _banks(folder) for folder in sorted(BANKS.iterdir())}
+    return {"public": _public(data / "statements"), "banks": banks, **sizes}
 
 
 if __name__ == "__main__":

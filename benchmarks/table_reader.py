@@ -17,10 +17,9 @@ from assistant.core.config import load_settings
 from assistant.core.context import Context
 from assistant.core.errors import InputError
 from assistant.core.resources import table
-from assistant.files.transfer.entries import MAX_LINE
 from assistant.files.transfer.fields import draft_of
 from assistant.files.transfer.formats import read_entries
-from assistant.files.transfer.reading import Options
+from assistant.files.transfer.reading import MAX_LINE, Options
 from assistant.files.transfer.report import Report
 
 _CELLS = [

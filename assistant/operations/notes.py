@@ -1,26 +1,61 @@
 """Following files and web pages, and showing a note whole."""
 
-from assistant.core.catalogue import Language
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from filelock import FileLock, Timeout
+
+from assistant.core.catalogue import Language, Phrase
+from assistant.core.errors import InputError
 from assistant.files.notes import by_name
 from assistant.files.notes.by_name import Note
-from assistant.files.notes.library import Holding, Library
-from assistant.files.notes.locations import is_address
-from assistant.files.notes.sync import Outcome
+from assistant.files.notes.formats import checked_encoding
+from assistant.files.notes.locations import covers, is_address, location_of, reaches
+from assistant.files.notes.sync import Outcome, Sync
 from assistant.profile import Profile
-from assistant.store.sources.notes import NoteRegister
+from assistant.store.sources.notes import NoteFile, NoteRegister, Source
 from assistant.store.sources.skipped import SkippedError
 
-__all__ = ["Holding", "Outcome"]
+__all__ = ["Outcome"]
+
+
+@dataclass(frozen=True)
+class Holding:
+    """A source, and how much of it is stored."""
+
+    source: Source
+    files: int
+    passages: int
 
 
 def add(profile: Profile, place: str, encoding: str | None = None) -> Outcome:
-    return Library(profile).add(place, encoding)
+    """Follows a folder, file or web page from now on, and reads it."""
+    location, encoding = _checked(profile, place), checked_encoding(encoding)
+    with _turn(profile) as register:
+        known = next((source for source in register.sources() if source.location == location), None)
+        # Saved first, so that `sync` finishes an interrupted `add`.
+        register.save_source(replace(known or Source(location), encoding=encoding))
+        if encoding != (known and known.encoding):
+            register.read_again(file.location for file in register.files() if covers(location, file.location))
+        outcome = Sync(
+            profile, [each for each in register.sources() if covers(location, each.location)]
+        ).run()
+        if not known and location in outcome.skipped:
+            _drop(profile, location)
+            raise InputError("notes.not_added", path=location, cause=outcome.skipped[location].phrase)
+    return _embedded(profile, outcome)
 
 
 def sync(profile: Profile, only: str | None = None) -> Outcome | None:
     """Every source, or those at or inside the location `only`. None if nothing is followed."""
-    library = Library(profile)
-    return None if library.is_empty() else library.sync(only)
+    if not NoteRegister(profile.store).sources():
+        return None
+    with _turn(profile) as register:
+        sources = [each for each in register.sources() if not only or covers(only, each.location)]
+        outcome = Sync(profile, sources).run()
+    return _embedded(profile, outcome)
 
 
 def followed(profile: Profile) -> list[str]:
@@ -31,11 +66,25 @@ def followed(profile: Profile) -> list[str]:
 
 
 def holdings(profile: Profile) -> list[Holding]:
-    return Library(profile).holdings()
+    register = NoteRegister(profile.store)
+    files = register.files()
+    return [
+        _holding(source, [file for file in files if reaches(source.location, file.location)])
+        for source in register.sources()
+    ]
 
 
 def remove(profile: Profile, place: str) -> Holding:
-    return Library(profile).remove(place)
+    """Stops following a source, and returns what went with it: all that no other source holds."""
+    location = location_of(place)
+    with _turn(profile) as register:
+        sources = {source.location: source for source in register.sources()}
+        # The path as listed serves too, though a link may since have taken its place.
+        if source := sources.get(place) or sources.get(location):
+            return _holding(source, _drop(profile, source.location))
+    if holder := next((known for known in sources if covers(known, location)), None):
+        raise InputError("notes.inside_source", path=location, source=holder)
+    raise InputError("notes.not_a_source", path=place)
 
 
 def show(profile: Profile, ref: str) -> Note:
@@ -69,3 +118,52 @@ def outcome_json(outcome: Outcome, lang: Language) -> dict[str, object]:
 
 def _problem_json(problem: SkippedError | None, lang: Language) -> dict[str, object]:
     return {"cause": problem and problem.cause, "reason": problem and problem.phrase.say(lang)}
+
+
+def _checked(profile: Profile, place: str) -> str:
+    location, settings = location_of(place), profile.settings
+    if is_address(location):
+        return location
+    if not place or not os.path.lexists(location):
+        raise InputError("notes.no_such_path", path=place)
+    own = [os.path.realpath(path) for path in (settings.profile_folder.parent, settings.config_file)]
+    if location == os.path.realpath(settings.home) or any(covers(path, location) for path in own):
+        raise InputError("notes.own_data", path=location)
+    return location
+
+
+def _drop(profile: Profile, location: str) -> list[NoteFile]:
+    register = NoteRegister(profile.store)
+    others = [source.location for source in register.sources() if source.location != location]
+    within = (file for file in register.files() if covers(location, file.location))
+    dropped = [file for file in within if not any(reaches(other, file.location) for other in others)]
+    with profile.database.transaction():
+        for file in dropped:
+            register.drop_file(file.location)
+        register.drop_source(location)
+    return dropped
+
+
+def _embedded(profile: Profile, outcome: Outcome) -> Outcome:
+    register = NoteRegister(profile.store)
+    if waiting := register.unembedded():
+        profile.catch_up()
+        outcome.embedded = max(waiting - register.unembedded(), 0)
+    return outcome
+
+
+@contextmanager
+def _turn(profile: Profile) -> Iterator[NoteRegister]:
+    """One process reads notes at a time. Others wait for as long as it takes, and say so."""
+    lock = FileLock(profile.settings.profile_folder / "notes.lock", mode=0o600)
+    try:
+        held = lock.acquire(timeout=1)
+    except Timeout:
+        profile.context.inform(Phrase("notes.waiting"))
+        held = lock.acquire()
+    with held:
+        yield NoteRegister(profile.store)
+
+
+def _holding(source: Source, files: list[NoteFile]) -> Holding:
+    return Holding(source, sum(file.passages > 0 for file in files), sum(file.passages for file in files))

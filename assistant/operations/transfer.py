@@ -94,30 +94,13 @@ def bring_in(
 
 
 def report_json(report: Report, lang: Language, dry_run: bool) -> dict[str, Any]:
-    tables = [
-        {"file": t.file, "read_as": t.read_as, "columns": [{"column": c, "role": r} for c, r in t.roles]}
-        for t in report.tables
-    ]
     return {
-        **{name: getattr(report, name) for name in COUNTS},
-        "reasons": report.reasons,
+        **{name: getattr(report, name) for name in (*COUNTS, "reasons", "unread", "encodings", "tables")},
         "errors": [_fault_json(entry, lang) for entry in report.faults],
         "warnings": [_fault_json(entry, lang) for entry in report.caveats],
         "ignored": [shortened(name, 40) for name in report.ignored],
-        "unread": report.unread,
-        "encodings": report.encodings,
-        "tables": tables,
         "statements": [_statement_json(each) for each in report.statements],
-        "changes": [
-            {
-                "outcome": each.outcome,
-                "id": each.memory.id,
-                "text": shortened(each.memory.text, _SHOWN),
-                "other_id": each.other and each.other.id,
-                "other": each.other and shortened(each.other.text, _SHOWN),
-            }
-            for each in report.touched
-        ],
+        "changes": report.changes,
         "dry_run": dry_run,
     }
 
@@ -134,13 +117,8 @@ def _statement_json(summary: "Summary") -> dict[str, Any]:
             for unit, sums in summary.money.items()
         ],
         "left_out": [
-            {
-                "reason": reason,
-                "count": count,
-                "value": json_number(summary.left_out_sums[reason, unit]),
-                "unit": unit,
-            }
-            for (reason, unit), count in summary.left_out.items()
+            {"reason": reason, "count": count, "value": json_number(value), "unit": unit}
+            for (reason, unit), (count, value) in summary.left_out.items()
         ],
         "balances_checked": summary.balances_checked,
     }

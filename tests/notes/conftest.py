@@ -1,7 +1,10 @@
+from functools import partial
+from types import SimpleNamespace
+
 import pytest
 
 from assistant.core.memory import Filters, Kind
-from assistant.files.notes.library import Library
+from assistant.operations import notes
 from tests.notes.web_site import WebSite
 
 
@@ -29,7 +32,8 @@ def vault(tmp_path):
 def library(profile, monkeypatch):
     """Leaves embedding to the next search, so that tests of reading need not wait for it."""
     monkeypatch.setattr(profile, "catch_up", lambda: None)
-    return Library(profile)
+    operations = (notes.add, notes.sync, notes.holdings, notes.remove)
+    return SimpleNamespace(**{each.__name__: partial(each, profile) for each in operations})
 
 
 @pytest.fixture

@@ -134,6 +134,19 @@ def test_an_unplugged_drive_is_reported_and_not_emptied(library, vault, stored, 
     assert (library.sync().unchanged, stored()) == (1, before)
 
 
+def test_a_drive_inside_a_folder_keeps_its_notes_while_it_is_away(library, vault, stored, monkeypatch):
+    note, mounted = vault.write("usb/Kyoto.md", NOTE), {vault.path / "usb"}
+    monkeypatch.setattr("os.path.ismount", lambda path: vault.path / path in mounted)
+    library.add(str(vault))
+    before = stored()
+    mounted.clear()
+    note.unlink()
+    for _ in range(2):
+        assert (library.sync().kept, stored()) == ({str(note.parent)}, before)
+    mounted.add(note.parent)
+    assert (library.sync().removed, stored()) == ([str(note)], [])
+
+
 def test_a_partly_scanned_pdf_goes_in_with_a_warning(library, vault, profile):
     assert library.add(str(vault.write("lease.pdf", pdf("Cover.", None, None)))).passages_added == 1
     assert "no text on 2 of its 3 pages" in profile.context.warnings[0].say("en")

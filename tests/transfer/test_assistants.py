@@ -157,3 +157,8 @@ def test_mem0s_memories_are_facts_unless_an_assistant_said_them(bring, stored, w
         ("event", "2024-02-29", ["car"], None, "mem0: ann", "m1"),
         ("message", None, [], "assistant", "mem0: ann", "m2"),
     ]
+
+
+def test_mem0s_memories_of_several_users_are_nobodys_facts(bring, stored):
+    bring([{"id": name, "user_id": name, "memory": "Is allergic to nuts"} for name in ("ann", "bo")])
+    assert stored("kind", "speaker", "claims") == [("message", "ann", []), ("message", "bo", [])]

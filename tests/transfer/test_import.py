@@ -6,10 +6,15 @@ import time
 import pytest
 
 from assistant.core.memory import PARTS
-from assistant.files.transfer.entries import MAX_LINE, Entry
+from assistant.files.transfer.entries import Entry
 from assistant.files.transfer.importer import Importer
-from assistant.files.transfer.reading import Options
+from assistant.files.transfer.reading import MAX_LINE, Options
 from tests.conftest import COMMAND
+
+
+def plain_line(number):
+    """With nothing in it that the parser would have to read, as it would a number of three digits."""
+    return {"text": f"Line {number % 100} of page {number // 100}", "when": None, "given": [*PARTS]}
 
 
 def counts(result):
@@ -98,7 +103,7 @@ def test_what_was_forgotten_replaced_or_edited_does_not_come_back(bring, cli, st
 
 def test_one_undo_takes_it_all_back_and_a_rerun_restores_it(bring, cli, stored):
     cli("memory", "add", "Mine")
-    lines = [{"text": f"Line {n}", "when": None, "given": PARTS} for n in range(600)]
+    lines = [plain_line(n) for n in range(600)]
     lines += [{"text": "Now", "uid": "u", "history": [{"text": "Before"}]}, {"text": "Hi", "ref": "r"}]
     bring(lines)
     imported = stored()
@@ -191,17 +196,17 @@ def test_others_can_write_between_batches(profile, cli, stored):
     def entries():
         for number in range(1, 702):
             if number == 600:
-                assert cli("memory", "add", "Line 700").code == 0
-            yield Entry("line", number, {"text": f"Line {number}", "when": None, "given": [*PARTS]})
+                assert cli("memory", "add", "Line 0 of page 7").code == 0
+            yield Entry("line", number, plain_line(number))
 
     tally = Importer(profile.store, profile.context, Options()).run(entries())
     assert (tally.added, tally.known) == (700, 1)
-    assert stored("text").index("Line 700") == 500
+    assert stored("text").index("Line 0 of page 7") == 500
 
 
 @pytest.mark.parametrize(("sent", "code"), [(signal.SIGKILL, -signal.SIGKILL), (signal.SIGINT, 130)])
 def test_an_interrupted_import_is_finished_by_running_it_again(bring, profile, tmp_path, sent, code):
-    lines = [{"text": f"Line {n}", "when": None, "given": PARTS} for n in range(5000)]
+    lines = [plain_line(n) for n in range(2500)]
     path = tmp_path / "big.jsonl"
     path.write_text("".join(json.dumps(line) + "\n" for line in lines))
 
@@ -219,6 +224,6 @@ def test_an_interrupted_import_is_finished_by_running_it_again(bring, profile, t
         assert b"Traceback" not in process.stderr.read()
     saved = count()
     assert process.returncode == code
-    assert 0 < saved < 5000
-    assert counts(bring(lines)) == (5000 - saved, saved, 0)
-    assert count() == 5000
+    assert 0 < saved < 2500
+    assert counts(bring(lines)) == (2500 - saved, saved, 0)
+    assert count() == 2500

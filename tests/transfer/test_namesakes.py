@@ -53,7 +53,11 @@ def test_a_newer_export_in_another_place_is_known_by_what_it_keeps(bring):
 
 
 def test_two_davids_in_one_file_are_not_swapped_by_their_order(bring):
-    assert bring(card("TEL:0111") + card("TEL:0222"))["added"] == 2
+    report = bring(card("TEL:0111") + card("TEL:0222"))
+    assert (report["added"], "Another contact is called David" in report["warnings"][0]["message"]) == (
+        2,
+        True,
+    )
     assert bring(card("TEL:0222") + card("TEL:0111"))["known"] == 2
 
 

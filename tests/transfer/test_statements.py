@@ -184,6 +184,10 @@ STATEMENTS = {
         (12.3, 900, None),
     ),
     "a currency for a heading": ("Date,Merchant,GBP\n14/01/2026,Xq,12.30\n", (12.3, 0, "GBP")),
+    "commas in the last column, and directions in two languages": (
+        "Date,Amount,借贷,Memo\n14/01/2026,5.00,借 Dr,Xq, Leeds\n15/01/2026,70.00,贷 Cr,Acme\n",
+        (5, 70, None),
+    ),
     "cents": ("Date,Text,Amount (cents)\n14/01/2026,Xq,-1230\n", (12.3, 0, None)),
     "points between thousands": ("Fecha;Cargos\n14/01/2026;12.500\n15/01/2026;850\n", (13350, 0, None)),
     "whole sums under headings that are not known": (
@@ -230,7 +234,9 @@ def counted(found):
 @pytest.mark.parametrize("name", STATEMENTS)
 def test_rows_count_as_a_bookkeeper_would_count_them(name):
     table, expected = STATEMENTS[name]
-    assert counted(summary(table)) == expected
+    found = summary(table)
+    assert counted(found) == expected
+    assert found.last < date(2026, 2, 1)  # Not the day of the import.
 
 
 def test_a_bill_in_gbk_is_saved_as_payments_and_reported(bring, cli, stored, tmp_path):
@@ -335,6 +341,12 @@ def test_figures_that_may_be_no_money_go_in_once_that_is_said(bring, stored):
             (4.5, 0, None),
         ),
         ("Date,Text,Amount\n01/02/2025,Xq,-5.00\n", "--day-first", {"day_first": True}, (5, 0, None)),
+        (
+            "Date,Text,Amount\n04/02/2025,Xq,-€5.00\n04/03/2025,Zed,-€2.00\n",
+            "--month-first",
+            {"day_first": False},
+            (7, 0, "EUR"),
+        ),
         (
             "日期,姓名,礼金\n2026-01-02,张三,600\n2026-01-02,李四,800\n",
             "--positive",

@@ -71,9 +71,13 @@ class Scan:
     files: dict[str, os.stat_result] = field(default_factory=dict)
     skipped: dict[str, SkippedError] = field(default_factory=dict)
 
-    def add(self, source: str, data_folder: str) -> None:
-        """Finds the source's files. No link is followed, so none leads out of it or in a circle."""
-        pending = [source]
+    def add(self, source: str, data_folder: str, drives: list[str]) -> list[str]:
+        """Finds the source's files. No link is followed, so none leads out of it or in a circle.
+
+        `drives` are the folders inside it where one was mounted before. It returns those of now.
+        """
+        pending, drives = [source], [drive for drive in drives if _is_away(Path(drive))]
+        self.skipped |= dict.fromkeys(drives, SkippedError("unmounted"))
         while pending:
             location = pending.pop()
             try:
@@ -86,6 +90,7 @@ class Scan:
                 elif location != source and _TEMPLATES.fullmatch(Path(location).name):
                     raise SkippedError("templates")
                 elif location != data_folder:
+                    drives += [location] if location != source and os.path.ismount(location) else []
                     with os.scandir(location) as entries:
                         pending += [entry.path for entry in entries if not _is_kept_aside(entry)]
             except SkippedError as error:
@@ -94,6 +99,7 @@ class Scan:
                 continue
             except OSError as error:
                 self.skipped[location] = SkippedError("unreadable", error.strerror)
+        return drives
 
     def _add_file(self, location: str, found: os.stat_result, named: bool) -> None:
         if not stat.S_ISREG(found.st_mode):
@@ -125,6 +131,13 @@ def identity_of(source: str, before: str | None) -> str:
     except OSError as error:
         raise SkippedError("unreadable", error.strerror) from error
     return identity
+
+
+def _is_away(drive: Path) -> bool:
+    try:
+        return not os.path.ismount(drive) and _is_bare(drive)
+    except OSError:
+        return True
 
 
 def _is_bare(folder: Path) -> bool:

@@ -90,13 +90,15 @@ class Sync:
             if is_address(source.location):
                 pages.append(source.location)
                 continue
+            # Below the folder's own identity stand the drives that are mounted inside it.
+            before, *drives = (source.identity or "").split("\n")
             try:
-                identity = identity_of(source.location, source.identity)
+                identity = identity_of(source.location, before or None)
             except SkippedError as error:
                 skipped[source.location] = error
                 continue
-            self._sources[position] = replace(source, identity=identity)
-            scan.add(source.location, os.path.realpath(self._profile.settings.home))
+            drives = scan.add(source.location, os.path.realpath(self._profile.settings.home), drives)
+            self._sources[position] = replace(source, identity=well_formed("\n".join([identity, *drives])))
             if not os.path.lexists(source.location):
                 skipped[source.location] = SkippedError("deleted")
         found = {**scan.files, **dict.fromkeys(pages)}

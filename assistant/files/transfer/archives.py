@@ -29,19 +29,8 @@ MAX_RATIO = 200
 MAX_ARCHIVES = 200
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-_SUFFIXES = (
-    *JSON_SUFFIXES,
-    ".csv",
-    ".tsv",
-    ".xlsx",
-    ".ofx",
-    ".qfx",
-    ".ics",
-    ".vcf",
-    ".vcard",
-    ".enex",
-    *Format.MARKDOWN.value,
-)
+_OF_TABLES = (".csv", ".tsv", ".xlsx", ".ofx", ".qfx")
+_SUFFIXES = (*JSON_SUFFIXES, *_OF_TABLES, *Format.MARKDOWN.value, ".ics", ".vcf", ".vcard", ".enex", ".zip")
 _ANY_RATIO = 50_000_000
 _CHATS = re.compile(r"conversations[\d ()_-]*\.json", re.IGNORECASE)
 _BESIDE_CHATS = re.compile(r"memories[\d ()_-]*\.json", re.IGNORECASE)
@@ -187,7 +176,7 @@ def _wanted_among(files: list[File]) -> Callable[[File], bool]:
             return False
         is_export = _EXPORTS.search(file.name) is not None
         is_diary = file.suffix in Format.TEXT.value and day_of(file.name) is not None
-        return (file.suffix in (*_SUFFIXES, ".zip") or is_diary or is_export) and not is_among_templates(path)
+        return (file.suffix in _SUFFIXES or is_diary or is_export) and not is_among_templates(path)
 
     return is_wanted
 

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any, Literal, TextIO
+from typing import TYPE_CHECKING, Any, Literal
 
 from assistant.core.catalogue import Phrase
 from assistant.core.memory import MAX_TEXT
@@ -15,16 +15,6 @@ from assistant.core.text import folded, well_formed
 
 if TYPE_CHECKING:
     from assistant.files.transfer.statements.payments import Statement
-
-MAX_LINE = 10_000_000
-MAX_ITEM = 50_000_000
-MAX_NESTING = 100
-
-# Bytes that the file's encoding has no character for, as `surrogateescape` reads them.
-UNDECODED = re.compile("[\udc80-\udcff]")
-
-# What surrounds data that was pasted from a chat or a web page.
-FENCE = re.compile(r"^```\w*\s*$", re.MULTILINE)
 
 Values = dict[str, Any]
 
@@ -106,19 +96,6 @@ def named(values: Values) -> Values:
         name = meaning(key) or key
         renamed[key if name in values or name in renamed else name] = value
     return renamed
-
-
-def bounded_lines(text: TextIO) -> Iterator[str | None]:
-    """Each line, or None for one past the limit, which is passed over in pieces."""
-    while line := text.readline(MAX_LINE + 1):
-        if len(line) > MAX_LINE and '"attachments": [{"id": "' in line and not line.endswith(("\n", "\r")):
-            line += text.readline(MAX_ITEM - MAX_LINE)  # An export's line holds a memory's files.
-        if len(line) <= MAX_LINE or line.endswith(("\n", "\r")):
-            yield line
-            continue
-        while line and not line.endswith(("\n", "\r")):
-            line = text.readline(MAX_LINE)
-        yield None
 
 
 def pieces(text: str) -> Iterator[str]:

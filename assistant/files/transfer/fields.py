@@ -218,9 +218,8 @@ def _importance(value: object) -> int:
     if value is None:
         return 3
     with suppress(ValueError):
-        if (number := float((meaning(str(value), "importance") or str(value)).replace(",", "."))) in range(
-            1, 6
-        ):
+        number = float((meaning(str(value), "importance") or str(value)).replace(",", "."))
+        if number in range(1, 6):
             return int(number)
     raise _bad("importance", value)
 

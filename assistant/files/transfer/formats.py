@@ -14,8 +14,8 @@ from assistant.core.errors import InputError, explained
 from assistant.files.notes.drafts import day_of
 from assistant.files.notes.formats import Format
 from assistant.files.transfer.archives import JSON_SUFFIXES, Unpacker, unzipping
-from assistant.files.transfer.entries import FENCE, Entry, digest
-from assistant.files.transfer.reading import NotAnExportError, Options, Reading
+from assistant.files.transfer.entries import Entry, digest
+from assistant.files.transfer.reading import FENCE, NotAnExportError, Options, Reading
 from assistant.files.transfer.report import Report
 from assistant.files.transfer.sources import chats, json_files, pages
 from assistant.files.transfer.tables import sheets

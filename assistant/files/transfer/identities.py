@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import count, groupby
 
+from assistant.core.catalogue import Phrase
 from assistant.core.memory import Memory
 from assistant.files.transfer.entries import Entry, Origin, Values
 from assistant.store.memories import Store
@@ -37,6 +38,9 @@ class Namesakes:
                 continue
             parts = [(entry, entry.origin) for entry in group if entry.origin]
             number = self._number(parts)
+            if number > 1 and (about := parts[0][0].values.get("about")):
+                entry, caveat = parts[0][0], Phrase("transfer.namesake", name=about[0])
+                yield Entry(entry.unit, entry.number, file=entry.file, caveats=(caveat,))
             for entry, origin in parts:
                 numbered = _numbered(origin, number)
                 self._claimed[numbered.key] = (entry.file, hash(entry.values.get("text")))
@@ -59,14 +63,11 @@ class Namesakes:
             claims = [(self._claimed.get(_numbered(its, number).key), each) for each, its in own]
             if any(claim for claim, _ in claims):
                 if all(
-                    claim and claim[0] != each.file and claim[1] == hash(each.values.get("text"))
-                    for claim, each in claims
+                    c and c[0] != each.file and c[1] == hash(each.values.get("text")) for c, each in claims
                 ):
                     return number
                 continue
-            if (
-                number == of_its_family
-            ):  # A moved occurrence belongs with its event, wherever it stands in the file.
+            if number == of_its_family:  # A moved occurrence belongs with its event, wherever it stands.
                 return number
             family = _numbered(origin, number).family
             links = [link for _, its in own if (link := self._imports.by_key(_numbered(its, number).key))]
@@ -76,12 +77,8 @@ class Namesakes:
             if of_its_family and number < of_its_family:
                 continue
             memories = zip(links, self._store.many(link.memory_id for link in links), strict=True)
-            if any(
-                _resembles(each.values, memory, link)
-                for link, memory in memories
-                for each, its in parts
-                if not its.uid
-            ):
+            texts = [each.values for each, its in parts if not its.uid]
+            if any(_resembles(values, memory, link) for link, memory in memories for values in texts):
                 return number
             if origin.place and any(link.state.get("place") == origin.place for link in links):
                 from_here = from_here or number

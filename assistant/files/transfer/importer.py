@@ -176,8 +176,8 @@ class Importer:
 
     def _add(self, draft: Draft, undone: int | None) -> int:
         store, change, memory = self._store, self._open_change(), draft.memory
-        if self._dry_run:  # Reading a sentence takes most of the time, and changes no count.
-            memory = replace(memory, given=PARTS)
+        if self._dry_run:  # Reading it for parts and secrets takes most of the time, and changes no count.
+            memory = replace(memory, given=PARTS, private=True)
         else:
             for data in draft.files:
                 attachments.keep(store.database.path, data)

@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -15,6 +16,14 @@ from assistant.files.transfer.archives import File
 from assistant.files.transfer.report import Report
 
 BLOCK = 65_536
+MAX_LINE = 10_000_000
+MAX_ITEM = 50_000_000
+
+# Bytes that the file's encoding has no character for, as `surrogateescape` reads them.
+UNDECODED = re.compile("[\udc80-\udcff]")
+
+# What surrounds data that was pasted from a chat or a web page.
+FENCE = re.compile(r"^```\w*\s*$", re.MULTILINE)
 
 
 class NotAnExportError(Exception):
@@ -93,3 +102,16 @@ class Reading:
                 yield io.TextIOWrapper(stream, encoding, "surrogateescape", newline="")
         except UnicodeError:
             raise InputError("transfer.not_text", name=self.file.name) from None
+
+
+def bounded_lines(text: TextIO) -> Iterator[str | None]:
+    """Each line, or None for one past the limit, which is passed over in pieces."""
+    while line := text.readline(MAX_LINE + 1):
+        if len(line) > MAX_LINE and '"attachments": [{"id": "' in line and not line.endswith(("\n", "\r")):
+            line += text.readline(MAX_ITEM - MAX_LINE)  # An export's line holds a memory's files.
+        if len(line) <= MAX_LINE or line.endswith(("\n", "\r")):
+            yield line
+            continue
+        while line and not line.endswith(("\n", "\r")):
+            line = text.readline(MAX_LINE)
+        yield None

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Literal
 
 from assistant.core.catalogue import Phrase
 from assistant.core.memory import Memory
-from assistant.files.transfer.entries import Entry
+from assistant.core.text import shortened
+from assistant.files.transfer.entries import Entry, Values
 
 if TYPE_CHECKING:
     from assistant.files.transfer.statements.payments import Summary
@@ -14,26 +15,7 @@ if TYPE_CHECKING:
 Outcome = Literal["added", "updated", "removed", "known", "kept", "linked"]
 
 MOST_KEPT = 1000
-_MOST_IGNORED = 20
-
-
-@dataclass(frozen=True)
-class Table:
-    """How one table was read."""
-
-    file: str
-    read_as: str
-    roles: list[tuple[str, str]]
-    """Each column's heading, or its number, with its role."""
-
-
-@dataclass(frozen=True)
-class Touched:
-    """A memory that was changed, forgotten or linked. `other` is what it was before, or is linked to."""
-
-    outcome: str
-    memory: Memory
-    other: Memory | None
+_MOST_IGNORED, _SHOWN = 20, 80
 
 
 @dataclass
@@ -58,9 +40,9 @@ class Report:
     unread: list[str] = field(default_factory=list)
     """The other files of a folder or an archive."""
     encodings: dict[str, str] = field(default_factory=dict)
-    tables: list[Table] = field(default_factory=list)
+    tables: list[Values] = field(default_factory=list)
     statements: list["Summary"] = field(default_factory=list)
-    touched: list[Touched] = field(default_factory=list)
+    changes: list[Values] = field(default_factory=list)
 
     @property
     def skipped(self) -> int:
@@ -71,8 +53,16 @@ class Report:
         return self.added + self.updated + self.removed + self.linked
 
     def name(self, outcome: str, memory: Memory, other: Memory | None = None) -> None:
-        if len(self.touched) < MOST_KEPT:
-            self.touched.append(Touched(outcome, memory, other))
+        """Of a memory that was changed, forgotten or linked. `other` is what it was, or is linked to."""
+        if len(self.changes) < MOST_KEPT:
+            named = {"outcome": outcome, "id": memory.id, "text": shortened(memory.text, _SHOWN)}
+            words = other and shortened(other.text, _SHOWN)
+            self.changes.append(named | {"other_id": other and other.id, "other": words})
+
+    def table(self, file: str, read_as: str, roles: list[tuple[str, str]]) -> None:
+        """`roles` has each column's heading, or its number, with its role."""
+        columns = [{"column": column, "role": role} for column, role in roles]
+        self.tables.append({"file": file, "read_as": read_as, "columns": columns})
 
     def fail(self, entry: Entry, cause: Phrase) -> None:
         self.failed += 1

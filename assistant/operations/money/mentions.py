@@ -14,7 +14,7 @@ from assistant.store.memories import Store
 from assistant.store.structure import indexing
 from assistant.store.structure.amounts import AmountEntry
 from assistant.understand.encoder import labels_of
-from assistant.understand.reader.quantities import Quantity, quantities, tagger
+from assistant.understand.reader.quantities import quantities, tagger
 from assistant.understand.reader.tagging import TaggedWord, classes_of
 
 MOST_MENTIONS = 10_000
@@ -137,13 +137,6 @@ def _how_many(words: list[TaggedWord], subject: Subject, counts_things: bool) ->
         if found.unit == "times" or (counts_things and is_plural):
             return found.value
     return Decimal(1)
-
-
-def _counted_word(words: list[TaggedWord], found: Quantity) -> bool:
-    after = words[found.last + 1 : found.last + 2]
-    return bool(after) and (
-        after[0].text in _PIECES or (after[0].is_unlisted and after[0].text.endswith("s"))
-    )
 
 
 def days_named_by(store: Store, term: Term, festival: Period | None) -> Period | None:

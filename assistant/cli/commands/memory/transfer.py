@@ -206,9 +206,9 @@ def _summary(terminal: "Terminal", statement: dict[str, Any]) -> list[str]:
 
 def _how_it_was_read(terminal: "Terminal", report: "Report") -> None:
     for table in report.tables[:_MOST_SHOWN]:
-        roles = ", ".join(f"{shortened(column, 40)}={role}" for column, role in table.roles)
-        read_as = Phrase(f"transfer.as_{table.read_as}")
-        terminal.inform(Phrase("transfer.columns", name=table.file, read_as=read_as, roles=roles))
+        roles = ", ".join(f"{shortened(each['column'], 40)}={each['role']}" for each in table["columns"])
+        read_as = Phrase(f"transfer.as_{table['read_as']}")
+        terminal.inform(Phrase("transfer.columns", name=table["file"], read_as=read_as, roles=roles))
     for name, encoding in islice(report.encodings.items(), _MOST_SHOWN):
         terminal.inform(Phrase("notes.encoding", name=name, encoding=encoding))
     if report.unread:

@@ -115,6 +115,12 @@ def _mem0(memory: Values) -> Values:
     return values
 
 
+def mem0s_user(values: Values) -> str | None:
+    """Whose memory it is, if it is mem0's and no agent's."""
+    product, _, owner = str(values.get("source")).partition(": ")
+    return owner if product == "mem0" and owner and "speaker" not in values else None
+
+
 def _conversation(product: str, thread: object, title: object) -> Values:
     """What a conversation's turns share."""
     source = f"{product}: {title}" if title else product

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
 from assistant.core.agenda import CARRIED
@@ -27,6 +27,7 @@ _OURS = "X-ASSISTANT-MEMORY"
 _OUR_FIELDS = ("text", *CARRIED)
 _WITH_NO_PLACE = ("ATTACH", "IMAGE", "GEO", "RESOURCES", "RELATED-TO", "PERCENT-COMPLETE")
 _MOST_NAMED = 20
+_Span = tuple[date, date | None]
 _MORNING = timedelta(hours=9)  # From when the notice of a whole day is counted.
 
 
@@ -94,15 +95,9 @@ class _Calendar:
         name = None if is_unique(uid) else uid
         if instance:
             moment = self._clocks.moment(instance)
-            key = digest(
-                "event", uid, str(moment.astimezone(UTC) if isinstance(moment, datetime) else moment)
-            )
-            return Origin(
-                key,
-                digest("event", uid) if (uid, "") in self._revisions else key,
-                modified=modified,
-                name=name,
-            )
+            key = digest("event", uid, str(_in(moment, UTC)))
+            family = digest("event", uid) if (uid, "") in self._revisions else key
+            return Origin(key, family, modified=modified, name=name)
         key = digest("our event" if self._is_ours else "event", uid)
         return Origin(key, key, uid=uid if _UID.fullmatch(uid) else None, modified=modified, name=name)
 
@@ -113,12 +108,8 @@ class _Calendar:
             yield replace(entry, skipped="outdated", origin=None)
             return
         if event.text("STATUS").upper() == "CANCELLED":
-            yield replace(
-                entry,
-                values={"text": event.text("SUMMARY")},
-                skipped="cancelled",
-                origin=replace(origin, key=""),
-            )
+            title = {"text": event.text("SUMMARY")}
+            yield replace(entry, values=title, skipped="cancelled", origin=replace(origin, key=""))
             return
         values = self._described(event, kind)
         if self._is_ours and (record := _record(event)):
@@ -128,7 +119,7 @@ class _Calendar:
         line = event.first("DUE", "DTSTART") if kind == "todo" else event.first("DTSTART")
         if line is None and kind == "event":
             raise InputError("transfer.no_start", title=shortened(values["text"], 60))
-        extra: list[tuple[date, date | None]] = []
+        extra: list[_Span] = []
         repeating: Values | None = {}
         if line:
             start = self._clocks.moment(line)
@@ -143,32 +134,27 @@ class _Calendar:
             if _day(start) < self._reading.context.now().date():  # Or it would count as said today.
                 values.setdefault("said_at", values["when"])
             later = (_day(start) - _day_in(begun, ZoneInfo(values["zone"]))).days if kind == "todo" else 0
-            repeating, extra = self._repeats(event, start, end, later, values, caveats)
+            repeating, extra = self._repeats(event, (start, end), later, values, caveats)
             values |= repeating or {}
             for moment in moments:
                 if moment > self._reading.context.now():
-                    alarm = (
-                        values | self._span(moment, None) | {"repeats": None, "skipped": [], "remind": [0]}
-                    )
-                    yield replace(
-                        entry,
-                        values=alarm,
-                        origin=replace(origin, key=digest(origin.key, "alarm", str(moment)), uid=None),
-                    )
+                    yield self._once(entry, values | {"remind": [0]}, moment, None, ("alarm", str(moment)))
                 else:
-                    title = shortened(values["text"], 60)
-                    caveats.append(
-                        Phrase("transfer.alarm_not_kept", title=title, moment=f"{moment:%Y-%m-%d %H:%M}")
-                    )
+                    caveats.append(_caveat("alarm_not_kept", values, moment=f"{moment:%Y-%m-%d %H:%M}"))
         if repeating is None:
             yield replace(entry, skipped="outdated", origin=replace(origin, key=""))
         else:
             yield replace(entry, values=values, caveats=(*caveats, *self._clocks.caveats.values()))
-        for start, end in extra:
-            once: Values = values | {"repeats": None, "skipped": [], "until": None} | self._span(start, end)
-            yield replace(
-                entry, values=once, origin=replace(origin, key=digest(origin.key, once["when"]), uid=None)
-            )
+        yield from (self._once(entry, values, start, end) for start, end in extra)
+
+    def _once(
+        self, entry: Entry, values: Values, start: date, end: date | None, name: tuple[str, ...] = ()
+    ) -> Entry:
+        """A memory of its own, for a moment that the event's rule does not give."""
+        assert entry.origin
+        values = values | {"repeats": None, "skipped": []} | self._span(start, end)
+        key = digest(entry.origin.key, *name or [values["when"]])
+        return replace(entry, values=values, origin=replace(entry.origin, key=key, uid=None))
 
     def _our_own(self, entry: Entry, values: Values, record: Values) -> Entry:
         """What a calendar has no words for is in a property of ours. A lunar date is written many times."""
@@ -259,52 +245,33 @@ class _Calendar:
         return ([], []) if self._is_ours else (sorted(minutes), moments)
 
     def _repeats(
-        self,
-        event: Properties,
-        start: date,
-        end: date | None,
-        later: int,
-        values: Values,
-        caveats: list[Phrase],
-    ) -> tuple[Values | None, list[tuple[date, date | None]]]:
+        self, event: Properties, span: _Span, later: int, values: Values, caveats: list[Phrase]
+    ) -> tuple[Values | None, list[_Span]]:
         """The rule with its skipped days, and the start and end of each occurrence that it does not give.
 
         There is None in place of the rule if the event does not repeat, and its own day is left out.
         """
         if instance := event.first("RECURRENCE-ID"):
             if "RANGE" in instance.parameters:
-                caveats.append(Phrase("transfer.range_not_kept", title=shortened(values["text"], 60)))
+                caveats.append(_caveat("range_not_kept", values))
             return {}, []
-        zone, rules = ZoneInfo(values["zone"]), event.all("RRULE")
-        exceptions = (
-            line
-            for other in self._exceptions.get(event.text("UID"), ())
-            for line in other.all("RECURRENCE-ID")
-        )
-        gone = {
-            self._clocks.moment(line, part, zone)
-            for line in (*event.all("EXDATE"), *exceptions)
-            for part in line.parts(",")
-            if part
-        }
-        extra = [span for span in self._added(event, start, end, zone) if span[0] != start]
+        (start, end), zone, rules = span, ZoneInfo(values["zone"]), event.all("RRULE")
+        others = self._exceptions.get(event.text("UID"), ())
+        lines = [*event.all("EXDATE"), *(line for other in others for line in other.all("RECURRENCE-ID"))]
+        gone = {self._clocks.moment(line, part, zone) for line in lines for part in line.parts(",") if part}
+        extra = [each for each in self._added(event, start, end, zone) if each[0] != start]
         # Leaving out an added occurrence spares the rule's own on that day, at another time.
         apart = {first for first, _ in extra if _clock(first) != _clock(start)}
         days = {_day_in(moment, zone) + later * DAY for moment in gone - apart}
         schedule, lost = None, [*rules[1:], *event.all("EXRULE")]
         if rules:
             try:
-                schedule = checked_schedule(
-                    values["when"], None, zone.key, rule_of(rules[0].raw, start, later)
-                )
+                rule = rule_of(rules[0].raw, start, later)
+                schedule = checked_schedule(values["when"], None, zone.key, rule)
             except (ValueError, InputError):
                 lost.append(rules[0])
                 values["text"] += f"\n{rules[0].name}:{rules[0].raw}"
-        title = shortened(values["text"].partition("\n")[0], 60)
-        caveats += [
-            Phrase("transfer.rule_not_kept", title=title, rule=shortened(f"{each.name}:{each.raw}", 120))
-            for each in lost
-        ]
+        caveats += [_caveat("rule_not_kept", values, rule=shortened(f"{e.name}:{e.raw}", 120)) for e in lost]
 
         def is_given(moment: date) -> bool:
             day = _day_in(moment, zone)
@@ -312,33 +279,30 @@ class _Calendar:
             return any(each.when == _in(moment, zone).isoformat() for each in found)
 
         if schedule and not is_given(start) and _day(start) not in days:
-            extra.append((start, end))  # The start counts as an occurrence, whatever the rule says.
+            extra.append(span)  # The start counts as an occurrence, whatever the rule says.
         kept = [
-            span
-            for span in extra
-            if not (span[0] in gone or _day_in(span[0], zone) in gone or is_given(span[0]))
+            (at, till) for at, till in extra if gone.isdisjoint({at, _day_in(at, zone)}) and not is_given(at)
         ]
         if schedule is None:
             return None if _day(start) in days else {}, kept
         return {"repeats": schedule.repeats, "skipped": sorted(map(str, days))}, kept
 
-    def _added(
-        self, event: Properties, start: date, end: date | None, zone: ZoneInfo
-    ) -> Iterator[tuple[date, date | None]]:
+    def _added(self, event: Properties, start: date, end: date | None, zone: ZoneInfo) -> Iterator[_Span]:
         like = _timed(start, datetime.now(zone))
         length = _timed(end, like).astimezone(UTC) - like.astimezone(UTC) if end else None
         for line in event.all("RDATE"):
             for first, _, last in (part.partition("/") for part in line.parts(",") if part):
                 begins = _in(self._clocks.moment(line, first, zone), zone)
-                if last:
-                    yield (
-                        begins,
-                        begins + duration(last)
-                        if "P" in last.upper()
-                        else self._clocks.moment(line, last, zone),
-                    )
+                if "P" in last.upper():
+                    yield begins, begins + duration(last)
+                elif last:
+                    yield begins, self._clocks.moment(line, last, zone)
                 else:
                     yield begins, begins + length if length else None
+
+
+def _caveat(key: str, event: Values, **values: str) -> Phrase:
+    return Phrase(f"transfer.{key}", title=shortened(event["text"].partition("\n")[0], 60), **values)
 
 
 def _revision(event: Properties) -> int:
@@ -370,7 +334,7 @@ def _clock(moment: date) -> time | None:
     return moment.time() if isinstance(moment, datetime) else None
 
 
-def _in(moment: date, zone: ZoneInfo) -> date:
+def _in(moment: date, zone: tzinfo) -> date:
     return moment.astimezone(zone) if isinstance(moment, datetime) else moment
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from assistant.core.errors import InputError
-from assistant.files.transfer.entries import Entry, Values, array, bounded_lines, digest, mapping, pieces
-from assistant.files.transfer.reading import Reading
+from assistant.files.transfer.entries import Entry, Values, array, digest, mapping, pieces
+from assistant.files.transfer.reading import Reading, bounded_lines
 from assistant.files.transfer.tables.days import DAY_FIRST, MONTH_FIRST, Orders, Written, day_of
 
 _INVISIBLE = re.compile("[\u200e\u200f\u202a-\u202e\ufeff]")
@@ -18,14 +18,7 @@ _SPOKEN = re.compile(r'([^:"“]{1,80}?)[:：] ?(.*)', re.DOTALL)
 _NO_WORDS = re.compile(
     r"<[^<>]{1,100}>|\w+ omitted|null|(?:this message was|you) deleted(?: this message)?\.?", re.IGNORECASE
 )
-_PARTS_OF_THE_DAY = {
-    "凌晨": "上午",
-    "清晨": "上午",
-    "早上": "上午",
-    "中午": "下午",
-    "傍晚": "下午",
-    "晚上": "下午",
-}
+_MORNING, _AFTERNOON = re.compile("凌晨|清晨|早上"), re.compile("中午|傍晚|晚上")
 
 
 def is_whatsapp(head: list[str]) -> bool:
@@ -38,7 +31,7 @@ def _opened(line: str) -> tuple[Written, str] | None:
     if not (found := _OPENING.match(line := _INVISIBLE.sub("", line[:120]) + line[120:])):
         return None
     stamp = _DOTTED_CLOCK.sub(lambda clock: ":".join(filter(None, clock.groups())), found[1] or found[2])
-    written = day_of(re.sub("|".join(_PARTS_OF_THE_DAY), lambda part: _PARTS_OF_THE_DAY[part[0]], stamp))
+    written = day_of(_AFTERNOON.sub("下午", _MORNING.sub("上午", stamp)))
     return (written, line[found.end() :]) if written and written.clock is not None else None
 
 
@@ -49,11 +42,8 @@ def read_whatsapp(reading: Reading) -> Iterator[Entry]:
     minute, met = None, Counter[str]()
     for number, written, text in _messages(reading):
         spoken, day = _SPOKEN.match(text), written.day(order, today)
-        if (
-            not (spoken and day and written.clock is not None)
-            or _NO_WORDS.fullmatch(words := spoken[2].strip())
-            or not words
-        ):
+        words = spoken[2].strip() if spoken else ""
+        if not (spoken and words and day and written.clock is not None) or _NO_WORDS.fullmatch(words):
             yield Entry("line", number, skipped="message")
             continue
         said_at = datetime.combine(day, written.clock, reading.context.zone)

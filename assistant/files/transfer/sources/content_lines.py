@@ -11,7 +11,7 @@ from vobject.base import ParseError, getLogicalLines, parseLine
 
 from assistant.core.errors import InputError
 from assistant.core.text import decode, shortened
-from assistant.files.transfer.entries import MAX_LINE, UNDECODED, bounded_lines
+from assistant.files.transfer.reading import MAX_LINE, UNDECODED, bounded_lines
 
 _BINARY = re.compile(r"(?:[\w-]+\.)?(PHOTO|LOGO|SOUND|KEY|IMAGE|ATTACH)[;:]", re.IGNORECASE)
 _BASE64 = re.compile(r"[ \t].*|[A-Za-z0-9+/=]*")
@@ -100,9 +100,7 @@ def components(text: TextIO, names: tuple[str, ...]) -> Iterator[Component]:
         elif not line and current.name == "VCARD" and current.source:
             current.source[-1] = current.source[-1].removesuffix("=")  # A soft break with nothing after it.
         elif line:
-            if current.name == "VCARD" and line.rstrip().endswith(
-                "="
-            ):  # A soft break, which must end its line.
+            if current.name == "VCARD" and line.rstrip().endswith("="):  # A soft break must end its line.
                 line = line.rstrip()
             current.size += len(line)
             current.source += [line] if current.size <= MAX_LINE else []

@@ -12,8 +12,8 @@ from assistant.core.catalogue import Phrase
 from assistant.core.errors import InputError
 from assistant.core.text import shortened
 from assistant.files.notes.readers.hypertext import plain_text
-from assistant.files.transfer.entries import MAX_LINE, UNDECODED, Entry, Origin, Values, digest
-from assistant.files.transfer.reading import BLOCK, Reading
+from assistant.files.transfer.entries import Entry, Origin, Values, digest
+from assistant.files.transfer.reading import BLOCK, MAX_LINE, UNDECODED, Reading
 from assistant.files.transfer.sources.pages import note_entries
 
 _MARK = re.compile(r"<(/?)(note|data|recognition|alternate-data)(?:\s[^<>]{0,100})?(?<!/)>")
@@ -72,14 +72,11 @@ def _parsed(source: str) -> Element:
     if UNDECODED.search(source):
         raise InputError("transfer.bad_bytes")
     try:
-        return fromstring(
-            _NOT_IN_XML.sub("", source).replace("&nbsp;", "&#160;")
-        )  # With no DTD, no entities.
+        # With no DTD, it has no entities but XML's own.
+        return fromstring(_NOT_IN_XML.sub("", source).replace("&nbsp;", "&#160;"))
     except ParseError as error:
-        title = re.search(r"<title>([^<]{0,100})", source)
-        raise InputError(
-            "transfer.bad_note", title=title[1] if title else "", cause=str(error).partition(":")[0]
-        ) from None
+        title, cause = re.search(r"<title>([^<]{0,100})", source), str(error).partition(":")[0]
+        raise InputError("transfer.bad_note", title=title[1] if title else "", cause=cause) from None
 
 
 def _entries(note: Element, entry: Entry, reading: Reading) -> Iterator[Entry]:
@@ -109,29 +106,23 @@ def _entries(note: Element, entry: Entry, reading: Reading) -> Iterator[Entry]:
     )
     yield from note_entries(replace(entry, origin=origin, caveats=caveats), title, body, values)
 
-    tasks = [
-        (
-            _text(task, "title"),
-            _time(_text(task, "dueDate")),
-            _time(_text(task, "reminder/reminderDate")),
-            _text(task, "taskStatus") == "completed",
-        )
-        for task in note.iterfind("task")
-    ]
-    if reminder := _text(note, "note-attributes/reminder-time"):
-        tasks.append((title, _time(reminder), None, bool(_text(note, "note-attributes/reminder-done-time"))))
-    for text, due, rings, is_done in filter(lambda task: task[0], tasks):
-        task: Values = {
-            "text": text,
-            "kind": "todo",
-            "when": due or rings,
-            "status": "done" if is_done else "active",
-        }
+    for task in _tasks(note, title):
+        part = replace(origin, key=digest("evernote task", created, task["text"]), alias=None)
+        yield replace(entry, values=values | task | {"kind": "todo", "source": "Evernote"}, origin=part)
+
+
+def _tasks(note: Element, title: str) -> Iterator[Values]:
+    for each in note.iterfind("task"):
+        due, rings = _time(_text(each, "dueDate")), _time(_text(each, "reminder/reminderDate"))
+        status = "done" if _text(each, "taskStatus") == "completed" else "active"
+        task: Values = {"text": _text(each, "title"), "when": due or rings, "status": status}
         if rings:
             notice = datetime.fromisoformat(due or rings) - datetime.fromisoformat(rings)
             task["remind"] = [notice // timedelta(minutes=1)]
-        part = replace(origin, key=digest("evernote task", created, text), alias=None)
-        yield replace(entry, values=values | task | {"source": "Evernote"}, origin=part)
+        yield from [task] if task["text"] else []
+    if title and (reminder := _text(note, "note-attributes/reminder-time")):
+        status = "done" if _text(note, "note-attributes/reminder-done-time") else "active"
+        yield {"text": title, "when": _time(reminder), "status": status}
 
 
 def _time(written: str) -> str | None:

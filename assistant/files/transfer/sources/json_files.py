@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from typing import Any, TextIO
 
 import ijson
@@ -12,24 +13,20 @@ from assistant.core.catalogue import Phrase
 from assistant.core.errors import InputError
 from assistant.core.text import shortened
 from assistant.files.transfer.dates import DATE_FIELDS, Habit
-from assistant.files.transfer.entries import (
+from assistant.files.transfer.entries import Entry, Origin, Values, digest, meaning, named
+from assistant.files.transfer.reading import (
     FENCE,
     MAX_ITEM,
     MAX_LINE,
-    MAX_NESTING,
     UNDECODED,
-    Entry,
-    Origin,
-    Values,
+    NotAnExportError,
+    Reading,
     bounded_lines,
-    digest,
-    meaning,
-    named,
 )
-from assistant.files.transfer.reading import NotAnExportError, Reading
 from assistant.files.transfer.report import Report
 from assistant.files.transfer.sources import assistants, keep
 
+MAX_NESTING = 100
 _WRAPPERS = ("results", "memories", "conversations", "data", "items")
 _NO_MEMORY = ("transfer.no_text", "transfer.not_an_object")
 _OPENS_AN_ARRAY = re.compile(r"\[\s*+(?:\{|\Z)")
@@ -46,17 +43,24 @@ def is_json(head: list[str]) -> bool:
 
 def read_json(reading: Reading) -> Iterator[Entry]:
     """Among other files, one that does not open with a memory is somebody's settings."""
-    glance = _read(replace(reading, report=Report()))
-    habit = Habit(
-        reading.options.day_first, (date for entry in glance for date in _dates(entry.values).values())
-    )
+
+    def glance() -> Iterator[Values]:
+        return (entry.values for entry in _read(replace(reading, report=Report())))
+
+    @cache
+    def has_several_users() -> bool:
+        return len({*map(assistants.mem0s_user, glance())} - {None}) > 1
+
+    habit = Habit(reading.options.day_first, (date for each in glance() for date in _dates(each).values()))
     for position, entry in enumerate(_read(reading)):
         if not position and entry.fault and entry.fault.key in _NO_MEMORY:
             if not reading.is_alone:
                 raise NotAnExportError
             if reading.file.path.name.startswith("manifest"):
                 raise InputError("transfer.only_a_manifest", name=reading.file.name)
-        settled = {name: habit.settled(date) for name, date in _dates(entry.values).items()}
+        settled: Values = {name: habit.settled(date) for name, date in _dates(entry.values).items()}
+        if entry.origin and (user := assistants.mem0s_user(entry.values)) and has_several_users():
+            settled |= {"speaker": user, "when": None}  # There is no telling which of them is this user.
         yield replace(entry, values=entry.values | settled) if settled else entry
 
 

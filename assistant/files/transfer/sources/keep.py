@@ -23,17 +23,9 @@ def read_note(note: Values, entry: Entry, reading: Reading) -> Iterator[Entry]:
     """Takeout gives no id. The microsecond at which a note was made is as good, where it has one."""
     title, body = _text(note.get("title")), _text(note.get("textContent"))
     created, edited = (_time(note.get(f"{name}TimestampUsec")) for name in ("created", "userEdited"))
-    key = (
-        digest("keep", created)
-        if created % _SECOND
-        else digest("keep", created, title or reading.file.path.name)
-    )
-    origin = Origin(
-        key,
-        key,
-        alias=digest("keep", created, body) if body else None,
-        modified=f"{edited:020}" if edited else None,
-    )
+    key = digest("keep", created, *() if created % _SECOND else [title or reading.file.path.name])
+    alias = digest("keep", created, body) if body else None
+    origin = Origin(key, key, alias, modified=f"{edited:020}" if edited else None)
     if note.get("isTrashed"):
         yield replace(entry, skipped="trash", origin=replace(origin, key=""))
         return
@@ -55,17 +47,10 @@ def read_note(note: Values, entry: Entry, reading: Reading) -> Iterator[Entry]:
     for item in items:
         text = _text(item["text"])
         met[words := fingerprint(text)] += 1
-        told = {
-            "text": text,
-            "kind": "item",
-            "list": name,
-            "status": "done" if item.get("isChecked") else "active",
-        }
-        yield replace(
-            entry,
-            values=values | told | {"when": None, "source": "Google Keep"},
-            origin=replace(origin, key=digest(key, words, met[words]), alias=None),
-        )
+        told = {"text": text, "kind": "item", "list": name, "when": None, "source": "Google Keep"}
+        told["status"] = "done" if item.get("isChecked") else "active"
+        part = replace(origin, key=digest(key, words, met[words]), alias=None)
+        yield replace(entry, values=values | told, origin=part)
 
 
 def _text(value: Any) -> str:

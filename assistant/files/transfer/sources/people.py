@@ -19,19 +19,8 @@ from assistant.understand.dates import parse_schedule
 from assistant.understand.reader import relations
 
 # Each has its words in the catalogue. Any other label is a tie between people, or the user's own.
-DETAILS = (
-    "alias",
-    "phone",
-    "landline",
-    "work phone",
-    "fax",
-    "email",
-    "work email",
-    "address",
-    "work address",
-    "employer",
-    "job",
-)
+_WAYS_TO_REACH = ("phone", "landline", "work phone", "fax", "email", "work email", "address", "work address")
+DETAILS = (*_WAYS_TO_REACH, "alias", "employer", "job")
 DAYS = ("birthday", "anniversary")
 _NO_YEAR = re.compile(r"--(\d\d)-?(\d\d)|(?:1604|0000|0001|1111)-?(\d\d)-?(\d\d)(?:T.*)?")
 _LUNAR = re.compile(r"农历|農曆|阴历|lunar|[正冬腊臘]月|月[初廿]", re.IGNORECASE)
@@ -64,30 +53,16 @@ def entries_of_contact(contact: Contact, entry: Entry, context: Context, source:
     key = digest("contact", contact.uid or folded(name))
 
     def one(part: str, text: str, claims: list[tuple[str, str, str]], **more: object) -> Entry:
-        values: Values = {
-            "text": text,
-            "when": None,
-            "tags": contact.tags,
-            "source": source,
-            "amounts": [],
-            "about": [
-                name,
-                *(
-                    value
-                    for _, relation, value in claims
-                    if relation == part and part not in (*DETAILS, *DAYS)
-                ),
-            ],
+        is_a_tie = part not in (*DETAILS, *DAYS)
+        values: Values = {"text": text, "when": None, "tags": contact.tags, "source": source, "amounts": []}
+        values |= {
+            "about": [name, *(value for _, relation, value in claims if relation == part and is_a_tie)],
             "claims": [dict(zip(("subject", "relation", "value"), claim, strict=True)) for claim in claims],
             "given": [*PARTS],
         } | ({"private": True} if contact.is_private else {})
         # Without an id, the same name from another address book must not drop what this one lacks.
-        origin = Origin(
-            digest(key, part),
-            key if contact.uid else None,
-            modified=contact.modified,
-            name=None if is_unique(contact.uid) else key,
-        )
+        family, namesake = key if contact.uid else None, None if is_unique(contact.uid) else key
+        origin = Origin(digest(key, part), family, modified=contact.modified, name=namesake)
         return replace(entry, values=values | more, origin=origin)
 
     for relation, values in contact.details.items():
@@ -140,12 +115,8 @@ def _yearly(written: str, lang: Language, now: datetime) -> tuple[str, Values]:
         lang, "contacts.day_and_year" if has_year else "contacts.day", day=day.day, month=month, year=day.year
     )
     if not has_year:
-        fits = (
-            year
-            for year in range(now.year, 0, -1)
-            if (day.month, day.day) != (2, 29) or calendar.isleap(year)
-        )
-        day = day.replace(year=next(fits))
+        is_rare, years = (day.month, day.day) == (2, 29), range(now.year, 0, -1)
+        day = day.replace(year=next(year for year in years if not is_rare or calendar.isleap(year)))
     return words, {"when": day.isoformat(), "repeats": "FREQ=YEARLY"}
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from assistant.core.catalogue import Phrase
 from assistant.core.errors import InputError
@@ -15,32 +16,13 @@ _HOUSEKEEPING = re.compile(
     r"VERSION|PRODID|REV|UID|FN|N|CATEGORIES|KIND|SOURCE|CLASS|MAILER|SORT-STRING|CLIENTPIDMAP|X-AB(LABEL|ADR|UID|SHOWAS)"
     r"|X-(APPLE|MS|ADDRESSBOOKSERVER|PHONETIC|IMAGE|ADDRESSING|SHARED)-?.*"
 )
-_PLAIN = {
-    "TITLE": "job",
-    "ROLE": "job",
-    "X-SPOUSE": "spouse",
-    "X-MANAGER": "manager",
-    "X-ASSISTANT": "assistant",
-}
+_TIES = ("X-SPOUSE", "X-MANAGER", "X-ASSISTANT")
 _DAYS = {"BDAY": "birthday", "ANNIVERSARY": "anniversary", "X-ANNIVERSARY": "anniversary"}
 _REMARKS = ("NOTE", "URL", "IMPP", "X-SOCIALPROFILE", "X-QQ", "X-SKYPE", "GENDER")
-# Android numbers its relations from 1.
-_ANDROID_TIES = [
-    "assistant",
-    "brother",
-    "child",
-    "partner",
-    "father",
-    "friend",
-    "manager",
-    "mother",
-    "parent",
-    "partner",
-    "referrer",
-    "relative",
-    "sister",
-    "spouse",
-]
+_ANDROID_TIES = (  # It numbers them from 1.
+    *("assistant", "brother", "child", "partner", "father", "friend", "manager"),
+    *("mother", "parent", "partner", "referrer", "relative", "sister", "spouse"),
+)
 
 
 def read_cards(reading: Reading) -> Iterator[Entry]:
@@ -70,11 +52,9 @@ def _names_by_uid(reading: Reading) -> dict[str, str]:
     with reading.text() as text:
         for component in components(text, ("VCARD",)):
             if component.name and any(line[:3].upper() == "UID" for line in component.source):
-                try:
+                with suppress(InputError):
                     card = Properties(component.source)
-                except InputError:
-                    continue
-                names[_uid(card.text("UID"))] = _name(card)
+                    names[_uid(card.text("UID"))] = _name(card)
     return names
 
 
@@ -138,8 +118,8 @@ def _take(contact: Contact, line: Line, types: list[str], names: dict[str, str])
         case name if name in _DAYS:
             omitted = line.parameters.get("X-APPLE-OMIT-YEAR")
             contact.days[_DAYS[name]] = line.text.replace(omitted, "-", 1) if omitted else line.text
-        case name if name in _PLAIN:
-            contact.add(_PLAIN[name], line.text)
+        case name if name in ("TITLE", "ROLE", *_TIES):
+            contact.add(name[2:].lower() if name in _TIES else "job", line.text)
         case name if name in _REMARKS:
             label = "" if name in ("NOTE", "URL") else f"{name.removeprefix('X-').lower()}: "
             contact.notes.append(label + line.text)
@@ -154,12 +134,8 @@ def _take_androids(contact: Contact, line: Line) -> bool:
         case "nickname":
             contact.add("alias", value)
         case "relation":
-            contact.add(
-                dict(zip(map(str, range(1, 15)), _ANDROID_TIES, strict=True)).get(
-                    number, label or "relative"
-                ),
-                value,
-            )
+            ties = {str(n): tie for n, tie in enumerate(_ANDROID_TIES, 1)}
+            contact.add(ties.get(number, label or "relative"), value)
         case "contact_event":
             contact.days[{"1": "anniversary", "3": "birthday"}.get(number, label or "anniversary")] = value
         case _:

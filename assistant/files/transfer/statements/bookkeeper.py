@@ -54,7 +54,7 @@ class Bookkeeper:
         """Each is to be gone through in one transaction. `change` gives the import's change."""
         summary, self._change = self._statement.summary, change
         self._report.statements.append(summary)
-        for (reason, _), rows in summary.left_out.items():
+        for (reason, _), (rows, _) in summary.left_out.items():
             self._report.reasons[reason] += rows
         if summary.first > summary.last:
             return

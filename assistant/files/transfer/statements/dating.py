@@ -79,7 +79,10 @@ class Dating:
         usual, units = self._columns.layout.day_first, {line.unit for line in first}
         if usual is None and (orders.has_dots or units <= {*data()["currencies"]["day_first"].split()}):
             usual = True
-        # A spreadsheet that saved the file again may have turned its dates round.
+        # A spreadsheet that saved the file again may have turned its dates round, and so scattered a month's.
+        spans = orders.span(DAY_FIRST), orders.span(MONTH_FIRST)
+        if usual is not None and not (likely or orders.has_dots) and spans[usual] < min(spans[not usual], 12):
+            return None
         found = {usual, likely == DAY_FIRST if likely else None} - {None}
         return found.pop() if len(found) == 1 else None
 

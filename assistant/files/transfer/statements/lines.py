@@ -58,6 +58,10 @@ class Lines:
         row = cleaned(row)
         if row.line < self._first:
             return row
+        # Some banks leave commas unquoted in the last column, where they can shift no sum.
+        last = len(self._columns.roles) - 1
+        if last in self._words and row.cells[last + 1 :] and re.match(r"[^\W\d]", row.at(last)):
+            row = Row(row.line, [*row.cells[:last], ", ".join(filter(None, row.cells[last:]))])
         if self._day(row):
             self._last_dated = row.line
             self._widths[len(row.cells)] += 1

@@ -4,7 +4,7 @@ import pickle
 import re
 import tempfile
 import weakref
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date, time
@@ -80,17 +80,15 @@ class Summary:
     first: date = date.max
     last: date = date.min
     money: defaultdict[str | None, dict[str, Decimal]] = field(default_factory=lambda: defaultdict(_zeros))
-    left_out: Counter[tuple[str, str | None]] = field(default_factory=Counter)
-    left_out_sums: defaultdict[tuple[str, str | None], Decimal] = field(
-        default_factory=lambda: defaultdict(Decimal)
-    )
+    left_out: dict[tuple[str, str | None], tuple[int, Decimal]] = field(default_factory=dict)
+    """How many rows, and their sum, by reason and currency."""
     balances_checked: int = 0
 
     def add(self, payment: Payment) -> None:
         nature, value = payment.nature, payment.value
         if nature in LEFT_OUT:
-            self.left_out[nature, payment.unit] += 1
-            self.left_out_sums[nature, payment.unit] += abs(value)
+            count, total = self.left_out.get((nature, payment.unit), (0, Decimal(0)))
+            self.left_out[nature, payment.unit] = count + 1, total + abs(value)
         if nature == "closed":
             return
         self.first, self.last = min(self.first, payment.day), max(self.last, payment.day)

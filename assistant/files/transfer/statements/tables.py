@@ -7,7 +7,6 @@ from assistant.core.catalogue import Phrase
 from assistant.core.errors import InputError
 from assistant.files.transfer.entries import Entry, digest
 from assistant.files.transfer.reading import Reading
-from assistant.files.transfer.report import Table
 from assistant.files.transfer.statements.checks import Balances, Signs
 from assistant.files.transfer.statements.columns import Columns
 from assistant.files.transfer.statements.dating import Dating
@@ -79,7 +78,7 @@ class _TableOfPayments:
         used = [
             (columns.name(n), r) for n, r in enumerate(columns.roles) if columns.titles[n] or r != "ignore"
         ]
-        self._reading.report.tables.append(Table(self._name, "amounts", used))
+        self._reading.report.table(self._name, "amounts", used)
         if questions.is_as_before:
             yield Entry("file", 0, caveats=(Phrase("statements.as_before", name=self._name),))
         yield from self._others

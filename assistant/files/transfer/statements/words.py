@@ -52,7 +52,9 @@ def role_by_heading(title: str, cells: str, unless: str = "") -> str | None:
 
 
 def flow_named(cell: str) -> str | None:
-    return _flows().get(plain(cell).rstrip("."))
+    """It may be said in two languages, as in "借 Dr"."""
+    named = {_flows().get(word.rstrip(".")) for word in plain(cell).split()}
+    return named.pop() if len(named) == 1 else None
 
 
 @cache

@@ -8,51 +8,28 @@ from assistant.core.errors import InputError
 from assistant.core.resources import table
 from assistant.files.transfer.entries import meaning
 from assistant.files.transfer.reading import Options, Reading
+from assistant.files.transfer.statements.sums import sum_of
 from assistant.files.transfer.tables.cells import Row
+from assistant.files.transfer.tables.days import clock_of
 
 SAMPLE = 200
 """How many rows show what the columns hold."""
-OF_PEOPLE = (
-    "birthday",
-    "anniversary",
-    "phone",
-    "work_phone",
-    "email",
-    "address",
-    "relation",
-    "employer",
-    "job",
-    "alias",
-    "given_name",
-    "middle_name",
-    "family_name",
-)
+_OF_A_NAME = ("given_name", "middle_name", "family_name")
+_OF_A_CONTACT = ("birthday", "phone", "work_phone", "email")
+OF_PEOPLE = (*_OF_A_NAME, *_OF_A_CONTACT, "anniversary", "address", "relation", "employer", "job", "alias")
 OF_MONEY = ("amount", "spent", "earned")
 _OF_STATEMENTS = (*OF_MONEY, "price", "fee", "balance", "currency", "flow", "party")
 
 _ROWS_ABOVE_HEADER = 30
 _WORDED = ("text", "title", "task", "details", "party", "given_name", "family_name")
 _MAY_REPEAT = ("details", "extra", "ignore", "measure", "tags", "phone", "work_phone", "email", "address")
-_OUTLOOKS_OWN = (
-    "title",
-    "suffix",
-    "initials",
-    "gender",
-    "priority",
-    "sensitivity",
-    "称谓",
-    "性别",
-    "优先级",
-    "敏感度",
-)
+_OUTLOOKS_OWN = re.compile("title|suffix|initials|gender|priority|sensitivity|称谓|性别|优先级|敏感度")
 _ASIDE = re.compile(r"[(（\[]([^()（）\[\]]{0,30})[)）\]]\s*$")
 _DAY = re.compile(
     r"(?:\d{4}[-/.年]\d\d?[-/.月]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d\d?月\d\d?[日号]"
     r"|(?:\d\d?[ -])?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[ -]\d)[^\n]{0,60}",
     re.IGNORECASE,
 )
-_CLOCK = re.compile(r"(?:[上下]午)?\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?", re.IGNORECASE)
-_NUMBER = re.compile(r"[-+(]?[£€¥￥$]?-?\d[\d.,]*[)元块]?")
 
 
 @dataclass(frozen=True)
@@ -107,8 +84,8 @@ def _role(title: str) -> str | None:
 
 def _type(cell: str) -> str | None:
     """What the cell shows its column to be."""
-    for name, pattern in (("when", _DAY), ("time", _CLOCK), ("number", _NUMBER)):
-        if len(cell) < 100 and pattern.fullmatch(cell):
+    for name, is_so in (("when", _DAY.fullmatch), ("time", clock_of), ("number", sum_of)):
+        if len(cell) < 100 and is_so(cell):
             return name
     return next((name for name in ("kind", "status") if meaning(cell, name)), None)
 
@@ -209,16 +186,12 @@ def roles_of(header: Header | None, rows: list[Row], name: str, options: Options
         recast(("end_time",), "until", 1)
     if "birthday" not in roles and re.search(r"birthday|生日", name, re.IGNORECASE) and "title" in roles:
         recast(("when",), "birthday", 1)
-    is_of_people = {"title", "given_name", "family_name"} & {*roles} and {
-        "birthday",
-        "phone",
-        "work_phone",
-        "email",
-    } & {*roles}
-    if {"given_name", "family_name"} & {*roles}:  # Beside them, Outlook's "Title" is Dr. or Mrs.
+    has = {*roles}
+    if has & {"given_name", "family_name"}:  # Beside them, Outlook's "Title" is Dr. or Mrs.
         for position in free(*roles):
-            if titles[position].casefold() in _OUTLOOKS_OWN:
+            if _OUTLOOKS_OWN.fullmatch(titles[position].casefold()):
                 roles[position] = "ignore"
+    is_of_people = has & {"title", "given_name", "family_name"} and has & {*_OF_A_CONTACT}
     if not is_of_people or ({"when", "due", "task", "text"} & {*roles}):
         recast(OF_PEOPLE, "")
     if not {"text", "title", "task", "given_name", "family_name"} & {*roles}:

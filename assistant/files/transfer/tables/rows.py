@@ -13,7 +13,6 @@ from assistant.core.text import folded, without_colours
 from assistant.files.transfer.dates import Habit, moment_of
 from assistant.files.transfer.entries import Entry, Origin, Values, digest, is_unique, meaning
 from assistant.files.transfer.reading import NotAnExportError, Reading
-from assistant.files.transfer.report import Table
 from assistant.files.transfer.sources.pages import NOTION_ID
 from assistant.files.transfer.sources.people import DAYS, Contact, entries_of_contact, full_name
 from assistant.files.transfer.tables import todoist
@@ -61,7 +60,7 @@ def entries_of(rows: Rows, header: Header | None, name: str, label: str, reading
             (title or str(n), role) for n, (title, role) in enumerate(zip(titles, roles, strict=True), 1)
         ]
         used = [column for n, column in enumerate(shown) if titles[n] or any(row.at(n) for row in sample)]
-        reading.report.tables.append(Table(label, table.read_as, used))
+        reading.report.table(label, table.read_as, used)
     check_named(titles, label, reading)
     entries = (entry for row in rows() for entry in table.entries(row, header))
     yield from todoist.gathered(entries, name, reading) if "row_type" in roles else entries
@@ -72,7 +71,7 @@ class _TableReader:
         self, titles: list[str], roles: list[str], name: str, habit: Habit, reading: Reading
     ) -> None:
         self._titles, self._roles, self._habit, self._reading = titles, roles, habit, reading
-        self._name = name
+        self._name, self._columns = name, dict(enumerate(zip(titles, roles, strict=True)))
         self._width = max((n for n, title in enumerate(titles, 1) if title), default=len(roles))
         has = {*roles}
         self._is_record = "text" in has
@@ -92,9 +91,7 @@ class _TableReader:
             yield from [replace(entry, skipped="above_header")] if row.line < header.line else []
         elif header and any(map(str.strip, row.cells[self._width :])):
             yield replace(entry, fault=Phrase("transfer.too_many_cells", count=self._width))
-        elif [cell.strip() for cell in row.cells[: self._width]] != self._titles[
-            : self._width
-        ]:  # Files joined.
+        elif any(row.at(n) != self._titles[n] for n in range(self._width)):  # Files joined repeat the header.
             try:
                 yield from self._read(self._by_role(row), entry)
             except InputError as error:
@@ -103,19 +100,12 @@ class _TableReader:
     def _by_role(self, row: Row) -> dict[str, list[str]]:
         cells: dict[str, list[str]] = {}
         for position, written in enumerate(row.cells):
-            title, role = (
-                (self._titles[position], self._roles[position])
-                if position < len(self._roles)
-                else ("", "extra")
-            )
+            title, role = self._columns.get(position, ("", "extra"))
             cell = unguarded(written)
             if "uid" not in self._roles:
                 cell = _NOTION_LINK.sub("", without_colours(cell).replace("\r\n", "\n")).strip()
-            if (
-                not cell.strip()
-                or (role in _DATED and _NO_DATE.fullmatch(cell))
-                or (cell == "/" and not self._is_record)
-            ):
+            is_blank = _NO_DATE.fullmatch(cell) if role in _DATED else None
+            if is_blank or not cell.strip() or (cell == "/" and not self._is_record):
                 continue
             if role == "ignore":
                 self._reading.report.ignore(title or str(position + 1))
@@ -132,9 +122,8 @@ class _TableReader:
 
     def _read(self, cells: dict[str, list[str]], entry: Entry) -> Iterator[Entry]:
         if self.read_as == "people":
-            yield from entries_of_contact(
-                _contact(cells), entry, self._reading.context, self._reading.file.path.name
-            )
+            reading = self._reading
+            yield from entries_of_contact(_contact(cells), entry, reading.context, reading.file.path.name)
             return
         words = [cell for role in ("title", "task", "text", "details") for cell in cells.pop(role, ())]
         values: Values = {role: ", ".join(held) for role, held in cells.items()}
@@ -144,9 +133,8 @@ class _TableReader:
             return
         if len(self._roles) == 1 and words and (bullet := _BULLET.match(words[0])):
             words = [words[0][bullet.end() :]]
-            values |= (
-                {"kind": "todo", "status": "active" if bullet[1] == " " else "done"} if bullet[1] else {}
-            )
+            if bullet[1]:
+                values |= {"kind": "todo", "status": "active" if bullet[1] == " " else "done"}
         values = _scheduled(values, words, self._habit)
         if self.read_as == "todos":
             values.setdefault("kind", "todo")

@@ -13,9 +13,16 @@ from typing import Any
 
 from assistant.core.catalogue import Phrase
 from assistant.core.errors import InputError
-from assistant.core.text import shortened, without_colours
-from assistant.files.transfer.entries import FENCE, MAX_LINE, UNDECODED, Entry, bounded_lines
-from assistant.files.transfer.reading import NotAnExportError, Reading
+from assistant.core.text import shortened, well_formed, without_colours
+from assistant.files.transfer.entries import Entry
+from assistant.files.transfer.reading import (
+    FENCE,
+    MAX_LINE,
+    UNDECODED,
+    NotAnExportError,
+    Reading,
+    bounded_lines,
+)
 from assistant.files.transfer.statements.headers import (
     cleaned,
     header_of,
@@ -43,8 +50,8 @@ _SEPARATORS = (_ONE_COLUMN, *",;\t|，")
 def read_table(reading: Reading) -> Iterator[Entry]:
     csv.field_size_limit(MAX_LINE)
     reading = _in_its_own_encoding(reading)
-    head = [without_colours(line) for line in reading.head[:SAMPLE]]
-    samples = {separator: _sample(head, separator) for separator in _SEPARATORS}
+    head = [well_formed(without_colours(line)) for line in reading.head[:SAMPLE]]
+    samples = {separator: _sample(_rows(iter(head), separator)) for separator in _SEPARATORS}
     if titles := next((row for row in samples[","] if {*row.cells} >= ticktick.HEADINGS), None):
         return ticktick.tasks(_text_rows(reading, ","), titles, reading.context.zone)
     by = max(reversed(_SEPARATORS[1:]), key=lambda each: _statement_weight(samples[each]))
@@ -86,18 +93,6 @@ def _statement_weight(rows: list[Row]) -> tuple[int, int, int]:
     return sum(map(is_a_payment, rows)), header_of(rows)[1], sum(len(row.cells) > 1 for row in rows)
 
 
-def _sample(head: list[str], separator: str) -> list[Row]:
-    rows, start = [], 1
-    reader = csv.reader(head, delimiter=separator, skipinitialspace=True)
-    try:
-        for cells in reader:
-            rows += [Row(start, cells[:MAX_COLUMNS])] if _is_data(cells) else []
-            start = reader.line_num + 1
-    except csv.Error:
-        pass
-    return rows
-
-
 def _is_data(cells: list[str]) -> bool:
     """Not a blank row, a fence or a rule, nor Excel's line that names the separator."""
     joined = "".join(cells).strip("\ufeff \t\r\n\x1a")
@@ -108,37 +103,44 @@ def _is_data(cells: list[str]) -> bool:
 
 def _text_rows(reading: Reading, separator: str) -> Iterator[Row | Entry]:
     with reading.text() as text:
-        lines = _LineCounter(bounded_lines(text))
-        rows: Iterator[list[str]] = (
-            csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-            if separator
-            else map(str.splitlines, lines)
-        )
-        while True:
-            first, lines.taken, lines.row = lines.count + 1, 0, []
-            try:
-                cells = _next_row(rows, lines, separator)
-            except StopIteration:
-                return
-            except OverflowError:
-                yield Entry("line", first, fault=Phrase("transfer.line_too_long", limit=MAX_LINE))
-            except csv.Error:
-                yield Entry("line", first, fault=Phrase("transfer.bad_quotes", last=lines.count))
-            else:
-                if separator and "".join(cells[MAX_COLUMNS:]).strip():
-                    yield Entry("line", first, fault=Phrase("transfer.too_many_columns", limit=MAX_COLUMNS))
-                elif UNDECODED.search("".join(cells)):
-                    yield Entry("line", first, fault=Phrase("transfer.bad_bytes"))
-                elif _is_data(cells):
-                    yield Row(first, cells[:MAX_COLUMNS] if separator else [" ".join(cells)])
+        yield from _rows(bounded_lines(text), separator)
+
+
+def _sample(rows: Iterator[Row | Entry]) -> list[Row]:
+    return [row for row in islice(rows, SAMPLE) if isinstance(row, Row)]
+
+
+def _rows(text: Iterator[str | None], separator: str) -> Iterator[Row | Entry]:
+    lines = _LineCounter(text)
+    rows: Iterator[list[str]] = (
+        csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+        if separator
+        else map(str.splitlines, lines)
+    )
+    while True:
+        first, lines.taken, lines.row = lines.count + 1, 0, []
+        try:
+            cells = _next_row(rows, lines, separator)
+        except StopIteration:
+            return
+        except OverflowError:
+            yield Entry("line", first, fault=Phrase("transfer.line_too_long", limit=MAX_LINE))
+        except csv.Error:
+            yield Entry("line", first, fault=Phrase("transfer.bad_quotes", last=lines.count))
+        else:
+            if separator and "".join(cells[MAX_COLUMNS:]).strip():
+                yield Entry("line", first, fault=Phrase("transfer.too_many_columns", limit=MAX_COLUMNS))
+            elif UNDECODED.search("".join(cells)):
+                yield Entry("line", first, fault=Phrase("transfer.bad_bytes"))
+            elif _is_data(cells):
+                yield Row(first, cells[:MAX_COLUMNS] if separator else [" ".join(cells)])
 
 
 def _next_row(rows: Iterator[list[str]], lines: "_LineCounter", separator: str) -> list[str]:
     try:
         return next(rows)
-    except (
-        csv.Error
-    ):  # Banks put a tab after a cell's closing quote, to keep spreadsheets from converting it.
+    except csv.Error:
+        # Banks put a tab after a cell's closing quote, to keep spreadsheets from converting it.
         padding = re.compile(f'"[{" " if separator == chr(9) else " " + chr(9)}]++(?=[{separator}\r\n]|$)')
         unpadded = [padding.sub('"', line) for line in lines.row]
         return next(csv.reader(unpadded, delimiter=separator, skipinitialspace=True, strict=True))
@@ -179,7 +181,9 @@ def read_workbook(reading: Reading) -> Iterator[Entry]:
             sheets = load_workbook(stream, read_only=True, data_only=True, keep_links=False).worksheets
         except Exception as error:  # It fails in many ways on a damaged file.
             raise _damaged(name, error) from error
-        samples = {sheet: _sheet_sample(sheet, name) for sheet in sheets if sheet.sheet_state == "visible"}
+        samples = {
+            sheet: _sample(_sheet_rows(sheet, name)) for sheet in sheets if sheet.sheet_state == "visible"
+        }
         labels = {sheet: f"{name}#{sheet.title}" for sheet in sheets}
         statements = {
             sheet: read_statement(sample, _sheet_rows(sheet, name), labels[sheet], reading)
@@ -200,10 +204,6 @@ def read_workbook(reading: Reading) -> Iterator[Entry]:
                 )
             except NotAnExportError:
                 reading.report.unread.append(labels[sheet])
-
-
-def _sheet_sample(sheet: Any, name: str) -> list[Row]:
-    return [row for row in islice(_sheet_rows(sheet, name), SAMPLE) if isinstance(row, Row)]
 
 
 def _sheet_rows(sheet: Any, name: str) -> Iterator[Row | Entry]:
