@@ -100,10 +100,10 @@ def test_an_expense_told_after_its_row_counts_once(bring, profile, spent, text, 
     assert (bring(rows)["known"], spent()) == (len(days), expected)
 
 
-def test_a_link_keeps_the_rows_tags_and_undo_brings_the_row_back(bring, cli, profile, stored, spent):
-    bring(bank("2026-03-10,ALDI,-23.00"), "--tag", "shop")
+def test_a_link_keeps_the_rows_day_and_tags_and_undo_brings_the_row_back(bring, cli, profile, stored, spent):
+    bring(bank("2026-03-07,ALDI,-23.00"), "--tag", "shop")
     saving.add(profile, "spent £23 at Aldi", saving.Edit(amounts=(Amount(Decimal(23), "GBP"),)))
-    assert cli("totals", "--tag", "shop", "--json").json["totals"][0]["value"] == 23
+    assert cli("totals", "--tag", "shop", "--until", "2026-03-07", "--json").json["totals"][0]["value"] == 23
     cli("undo")
     assert (stored("status"), spent()) == (["active", "forgotten"], 23)
 

@@ -326,6 +326,11 @@ def test_what_looks_like_money_is_read_right_or_not_at_all(cli, stored, table, c
     assert (cause in cli("memory", "import", "-", stdin=table).err, stored()) == (True, [])
 
 
+@pytest.mark.parametrize(("verb", "options"), [("spent", ()), ("tea", ("--column", "1=text"))])
+def test_dated_lines_with_prices_may_be_notes(bring, verb, options):
+    assert bring(f"2026-01-02 {verb} 4.50\n2026-01-03 {verb} 3.20\n", "--dry-run", *options)["added"] == 2
+
+
 def test_figures_that_may_be_no_money_go_in_once_that_is_said(bring, stored):
     bring("Date,Rain\n2026-01-02,1.25\n2026-01-03,0.50\n", "--column", "Rain=measure")
     assert stored("text") == ["Rain 1.25", "Rain 0.50"]

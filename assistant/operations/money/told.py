@@ -22,18 +22,21 @@ def link_to_rows(store: Store, told: Memory, change: int) -> list[Phrase]:
 
 def _link(store: Store, told: Memory, amount: Amount, change: int) -> Phrase | None:
     day = date.fromisoformat(day_of(told))
-    rows = rows_with(store, amount, day if told.when else day - _TELLING, day + _POSTING)
-    if not rows:
+    if not (rows := rows_with(store, amount, day if told.when else day - _TELLING, day + _POSTING)):
         return None
     from assistant.files.transfer.statements import twins
 
     rows = [row for row in rows if (mark := RowMark.of(row)) and twins.has_room(store, told, mark)]
+    if not rows:
+        return None
     alike = [row for row in rows if twins.tells_of(twins.words_of(told), row.text, twins.words_of(row))]
     since = [row for row in alike if day_of(row) >= str(day)]
     # Several such rows in the days before show a habit, and this is more likely today's.
-    if row := next(iter(since or (alike if len(alike) == 1 else ())), None):
+    is_listed = bool(since) or len(alike) == 1
+    row = since[0] if since else (alike or rows)[-1]
+    if is_listed:
+        if not since and len(told.amounts) == 1:  # It was told late, and counts on the day that it was paid.
+            store.update(store.get(told.id).scheduled(row.schedule), change)
         twins.link(store, store.get(told.id), row, change)
-    elif not (row := next(reversed(alike or rows), None)):
-        return None
-    key = "told_again" if since or len(alike) == 1 else "may_be_listed"
+    key = "told_again" if is_listed else "may_be_listed"
     return Phrase(f"statements.{key}", id=row.id, text=shortened(row.text, 60), day=day_of(row))

@@ -5,7 +5,7 @@ from itertools import zip_longest
 from statistics import median
 
 from assistant.files.transfer.statements.sums import sum_of
-from assistant.files.transfer.statements.words import role_by_heading
+from assistant.files.transfer.statements.words import role_by_heading, says
 from assistant.files.transfer.tables.cells import Row
 from assistant.files.transfer.tables.days import day_of
 
@@ -62,5 +62,5 @@ def looks_like_payments(lines: list[str]) -> bool:
     """For text whose columns cannot be told apart: whether dates and sums run all through it."""
     lines = [line[:1000] for line in lines if line.strip()]
     days = sum(bool(_A_DAY.search(line)) for line in lines)
-    sums = sum(bool(_A_SUM.search(_A_DAY.sub("", line))) for line in lines)
+    sums = sum(bool(_A_SUM.search(_A_DAY.sub("", line))) for line in lines if not says("told", line))
     return min(days, sums) >= max(2, len(lines) / 6, days / 2)
