@@ -100,17 +100,6 @@ def word_list(name: str) -> list[str]:
     return list(own[list_name] if list_name in own else _area("words")["words"][list_name])
 
 
-def is_word(name: str, text: str) -> bool:
-    """Whether the text is one entry of the word list."""
-    area, _, list_name = name.rpartition(".")
-    return _template(area or "words", f"<{list_name}>").pattern.fullmatch(plain(text.strip())) is not None
-
-
-def without_fillers(text: str) -> str:
-    """The text without the fillers at either end and its final punctuation."""
-    return text if len(text) > LONGEST_TEXT else text[slice(*_extents(text)[0])]
-
-
 class _Template:
     def __init__(self, part: Part) -> None:
         self._source = part.source

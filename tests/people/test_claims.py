@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -33,8 +34,27 @@ def test_a_pronoun_means_the_first_name_given():
     assert worded(claims_in("她儿子叫浩浩", ("沈立萍",))) == {"沈立萍 > son > 浩浩"}
 
 
-def test_towns_and_shops_are_nobody():
-    assert reading("Dinner with Josie at Wagamama in Leeds").about == ("Josie",)
+@pytest.mark.parametrize(
+    ("text", "people"),
+    [
+        ("Dinner with Josie at Wagamama in Leeds", ("Josie",)),
+        ("spent 46.20 at Morrisons", ()),
+        ("new kettle £39 at John Lewis", ()),
+        ("bought a drill from Wickes for £60", ()),
+        ("Greggs 4.20", ()),
+        ("dad's chemist is Cohens", ("my father",)),
+        ("Rowlands pharmacy shuts at six", ()),
+        ("Cohens have the prescription ready", ()),
+        ("Hendersons is our garage", ()),
+        ("在永辉买菜花了86", ()),
+        ("我爸常去的药店是同仁堂", ("我的爸爸",)),
+        ("dinner at Josie's on Friday", ("Josie",)),
+        ("my appointment is at Dr Okafor's", ("Dr Okafor",)),
+        ("周六在王芳家吃饭", ("王芳",)),
+    ],
+)
+def test_towns_and_businesses_are_nobody(text, people):
+    assert reading(text).about == people
 
 
 def test_a_retired_value_is_left_out_and_the_rest_stays():

@@ -50,11 +50,6 @@ def test_places_in_a_text():
     assert found[1].spans == {"n": (19, 21), "unit": (21, 23)}
 
 
-def test_word_lists():
-    assert templates.is_word("sample.unit", "Kilos")
-    assert not templates.is_word("number", "3 kg")
-
-
 @pytest.mark.parametrize("template", ["(a|b", "a]", "[a)"])
 def test_unbalanced_brackets_are_refused(template):
     with pytest.raises(ValueError, match="Unbalanced"):

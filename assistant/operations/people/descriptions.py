@@ -46,15 +46,13 @@ def _framings(identities: Identities, text: str) -> Iterator[tuple[str, list[Rou
     """The text with `@` for each word such as "colleague", with those whom it may mean, and then as it is."""
     for named in named_in(identities, text):
         if named.reference.path and not (mention := named.mention).role:
-            yield (
-                f"{text[: mention.start]}{'the ' * text.isascii()}@{text[mention.end :]}",
-                named.routes or None,
-            )
+            mark = "the @" if text.isascii() else "@"
+            yield text[: mention.start] + mark + text[mention.end :], named.routes or None
     yield text, None
 
 
 def _holders(identities: Identities, clue: str, among: list[Route] | None) -> tuple[list[Route], str]:
-    """Those of whom most of the clue is told, and whatever of its end belongs to the question."""
+    """The people whose memories hold most of the clue, and the end of the clue that none of them holds."""
     database, sought = identities.store.database, subject_of(clue)
     ids = keywords.candidates(database, keywords.holders(database, sought), Filters(kinds=OWN_KINDS), 50)
     scored: list[tuple[int, Route, str]] = []

@@ -50,6 +50,9 @@ class Route:
     links: tuple[int, ...] = ()
     tie: Tie | None = None
 
+    def along(self, tie: Tie) -> "Route":
+        return Route(tie.other, self.links + tie.links, tie)
+
 
 class Identities:
     def __init__(self, store: Store) -> None:
@@ -107,30 +110,21 @@ class Identities:
         """The fullest first."""
         names = [] if person.path else self._names_by_root[person.anchor]
         nicknames = {each.claim.value.lower() for each in self._told if each.claim.relation == ALIAS}
-        return sorted(
-            names, key=lambda name: (-len(short_forms(name)), name.lower() in nicknames, -len(name))
-        )
+        return sorted(names, key=lambda n: (-len(short_forms(n)), n.lower() in nicknames, -len(n)))
 
     def name(self, person: Person, chinese: bool) -> str:
         if person.path and (spoken := [name for name, placed in self._placed.items() if placed == person]):
             return min(spoken, key=len)
         anchor = next(iter(self.names(Person(person.anchor))), person.anchor)
-        return Reference(anchor[:1].upper() + anchor[1:] if anchor != USER else anchor, person.path).written(
-            chinese
-        )
+        anchor = anchor if anchor == USER else anchor[:1].upper() + anchor[1:]
+        return Reference(anchor, person.path).written(chinese)
 
     def references(self, person: Person) -> list[str]:
         """How memories may refer to them: by a name, or by a relation that they hold or once held."""
-        held = {tie.relation.name for tie in self.ties(person, inverse=False, incoming=True)}
-        paths = [
-            written
-            for written, reference in self._written.items()
-            if reference.path
-            and (
-                self._placed[written] == person
-                or (reference.path[-1] in held and reference.last and reference.last.one)
-            )
-        ]
+        held = {tie.relation.name for tie in self._into[person]}
+        unique = {name for name in held if (found := relation(name)) and found.one}
+        placed = self._placed.items()
+        paths = [name for name, other in placed if other == person or self._written[name].path[-1] in unique]
         return [USER] if person == ME else [*self.names(person), *paths]
 
     def roles(self, person: Person, chinese: bool) -> list[tuple[str, str]]:
@@ -143,23 +137,22 @@ class Identities:
         told = (each for each in self._told if each.claim.relation == ALIAS and not each.claim.retired)
         return tuple(each.memory_id for each in told if Person(self._root(each.claim.value)) == person)
 
-    def ties(self, person: Person, inverse: bool = True, incoming: bool = False) -> Iterator[Tie]:
-        """Their current relations, also those told from the other side. Or all that lead to them."""
-        if incoming:
-            yield from self._into[person]
-            return
+    def ties_to(self, person: Person) -> list[Tie]:
+        """Every relation that they hold or once held."""
+        return self._into[person]
+
+    def ties(self, person: Person) -> Iterator[Tie]:
+        """Their current relations, also those told from the other side."""
         yield from filter(self.is_current, self._from[person])
-        for tie in filter(self.is_current, self._into[person] if inverse else ()):
+        for tie in filter(self.is_current, self._into[person]):
             if back := relation(tie.relation.inverse or ""):
                 yield Tie(person, back, tie.owner, tie.told)
 
     def is_current(self, tie: Tie, at: Moment | None = None) -> bool:
+        """Whether the relation holds now or, with `at`, held then."""
         if not tie.relation.one or not tie.told:
             return not (tie.told and tie.told.claim.retired)
-        rivals = [
-            each for each in self._from[tie.owner] if each.told and slot(each.relation) == slot(tie.relation)
-        ]
-        rivals = [each for each in rivals if each.told and not is_doubtful(each.told.claim.value)] or rivals
+        rivals = [t for t in self._from[tie.owner] if t.told and slot(t.relation) == slot(tie.relation)]
         then = [each.since for each in rivals if at is None or each.since <= at]
         if then:
             return tie.since == max(then) and not (at is None and tie.told.claim.retired)
@@ -225,18 +218,14 @@ class Identities:
         joined = False
         for tie in [tie for ties in self._from.values() for tie in ties]:
             if tie.told and tie.told.claim.relation == ALIAS and not tie.relation.crowd:
-                alike = (
-                    each for each in self._from[tie.owner] if each.relation == tie.relation and each.told
-                )
-                named = {
-                    each.other
-                    for each in alike
-                    if each.told and each.told.claim.relation != ALIAS and self.is_current(each)
-                }
+                alike = (each for each in self._from[tie.owner] if each.relation == tie.relation)
+                current = filter(self.is_current, alike)
+                named = {each.other for each in current if each.told and each.told.claim.relation != ALIAS}
                 joined |= len(named) == 1 and self._join(named.pop().anchor, tie.other.anchor)
         return joined
 
     def _tie_up(self) -> None:
+        """Builds the graph of relations, the shortest paths first, since longer ones lead through them."""
         self._from: dict[Person, list[Tie]] = defaultdict(list)
         self._into: dict[Person, list[Tie]] = defaultdict(list)
         stated = []
@@ -249,10 +238,8 @@ class Identities:
             owner = self._place(replace(role, path=role.path[:-1]), at, adds=True).person
             assert role.last
             self._add(Tie(owner, role.last, self._place(value, at, adds=True).person, each))
-        paths = sorted(
-            (name for name, each in self._written.items() if each.path),
-            key=lambda name: _vagueness(self._written[name]),
-        )
+        paths = [name for name, each in self._written.items() if each.path]
+        paths.sort(key=lambda name: _vagueness(self._written[name]))
         self._placed = {name: self._place(self._written[name], None, adds=True).person for name in paths}
 
     def _add(self, tie: Tie) -> None:
@@ -261,6 +248,7 @@ class Identities:
             self._into[tie.other].append(tie)
 
     def _place(self, reference: Reference, at: Moment | None, adds: bool = False) -> Route:
+        """The one person meant, who is nameless if nobody or several fit. `adds` records such a one."""
         route = Route(Person(self._root(reference.anchor)))
         for step in filter(None, map(relation, _expanded(reference.path))):
             fitting = [
@@ -271,7 +259,7 @@ class Identities:
             named = [tie for tie in fitting if tie.told] or fitting
             sure = {tie.other for tie in named if self._is_surely(tie, step)}
             if len({tie.other for tie in named}) == 1 and sure and not step.crowd:
-                route = Route(named[0].other, route.links + named[0].links, named[0])
+                route = route.along(named[0])
                 continue
             tie = Tie(route.person, step, replace(route.person, path=(*route.person.path, step.name)))
             if adds:
@@ -294,9 +282,8 @@ class Identities:
 
     def _is_surely(self, tie: Tie, step: Relation) -> bool:
         is_by_sex = step.broader[:1] == (tie.relation.name,) and step.sex and not tie.relation.sex
-        return tie.relation.is_a(step.name) or bool(
-            is_by_sex and (step.one or self.sex(tie.other) == step.sex)
-        )
+        has_its_sex = is_by_sex and (step.one or self.sex(tie.other) == step.sex)
+        return tie.relation.is_a(step.name) or bool(has_its_sex)
 
     def _along(self, routes: list[Route], path: tuple[str, ...], may_detour: bool = True) -> list[Route]:
         for step in filter(None, map(relation, _expanded(path))):
@@ -310,32 +297,16 @@ class Identities:
         if step.name.startswith(f"{FORMER} "):
             once = (tie for tie in self._from[route.person] if tie.relation.is_a(step.name.partition(" ")[2]))
             ties += [tie for tie in once if not self.is_current(tie)]
-        found = [Route(tie.other, route.links + tie.links, tie) for tie in ties]
-        if may_detour and not (step.one and any(tie.told for tie in ties)):
-            narrowed = [(step.broader[0],)] if has_han(step.name) and " " in step.name and not found else []
-            if not found and step.broader:  # "My college roommate" was told of as "my roommate from college".
-                word = step.name.partition(" ")[0]
-                told = (tie for tie in self._from[route.person] if tie.relation.name == step.broader[0])
-                found = [
-                    Route(tie.other, route.links + tie.links, tie)
-                    for tie in told
-                    if " " in step.name
-                    and tie.told
-                    and word in tie.told.text.lower()
-                    and self.is_current(tie)
-                ]
-            for steps in (*step.through, *narrowed):
-                found += [
-                    each
-                    for each in self._along([route], steps, False)
-                    if each.person not in (route.person, ME)
-                ]
-        return found
-
-
-def is_doubtful(name: str) -> bool:
-    """The reader leaves in lower case what may be no name at all: "my boss is useless"."""
-    return name.islower() and name.isascii() and name != USER and not name.startswith("my ")
+        if not may_detour or (step.one and any(tie.told for tie in ties)):
+            return list(map(route.along, ties))
+        ways, (qualifier, is_narrowed, _) = step.through, step.name.partition(" ")
+        if not ties and is_narrowed and step.broader:
+            ways += (step.broader[:1],) * has_han(step.name)
+            # "My college roommate" may have been told of as "my roommate from college".
+            broad = (tie for tie in self._from[route.person] if tie.relation.name == step.broader[0])
+            ties = [t for t in broad if t.told and qualifier in t.told.text.lower() and self.is_current(t)]
+        detours = (each for steps in ways for each in self._along([route], steps, False))
+        return [*map(route.along, ties), *(each for each in detours if each.person not in (route.person, ME))]
 
 
 def slot(between: Relation) -> str:
@@ -344,14 +315,14 @@ def slot(between: Relation) -> str:
 
 
 def are_apart(one: Tie, other: Tie) -> bool:
+    """Whether two memories give somebody relations of two kinds, such as a brother and a dentist."""
     families = {(tie.relation.broader or (tie.relation.name,))[-1] for tie in (one, other)}
     return one.owner == other.owner and len(families) == 2 and one.links != other.links
 
 
 def _expanded(path: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(
-        part for step in path if (found := relation(step)) for part in found.same_as or (found.name,)
-    )
+    """The path in plain steps: a mother-in-law is a spouse's mother."""
+    return tuple(part for step in filter(None, map(relation, path)) for part in step.same_as or (step.name,))
 
 
 def _vagueness(reference: Reference) -> int:

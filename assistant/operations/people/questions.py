@@ -32,9 +32,8 @@ class Inquiry:
 
     @property
     def names(self) -> list[str]:
-        return [
-            *dict.fromkeys(self.identities.name(route.person, has_han(self.text)) for route in self.routes)
-        ]
+        chinese = has_han(self.text)
+        return [*dict.fromkeys(self.identities.name(route.person, chinese) for route in self.routes)]
 
     @property
     def wants_a_name(self) -> bool:
@@ -48,12 +47,12 @@ class Inquiry:
         identities, found = self.identities, {}
         for route in self.routes:
             for memory in memories_of(identities, route):
-                ways = (
+                names = (
                     n
                     for n in memory.about
                     if identities.who(Reference.parse(n), memory).person == route.person
                 )
-                name = next(ways, identities.name(route.person, has_han(memory.text)))
+                name = next(names, identities.name(route.person, has_han(memory.text)))
                 is_as_asked = (
                     folded(self.words) in folded(memory.text) or Reference.parse(name) == self.reference
                 )
@@ -62,12 +61,8 @@ class Inquiry:
 
     def links(self, answers: list[Memory]) -> list[Memory]:
         """The memories that show why these answers are about whom the question named."""
-        found = (
-            link
-            for route in self.routes
-            for link in links_to(self.identities, route, self.reference, answers)
-        )
-        return [*dict.fromkeys(found)]
+        found = (links_to(self.identities, route, self.reference, answers) for route in self.routes)
+        return [*dict.fromkeys(link for links in found for link in links)]
 
     def introductions(self) -> list[Memory]:
         """The memories that say who they are."""
@@ -76,11 +71,9 @@ class Inquiry:
             if route.links or route.person.path:
                 ids += route.links[::-1]
                 continue
-            ties = [*filter(identities.is_current, identities.ties(route.person, incoming=True))]
+            ties = [*filter(identities.is_current, identities.ties_to(route.person))]
             ties = ties or [*identities.ties(route.person)]
-            ties += [
-                far for tie in ties if tie.owner != ME for far in identities.ties(tie.owner, incoming=True)
-            ]
+            ties += [far for tie in ties if tie.owner != ME for far in identities.ties_to(tie.owner)]
             ids += [link for tie in ties if identities.is_current(tie) for link in tie.links]
             ids += identities.joining(route.person)
         return identities.store.many(dict.fromkeys(ids))
@@ -117,15 +110,9 @@ def _in(identities: Identities, question: str, recent: tuple[str, ...]) -> Inqui
         return Inquiry(identities, routes[:MOST_PEOPLE], before.lstrip(" ,，"), name, after, Reference(""))
     for named in named_in(identities, question, recent):
         start, end = named.mention.start, named.mention.end
-        if named.routes:
-            words = question[start:end]
+        if routes := named.routes[:MOST_PEOPLE]:
             return Inquiry(
-                identities,
-                named.routes[:MOST_PEOPLE],
-                question[:start],
-                words,
-                question[end:],
-                named.reference,
+                identities, routes, question[:start], question[start:end], question[end:], named.reference
             )
     return None
 
@@ -135,8 +122,7 @@ def without_pronouns(identities: Identities, question: str, recent: list[str]) -
     for named in named_in(identities, question, recent):
         if found := _PRONOUN.match(question, named.mention.start):
             name = named.reference.written(has_han(question))
-            is_whose = (
-                found["whose"] and found.end() == named.mention.end and question[found.end() :].strip(" ?")
-            )
+            end = found.end()
+            is_whose = found["whose"] and end == named.mention.end and question[end:].strip(" ?")
             return question[: found.start()] + name + "'s" * bool(is_whose) + question[named.mention.end :]
     return question

@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from assistant.core.catalogue import Language, say
 from assistant.core.memory import Kind, Memory
 from assistant.core.structure import Claim
 from assistant.core.text import has_han, shortened
-from assistant.operations.people.identities import ME, Identities, Person, Route, Tie, are_apart
+from assistant.operations.people.identities import Identities, Person, Route, Tie, are_apart
 from assistant.operations.people.values import is_of, marked
 from assistant.operations.people.wording import label, roles
 from assistant.render.current import given_names
@@ -18,10 +18,9 @@ from assistant.store.structure import claims
 from assistant.understand import templates
 from assistant.understand.notation import plain
 from assistant.understand.reader.claims import reading
-from assistant.understand.reader.clauses import ClauseReading
 from assistant.understand.reader.mentions import PRONOUNS, Mention, mentions
 from assistant.understand.reader.names import short_forms, words
-from assistant.understand.reader.relations import ALIAS, Reference, details, relation, relation_words
+from assistant.understand.reader.relations import ALIAS, Reference, details, relation
 
 MOST_SHOWN = 30
 """Memories on a card, so that it prints as one page."""
@@ -37,9 +36,9 @@ class Named:
 
 
 @dataclass(frozen=True)
-class Detail:
+class ToldDetail:
     name: str
-    links: list[Memory]
+    """The person's."""
     memories: list[Memory]
     """Those that tell it, newest first."""
     values: list[str]
@@ -57,12 +56,12 @@ def named_in(identities: Identities, text: str, recent: Sequence[str] = ()) -> I
             if mention.role:
                 holders = identities.find(mention.role)
                 both = [route for route in holders if route.person in (each.person for each in routes)]
-                routes = both or routes or ([] if mention.is_sure else holders)
+                routes = both or routes
             yield Named(mention, reference, routes)
 
 
 def salient(identities: Identities, text: str, about: tuple[str, ...]) -> list[str]:
-    """Whom the text ends by telling of, then the others, the last named first."""
+    """Whom a later pronoun may mean: the subjects of the text, then its other people, the last first."""
     found = reading(text, about, identities.known)
     owners = [owner for clause in found.clauses for owner in clause.owners if not owner.is_user]
     return [person.written(found.is_chinese) for person in (*owners[::-1], *found.people[::-1])]
@@ -111,7 +110,7 @@ def memories_of(identities: Identities, route: Route) -> list[Memory]:
 
 
 def _is_a_namesakes(identities: Identities, route: Route, memory: Memory) -> bool:
-    """Whether it introduces the name as somebody else than the one who was reached."""
+    """Whether the memory is about another person of the same name."""
     if not route.tie:
         return False
     told = [
@@ -122,17 +121,13 @@ def _is_a_namesakes(identities: Identities, route: Route, memory: Memory) -> boo
     return bool(told) and all(are_apart(route.tie, tie) for tie in told)
 
 
-def read_knowing(identities: Identities, memory: Memory) -> ClauseReading:
-    """The memory as it reads now that the names are known."""
-    return reading(memory.text, given_names(memory), identities.known)
-
-
 def claims_of(identities: Identities, person: Person, memory: Memory, reread: bool = False) -> list[Claim]:
-    """What the memory claims of the person, retired or not."""
+    """What the memory claims of the person, retired or not. `reread` uses the names learnt since."""
     found = list(memory.claims)
     if reread and "claims" not in memory.given:
         held = {claim.relation for claim in found}
-        found += [claim for claim in read_knowing(identities, memory).claims if claim.relation not in held]
+        informed = reading(memory.text, given_names(memory), identities.known)
+        found += [claim for claim in informed.claims if claim.relation not in held]
     return [claim for claim in found if is_of(identities, claim, memory, person)]
 
 
@@ -150,22 +145,25 @@ def links_to(
             continue
         ids += [link for way in ways.values() for link in way.links]
         ids += identities.joining(route.person)
-    return [
-        link for link in identities.store.many(dict.fromkeys(ids)) if link.id not in {m.id for m in memories}
-    ]
+    return _other_than(memories, identities, ids)
 
 
-def told_of(store: Store, text: str, detail: str, recent: Sequence[str] = ()) -> Detail | None:
+def _other_than(memories: list[Memory], identities: Identities, ids: Iterable[int]) -> list[Memory]:
+    shown = {memory.id for memory in memories}
+    return identities.store.many(each for each in dict.fromkeys(ids) if each not in shown)
+
+
+def told_of(store: Store, text: str, detail: str) -> ToldDetail | None:
     """One detail of the first person in the text, if that is one person and the detail is known."""
     identities = Identities(store)
-    for named in named_in(identities, text, recent):
-        found = [told for route in named.routes if (told := _detail(identities, named, route, detail))]
+    for named in named_in(identities, text):
+        found = [told for route in named.routes if (told := _detail(identities, route, detail))]
         if named.routes or named.mention.is_sure:
             return found[0] if len(found) == 1 else None
     return None
 
 
-def _detail(identities: Identities, named: Named, route: Route, detail: str) -> Detail | None:
+def _detail(identities: Identities, route: Route, detail: str) -> ToldDetail | None:
     told = [
         (memory, claim.value)
         for memory in memories_of(identities, route)
@@ -175,35 +173,8 @@ def _detail(identities: Identities, named: Named, route: Route, detail: str) -> 
     if not told:
         return None
     memories = list(dict.fromkeys(memory for memory, _ in told))
-    links = links_to(identities, route, named.reference, memories)
-    return Detail(
-        identities.name(route.person, has_han(memories[0].text)),
-        links,
-        memories,
-        [value for _, value in told],
-    )
-
-
-def names_of(store: Store, phrase: str) -> list[str]:
-    """The phrase, and every other word for the one person whom it means."""
-    identities = Identities(store)
-    routes = routes_to(identities, phrase)
-    if len(routes) != 1:
-        return [phrase]
-    person = routes[0].person
-    names = [
-        form
-        for name in identities.names(person)
-        for form in (name, *short_forms(name)[:1])
-        if len(routes_to(identities, form)) == 1
-    ]
-    for word, name in relation_words().items():
-        if any(
-            tie.owner == ME and tie.relation.name == name for tie in identities.ties(person, incoming=True)
-        ):
-            is_theirs = identities.who(Reference(ME.anchor, (name,))).person == person
-            names += [word, f"我{word}" if has_han(word) else f"my {word}"] * is_theirs
-    return list(dict.fromkeys([phrase, *names]))
+    name = identities.name(route.person, has_han(memories[0].text))
+    return ToldDetail(name, memories, [value for _, value in told])
 
 
 def is_anothers_habit(store: Store, memory: Memory) -> bool:
@@ -217,7 +188,7 @@ def is_anothers_habit(store: Store, memory: Memory) -> bool:
     if templates.find("people.users_concern", memory.text) or not templates.find("people.habit", memory.text):
         return False
     identities = Identities(store)
-    ties = [tie for owner in owners for tie in identities.ties(identities.who(owner).person, incoming=True)]
+    ties = [tie for owner in owners for tie in identities.ties_to(identities.who(owner).person)]
     return not any(tie.relation.is_a(kind) for tie in ties for kind in ("child", "grandchild", "pet"))
 
 
@@ -284,10 +255,6 @@ def card_of(identities: Identities, route: Route, chinese: bool) -> PersonRecord
         identities.roles(person, chinese),
         facts,
         memories,
-        [
-            link
-            for link in identities.store.many(route.links)
-            if link.id not in {memory.id for memory in memories}
-        ],
+        _other_than(memories, identities, route.links),
         not route.tie and identities.has_namesake(person),
     )

@@ -7,7 +7,7 @@ from assistant.core.catalogue import Language, say
 from assistant.core.memory import OWN_KINDS, Kind, Memory, Status
 from assistant.core.structure import USER, Claim
 from assistant.core.text import HAN, has_han
-from assistant.operations.people.identities import Identities, Person, is_doubtful, slot
+from assistant.operations.people.identities import Identities, Person, slot
 from assistant.operations.people.wording import label
 from assistant.render.current import given_names
 from assistant.store.memories import Store
@@ -47,24 +47,18 @@ def retire_outdated(store: Store, new: Memory) -> list[Retired]:
     with store.one_change("replace") as change:
         for claim in fresh:
             person = identities.who(Reference.parse(claim.subject), new).person
-            relations = [
+            rivals = [
                 name for name in claims.relations(store.database) if _shares_a_slot(claim.relation, name)
             ]
-            for old in claims.claiming(store, identities.references(person), relations):
-                lost = [
-                    c for c in old.claims if not c.retired and _displaces(identities, (new, claim), (old, c))
-                ]
-                if not lost:
+            for old in claims.claiming(store, identities.references(person), rivals):
+                live = (each for each in old.claims if not each.retired)
+                if not (lost := [each for each in live if _displaces(identities, (new, claim), (old, each))]):
                     continue
-                old = replace(
-                    old, claims=tuple(replace(c, retired=True) if c in lost else c for c in old.claims)
-                )
+                old = _retiring(old, lost)
                 if _says_nothing_else(old):
                     old = replace(old, status=Status.REPLACED)
-                    new = replace(
-                        store.get(new.id), replaces=new.replaces or old.uid, pinned=new.pinned or old.pinned
-                    )
-                    store.update(new, change)
+                    inherited = replace(store.get(new.id), pinned=new.pinned or old.pinned)
+                    new = store.update(replace(inherited, replaces=new.replaces or old.uid), change)
                 who = identities.name(person, has_han(new.text))
                 found += [Retired(store.update(old, change), who, before, claim) for before in lost]
     return found
@@ -75,30 +69,20 @@ def marked(identities: Identities, person: Person, memories: list[Memory]) -> li
     newer: list[tuple[Memory, Claim]] = []
     result = []
     for memory in memories:
-        own = [
-            c
-            for c in memory.claims
-            if not c.retired and has_one_value(c.relation) and is_of(identities, c, memory, person)
-        ]
+        live = (c for c in memory.claims if not c.retired and has_one_value(c.relation))
+        own = [c for c in live if is_of(identities, c, memory, person)]
         lost = [c for c in own if any(_displaces(identities, later, (memory, c)) for later in newer)]
         newer += [(memory, c) for c in own if c not in lost and not any(c == seen for _, seen in newer)]
-        now = tuple(replace(c, retired=True) if c in lost else c for c in memory.claims)
-        result.append(replace(memory, claims=now) if lost else memory)
+        result.append(_retiring(memory, lost) if lost else memory)
     return result
+
+
+def _retiring(memory: Memory, lost: list[Claim]) -> Memory:
+    return replace(memory, claims=tuple(replace(c, retired=True) if c in lost else c for c in memory.claims))
 
 
 def is_of(identities: Identities, claim: Claim, memory: Memory, person: Person) -> bool:
     return identities.who(Reference.parse(claim.subject), memory).person == person
-
-
-def stands_apart(old: Memory, new: Memory) -> bool:
-    """Whether claims have settled that the new memory does not replace the whole of the old."""
-    relations = {claim.relation for claim in new.claims}
-    compared = {name for name in relations if name in details() and has_one_value(name)}
-    unsettled = relations - compared
-    if templates.find("people.changed", new.text):  # A new address may be in another town, or in the same.
-        unsettled |= {name for name, traits in details().items() if relations & {*traits.get("ends", ())}}
-    return bool(relations) and any(c.relation not in unsettled or c.retired for c in old.claims)
 
 
 def _shares_a_slot(new: str, old: str) -> bool:
@@ -121,7 +105,7 @@ def _displaces(identities: Identities, later: tuple[Memory, Claim], earlier: tup
         return False
     if relation(claim.relation):
         one, other = (identities.who(Reference.parse(each.value), new).person for each in (claim, before))
-        return one != other and not is_doubtful(claim.value)
+        return one != other
     ours, theirs = (_parts(each.value) for each in (claim, before))
     if ours <= theirs or theirs <= ours:
         return False
@@ -129,9 +113,7 @@ def _displaces(identities: Identities, later: tuple[Memory, Claim], earlier: tup
         return True
     if claim.relation == before.relation == "employer":  # Working in Leeds and at Dyson are both true.
         return _is_place(claim.value) == _is_place(before.value)
-    if (
-        claim.relation == before.relation == "home"
-    ):  # As are living in 杭州 and in 翠苑小区, or near the park.
+    if claim.relation == before.relation == "home":  # As are living in 杭州 and in 翠苑小区.
         may_be_inside = has_han(claim.value) or claim.value.lower().startswith("the ")
         return not (may_be_inside and _is_place(before.value) and not _is_place(claim.value))
     return claim.relation == before.relation
@@ -144,33 +126,28 @@ def _is_one_person(identities: Identities, person: Person, new: Memory, old: Mem
         return not (person.last.crowd or is_shared)
     if not identities.has_namesake(person):
         return True
-    roles = [
-        {c.relation for c in memory.claims if c.value in identities.names(person)} for memory in (new, old)
-    ]
-    return bool(roles[0] & roles[1])
+    names = identities.names(person)
+    ours, theirs = ({c.relation for c in memory.claims if c.value in names} for memory in (new, old))
+    return bool(ours & theirs)
 
 
 def _parts(value: str) -> set[str]:
-    return (
-        {re.sub(r"\D", "", value)} if not re.search(f"[a-zA-Z{HAN}]", value) else set(terms(value)) - {"the"}
-    )
+    """Its words or, for a number, its digits."""
+    return set(terms(value)) - {"the"} if re.search(f"[a-zA-Z{HAN}]", value) else {re.sub(r"\D", "", value)}
 
 
 def _is_place(value: str) -> bool:
     from assistant.remote.weather.gazetteer import look_up
 
-    return look_up(value) is not None or (
-        has_han(value) and len(value) < 6 and look_up(value[-2:]) is not None
-    )
+    return bool(look_up(value) or (has_han(value) and len(value) < 6 and look_up(value[-2:])))
 
 
 def _says_nothing_else(memory: Memory) -> bool:
     if memory.repeats or memory.amounts or not all(claim.retired for claim in memory.claims):
         return False
     names = frozenset(name.lower() for name in memory.about)
-    left = current_text(
-        memory.text, tuple(c for c in memory.claims if not relation(c.relation)), given_names(memory)
-    )
+    told = tuple(claim for claim in memory.claims if not relation(claim.relation))
+    left = current_text(memory.text, told, given_names(memory))
     found = mentions(left, names)
     subjects = {Reference.parse(word) for claim in memory.claims for word in (claim.subject, claim.value)}
     for mention in reversed(found):

@@ -18,6 +18,7 @@ _BREAK = re.compile(
     r"|\b(?:and|but|who|so|because|cos)\b|&|但是?|不过|而且)[ ,)]*"
 )
 _NICKNAME = re.compile(r"([大小老阿胖]\w\w?|(\w)\2|\w\w?[子哥姐仔头])就是")
+_ROLE_ENDS = re.compile(r" *$| (?:from|at|since|of|in|now|too|for)\b|[了啊呀]")
 _PAIRED = re.compile("[和跟与]")
 
 
@@ -67,7 +68,7 @@ class ClauseReader:
         self.found = ClauseReading(is_chinese=has_han(text))
         self.subjects: tuple[Reference, ...] = ()
         self.sexes: dict[Reference, str | None] = {}
-        self.stranger: Mention | None = None  # A clause's subject that may be a person, as a "he" would show.
+        self.trade: Reference | None = None  # A trade, which a later "he" may show to be a person.
         self.listing: Mention | None = None  # The relation last named, which the next clause may go on with.
 
     def read(self) -> ClauseReading:
@@ -105,11 +106,12 @@ class ClauseReader:
             return False
         # In "lunch with Ivo, my brother and Dad", it is one of a list.
         is_listed = gap == "," and re.match(",? (and|&)|、", self.plain[end:])
+        is_alike = person.anchor.isascii() and person.anchor[0].lower() == head.reference.anchor[0].lower()
         if head.reference.path and not is_listed and (role := self._resolved(head.reference)):
-            if not (name.is_sure or (head.is_sure and name.start == 0)) or (gap == "," and name.role):
+            if gap == "," and name.role:
                 return False
             self._link(role, person, head.start, head.end)
-        elif gap == "(" and not head.reference.path and _are_alike(person.anchor, head.reference.anchor, 1):
+        elif gap == "(" and not head.reference.path and is_alike:
             self.subjects = (person,)
             self._state(ALIAS, head.reference.anchor, head.start, head.end)
         else:
@@ -124,14 +126,14 @@ class ClauseReader:
             return False
         if self._nicknamed(start, end, inside):
             return False
-        if head is None or not (head.is_sure or head.role):
+        if not (head and head.is_sure):
             if not self.found.clauses and self.earlier and not any(each.is_sure for each in inside):
                 self.subjects, self.found.borrowed = (self.earlier,), None if head else self.earlier
             if self._predicate(start, end, inside):
                 self._note(inside[bool(head) :])
                 return False
         rest = inside[1:] if head else inside
-        if (head and head.is_sure) or (head and head.role):
+        if head and head.is_sure:
             subject = self._introduced(self._under_the_topic(head))
             self.subjects = (*waiting, subject) if subject else ()
             if rest and rest[0].is_sure and _PAIRED.fullmatch(self.plain, head.end, rest[0].start):
@@ -139,10 +141,8 @@ class ClauseReader:
                 self.subjects += tuple(filter(None, [self._introduced(head)]))
             is_read = self._predicate(self._past_whence(head, end), end, rest)
         else:
-            is_read = bool(head and self._of_a_stranger(head, end, rest)) or self._detail_for(
-                start, end, rest
-            )
-            self.stranger = None if is_read else head
+            is_read = bool(head and self._of_a_trade(head, end, rest)) or self._detail_for(start, end, rest)
+            self.trade = head.reference if head and not is_read else None
         others = self._note(rest)
         # In "met Tom, works at Dyson" it is Tom who works there.
         if others and not is_read and all(subject.is_user for subject in self.subjects):
@@ -154,7 +154,7 @@ class ClauseReader:
         """Reads 大头就是陈志远, whose first name is known as one only by its shape."""
         name = inside[-1] if inside and inside[-1].end == end and not inside[-1].reference.path else None
         found = name and _NICKNAME.fullmatch(self.plain, start, name.start)
-        if not (name and found) or any(each.is_sure or each.role for each in inside[:-1]):
+        if not (name and found) or any(each.is_sure for each in inside[:-1]):
             return False
         self.subjects = (name.reference,)
         self._state(ALIAS, self.text[found.start(1) : found.end(1)], *found.span(1))
@@ -164,12 +164,8 @@ class ClauseReader:
         """In 张总爱喝茶，女儿在英国, the daughter is Zhang's: a note on somebody goes on about them."""
         topic, kin = self.subjects[-1] if self.subjects else None, head.reference
         is_bare = self.found.is_chinese and kin.anchor == USER and self.plain[head.start] not in "我咱俺"
-        is_a_note = (
-            topic
-            and topic.anchor != USER
-            and any(c.subject == topic.written(True) for c in self.found.claims)
-        )
-        if not (topic and is_a_note and is_bare and kin.last and kin.last.kin):
+        is_a_note = topic and any(claim.subject == topic.written(True) for claim in self.found.claims)
+        if not (topic and topic.anchor != USER and is_a_note and is_bare and kin.last and kin.last.kin):
             return head
         return replace(head, reference=Reference(topic.anchor, topic.path + kin.path))
 
@@ -179,8 +175,7 @@ class ClauseReader:
         if whence is None:
             return head.end
         role = {"work": "colleague", "office": "colleague", "door": "neighbour"}.get(whence[0].split()[-1])
-        is_a_name = not (head.role or head.reference.path or head.reference.anchor in (USER, *PRONOUNS))
-        if role and is_a_name and not whence[0].startswith((" at ", " in ")):
+        if role and head.is_a_bare_name and not whence[0].startswith((" at ", " in ")):
             self._link(Reference(USER, (role,)), head.reference, *whence.span())
         return whence.end()
 
@@ -193,11 +188,11 @@ class ClauseReader:
         self.subjects = (meant,) if meant else ()
         return self._predicate(start, end, [])
 
-    def _of_a_stranger(self, head: Mention, end: int, rest: list[Mention]) -> bool:
-        """A word that may be a name is one if the clause fits only a person."""
+    def _of_a_trade(self, head: Mention, end: int, rest: list[Mention]) -> bool:
+        """A trade is a person if the clause tells a detail, but a dentist that moves is an appointment."""
         before, self.subjects = self.subjects, (head.reference,)
-        is_a_trade = bool(head.reference.path)
-        if self._predicate(head.end, end, rest, is_doubted=not is_a_trade, may_move=False):
+        has_moved = templates.find("people.moved", self.text[head.end : end])
+        if not has_moved and self._predicate(head.end, end, rest):
             self._introduced(head)
             return True
         self.subjects = before
@@ -206,11 +201,11 @@ class ClauseReader:
     def _detail_for(self, start: int, end: int, inside: list[Mention]) -> bool:
         """Reads "new number for Ivo is 07700 900123"."""
         owner = next((m for m in inside if self.plain[: m.start].endswith((" for ", " for the "))), None)
-        if owner is None or not (owner.is_sure or owner.reference.path):
+        if owner is None:
             return False
         cut = self.plain.rindex(" for ", 0, owner.start)
         words = self.text[start:cut] + " " * (owner.end - cut) + self.text[owner.end : end]
-        told = [each for each in _details(words) if details()[each[0]].get("exact")]
+        told = [each for each in _details(words) if details()[each[0]].get("for")]
         if told and (subject := self._introduced(owner)):
             self.subjects = (subject,)
             self._state(told[0][0], told[0][1], owner.end + 1, end)
@@ -219,25 +214,18 @@ class ClauseReader:
     def _goes_on_listing(self, head: Mention, end: int) -> bool:
         """Reads the end of "the kids are Ada and Ben" or "Ada's teacher is Mr Li and Ben's is Ms Oh"."""
         role = self.listing and self.listing.role
-        if (
-            not (self.listing and role)
-            or head.reference.path
-            or head.role
-            or head.reference.anchor in (USER, *PRONOUNS)
-        ):
+        if not (self.listing and role and head.is_a_bare_name):
             return False
         if self.listing.is_plural and re.fullmatch(r"( \d+)?", self.plain[head.end : end]):
             self._link(role, head.reference, head.start, head.start)
             self.subjects = (head.reference,)
-        elif self.plain.startswith(("'s is ", "s is "), head.end) and (
-            name := self.scanner.name_after(self.plain.index(" is ", head.end))
-        ):
-            self._link(
-                Reference(head.reference.anchor, role.path[-1:]), Reference(name.text), head.start, name.end
-            )
-        else:
-            return False
-        return True
+            return True
+        is_elided = self.plain.startswith(("'s is ", "s is "), head.end)
+        name = is_elided and self.scanner.name_after(self.plain.index(" is ", head.end))
+        if name:
+            own = Reference(head.reference.anchor, role.path[-1:])
+            self._link(own, Reference(name.text), head.start, name.end)
+        return bool(name)
 
     def _introduced(self, mention: Mention) -> Reference | None:
         """Whom the mention means, noting the relation that it may state."""
@@ -245,10 +233,10 @@ class ClauseReader:
             self._introduced(mention.via)
         role = mention.role and self._resolved(mention.role)
         if role:
-            self._link(role, mention.reference, mention.start, mention.role_end, mention.is_sure)
+            self._link(role, mention.reference, mention.start, mention.role_end)
             self.listing = Mention(0, 0, role, role=role, is_plural=mention.is_plural)
             self._pair(mention, role)
-        person = role if mention.role and not mention.is_sure else self._resolved(mention.reference)
+        person = self._resolved(mention.reference)
         self._meet(person)
         return person
 
@@ -260,11 +248,7 @@ class ClauseReader:
 
     def _note(self, inside: list[Mention]) -> list[Reference]:
         """The people who are only mentioned."""
-        named = [
-            mention
-            for mention in inside
-            if mention.role or (mention.is_sure and mention.reference.anchor != "they")
-        ]
+        named = [mention for mention in inside if mention.is_sure and mention.reference.anchor != "they"]
         return [person for mention in named if (person := self._introduced(mention)) and not person.is_user]
 
     def _resolved(self, reference: Reference) -> Reference | None:
@@ -272,9 +256,8 @@ class ClauseReader:
             return reference
         sex = PRONOUNS[reference.anchor]
         fitting = [p for p in (*self.found.people, *self.subjects) if not p.is_user and self._may_be(p, sex)]
-        if not fitting and sex and self.stranger and not self.found.is_chinese:
-            is_likely = self.stranger.reference.path or self.text[self.stranger.start].isupper()
-            fitting = [self.stranger.reference] if is_likely else []
+        if not fitting and sex and self.trade and not self.found.is_chinese:
+            fitting = [self.trade]
         meant = fitting[-1] if fitting else self.earlier
         if not fitting:
             self.found.wanted, self.found.borrowed = self.found.wanted or reference.anchor, self.earlier
@@ -290,24 +273,20 @@ class ClauseReader:
             met = [owner, person] if person.path and not owner.is_user else [person]
             self.found.people += [each for each in met if each not in self.found.people]
 
-    def _link(self, role: Reference, person: Reference, start: int, end: int, is_sure: bool = True) -> None:
+    def _link(self, role: Reference, person: Reference, start: int, end: int) -> None:
         owner, chinese = Reference(role.anchor, role.path[:-1]), self.found.is_chinese
         self._meet(owner)
-        self._meet(person if is_sure else None)
+        self._meet(person)
         self.sexes[person] = role.last.sex if role.last else None
-        self.found.stated.append(
-            Stated(Claim(owner.written(chinese), role.path[-1], person.written(chinese)), start, end)
-        )
+        claim = Claim(owner.written(chinese), role.path[-1], person.written(chinese))
+        self.found.stated.append(Stated(claim, start, end))
 
     def _state(self, name: str, value: str, start: int, end: int) -> None:
         for subject in self.subjects:
-            self.found.stated.append(
-                Stated(Claim(subject.written(self.found.is_chinese), name, value), start, end)
-            )
+            claim = Claim(subject.written(self.found.is_chinese), name, value)
+            self.found.stated.append(Stated(claim, start, end))
 
-    def _predicate(
-        self, start: int, end: int, inside: list[Mention], is_doubted: bool = False, may_move: bool = True
-    ) -> bool:
+    def _predicate(self, start: int, end: int, inside: list[Mention]) -> bool:
         """Reads what the rest of a clause says of its subjects."""
         if not self.subjects or start >= end:
             return False
@@ -316,11 +295,9 @@ class ClauseReader:
         link = _patterns()["link"].match(self.plain, start, end)
         start = link.end() if link else start
         words = self.text[start:end]
-        if self._other_name(words, start, is_doubted):
+        if self._other_name(words, start):
             return True
-        told = [each for each in _details(words) if not is_doubted or details()[each[0]].get("personal")]
-        if templates.find("people.moved", words) and (is_doubted or not may_move):
-            return False
+        told = _details(words)
         for name, value in told[:1]:
             stop = start + words.find(value) + len(value) if details()[name].get("runs_on") else end
             self._state(name, value, start, stop)
@@ -344,9 +321,7 @@ class ClauseReader:
             between, last = self.plain[start : mention.start], mention.reference.last
             is_owned = mention.is_sure or between.endswith(("the ", " a ", " an ", "是"))
             fits = last and is_owned and _patterns()["being"].fullmatch(between) and not subject.is_user
-            is_whole = re.match(
-                r" *$| (from|at|since|of|in|now|too|for)\b|[了啊呀]", self.plain[mention.end : end]
-            )
+            is_whole = _ROLE_ENDS.match(self.plain, mention.end, end)
             if fits and is_whole and (role := self._resolved(mention.reference)) and role != subject:
                 for each in self.subjects:
                     self._link(role, each, mention.start, mention.end)
@@ -354,18 +329,15 @@ class ClauseReader:
                 return True
         return False
 
-    def _other_name(self, words: str, start: int, is_doubted: bool) -> bool:
+    def _other_name(self, words: str, start: int) -> bool:
         """Reads a nickname, or a relation told with a verb: "married to Lena"."""
         for entry in ("alias", "same_person", "spouse", "partner", "manager"):
             slots = templates.match(f"people.{entry}", words)
             at = start + words.rindex(slots["value"]) if slots else 0
             name = slots and self.scanner.names.at(at, is_expected=entry == "alias")
-            if not name or (entry != "alias" and not name.is_sure):
+            if not name or (entry == "same_person" and name.end < start + len(words.rstrip(" 啊呀"))):
                 continue
             subject = self.subjects[-1]
-            is_unlikely = is_doubted and not _are_alike(subject.anchor, name.text, 3)
-            if entry == "same_person" and (is_unlikely or name.end < start + len(words.rstrip(" 啊呀"))):
-                continue
             if relation(entry):
                 self._link(Reference(subject.anchor, (*subject.path, entry)), Reference(name.text), start, at)
             elif not subject.is_user:
@@ -373,11 +345,6 @@ class ClauseReader:
                 self._meet(Reference(name.text))
             return True
         return False
-
-
-def _are_alike(name: str, other: str, letters: int) -> bool:
-    """Whether they begin alike, as a name and its short form do."""
-    return name.isascii() and name[:letters].lower() == other[:letters].lower()
 
 
 @lru_cache(maxsize=4096)

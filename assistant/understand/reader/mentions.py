@@ -7,16 +7,7 @@ from functools import cache
 
 from assistant.core.structure import USER
 from assistant.core.text import HAN, has_han
-from assistant.understand.reader.names import (
-    LETTER,
-    WORD,
-    Name,
-    Names,
-    any_of,
-    characters,
-    shape,
-    words,
-)
+from assistant.understand.reader.names import LETTER, WORD, Name, Names, any_of, shape, words
 from assistant.understand.reader.relations import FORMER, Reference, relation, relation_words
 
 PRONOUNS = {"he": "m", "she": "f", "they": None}
@@ -45,11 +36,10 @@ _NAMES_IT = re.compile(
     "|(?:现在)?(?:就?是|换成了?|改成了?) *)| *[,(]? *)"
 )
 _TOKENS = re.compile(f"[{LETTER}]+|[{HAN}]")
-_NEXT_DOOR = re.compile(" (?:next door|from work) (?:has|lives|works|likes|loves|hates)\\b")
 _TOLD = re.compile(r"\b(?:told|tell|remind|reminded|warn|warned|promised) $")
 _REPORT = re.compile(r"'s | (?:is|was|has|will|can|won'?t|needs|wants)\b")
+_FORMERLY = re.compile(r"\b(?:old|ex|former|previous|last)\b")
 _SURNAMED = re.compile(f"(..)姓([{HAN}])(?![{HAN}])")
-_KIN_TITLES = ("uncle ", "aunt ", "auntie ", "cousin ", "grandad ", "grandpa ")
 _ARTICLE = re.compile(r"(?:\ban? (?:\w+ )?|\bas |[当做][了个]?|是一?[个名位]?)$")
 
 
@@ -59,13 +49,17 @@ class Mention:
     end: int
     reference: Reference
     is_sure: bool = True
-    """If not, it is somebody only if what is said of it fits nothing else."""
+    """A bare trade is unsure, since "the dentist" may be an appointment."""
     role: Reference | None = None
     """How the name is introduced, as in "my sister Becca"."""
     role_end: int = 0
     is_plural: bool = False
     via: "Mention | None" = None
     """How its first name is introduced, as in "my son Theo's girlfriend"."""
+
+    @property
+    def is_a_bare_name(self) -> bool:
+        return not (self.role or self.reference.path or self.reference.anchor in (USER, *PRONOUNS))
 
 
 def mentions(text: str, known: Container[str] = ()) -> list[Mention]:
@@ -82,33 +76,25 @@ class Scanner:
         found: list[Mention] = []
         for token in _TOKENS.finditer(self.plain):
             start = token.start()
-            if (not found or start >= found[-1].end) and self._may_start(token) and (one := self.at(start)):
+            if (not found or start >= found[-1].end) and self._may_start(token) and (one := self._at(start)):
                 found.append(one)
         return found
 
     def _may_start(self, token: re.Match[str]) -> bool:
         """A quick test, which most words of most texts fail."""
-        word = token[0]
-        return (
-            word in _starts()
-            or word[:-1] in _starts()
-            or token.start() in self.names.found
-            or bool(self.names.known)
-        )
+        is_listed = token[0] in _starts() or token[0][:-1] in _starts()
+        return is_listed or token.start() in self.names.found or bool(self.names.known)
 
-    def at(self, start: int) -> Mention | None:
+    def _at(self, start: int) -> Mention | None:
         opener = _OPENERS.match(self.plain, start)
         if opener and opener.lastgroup:
             head = Mention(start, opener.end(), Reference(opener.lastgroup.rstrip("_")))
             found = self._followed(head)
             return None if opener[0] == "家里" and found == head else found
         name, bare = self.names.at(start), self.plain[start] != "的" and self._role(start, is_owned=False)
-        if bare and not (name and name.is_sure and name.end >= bare[1]):
+        if bare and not (name and name.end >= bare[1]):
             return self._bare(start, *bare)
-        if name is None:
-            return None
-        is_sure = name.is_sure or _NEXT_DOOR.match(self.plain, name.end) is not None
-        return self._followed(Mention(start, name.end, Reference(name.text), is_sure))
+        return self._followed(Mention(start, name.end, Reference(name.text))) if name else None
 
     def _bare(self, start: int, role: str, end: int, is_plural: bool) -> Mention | None:
         """A relation with no owner is the user's, unless it is a trade: "she is a teacher"."""
@@ -131,10 +117,8 @@ class Scanner:
         name = self.name_after(head.end, head.is_sure) if head.reference.path else None
         if name is None or (_TOLD.search(self.plain, 0, head.start) and _REPORT.match(self.plain, name.end)):
             return head
-        named = replace(
-            head, end=name.end, reference=Reference(name.text), is_sure=name.is_sure, role=head.reference,
-            role_end=head.end,
-        )  # fmt: skip
+        named = replace(head, end=name.end, reference=Reference(name.text), is_sure=True)
+        named = replace(named, role=head.reference, role_end=head.end)
         bare = Mention(head.start, name.end, named.reference, via=named)
         return self._followed(bare) if head.via is None and self._owned(bare) else named
 
@@ -144,13 +128,9 @@ class Scanner:
             return None
         # "I", "he" and "Tom" own nothing without a verb or an s: "told Tom dad is ill".
         is_unmarked = link[0] == " " and word not in ("my", "our", "his", "her", "their", "ive", "i've")
-        if is_unmarked and not (
-            head.is_plural or (word.endswith("s") and word not in ("hes", "shes", "he's", "she's"))
-        ):
-            return None
-        if re.match("'?s (an?|one) ", link[0]) or (
-            link[0].strip() in ("a", "an") and word not in ("ive", "i've")
-        ):
+        has_an_s = head.is_plural or (word.endswith("s") and word not in ("hes", "shes", "he's", "she's"))
+        is_an_article = link[0].strip() in ("a", "an") and word not in ("ive", "i've")
+        if (is_unmarked and not has_an_s) or is_an_article or re.match("'?s (an?|one) ", link[0]):
             return None
         found = self._role(link.end(), is_owned=True)
         return found if link[0] or has_han(self.plain[head.end : head.end + 1]) else None
@@ -159,81 +139,39 @@ class Scanner:
         """The relation named here, where it ends, and whether it is plural."""
         found, qualifier = _roles().match(self.plain, start), ""
         if found is None and is_owned and (word := WORD.match(self.plain, start)):
-            found = (
-                _roles().match(self.plain, word.end() + 1) if self.plain[word.end() :][:1] == " " else None
-            )
-            qualifier = word[0]
-            if qualifier in words("en", "no_qualifiers") or (
-                qualifier.endswith("s") and qualifier not in ("maths", "physics")
-            ):
+            qualifier, is_spaced = word[0], self.plain.startswith(" ", word.end())
+            is_plural = qualifier.endswith("s") and qualifier not in ("maths", "physics")
+            if not is_spaced or is_plural or qualifier in words("en", "no_qualifiers"):
                 return None
+            found = _roles().match(self.plain, word.end() + 1)
         if found is None or shape("not_a_relation").match(self.plain, found.start("role")):
             return None
         name = _spellings()[re.sub("[- ]", "", found["role"])]
         qualifier = found["narrow"] or qualifier
         base = relation(name)
-        if (
-            found["past"]
-            and base
-            and not (base.is_a("friend") or (base.kin and found["past"] in ("old ", "last ")))
-        ):
+        is_lasting = base and (base.is_a("friend") or (base.kin and found["past"] in ("old ", "last ")))
+        if found["past"] and not is_lasting:  # An old friend is still one.
             qualifier = FORMER
         # A plural before another word is more often a possessive typed in haste.
         is_plural = bool(found["s"]) or found["role"] in ("children", "twins", "folks", "grandchildren")
         return f"{qualifier} {name}".strip(), found.end(), is_plural
 
     def name_after(self, end: int, is_owned: bool = True) -> Name | None:
-        """The name that a relation ending here is given. An unsure one stays in lower case."""
+        """The name that a relation ending here is given."""
         link = _NAMES_IT.match(self.plain, end)
         assert link
-        is_new = "now" in link[0] or re.search(r"\bnew \w+( \w+)?$", self.plain[:end]) is not None
         if surnamed := _SURNAMED.match(self.plain, max(end - 2, 0)):  # 老师姓顾 is 顾老师.
             is_titled = surnamed[1] in words("zh", "titles")
             return Name(surnamed[2] + surnamed[1], surnamed.end()) if is_titled else None
-        if link[0].endswith(" was ") and not re.search(
-            r"\b(old|ex|former|previous|last)\b", self.plain[:end]
-        ):
-            return None
         name = self.names.at(link.end(), is_expected=bool(link["called"]))
-        if name is None or (not link["called"] and name.text.lower() in words("en", "states")):
+        if name is None or (link[0].endswith(" was ") and not _FORMERLY.search(self.plain, 0, end)):
             return None
-        is_apposed = name.is_sure and link[0] == " " and not has_han(name.text)
+        rest, is_apposed = self.plain[name.end :], link[0] == " " and not has_han(name.text)
         if link[0] and not is_apposed and self._owned(Mention(link.end(), name.end, Reference(name.text))):
-            return None
-        rest = self.plain[name.end :]
-        if (
-            "," in link[0]
-            and not link["called"]
-            and re.match(f"[{HAN}]|'?s? [a-z]", rest)
-            and is_owned is False
-        ):
-            return None
-        if name.is_sure:
-            return None if rest.startswith(("人", "的")) and link["is"] else name
-        if has_han(name.text):
-            is_whole = link["is"] and name.text[0] in characters("surnames") and not has_han(rest[:1])
-            is_given = not link[0] and characters("given").issuperset(name.text) and has_han(rest[:1])
-            is_a_name = (is_whole or is_given) and not shape("not_a_name").search(name.text)
-            return replace(name, is_sure=True) if is_a_name else None
-        is_listing = "," in link[0] and self.plain[end - 1] == "s" and rest.startswith(" and ")
-        if (link["is"] or is_listing) and re.match(r" *($|[,.;(+]|and |s?he|- |0\d|from |now$)", rest):
-            is_sure = is_new or name.text.lower() in words("en", "also_words")
-            return replace(name, is_sure=True) if is_sure else replace(name, text=name.text.lower())
-        is_subject = re.match(
-            r"'s| (is|has|was|and|who|lives|works|likes|loves|hates|can'?t|doesn'?t|moved|just|0\d+)\b|,",
-            rest,
-        )
-        return (
-            replace(name, is_sure=True)
-            if link[0] == " " and is_owned and is_subject and self._is_rare(name)
-            else None
-        )
-
-    def _is_rare(self, name: Name) -> bool:
-        """In "my dads pension is due", the word after the relation is a thing."""
-        before, word = self.plain[: name.end - len(name.text)], name.text.lower()
-        is_titled = word in words("en", "also_words") and before.endswith(_KIN_TITLES)
-        return is_titled or (before[-2] != "s" and word not in words("en", "belongings"))
+            return None  # "My boss is Ivo's wife".
+        opens_a_clause = "," in link[0] and not link["called"] and re.match(f"[{HAN}]|'?s? [a-z]", rest)
+        is_an_origin = link["is"] and rest.startswith(("人", "的"))
+        return None if (opens_a_clause and not is_owned) or is_an_origin else name
 
 
 @cache
