@@ -29,6 +29,10 @@ def record_path(settings: Settings) -> Path:
     return settings.profile_folder / "memory.db"
 
 
+def _record(context: Context) -> Database:
+    return Database(record_path(context.settings), context.settings.lock_timeout, reporter=context)
+
+
 class _LazyEmbedder:
     def __init__(self) -> None:
         self._lock, self._rest = threading.Lock(), Rest(at_least=LONGEST_REST)
@@ -59,12 +63,8 @@ class Profile:
 
     def __init__(self, context: Context, opened: "Profile | None" = None) -> None:
         self.context = context
-        self.settings = settings = context.settings
-        self.database: Database = (
-            opened.database
-            if opened
-            else Database(record_path(settings), settings.lock_timeout, reporter=context)
-        )
+        self.settings = context.settings
+        self.database: Database = opened.database if opened else _record(context)
         self._loaded: _Loaded = opened._loaded if opened else _Loaded(self.database)
         self.store = Store(self.database, context.now, context.conversation)
         if not opened:
@@ -97,8 +97,6 @@ class Profile:
 
     @property
     def index(self) -> "Index":
-        from assistant.index.chroma.hosts import host_of
-
         if self.database.unwritable:
             raise UnavailableError("store.no_index")
         if self._loaded.index is None:
@@ -109,7 +107,7 @@ class Profile:
             # The index must not refer to the profile. In a cycle, its connections would stay open until the
             # next full collection, and a server runs out of descriptors long before that.
             record, embedder, context = self._loaded.record, self._loaded.embedder, Context(self.settings)
-            made = Index(record, host_of(self.settings, record), lambda: embedder.get(context).name)
+            made = Index(record, self.settings, lambda: embedder.get(context).name)
             self._loaded.index = self._loaded.index or made  # Another thread may have been quicker.
         return self._loaded.index
 

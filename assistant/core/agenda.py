@@ -18,7 +18,7 @@ CARRIED = (
     "skipped",
     "remind",
 )
-"""What our calendar holds of a memory beside its event, so that importing it gives the same."""
+"""The fields that an exported calendar carries beside each event, so that importing it loses nothing."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""A tool call, its result, and a question that holds calls back. Drawing them is somebody else's job."""
+"""A tool call, its result, and a question that holds calls back until the user answers."""
 
 from collections.abc import Generator
 from dataclasses import dataclass, field

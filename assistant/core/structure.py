@@ -1,6 +1,6 @@
 """What sits beside a memory's sentence, so that lists, totals and people can be worked out exactly."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from decimal import Decimal
 from typing import Any, Literal, Self
 
@@ -29,17 +29,10 @@ class Amount:
 
     def as_json(self) -> dict[str, Any]:
         """`exact` is there only for a value with more digits than a JSON number is sure to keep."""
-        number = json_number(self.value)
-        values = {
-            "value": number,
-            "unit": self.unit,
-            "topic": self.topic,
-            "party": self.party,
-            "flow": self.flow,
-        }
-        return (
-            values if Decimal(str(float(self.value))) == self.value else values | {"exact": str(self.value)}
-        )
+        values = {part.name: getattr(self, part.name) for part in fields(self)}
+        values["value"] = json_number(self.value)
+        is_exact = Decimal(str(float(self.value))) == self.value
+        return values if is_exact else values | {"exact": str(self.value)}
 
 
 def json_number(value: Decimal) -> int | float:

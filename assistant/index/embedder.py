@@ -72,10 +72,10 @@ class ProviderEmbedder:
     OVERLAP = 100
 
     def __init__(self, settings: Settings) -> None:
-        from assistant.index.remote_embedder import remote_embeddings
+        from assistant.index.remote_embedder import RemoteEmbeddings
         from assistant.remote.llm.providers import split_spec
 
-        self._client = remote_embeddings(settings)
+        self._client = RemoteEmbeddings(settings)
         self._model = ":".join(split_spec(settings.embeddings))
         self._dimensions = 0
         self._rest = Rest()

@@ -16,18 +16,6 @@ from assistant.remote.llm.providers import Endpoint, endpoint, split_spec
 from assistant.remote.llm.requests import connecting, connection_options, requesting, retrying
 
 
-def remote_embeddings(settings: Settings) -> Embeddings:
-    """The embedder that `settings.embeddings` names. It, and this, raise only `UnavailableError`."""
-    provider, model = split_spec(settings.embeddings)
-    # A misspelt "builtin" must not send every memory to OpenAI, and a preset's own model is for chat.
-    if not model or (provider == "openai" and not settings.embeddings.lower().startswith(provider)):
-        raise UnavailableError("models.bad_embeddings", value=settings.embeddings)
-    with _merely_unavailable():
-        source = endpoint(settings, settings.embeddings)
-        with connecting(source):
-            return _Guarded(_client(source, settings.timeout), source, settings)
-
-
 @contextmanager
 def _merely_unavailable() -> Iterator[None]:
     """Saving and keyword search go on without vectors, even when a setting is to blame."""
@@ -52,14 +40,18 @@ def _client(source: Endpoint, timeout: float) -> Embeddings:
     return init_embeddings(source.model, provider=source.provider, **options)
 
 
-class _Guarded(Embeddings):
-    """Batches, retries and checks another embedder's work."""
+class RemoteEmbeddings:
+    """Batches, retries and checks the work of the embedder in the settings. Raises UnavailableError."""
 
-    def __init__(self, client: Embeddings, source: Endpoint, settings: Settings) -> None:
-        self._client, self._source, self._settings = client, source, settings
-
-    def embed_query(self, text: str) -> list[float]:
-        return self.embed_documents([text])[0]
+    def __init__(self, settings: Settings) -> None:
+        provider, model = split_spec(settings.embeddings)
+        # A misspelt "builtin" must not send every memory to OpenAI, and a preset's own model is for chat.
+        if not model or (provider == "openai" and not settings.embeddings.lower().startswith(provider)):
+            raise UnavailableError("models.bad_embeddings", value=settings.embeddings)
+        with _merely_unavailable():
+            self._settings, self._source = settings, endpoint(settings, settings.embeddings)
+            with connecting(self._source):
+                self._client = _client(self._source, settings.timeout)
 
     def embed_documents(self, texts: list[str]) -> list[list[float]]:
         vectors: list[list[float]] = []

@@ -85,17 +85,11 @@ def listed(store: Store, filters: Filters) -> list[int]:
     first, last, rows = str(period.first), str(period.last), lookups.dates(store.database, filters)
     places: list[Place] = []
     for row in rows:
-        if (
-            row.is_plain
-            and row.first_day
-            and row.last_day
-            and row.first_day <= last
-            and row.last_day >= first
-        ):
-            places.append((row.first_day, (row.when or "")[11:16], row.id))
-        elif row.is_plain:
-            places.append((row.said_day, "", row.id))
+        if row.is_plain:
+            is_due = row.first_day and row.last_day and row.first_day <= last and row.last_day >= first
+            day, hour = (row.first_day or "", (row.when or "")[11:16]) if is_due else (row.said_day, "")
+            places.append((day, hour, row.id))
     for memory in store.many(row.id for row in rows if not row.is_plain):
-        if day := day_due(memory, period) or day_said(memory, period):
-            places.append(place(memory, day))
+        if exact := day_due(memory, period) or day_said(memory, period):
+            places.append(place(memory, exact))
     return [memory_id for *_, memory_id in sorted(places)]

@@ -40,11 +40,7 @@ class Worker:
         count, last = queue(self._profile.database)
         if awaits_download(context.settings):
             self._woken.set()
-            raise (
-                self._failure.with_traceback(None)
-                if self._failure
-                else UnavailableError("index.downloading_meanwhile")
-            )
+            raise (self._failure or UnavailableError("index.downloading_meanwhile")).with_traceback(None)
         if count > vectors.NEWEST:
             context.warn(Phrase("index.still_embedding", count=f"{count:,}"))
         elif last > self._done_up_to:

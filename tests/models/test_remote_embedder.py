@@ -2,12 +2,12 @@ import pytest
 
 from assistant.core.config import load_settings
 from assistant.core.errors import UnavailableError
-from assistant.index.remote_embedder import remote_embeddings
+from assistant.index.remote_embedder import RemoteEmbeddings
 from tests.servers.openai_compatible import KEY, fails, vector_of
 
 
 def embedder(spec="openai:small", **flags):
-    return remote_embeddings(load_settings(embeddings=spec, **flags))
+    return RemoteEmbeddings(load_settings(embeddings=spec, **flags))
 
 
 @pytest.mark.parametrize("provider", ["openai", "qwen", "ollama", "compatible"])
@@ -21,7 +21,7 @@ def test_25_texts_are_embedded_by_a_server_that_takes_ten_strings(model_server, 
 
 def test_empty_input_is_no_fault(model_server):
     assert embedder().embed_documents([]) == []
-    assert len(embedder().embed_query("")) == 384
+    assert len(embedder().embed_documents([""])[0]) == 384
 
 
 @pytest.mark.parametrize(

@@ -54,12 +54,8 @@ class Forecasts:
                 return (yield from self.packing(request, trip, found, period))
         if not place and not self.turn.profile.settings.city:
             place, period = focus.place, period or period_of(focus)
-        if (
-            not place
-            and not self.turn.profile.settings.city
-            and (reply := (yield from self._offer_home(request, period)))
-        ):
-            return reply
+            if not place and (reply := (yield from self._offer_home(request, period))):
+                return reply
         reason = self.turn.say("intents.weather")
         return (yield from self.forecast(place or "", period, request.text, "planner.plain", reason=reason))
 
@@ -67,11 +63,8 @@ class Forecasts:
         if named := self.turn.profile.store.many(request.ref.ids):
             found = Recall("answer", named, named)
             return found, quoted(self.turn, found)
-        scope = {
-            "everything": request.scope == "all",
-            "card": request.scope == "card",
-            "former": request.scope == "former",
-        }
+        everything, card, former = (request.scope == scope for scope in ("all", "card", "former"))
+        scope = {"everything": everything, "card": card, "former": former}
         return (yield from answer(self.turn, request.question, **scope, follows_up=request.follows_up))
 
     def _offer_home(self, request: Question, period: Period | None) -> Plan:
@@ -87,22 +80,17 @@ class Forecasts:
             keep_home_city.call("", city=city),
             get_weather.call("", city=city, **days_argument(period, 31)),
         ]
-        return (
-            yield from pending.offer(turn, question, calls, turn.say("search.yes_or_city", question=question))
-        )
+        later = turn.say("search.yes_or_city", question=question)
+        return (yield from pending.offer(turn, question, calls, later))
 
     def trip(self, request: Question, found: Recall, period: Period | None) -> Trip | None:
         """The coming trip that the question is about, if any."""
-        today, zone = self.turn.now.date(), self.turn.wording.zone
-
-        def trips(memories: list[Memory]) -> list[Trip]:
-            return [trip for memory in memories if (trip := coming_trip(memory, today, zone))]
-
+        zone = self.turn.wording.zone
         if request.scope != "packing":
-            return next(iter(trips(found.offered[:1])), None) if found.verdict == "answer" else None
-        candidates = trips(found.offered)
+            return next(iter(self._trips(found.offered[:1])), None) if found.verdict == "answer" else None
+        candidates = self._trips(found.offered)
         if places := find_places(request.text):
-            there = [trip for trip in candidates + trips(found.ranked) if trip.goes_to(places[-1])]
+            there = [trip for trip in candidates + self._trips(found.ranked) if trip.goes_to(places[-1])]
             return min(there, key=lambda trip: trip.is_anothers != is_anothers(request.text), default=None)
         # With no word that singles one out, "my trip" is the one just told of, or else the next.
         spoken_of = self._trip_spoken_of()
@@ -119,47 +107,38 @@ class Forecasts:
 
     def _trip_spoken_of(self) -> Trip | None:
         """The one coming trip that this turn saved, or the last one saved or quoted."""
-        today, zone = self.turn.now.date(), self.turn.wording.zone
-        memories = self.turn.profile.store.many(self.turn.saved or self.previous.saved or self.previous.cited)
-        trips = [trip for memory in memories if (trip := coming_trip(memory, today, zone))]
+        ids = self.turn.saved or self.previous.saved or self.previous.cited
+        trips = self._trips(self.turn.profile.store.many(ids))
         return trips[0] if len(trips) == 1 else None
+
+    def _trips(self, memories: list[Memory]) -> list[Trip]:
+        today, zone = self.turn.now.date(), self.turn.wording.zone
+        return [trip for memory in memories if (trip := coming_trip(memory, today, zone))]
 
     def packing(self, request: Question, trip: Trip, found: Recall, period: Period | None) -> Plan:
         """The trip's memories, joined with the forecast for its place and days."""
-        others = [
-            memory
-            for memory in (found.offered if found.verdict == "answer" else [])
-            if memory.id != trip.memory.id and not memory.list and not trip.excludes(memory)
-        ]
-        memories = sorted(
-            dict.fromkeys([*told_with(self.turn.profile.store, trip.memory), *others]),
-            key=lambda memory: memory.last_said,
-            reverse=True,
-        )
-        lines = quoted(self.turn, Recall("answer", memories, memories))
-        legs = [
-            leg
-            for leg in trip.legs(self.turn.wording.zone)
-            if leg.days and leg.days.last >= self.turn.now.date()
-        ]
-        if listed := packing_list(self.turn.profile, trip.place, *(leg.place for leg in legs)):
-            lines.append(self.turn.quoting(listed))
-            self.turn.also_seen += listed.shown
-        if len(legs) > 1:
-            named = [leg for leg in legs if any(map(leg.goes_to, find_places(request.text)))]
-            for leg in named or legs:
-                lines.append(
-                    (yield from self.forecast(leg.place, leg.days, request.text, "planner.trip", leg))
-                )
-            return "\n".join(lines)
+        turn, answers = self.turn, found.offered if found.verdict == "answer" else []
+        others = [m for m in answers if m.id != trip.memory.id and not m.list and not trip.excludes(m)]
+        told = dict.fromkeys([*told_with(turn.profile.store, trip.memory), *others])
+        memories = sorted(told, key=lambda memory: memory.last_said, reverse=True)
+        lines = quoted(turn, Recall("answer", memories, memories))
+        legs = [leg for leg in trip.legs(turn.wording.zone) if leg.days and leg.days.last >= turn.now.date()]
+        if listed := packing_list(turn.profile, trip.place, *(leg.place for leg in legs)):
+            lines.append(turn.quoting(listed))
+            turn.also_seen += listed.shown
         short = period if period and _length(period) <= LONGEST_FORECAST else None
         days = (short or trip.days) if request.operation == "weather" or not trip.is_dated else trip.days
-        if days is None or not (trip.is_dated or short):
-            self.turn.focus.place = trip.place
-            return "\n".join([*lines, self.turn.say("planner.no_day", place=trip.place)])
-        return "\n".join(
-            [*lines, (yield from self.forecast(trip.place, days, request.text, "planner.trip", trip))]
-        )
+        if len(legs) > 1:
+            named = [leg for leg in legs if any(map(leg.goes_to, find_places(request.text)))]
+            stops = [(leg, leg.days) for leg in named or legs]
+        elif days and (trip.is_dated or short):
+            stops = [(trip, days)]
+        else:
+            turn.focus.place = trip.place
+            return "\n".join([*lines, turn.say("planner.no_day", place=trip.place)])
+        for stop, days in stops:
+            lines.append((yield from self.forecast(stop.place, days, request.text, "planner.trip", stop)))
+        return "\n".join(lines)
 
     def place_to_dress_for(self, request: Question, period: Period | None) -> str | None:
         """Where a question about packing with no stored trip is about. "" is home."""
@@ -184,11 +163,7 @@ class Forecasts:
         place = place or self.turn.profile.settings.city or ""
         result = yield from get_weather.step(thought, city=place, **days_argument(period, 31))
         turn.focus = Focus(
-            "weather",
-            turn.focus.query or question,
-            place,
-            _days_of(period),
-            more=turn.focus.more,
+            "weather", turn.focus.query or question, place, _days_of(period), more=turn.focus.more
         )
         if result.pending:
             turn.focus.pending = result.pending

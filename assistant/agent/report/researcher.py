@@ -1,6 +1,7 @@
 """One researcher: a model with the tools that read, on the same executor as a turn."""
 
 from dataclasses import replace
+from typing import Any
 
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage, ToolMessage
 
@@ -61,22 +62,16 @@ class Researcher:
             reply = self._budget.complete(messages, schemas, SHARE)
             if not reply.calls:
                 return reply.text[:NOTES_LENGTH]
-            calls = []
-            for number, call in enumerate(reply.calls):
-                fault = (
-                    "bad_json"
-                    if call.arguments is None
-                    else "too_many"
-                    if number >= MOST_CALLS_AT_ONCE
-                    else ""
-                )
-                arguments = {
-                    name: value for name, value in (call.arguments or {}).items() if name != "thought"
-                }
-                calls.append(Call(call.name, arguments, refusal=prompt_piece(fault) if fault else None))
-            results = yield calls
+            results = yield [_checked(call.name, call.arguments, at) for at, call in enumerate(reply.calls)]
             messages.append(reply.message)
             for call, result in zip(reply.calls, results, strict=True):
                 messages.append(ToolMessage(result.for_a_model[:RESULT_LENGTH], tool_call_id=call.id))
         last = self._budget.complete([*messages, HumanMessage(prompt_piece("wrap_up"))], [], SHARE)
         return last.text[:NOTES_LENGTH]
+
+
+def _checked(tool: str, arguments: dict[str, Any] | None, position: int) -> Call:
+    if arguments is None:
+        return Call(tool, {}, refusal=prompt_piece("bad_json"))
+    given = {name: value for name, value in arguments.items() if name != "thought"}
+    return Call(tool, given, refusal=prompt_piece("too_many") if position >= MOST_CALLS_AT_ONCE else None)

@@ -28,7 +28,7 @@ def memory_ids(keys: Iterable[str]) -> list[int]:
 
 
 def worth_listing(seen: list[Memory], related: list[Memory]) -> list[Memory]:
-    """A search always gives its best, however poor, and with no draft nobody has sifted them."""
+    """Without a draft, the researchers' weak hits are left out, unless there is nothing else."""
     return [memory for memory in seen if memory in related] or seen
 
 
@@ -58,9 +58,8 @@ def citations(text: str, sources: Sources) -> tuple[list[str], list[str]]:
     in_sources = {_trimmed(found) for line in sources.values() for found in _CITATION.findall(line)}
     pages = {_trimmed(key): key for key in sources}
     named = dict.fromkeys(map(_trimmed, _CITATION.findall(text)))
-    return [pages[key] for key in named if key in pages], [
-        k for k in named if k not in pages and k not in in_sources
-    ]
+    invented = [key for key in named if key not in pages and key not in in_sources]
+    return [pages[key] for key in named if key in pages], invented
 
 
 def _trimmed(citation: str) -> str:
@@ -72,10 +71,7 @@ def without(text: str, invented: list[str]) -> str:
     """The text without the sentences that rest on these citations."""
 
     def kept(sentence: re.Match[str]) -> str:
-        return (
-            ""
-            if any(_trimmed(found) in invented for found in _CITATION.findall(sentence[0]))
-            else sentence[0]
-        )
+        is_unfounded = any(_trimmed(found) in invented for found in _CITATION.findall(sentence[0]))
+        return "" if is_unfounded else sentence[0]
 
     return re.sub(r"\n{3,}", "\n\n", _SENTENCE.sub(kept, text)).strip()

@@ -34,7 +34,7 @@ MOST_QUESTIONS = 4
 MOST_DRAFTS = 3
 SOURCES_LENGTH = 12_000
 DRAFT_LENGTH = 20_000
-_BULLET = re.compile(r"\s*(?:[-*•]|\d+[.)、])\s*")
+_BULLET = re.compile(r"^(?:[-*•]|\d+[.)、])\s*")
 _APPROVAL = re.compile(r"\W*(?:ok|okay|approved?|通过)\W*", re.IGNORECASE)
 
 
@@ -111,39 +111,29 @@ class _Team:
         graph.add_conditional_edges("review", lambda state: END if state["is_over"] else "write")
         # With LANGSMITH_TRACING set for other work, LangGraph would upload the memories.
         with tracing_context(enabled=False):
-            return self._outcome(
-                cast(
-                    TeamState, graph.compile().invoke(TeamState(drafts=0, draft="", objections="", faults=""))
-                )
-            )
+            ended = graph.compile().invoke(TeamState(drafts=0, draft="", objections="", faults=""))
+        return self._outcome(cast(TeamState, ended))
 
     def _plan(self, state: TeamState) -> TeamState:
         self._context.inform(Phrase("report.planning"))
-        glimpse = as_material(
-            "memories", "\n".join(shortened(line, 120) for line in [*self._related.values()][:10])
-        )
-        written = self._step("planner", [], lambda: self._ask("planner", f"{glimpse}\n\n{self._topic}")) or ""
-        lines = [
-            line for line in written.splitlines() if line.strip() and not line.rstrip().endswith((":", "："))
-        ]
+        glimpse = "\n".join(shortened(line, 120) for line in [*self._related.values()][:10])
+        request = f"{as_material('memories', glimpse)}\n\n{self._topic}"
+        written = self._step("planner", [], lambda: self._ask("planner", request)) or ""
+        lines = [line for line in map(str.strip, written.splitlines()) if line and line[-1] not in ":："]
         listed = [line for line in lines if _BULLET.match(line)] or lines
-        questions = (
-            shortened(line[found.end() :] if (found := _BULLET.match(line)) else line, 200) for line in listed
-        )
+        questions = (shortened(_BULLET.sub("", line), 200) for line in listed)
         return {"questions": [*dict.fromkeys(filter(None, questions))][:MOST_QUESTIONS] or [self._topic]}
 
     def _research(self, state: TeamState) -> TeamState:
         [question] = state["questions"]
         self._context.inform(Phrase("report.researching", question=question))
         researcher = Researcher(self._profile, self._budget, self._brief("researcher"), question)
-        found = self._step(
-            "researcher",
-            question,
-            lambda: ResearchFinding(question=question, notes=researcher.notes(), sources=researcher.sources),
-        )
-        return {
-            "findings": [found or ResearchFinding(question=question, notes="", sources=researcher.sources)]
-        }
+
+        def finding(notes: str) -> ResearchFinding:
+            return ResearchFinding(question=question, notes=notes, sources=researcher.sources)
+
+        found = self._step("researcher", question, lambda: finding(researcher.notes()))
+        return {"findings": [found or finding("")]}
 
     def _write(self, state: TeamState) -> TeamState:
         if not (sources := self._sources(state)):
@@ -152,14 +142,13 @@ class _Team:
         self._context.inform(Phrase("report.rewriting" if number > 1 else "report.writing"))
         notes = "\n\n".join(f"{f['question']}\n{f['notes']}" for f in state["findings"] if f["notes"])
         parts = {
-            "sources": "\n".join(_fitting(sources).values()),
+            "sources": "\n".join(_fitting(sources)),
             "notes": notes,
             "your draft": state["draft"],
             "objections": state["faults"] or state["objections"],
         }
-        request = "\n\n".join(
-            [*(as_material(kind, text) for kind, text in parts.items() if text), self._topic]
-        )
+        materials = (as_material(kind, text) for kind, text in parts.items() if text)
+        request = "\n\n".join([*materials, self._topic])
         draft = self._step("analyst", [number, request], lambda: self._ask("analyst", request)[:DRAFT_LENGTH])
         if draft and re.search("[<‹]/?material", draft):  # A small model copies its prompt.
             self._context.warn(Phrase("report.copied_the_prompt"))
@@ -171,9 +160,7 @@ class _Team:
         sources, is_last = self._sources(state), state["drafts"] >= MOST_DRAFTS
         cited, invented = citations(state["draft"], sources)
         if not cited or (invented and not is_last):
-            fault = (
-                self._brief("invented", citations=", ".join(invented)) if invented else self._brief("uncited")
-            )
+            fault = self._brief("invented" if invented else "uncited", citations=", ".join(invented))
             return {"faults": fault, "objections": "", "is_over": is_last}
         self._context.inform(Phrase("report.reviewing"))
         evidence = as_material("sources", "\n".join(sources[key] for key in cited))
@@ -236,8 +223,6 @@ class _Team:
         return Template(words[name]).substitute(shared | values, most=MOST_QUESTIONS).strip()
 
 
-def _fitting(sources: Sources) -> Sources:
+def _fitting(sources: Sources) -> list[str]:
     ends = accumulate(len(line.encode()) for line in sources.values())
-    return {
-        key: line for (key, line), end in zip(sources.items(), ends, strict=True) if end <= SOURCES_LENGTH
-    }
+    return [line for line, end in zip(sources.values(), ends, strict=True) if end <= SOURCES_LENGTH]

@@ -14,10 +14,12 @@ from chromadb.api.models.Collection import Collection
 from langchain_chroma import Chroma
 
 from assistant.core.catalogue import Phrase
+from assistant.core.config import Settings
 from assistant.core.errors import AssistantError, UnavailableError
 from assistant.core.memory import Filters
 from assistant.core.text import shortened
-from assistant.index.chroma.hosts import Host
+from assistant.index.chroma.folder import ChromaFolder
+from assistant.index.chroma.server import ChromaServer
 from assistant.index.embedder import Vectors
 from assistant.index.vectors import ensure_adopted, postponable, similarities
 from assistant.store import vectors as stored
@@ -56,9 +58,10 @@ class _Opened:
 class Index:
     """Any number of threads may search at once. Only opening and writing take the lock."""
 
-    def __init__(self, database: Database, host: Host, embedder_name: Callable[[], str]) -> None:
+    def __init__(self, database: Database, settings: Settings, embedder_name: Callable[[], str]) -> None:
         self._database = database
-        self._host = host
+        url, token = settings.chroma_url, settings.chroma_token
+        self._host = ChromaServer(database, url, token) if url else ChromaFolder(database)
         self._embedder_name = embedder_name
         self._read: _Opened | None = None
         """As the last use left it, once it has been searched: Chroma's first search writes too."""

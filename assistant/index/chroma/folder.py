@@ -66,6 +66,7 @@ class ChromaFolder:
                     self._reseal()
 
     def is_open(self, client: "ClientAPI") -> bool:
+        """Whether a client of an earlier use may still be read from, with no lock."""
         return _kept.get(self.folder) is client
 
     def close(self) -> None:

@@ -50,13 +50,8 @@ def named(profile: Profile, words: str, loosely: bool = False) -> str:
 
 def items(profile: Profile, name: str, status: Status = Status.ACTIVE) -> list[Item]:
     """What is on the list, under any of its names."""
-    asked = name_of(name)
-    names = [each for each in overview(profile) if each != name and same_list(name, [each])]
-    found = [
-        m
-        for each in (name, *(names if asked.kinds else ()))
-        for m in stored.on_list(profile.store, each, status)
-    ]
+    others = [each for each in overview(profile) if name_of(name).kinds and same_list(name, [each])]
+    found = [memory for each in {name, *others} for memory in stored.on_list(profile.store, each, status)]
     return items_of(sorted({m.id: m for m in found}.values(), key=lambda memory: memory.id))
 
 

@@ -60,7 +60,7 @@ def lists_meant(asked: ListName, names: Iterable[str], to_add: bool = False) -> 
         extra = asked.keys - own.keys
         if extra and (to_add or own.keys) and len(keys) <= len(extra) - (not to_add and keys == own.keys):
             return None
-        return (len(keys), len(kinds), -len(own.keys - keys and "x")) if keys or kinds else None
+        return (len(keys), len(kinds), own.keys <= keys) if keys or kinds else None
 
     fits = {name: found for name in names if (found := fit(name))}
     return sorted(fits, key=fits.__getitem__, reverse=True)
@@ -108,10 +108,8 @@ def _place_of(keys: tuple[str, ...], free: dict[TaggedWord, str]) -> list[Tagged
         row = keys[moved:]
         for at in range(len(said)):
             if said[at : at + len(row)] == row and (not moved or len(row) > 1 or row[0].isascii()):
-                return sorted(
-                    {*words[at : at + len(row)], *(words[said.index(key)] for key in keys[:moved])},
-                    key=lambda word: word.start,
-                )
+                found = {*words[at : at + len(row)], *(words[said.index(key)] for key in keys[:moved])}
+                return sorted(found, key=lambda word: word.start)
     return []
 
 

@@ -13,7 +13,7 @@ from assistant.understand.dates import amended, parse_period, read_schedule
 
 
 def revise(profile: Profile, memory_id: int, given: Edit) -> Managed:
-    """With `skip`, the date is where that occurrence goes. With the status `done`, it is which was done."""
+    """Applies an edit. With `skip`, its date moves that occurrence; with `done`, it names the one done."""
     store, wording, now = profile.store, Wording.of(profile.context), profile.context.now()
     if given.skip and isinstance(given.when, str):
         return scheduling.move_one(profile, memory_id, given.when, given.skip)

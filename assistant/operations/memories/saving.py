@@ -72,7 +72,7 @@ class Edit:
     """The user's own words, kept beside a text that was made from them."""
 
     def schedule(self, now: datetime, old: Schedule | None = None) -> Schedule | None:
-        """What the words for the date leave unsaid stays as it was."""
+        """The new date. What its words leave out, such as the hour, is kept from the old."""
         if self.no_date:
             return None
         if not isinstance(self.when, str):
