@@ -7,7 +7,9 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --e
 chat: .venv/installed
 	@$(BIN)/assistant chat
 
+# Hundreds of commands are run, and where Python may not write bytecode each would compile the package again.
 test: .venv/installed-dev
+	$(BIN)/python -m compileall -q assistant
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: .venv/installed-dev
