@@ -13,7 +13,7 @@ from assistant import __version__
 from assistant.cli import streams
 from assistant.cli.menu import application
 from assistant.cli.relay.routes import obstacle
-from assistant.cli.session import Session, session_of
+from assistant.cli.session import Session
 from assistant.core.catalogue import Phrase, wanted_language
 from assistant.core.errors import InputError, explained
 
@@ -36,7 +36,7 @@ def options(
     ] = False,
 ) -> None:
     """Tell it things in Chinese or English, and get them back when they matter."""
-    session = session_of(context)
+    session: Session = context.obj
     session.flags["profile"] = profile
     session.debug |= debug
 

@@ -1,5 +1,6 @@
 """Every command, under the heading that `--help` gives it."""
 
+import inspect
 import os
 from collections.abc import Callable
 from typing import Any
@@ -32,10 +33,22 @@ from assistant.core.catalogue import say, wanted_language
 Command = Callable[..., None]
 
 
+def _add(group: typer.Typer, name: str, command: Command) -> None:
+    """A command's first parameter is the session, which Typer carries in its context."""
+
+    def run(context: typer.Context, **given: Any) -> None:
+        command(context.obj, **given)
+
+    context, _ = inspect.signature(run).parameters.values()
+    _, *options = inspect.signature(command).parameters.values()
+    run.__signature__ = inspect.Signature([context, *options])  # type: ignore[attr-defined]
+    group.command(name, help=inspect.getdoc(command))(run)
+
+
 def _group(purpose: str, commands: dict[str, Command]) -> typer.Typer:
     group = typer.Typer(no_args_is_help=True, help=purpose)
     for name, command in commands.items():
-        group.command(name)(command)
+        _add(group, name, command)
     return group
 
 
@@ -55,6 +68,10 @@ _MEMORY = _group(
         "duplicates": duplicates.duplicates,
         "stats": inspection.stats,
     },
+)
+_NOTES = _group(
+    "Make your own files and web pages searchable.",
+    {"add": notes.add, "sync": notes.sync, "list": notes.listing, "remove": notes.remove, "show": notes.show},
 )
 _EVAL = _group("Measure search and the agent.", {"recall": evaluation.recall, "agent": evaluation.agent})
 
@@ -76,7 +93,7 @@ MENU: dict[str, dict[str, Command | typer.Typer]] = {
         "review": daily.review,
         "report": report.report,
         "memory": _MEMORY,
-        "notes": notes.app,
+        "notes": _NOTES,
         "conversations": records.conversations,
     },
     "connections": {
@@ -116,5 +133,5 @@ def application() -> typer.Typer:
             if isinstance(command, typer.Typer):
                 app.add_typer(command, name=name)
             else:
-                app.command(name)(command)
+                _add(app, name, command)
     return app

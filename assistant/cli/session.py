@@ -104,8 +104,3 @@ class Session:
     def close(self) -> None:
         if "_opened" in vars(self):
             self.profile.close()
-
-
-def session_of(context: typer.Context) -> Session:
-    session: Session = context.obj
-    return session

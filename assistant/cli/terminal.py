@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from rich import box
@@ -33,11 +34,13 @@ def literal(text: object, style: str = "") -> Text:
 
 
 def json_line(value: object) -> str:
-    line = _RAW_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False))
+    """Of plain values, and of anything that has `as_json`."""
+    dumped = partial(json.dumps, value, default=lambda each: each.as_json())
+    line = _RAW_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", dumped(ensure_ascii=False))
     try:
         line.encode(sys.stdout.encoding)
     except UnicodeEncodeError:
-        return json.dumps(value)
+        return dumped()
     return line
 
 

@@ -33,6 +33,7 @@ from assistant.server.web import files, settings
 from assistant.server.web import routes as web
 
 MOST_MCP_SESSIONS = 200
+_ROUTED = talk, chat_apps, memories, attachments, overviews, conversations, transfer, tools, commands
 
 
 def application(state: State, host: str, runner: commands.Runner) -> FastAPI:
@@ -65,20 +66,8 @@ def application(state: State, host: str, runner: commands.Runner) -> FastAPI:
         responses={"default": {"model": ErrorBody, "description": "A refusal or a failure"}},
     )
     app.state.shared, app.state.runner, app.state.senders = state, runner, {}
-    for module in (
-        talk,
-        chat_apps,
-        memories,
-        attachments,
-        overviews,
-        conversations,
-        transfer,
-        tools,
-        commands,
-    ):
+    for module in (*_ROUTED, web, settings):
         app.include_router(module.router)
-    app.include_router(web.router)
-    app.include_router(settings.router)
     app.router.routes += files.routes()
     app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(sessions)))
     app.add_exception_handler(RequestValidationError, refuse)

@@ -51,7 +51,8 @@ _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}
 
 
 def encoded(value: object) -> bytes:
-    return well_formed(json.dumps(value, ensure_ascii=False)).encode()
+    """Of plain values, and of anything that has `as_json`."""
+    return well_formed(json.dumps(value, ensure_ascii=False, default=lambda each: each.as_json())).encode()
 
 
 class Json(JSONResponse):
@@ -60,9 +61,8 @@ class Json(JSONResponse):
 
 
 def array(entries: Iterable[Any], total: int | None = None) -> Json:
-    """Each entry is JSON already, or has `as_json`. `total` counts those of every page."""
-    plain = [each if isinstance(each, dict) else each.as_json() for each in entries]
-    return Json(plain, headers=None if total is None else {"X-Total-Count": str(total)})
+    """`total` counts the entries of every page."""
+    return Json([*entries], headers=None if total is None else {"X-Total-Count": str(total)})
 
 
 def failure(error: Exception, lang: Language) -> Json:

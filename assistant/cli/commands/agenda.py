@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from assistant.cli.session import AsJson, Session, session_of
+from assistant.cli.session import AsJson, Session
 from assistant.core.dates import describe_period
 from assistant.understand.dates import parse_period
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def agenda(
-    context: typer.Context,
+    session: Session,
     start: Annotated[str | None, typer.Option("--from", metavar="DATE", help="Default: today.")] = None,
     days: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Default: 7; with --ics, everything to come.")
@@ -25,13 +25,12 @@ def agenda(
     """Show what is due, in order."""
     from assistant.operations.agenda.scheduling import calendar, due_from
 
-    session = session_of(context)
     if ics:
         sys.stdout.buffer.write(calendar(session.profile, start, days))
         return
     found = due_from(session.profile, start, days)
     if as_json:
-        session.terminal.json_array(memory.as_json() for memory in found.due)
+        session.terminal.json_array(found.due)
     else:
         _draw(session, found)
 
@@ -49,7 +48,7 @@ def _draw(session: Session, found: "Agenda") -> None:
 
 
 def done(
-    context: typer.Context,
+    session: Session,
     what: Annotated[str, typer.Argument(metavar="ID", help="The item's number, or words that name it.")],
     on: Annotated[str | None, typer.Option(metavar="DATE", help="Which occurrence, if it repeats.")] = None,
     as_json: AsJson = False,
@@ -57,10 +56,9 @@ def done(
     """Mark something done. A recurring item is done for one occurrence."""
     from assistant.operations.agenda.scheduling import mark_done, named
 
-    session = session_of(context)
     day = parse_period(on, session.context.now()).first if on else None
     memory, occurrence = mark_done(session.profile, named(session.profile, what), day)
     if as_json:
-        session.terminal.json(memory.as_json())
+        session.terminal.json(memory)
     else:
         session.terminal.print(session.wording.done(memory, occurrence))

@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
-from assistant.cli.session import AsJson, session_of
+from assistant.cli.session import AsJson, Session
 from assistant.core.catalogue import Phrase
 
 MOST_SHOWN = 20
 
 
 def changes(
-    context: typer.Context,
+    session: Session,
     since: Annotated[
         str | None, typer.Option(metavar="DATE", help=f"From this day on. Default: the last {MOST_SHOWN}.")
     ] = None,
@@ -23,12 +23,11 @@ def changes(
     from assistant.operations.history import changes as service
     from assistant.render.cards import change_card
 
-    session = session_of(context)
     terminal, wording = session.terminal, session.wording
     if revert is not None:
         memories = service.revert(session.profile, revert)
         if as_json:
-            return terminal.json_array(memory.as_json() for memory in memories)
+            return terminal.json_array(memories)
         return terminal.print(service.told_back(memories, wording))
     found = service.listed(session.profile, since)
     if as_json:

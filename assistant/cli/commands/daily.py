@@ -4,22 +4,21 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from assistant.cli.session import AsJson, Session, session_of
+from assistant.cli.session import AsJson, Session
 
 if TYPE_CHECKING:
     from assistant.operations.daily.digest import Digest
 
 
-def brief(context: typer.Context, as_json: AsJson = False) -> None:
+def brief(session: Session, as_json: AsJson = False) -> None:
     """Show today: what is due, overdue and near, and the weather."""
     from assistant.operations.daily import brief as service
 
-    session = session_of(context)
     _draw(session, service.brief(session.profile), as_json)
 
 
 def review(
-    context: typer.Context,
+    session: Session,
     since: Annotated[
         str | None, typer.Option(metavar="DATE", help="Default: six days before the last.")
     ] = None,
@@ -29,7 +28,6 @@ def review(
     """Look back on a week or any period, with its totals."""
     from assistant.operations.daily import review as service
 
-    session = session_of(context)
     digest = service.summarised(session.profile, service.period_of(session.profile, since, until))
     _draw(session, digest, as_json)
 
@@ -37,7 +35,7 @@ def review(
 def _draw(session: Session, digest: "Digest", as_json: bool) -> None:
     terminal = session.terminal
     if as_json:
-        terminal.json(digest.as_json())
+        terminal.json(digest)
         return
     terminal.print(digest.title, "bold")
     for heading, lines in digest.parts:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from assistant.cli.session import AsJson, Session, session_of
+from assistant.cli.session import AsJson, Session
 from assistant.core.catalogue import Phrase
 from assistant.core.errors import UnavailableError
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def web(
-    context: typer.Context,
+    session: Session,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
 ) -> None:
     """Open the web app on this machine, signed in. Starts the server if need be."""
@@ -22,7 +22,6 @@ def web(
     from assistant.operations.devices import pairing
     from assistant.operations.devices.register import Grant
 
-    session = session_of(context)
     settings = session.context.settings
     grant = Grant(profile=settings.profile, origin=_server(session).url, is_owner=True)
     url = pairing.invite(settings.home, grant).url
@@ -32,7 +31,7 @@ def web(
 
 
 def pair(
-    context: typer.Context,
+    session: Session,
     url: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="A proxy's address that reaches the server.")
     ] = None,
@@ -54,7 +53,6 @@ def pair(
     from assistant.server import address
     from assistant.server.web import authority, network
 
-    session = session_of(context)
     terminal, settings = session.terminal, session.context.settings
     name = None if list_name is None else editing.named(session.profile, list_name)
     trusted = authority.hosts(settings.home)
@@ -81,14 +79,13 @@ def pair(
 
 
 def devices(
-    context: typer.Context,
+    session: Session,
     revoke: Annotated[int | None, typer.Option(metavar="ID", help="Take this device's key back.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """List the paired devices of every profile, or revoke one."""
     from assistant.operations.devices import pairing
 
-    session = session_of(context)
     terminal, settings = session.terminal, session.context.settings
     if revoke is not None:
         terminal.inform(Phrase("devices.revoked", name=pairing.revoke(settings.home, revoke).name))

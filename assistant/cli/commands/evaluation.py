@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from assistant.cli.commands.talk import Model, Offline
-from assistant.cli.session import AsJson, session_of
+from assistant.cli.session import AsJson, Session
 from assistant.core.resources import shipped
 from assistant.core.text import shortened
 
@@ -14,7 +14,7 @@ _CHECKS = {"completed": "completion", "right_tools": "tool_accuracy", "right_fac
 
 
 def agent(
-    context: typer.Context,
+    session: Session,
     cases: Annotated[
         Path | None, typer.Argument(help="Cases, one a line. Default: the built-in ones.")
     ] = None,
@@ -26,7 +26,6 @@ def agent(
     from assistant.agent.evaluation import evaluate, read_cases
     from assistant.remote.llm.providers import chosen_model
 
-    session = session_of(context)
     session.flags["model"] = model
     settings, terminal = session.settings, session.terminal
     chosen = None if offline else chosen_model(settings)
@@ -60,7 +59,7 @@ def agent(
 
 
 def recall(
-    context: typer.Context,
+    session: Session,
     questions: Annotated[
         Path,
         typer.Argument(
@@ -72,7 +71,6 @@ def recall(
     """Measure how often search finds the memories that answer your questions."""
     from assistant.search.evaluation import CUTS, evaluate, mean_recall, read_questions
 
-    session = session_of(context)
     terminal, asked = session.terminal, read_questions(questions)
     session.profile.warm_up()
     trials = evaluate(session.profile, asked)

@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from assistant.cli.session import AsJson, session_of
+from assistant.cli.session import AsJson, Session
 
 
 def lists(
-    context: typer.Context,
+    session: Session,
     name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Default: name every list.")] = None,
     add: Annotated[list[str] | None, typer.Option(metavar="ITEM", help="Put an item on the list.")] = None,
     done: Annotated[list[str] | None, typer.Option(metavar="ITEM", help="Tick an item.")] = None,
@@ -19,7 +19,6 @@ def lists(
     """Show your lists, or show and change one."""
     from assistant.operations.lists import editing as service
 
-    session = session_of(context)
     terminal, profile = session.terminal, session.profile
     if name is None and not (add or done or remove or clear):
         counts = dict(sorted(service.overview(profile).items()))
@@ -33,7 +32,7 @@ def lists(
     name = service.named(profile, name or "")
     listing = service.edit(profile, name, add or (), done or (), remove or (), clear)
     if as_json:
-        terminal.json_array(memory.as_json() for memory in listing.memories)
+        terminal.json_array(listing.memories)
         return
     for change, texts in listing.changes.items():
         terminal.aside(terminal.say(f"lists.{change}", items=terminal.say("lists.comma").join(texts)))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from assistant.cli.session import AsJson, session_of
+from assistant.cli.session import AsJson, Session
 from assistant.core.catalogue import Phrase
 
 if TYPE_CHECKING:
@@ -17,12 +17,9 @@ if TYPE_CHECKING:
 # More files than this, of a kind that is never read, are summed up in one line.
 NAMED_AT_MOST = 10
 
-app = typer.Typer(no_args_is_help=True, help="Make your own files and web pages searchable.")
 
-
-@app.command()
 def add(
-    context: typer.Context,
+    session: Session,
     path: Annotated[str, typer.Argument(metavar="PATH_OR_URL", help="A folder, a file or a web page.")],
     encoding: Annotated[
         str | None, typer.Option(metavar="NAME", help="Of its text files, such as big5. Default: detected.")
@@ -32,28 +29,23 @@ def add(
     """Read Markdown, text, PDF, DOCX and HTML. The files are never changed."""
     from assistant.operations import notes
 
-    session = session_of(context)
     _report(session.terminal, notes.add(session.profile, path, encoding), as_json)
 
 
-@app.command()
-def sync(context: typer.Context, as_json: AsJson = False) -> None:
+def sync(session: Session, as_json: AsJson = False) -> None:
     """Follow edits, renames and deletions in everything that was added."""
     from assistant.operations import notes
 
-    session = session_of(context)
     if (outcome := notes.sync(session.profile)) or as_json:
         _report(session.terminal, outcome or notes.Outcome(), as_json)
     else:
         session.terminal.tell("notes.none_yet")
 
 
-@app.command("list")
-def listing(context: typer.Context, as_json: AsJson = False) -> None:
+def listing(session: Session, as_json: AsJson = False) -> None:
     """List the folders, files and pages that were added."""
     from assistant.operations import notes
 
-    session = session_of(context)
     terminal, holdings = session.terminal, notes.holdings(session.profile)
     if as_json:
         terminal.json_array(notes.holding_json(holding, terminal.lang) for holding in holdings)
@@ -75,16 +67,14 @@ def listing(context: typer.Context, as_json: AsJson = False) -> None:
         )
 
 
-@app.command()
 def remove(
-    context: typer.Context,
+    session: Session,
     path: Annotated[str, typer.Argument(metavar="PATH", help="As `notes list` shows it.")],
     as_json: AsJson = False,
 ) -> None:
     """Stop following a folder, file or page, and drop its passages. The files stay."""
     from assistant.operations import notes
 
-    session = session_of(context)
     terminal, dropped = session.terminal, notes.remove(session.profile, path)
     if as_json:
         terminal.json(notes.holding_json(dropped, terminal.lang))
@@ -92,16 +82,14 @@ def remove(
         terminal.tell("notes.dropped", path=dropped.source.location, count=dropped.passages)
 
 
-@app.command()
 def show(
-    context: typer.Context,
+    session: Session,
     words: Annotated[list[str], typer.Argument(metavar="NOTE", help="Its name, its path or a passage's id.")],
     as_json: AsJson = False,
 ) -> None:
     """Print a note whole."""
     from assistant.operations import notes
 
-    session = session_of(context)
     note = notes.show(session.profile, " ".join(words))
     if as_json:
         session.terminal.json(notes.note_json(note))

@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from assistant.cli.session import AsJson, Session, session_of
+from assistant.cli.session import AsJson, Session
 
 if TYPE_CHECKING:
     from assistant.operations.people.records import PersonRecord
 
 
 def people(
-    context: typer.Context,
+    session: Session,
     name: Annotated[
         str | None,
         typer.Argument(metavar="[NAME]", help='A name, a nickname or a relation, such as "my sister".'),
@@ -23,16 +23,13 @@ def people(
     from assistant.operations.people.directory import card, everybody
     from assistant.operations.people.wording import roles
 
-    session = session_of(context)
     terminal = session.terminal
     if name is not None:
         found = card(session.profile, name)
-        return (
-            terminal.json(person_card(found, session.wording).as_json()) if as_json else _draw(session, found)
-        )
+        return terminal.json(person_card(found, session.wording)) if as_json else _draw(session, found)
     entries = everybody(session.profile)
     if as_json:
-        return terminal.json_array(entry.as_json() for entry in entries)
+        return terminal.json_array(entries)
     if not entries:
         return terminal.tell("people.nobody")
     rows = [(" / ".join([e.name, *e.aliases]), roles(e.roles, terminal.lang), e.count) for e in entries]

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from assistant.cli.session import AsJson, session_of
+from assistant.cli.session import AsJson, Session
 from assistant.core.text import shortened
 
 ROWS_IN_A_TABLE = 20
@@ -16,11 +16,10 @@ def _minute(moment: str) -> str:
     return moment[:16].replace("T", " ")
 
 
-def conversations(context: typer.Context, limit: Limit = None, as_json: AsJson = False) -> None:
+def conversations(session: Session, limit: Limit = None, as_json: AsJson = False) -> None:
     """List conversations, for `chat --conversation ID`."""
     from assistant.operations.conversations import listed
 
-    session = session_of(context)
     terminal = session.terminal
     if as_json:
         terminal.json_array(listed(session.profile, limit))
@@ -32,7 +31,7 @@ def conversations(context: typer.Context, limit: Limit = None, as_json: AsJson =
 
 
 def logs(
-    context: typer.Context,
+    session: Session,
     conversation: Annotated[int | None, typer.Option(metavar="ID", help="Only this conversation.")] = None,
     limit: Limit = None,
     as_json: AsJson = False,
@@ -40,7 +39,6 @@ def logs(
     """Show the agent's steps, each with its time and tokens."""
     from assistant.operations.conversations import logged_steps
 
-    session = session_of(context)
     terminal = session.terminal
     steps = logged_steps(session.profile, conversation, limit or (None if as_json else ROWS_IN_A_TABLE))
     if as_json:
@@ -62,11 +60,10 @@ def logs(
         terminal.tell("chat.no_logs")
 
 
-def usage(context: typer.Context, as_json: AsJson = False) -> None:
+def usage(session: Session, as_json: AsJson = False) -> None:
     """Total the tokens by day and model, with their cost where `prices` is set."""
     from assistant.operations import conversations
 
-    session = session_of(context)
     terminal, totals = session.terminal, conversations.usage(session.profile)
     if as_json:
         terminal.json_array(totals)

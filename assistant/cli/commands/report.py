@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from assistant.cli.session import AsJson, session_of
+from assistant.cli.session import AsJson, Session
 from assistant.core.catalogue import Phrase
 
 
 def report(
-    context: typer.Context,
+    session: Session,
     topic: Annotated[list[str], typer.Argument(metavar="TOPIC", help="What to report on.")],
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write a Markdown file.")
@@ -21,13 +21,12 @@ def report(
     """Write a report on a topic, citing your memories and notes. With no model, list them."""
     from assistant.agent.report import file, write_report
 
-    session = session_of(context)
     if target := None if output in (None, Path("-")) else output:
         file.check_target(target)  # Before the work, which may be long and paid for.
     model = None if offline else session.model()
     written = write_report(session.profile, " ".join(topic), model)
     if as_json:
-        session.terminal.json(written.as_json())
+        session.terminal.json(written)
     elif not target:
         session.terminal.print(written.text)
     if target:

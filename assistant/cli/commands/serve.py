@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from assistant.cli.session import AsJson, Session, session_of
+from assistant.cli.session import AsJson, Session
 from assistant.core.catalogue import Phrase
 from assistant.server.address import USUAL_PORT
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def serve(
-    context: typer.Context,
+    session: Session,
     host: Annotated[str, typer.Option(metavar="H", help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[
         int, typer.Option(min=0, max=65535, metavar="N", help="0 picks a free one.")
@@ -33,7 +33,6 @@ def serve(
     """Stay up: ring reminders, answer at once, and serve HTTP, chat apps and MCP."""
     from assistant.server import control
 
-    session = session_of(context)
     terminal, home = session.terminal, session.settings.home
     if install + uninstall + status + stop + new_token > 1:
         raise typer.BadParameter(terminal.say("serve.one_action"))
@@ -121,14 +120,13 @@ def _uninstall(session: Session) -> None:
         session.terminal.tell("serve.not_installed")
 
 
-def remind(context: typer.Context, as_json: AsJson = False) -> None:
+def remind(session: Session, as_json: AsJson = False) -> None:
     """Send the reminders that are due, once each. For cron, in place of `serve`."""
     from assistant.operations.reminders.cron import ring_all
 
-    session = session_of(context)
     terminal, rung = session.terminal, ring_all(session.profile)
     if as_json:
-        terminal.json_array(memory.as_json() for memory in rung.sent)
+        terminal.json_array(rung.sent)
     else:
         for memory in rung.sent:
             terminal.tell("remind.sent", memory=session.wording.brief(memory))
@@ -136,7 +134,7 @@ def remind(context: typer.Context, as_json: AsJson = False) -> None:
 
 
 def mcp(
-    context: typer.Context,
+    session: Session,
     read_only: Annotated[
         bool, typer.Option("--read-only", help="Offer no tool that changes memories.")
     ] = False,
@@ -146,4 +144,4 @@ def mcp(
 
     from assistant.server.mcp_server import MemoryServer
 
-    anyio.run(MemoryServer(session_of(context).profile, read_only).serve_stdio)
+    anyio.run(MemoryServer(session.profile, read_only).serve_stdio)

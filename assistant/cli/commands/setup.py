@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from assistant.cli.session import AsJson, session_of
+from assistant.cli.session import AsJson, Session
 from assistant.core.catalogue import Phrase
 from assistant.core.errors import InputError
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def setup(
-    context: typer.Context,
+    session: Session,
     model: Annotated[
         str | None, typer.Option(metavar="PROVIDER[:MODEL]", help="Use this model, in place of the menu.")
     ] = None,
@@ -29,7 +29,6 @@ def setup(
     from assistant.operations.models import connect, has_saved_key
     from assistant.remote.llm.providers import preset_of, presets, split_spec
 
-    session = session_of(context)
     settings, terminal = session.settings, session.terminal
     asks = terminal.interactive
     if not model and not asks:
@@ -86,11 +85,10 @@ def _ask_key(terminal: "Terminal", settings: "Settings", preset: "Preset", has_k
     return _ask(terminal, Phrase(f"setup.{question}"), None if question == "ask_key" else "", hidden=True)
 
 
-def config(context: typer.Context, as_json: AsJson = False) -> None:
+def config(session: Session, as_json: AsJson = False) -> None:
     """Show each setting, its value and where it came from. Keys are never shown."""
     from assistant.operations.models import described
 
-    session = session_of(context)
     terminal, found = session.terminal, described(session.settings)
     if as_json:
         terminal.json(found)

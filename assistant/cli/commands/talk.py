@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from assistant.cli.attachments import Attach
-from assistant.cli.session import AsJson, session_of
+from assistant.cli.session import AsJson, Session
 
 Continue = Annotated[bool, typer.Option("--continue", "-c", help="Continue the latest conversation.")]
 ConversationId = Annotated[
@@ -20,7 +20,7 @@ Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Show no trace.")]
 
 
 def ask(
-    context: typer.Context,
+    session: Session,
     text: Annotated[list[str], typer.Argument(metavar="TEXT", help="What to save or ask.")],
     resume: Continue = False,
     conversation: ConversationId = None,
@@ -38,16 +38,14 @@ def ask(
     """Say one thing and get the answer. Piped input is material to work on."""
     from assistant.cli.dialogue import Dialogue, TalkOptions, piped_material
 
-    dialogue = Dialogue(
-        session_of(context), TalkOptions(resume, conversation, model, offline, verbose, quiet, as_json)
-    )
+    dialogue = Dialogue(session, TalkOptions(resume, conversation, model, offline, verbose, quiet, as_json))
     files = [*(attach or ()), *([image] if image else ())]
     turn = dialogue.exchange(" ".join(text), piped_material(dialogue.terminal), files, may_show=bool(image))
     raise typer.Exit(0 if turn.status == "ok" else 1)
 
 
 def chat(
-    context: typer.Context,
+    session: Session,
     resume: Continue = False,
     conversation: ConversationId = None,
     model: Model = None,
@@ -60,9 +58,7 @@ def chat(
     from assistant.cli.chat import Chat
     from assistant.cli.dialogue import Dialogue, TalkOptions
 
-    dialogue = Dialogue(
-        session_of(context), TalkOptions(resume, conversation, model, offline, verbose, quiet, as_json)
-    )
+    dialogue = Dialogue(session, TalkOptions(resume, conversation, model, offline, verbose, quiet, as_json))
     if dialogue.session.chat is not None:
         Chat(dialogue).one_step(dialogue.session.chat)
     elif sys.stdin.isatty() and not dialogue.session.sender:

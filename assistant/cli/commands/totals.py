@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from assistant.cli.session import AsJson, Session, session_of
+from assistant.cli.session import AsJson, Session
 
 if TYPE_CHECKING:
     from assistant.operations.money.figures import Totals
@@ -20,7 +20,7 @@ class Grouping(StrEnum):
 
 
 def totals(
-    context: typer.Context,
+    session: Session,
     topic: Annotated[
         str | None,
         typer.Argument(
@@ -52,7 +52,6 @@ def totals(
     from assistant.operations.money.periods import period_of
     from assistant.operations.money.wording import headline, told
 
-    session = session_of(context)
     profile = session.profile
     period = period_of(profile.context, since, until, tax_year)
     query = Query(
@@ -65,7 +64,7 @@ def totals(
     )
     found = accounts.total(profile, query)
     if as_json:
-        session.terminal.json(total_card(profile, found).as_json())
+        session.terminal.json(total_card(profile, found))
     elif found.query.by and found.groups:
         session.terminal.print("\n".join(headline(found, session.wording)), "bold")
         _draw(session, found)

@@ -4,18 +4,17 @@ from typing import Annotated
 
 import typer
 
-from assistant.cli.session import AsJson, session_of
+from assistant.cli.session import AsJson, Session
 
 
 def understand(
-    context: typer.Context,
+    session: Session,
     text: Annotated[str, typer.Argument(help="A message, as you would say it in the chat.")],
     as_json: AsJson = False,
 ) -> None:
     """Show how a message is read. It changes nothing."""
     from assistant.operations.understanding import reading_of
 
-    session = session_of(context)
     requests = [request.as_json() for request in reading_of(session.profile, text)]
     if as_json:
         session.terminal.json_array(requests)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from assistant.cli.session import AsJson, Session, session_of
+from assistant.cli.session import AsJson, Session
 from assistant.core.catalogue import Phrase
 from assistant.core.errors import InputError
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def backup(
-    context: typer.Context,
+    session: Session,
     file: Annotated[
         str | None, typer.Argument(metavar="FILE", help="A file, or a folder to put it in.")
     ] = None,
@@ -41,7 +41,6 @@ def backup(
     """Copy the whole profile to one file, even while it is in use, or set up encrypted copies elsewhere."""
     from assistant.operations.upkeep import copies
 
-    session = session_of(context)
     terminal = session.terminal
     match (file, restore, to, key, replace, stop):
         case (str(source), True, None, _, False, False):
@@ -91,11 +90,10 @@ def _with_password(terminal: "Terminal", address: str) -> str:
     return parts._replace(netloc=f"{parts.username}:{quote(password, '')}@{host}").geturl()
 
 
-def profiles(context: typer.Context, as_json: AsJson = False) -> None:
+def profiles(session: Session, as_json: AsJson = False) -> None:
     """List the profiles. A new one is made by using its name with --profile."""
     from assistant.operations.upkeep import stats
 
-    session = session_of(context)
     terminal, found = session.terminal, stats.profiles(session.settings)
     if as_json:
         terminal.json_array(found)
@@ -120,7 +118,7 @@ def purge_memories(session: Session, ids: list[int], yes: bool, as_json: bool) -
             raise InputError("upkeep.not_erased")
     purged = purge(store, ids)
     if as_json:
-        terminal.json(purged.as_json())
+        terminal.json(purged)
     else:
         key = "upkeep.partly_erased" if purged.uncleaned else "upkeep.erased"
         terminal.tell(key, ids=_numbers(purged.ids), turns=purged.turns, backups=purged.backups)
@@ -156,7 +154,7 @@ def _numbers(ids: Iterable[int]) -> str:
 
 
 def doctor(
-    context: typer.Context,
+    session: Session,
     fix: Annotated[bool, typer.Option("--fix", help="Rebuild the index and embed what is pending.")] = False,
     redate: Annotated[
         list[str] | None,
@@ -167,7 +165,6 @@ def doctor(
     """Check the record, the index, the embedder, the model and the weather service."""
     from assistant.operations.upkeep.health import findings
 
-    session = session_of(context)
     terminal, checks = session.terminal, []
     if redate:
         from assistant.operations.agenda.redating import correct

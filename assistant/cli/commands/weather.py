@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from assistant.cli.session import AsJson, Session, session_of
+from assistant.cli.session import AsJson, Session
 from assistant.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ _COLUMNS = [f"weather.column_{name}" for name in ("day", "conditions", "temperat
 
 
 def weather(
-    context: typer.Context,
+    session: Session,
     place: Annotated[
         list[str] | None, typer.Argument(metavar="[PLACE]", help="Default: your home city.")
     ] = None,
@@ -30,7 +30,6 @@ def weather(
     """Show the forecast with advice; for days far ahead the usual weather, and for past days the record."""
     from assistant.operations.weather.forecasts import forecast
 
-    session = session_of(context)
     report = forecast(session.context, " ".join(place) if place else _home_city(session), when, days)
     if as_json:
         session.terminal.json(report.as_json(session.terminal.lang))

@@ -54,14 +54,14 @@ def add_with_files(caller: Calling, sent: Sent, private: Annotated[bool, Form()]
     [memory] = written_once(
         profile, sent.ticket, lambda: [keeping.add(profile, sent.text, sent.uploads, given).added.memory]
     )
-    return Json(memory.as_json())
+    return Json(memory)
 
 
 @router.post("/v1/memories/{id}/attachments", response_model=Memory)
 def attach(caller: Calling, id: PathId, sent: Sent) -> Json:
     profile = caller.profile()
     [memory] = written_once(profile, sent.ticket, lambda: [keeping.attach(profile, id, sent.uploads)])
-    return Json(memory.as_json())
+    return Json(memory)
 
 
 @router.get(
@@ -88,7 +88,7 @@ def download(
 @router.delete("/v1/memories/{id}/attachments/{name}", response_model=Memory)
 def detach(caller: Calling, ticket: Once, id: PathId, name: str) -> Json:
     profile = caller.profile()
-    return Json(written_once(profile, ticket, lambda: [keeping.detach(profile, id, name)])[0].as_json())
+    return Json(written_once(profile, ticket, lambda: [keeping.detach(profile, id, name)])[0])
 
 
 @router.get("/v1/memories/{id}/proposal", response_model=keeping.Proposal | None)
@@ -96,10 +96,10 @@ def show_proposal(caller: Calling, id: PathId) -> Json:
     """The entry that its receipt or appointment card proposes, if it has not been made."""
     profile = caller.profile()
     found = keeping.proposal(profile, keeping.read(profile, id))
-    return Json(found and vars(found) | {"amount": found.amount and found.amount.as_json()})
+    return Json(found and vars(found))
 
 
 @router.post("/v1/memories/{id}/proposal", response_model=Memory)
 def accept_proposal(caller: Calling, ticket: Once, id: PathId, body: Addressed | None = None) -> Json:
     profile = caller.profile(body)
-    return Json(written_once(profile, ticket, lambda: [keeping.accept(profile, id)])[0].as_json())
+    return Json(written_once(profile, ticket, lambda: [keeping.accept(profile, id)])[0])

@@ -111,12 +111,12 @@ def add_memory(caller: Calling, ticket: Once, body: NewMemory) -> Json:
     profile = caller.profile(body)
     given = body.edit(profile)
     saved = written_once(profile, ticket, lambda: [saving.add(profile, body.text, given).added.memory])
-    return Json(saved[0].as_json())
+    return Json(saved[0])
 
 
 @router.get("/v1/memories/{id}", response_model=Memory)
 def show_memory(caller: Calling, id: PathId) -> Json:
-    return Json(saving.show(caller.profile(), id).as_json())
+    return Json(saving.show(caller.profile(), id))
 
 
 @router.patch("/v1/memories/{id}", response_model=Memory)
@@ -126,7 +126,7 @@ def edit_memory(caller: Calling, ticket: Once, id: PathId, body: MemoryChange) -
     if body.no_date and body.when is not None:
         raise InputError("memory.contradictory")
     given = body.edit(profile)
-    return Json(written_once(profile, ticket, lambda: [saving.edit(profile, id, given)])[0].as_json())
+    return Json(written_once(profile, ticket, lambda: [saving.edit(profile, id, given)])[0])
 
 
 @router.delete("/v1/memories/{id}", response_model=list[Memory])
@@ -149,7 +149,7 @@ def mark_done(caller: Calling, ticket: Once, id: PathId, body: DoneRequest | Non
     now, on = profile.context.now(), body and body.on
     day = (recurring.moment_in(on, now) or parse_period(on, now).first) if on else None
     done = written_once(profile, ticket, lambda: [scheduling.mark_done(profile, id, day)[0]])
-    return Json(done[0].as_json())
+    return Json(done[0])
 
 
 @router.post("/v1/memories/{id}/snooze", response_model=Memory)
@@ -162,20 +162,20 @@ def snooze(caller: Calling, ticket: Once, id: PathId, body: Snooze | None = None
             return scheduling.move_one(profile, id, until, body.on).written
         return scheduling.snooze(profile, id, until).written
 
-    return Json(written_once(profile, ticket, put_off)[-1].as_json())
+    return Json(written_once(profile, ticket, put_off)[-1])
 
 
 @router.post("/v1/memories/{id}/restore", response_model=Memory)
 def restore_memory(caller: Calling, ticket: Once, id: PathId, body: Addressed | None = None) -> Json:
     """Makes a forgotten, done or replaced memory active again."""
     profile = caller.profile(body)
-    return Json(written_once(profile, ticket, lambda: [saving.restore(profile, id)])[0].as_json())
+    return Json(written_once(profile, ticket, lambda: [saving.restore(profile, id)])[0])
 
 
 @router.post("/v1/memories/{id}/purge", response_model=schemas.PurgeBody)
 def purge_memory(caller: Calling, id: PathId, body: Addressed | None = None) -> Json:
     """Erases it and every copy of its words, for good."""
-    return Json(purge.purge(caller.profile(body).store, [id]).as_json())
+    return Json(purge.purge(caller.profile(body).store, [id]))
 
 
 @router.get("/v1/search", response_model=list[ScoredMemory])
@@ -207,9 +207,7 @@ def count_memories(caller: Calling) -> Json:
 def list_duplicates(caller: Calling, page: Paging) -> Json:
     """Memories that look alike, the likest first."""
     pairs = duplicates.look_alikes(caller.profile())
-    return page.of(
-        [{"older": p.older.as_json(), "newer": p.newer.as_json(), "likeness": p.likeness} for p in pairs]
-    )
+    return page.of([{"older": p.older, "newer": p.newer, "likeness": p.likeness} for p in pairs])
 
 
 @router.post("/v1/duplicates", response_model=list[Memory])

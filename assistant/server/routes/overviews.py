@@ -52,18 +52,18 @@ def show_agenda(caller: Calling, page: Paging, start: Start = None, days: Days =
 def show_whole_agenda(caller: Calling, start: Start = None, days: Days = None) -> Json:
     """Likewise, with the overdue and undated to-dos."""
     profile = caller.profile()
-    return Json(agenda_card(scheduling.due_from(profile, start, days), Wording.of(profile.context)).as_json())
+    return Json(agenda_card(scheduling.due_from(profile, start, days), Wording.of(profile.context)))
 
 
 @router.get("/v1/brief", response_model=schemas.DigestBody)
 def show_brief(caller: Calling) -> Json:
-    return Json(brief(caller.profile()).as_json())
+    return Json(brief(caller.profile()))
 
 
 @router.get("/v1/review", response_model=schemas.DigestBody)
 def show_review(caller: Calling, since: Words = None, until: Words = None) -> Json:
     profile = caller.profile()
-    return Json(review.summarised(profile, review.period_of(profile, since, until)).as_json())
+    return Json(review.summarised(profile, review.period_of(profile, since, until)))
 
 
 @router.get("/v1/lists", response_model=list[schemas.ListSummary] | list[Memory])
@@ -141,7 +141,7 @@ def add_up(
         by=by,
         tag=tag or "",
     )
-    return Json(total_card(profile, accounts.total(profile, query), limit or 0).as_json())
+    return Json(total_card(profile, accounts.total(profile, query), limit or 0))
 
 
 @router.get("/v1/people", response_model=list[schemas.PersonSummary] | PersonCard)
@@ -158,7 +158,7 @@ def show_person(caller: Calling, page: Paging, name: str) -> Json:
     profile = caller.profile()
     person = directory.card(profile, name)
     card = person_card(replace(person, memories=[*page.cut(person.memories)]), Wording.of(profile.context))
-    return Json(card.as_json(), headers={"X-Total-Count": str(len(person.memories))})
+    return Json(card, headers={"X-Total-Count": str(len(person.memories))})
 
 
 @router.get("/v1/weather", response_model=WeatherCard)
@@ -172,7 +172,7 @@ def show_weather(
     context = caller.context()
     if not (place := place or context.settings.city):
         raise InputError("agent.no_city")
-    return Json(weather_card(forecast(context, place, date, days), context.lang).as_json())
+    return Json(weather_card(forecast(context, place, date, days), context.lang))
 
 
 _NO_TOKEN: dict[str, Any] = {"security": []}
@@ -202,4 +202,4 @@ async def health() -> Json:
 @router.get("/v1/status", response_model=schemas.StatusBody)
 async def status(caller: Calling) -> Json:
     """Requests, failures and tokens since the start, and the latency of the last thousand requests."""
-    return Json(caller.state.meter.as_json())
+    return Json(caller.state.meter)

@@ -41,7 +41,7 @@ def _add_route(tool: Tool[Any, Any]) -> None:
                 "answer": result.text,
                 "saved": [memory.id for memory in written],
                 "cited": cited,
-                "cards": [card.as_json() for card in cards_for(profile, [result], cited, result.pending)],
+                "cards": cards_for(profile, [result], cited, result.pending),
                 "pending": result.pending and result.pending.question,
                 "warnings": profile.context.warned(),
             }

@@ -2,20 +2,17 @@
 
 from typing import TYPE_CHECKING
 
-import typer
-
-from assistant.cli.session import AsJson, Session, session_of
+from assistant.cli.session import AsJson, Session
 from assistant.core.catalogue import Phrase
 
 if TYPE_CHECKING:
     from assistant.operations.upkeep.duplicates import Pair
 
 
-def duplicates(context: typer.Context, as_json: AsJson = False) -> None:
+def duplicates(session: Session, as_json: AsJson = False) -> None:
     """Review memories that look alike, and merge those that are one. Without a terminal, only lists them."""
     from assistant.operations.upkeep.duplicates import look_alikes
 
-    session = session_of(context)
     terminal = session.terminal
     pairs = look_alikes(session.profile)
     if as_json:

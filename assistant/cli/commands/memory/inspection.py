@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from assistant.cli import attachments
-from assistant.cli.session import AsJson, MemoryId, session_of
+from assistant.cli.session import AsJson, MemoryId, Session
 from assistant.core.catalogue import Phrase
 from assistant.core.memory import Filters, Kind
 
@@ -18,7 +18,7 @@ Everything = Annotated[bool, typer.Option("--all", help="Include done, replaced 
 
 
 def search(
-    context: typer.Context,
+    session: Session,
     query: Annotated[str, typer.Argument(help="Leave it out to list by the filters, in date order.")] = "",
     limit: Annotated[int, typer.Option(min=1, max=100_000, metavar="N", help="How many to show.")] = 5,
     offset: Annotated[int, typer.Option(min=0, max=10**9, metavar="N", help="How many to pass over.")] = 0,
@@ -36,7 +36,6 @@ def search(
     """Rank memories and notes by meaning and by keyword."""
     from assistant.operations.recall import search as service
 
-    session = session_of(context)
     filters = service.filters_of(session.profile, tags or (), kind, since, until, everything)
     found = service.search(session.profile, query, filters, limit, offset, about)
     hits, end = found.hits, offset + len(found.hits)
@@ -58,7 +57,7 @@ def search(
 
 
 def listing(
-    context: typer.Context,
+    session: Session,
     limit: Annotated[
         int | None, typer.Option(min=1, max=10**9, metavar="N", help="How many to show.")
     ] = None,
@@ -70,11 +69,10 @@ def listing(
     """List memories, newest first."""
     from assistant.operations.memories.saving import newest
 
-    session = session_of(context)
     terminal = session.terminal
     filters = Filters(tags=tuple(tags or ()), kinds=(kind,) if kind else (), include_inactive=everything)
     if as_json:
-        terminal.json_array(memory.as_json() for memory in newest(session.profile, filters, limit))
+        terminal.json_array(newest(session.profile, filters, limit))
         return
     rows = limit or ROWS_IN_A_TABLE
     memories = list(newest(session.profile, filters, rows + 1))
@@ -87,7 +85,7 @@ def listing(
 
 
 def show(
-    context: typer.Context,
+    session: Session,
     memory_id: MemoryId,
     save_to: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="Write its attachments there.")
@@ -95,37 +93,33 @@ def show(
     as_json: AsJson = False,
 ) -> None:
     """Show one memory in full."""
-
     from assistant.operations.memories import saving
 
-    session = session_of(context)
     memory = saving.show(session.profile, memory_id)
     if save_to:
         attachments.save_to(session, memory, save_to)
     if as_json:
-        session.terminal.json(memory.as_json())
+        session.terminal.json(memory)
     else:
         session.views.details(memory)
         attachments.propose(session, memory, may_ask=False)
 
 
-def history(context: typer.Context, memory_id: MemoryId, as_json: AsJson = False) -> None:
+def history(session: Session, memory_id: MemoryId, as_json: AsJson = False) -> None:
     """Show a memory's earlier wordings and replacements, oldest first."""
     from assistant.operations.memories import saving
 
-    session = session_of(context)
     versions = saving.versions(session.profile, memory_id)
     if as_json:
-        session.terminal.json_array(memory.as_json() for memory in versions)
+        session.terminal.json_array(versions)
     else:
         session.views.listing(versions)
 
 
-def stats(context: typer.Context, as_json: AsJson = False) -> None:
+def stats(session: Session, as_json: AsJson = False) -> None:
     """Count what is stored."""
     from assistant.operations.upkeep.stats import statistics
 
-    session = session_of(context)
     found, say = statistics(session.profile), session.terminal.say
     if as_json:
         session.terminal.json(found)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from assistant.cli.session import AsJson, session_of
+from assistant.cli.session import AsJson, Session
 from assistant.core.catalogue import Phrase
 from assistant.core.text import shortened
 
@@ -39,7 +39,7 @@ class DecimalMark(StrEnum):
 
 
 def export(
-    context: typer.Context,
+    session: Session,
     form: Annotated[
         ExportFormat | None,
         typer.Option("--format", case_sensitive=False, help="Default: by the file's ending, else jsonl."),
@@ -51,7 +51,6 @@ def export(
     """Write out every memory. JSONL loses nothing, CSV is for spreadsheets, Markdown for reading."""
     from assistant.operations.transfer import export_to
 
-    session = session_of(context)
     if output and output != Path("-"):
         export_to(session.profile, output, form)
         session.terminal.inform(Phrase("transfer.exported", path=output))
@@ -63,7 +62,7 @@ def export(
 
 
 def import_file(
-    context: typer.Context,
+    session: Session,
     file: Annotated[
         Path, typer.Argument(metavar="FILE", help="A file, folder or zip, or - for standard input.")
     ],
@@ -105,7 +104,7 @@ def import_file(
     from assistant.files.transfer.statements.questions import DoubtError
     from assistant.operations.transfer import bring_in
 
-    session, report = session_of(context), None
+    report = None
     told: dict[str, Any] = {"day_first": day_first, "positive": positive, "decimal": decimal, "date": date}
     columns = column or []
     while report is None:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from assistant.cli import attachments
-from assistant.cli.session import AsJson, MemoryId, Session, session_of
+from assistant.cli.session import AsJson, MemoryId, Session
 from assistant.core.catalogue import Phrase
 from assistant.core.errors import InputError
 from assistant.core.memory import Kind, Memory
@@ -22,7 +22,7 @@ _PRIVATE = "Keep it from models, MCP clients, notifications and the calendar fee
 
 
 def add(
-    context: typer.Context,
+    session: Session,
     text: Annotated[str | None, typer.Argument(help="It may be left out with --attach.")] = None,
     attach: attachments.Attach = None,
     tags: Tags = None,
@@ -35,10 +35,8 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Save a memory."""
-
     from assistant.operations.memories import saving
 
-    session = session_of(context)
     given = saving.Edit(
         when=when, kind=kind, tags=tags, importance=importance, pinned=pin, replaces=replaces, private=private
     )
@@ -56,7 +54,7 @@ def add(
 
 
 def edit(
-    context: typer.Context,
+    session: Session,
     memory_id: MemoryId,
     text: Annotated[str | None, typer.Argument(help="The new text.")] = None,
     tags: Annotated[list[str] | None, typer.Option("--tag", metavar="T", help="Replaces the tags.")] = None,
@@ -81,10 +79,8 @@ def edit(
     as_json: AsJson = False,
 ) -> None:
     """Change a memory, keeping the old version. With only an ID, opens $EDITOR."""
-
     from assistant.operations.memories import saving
 
-    session = session_of(context)
     if (no_date and when is not None) or (pin and unpin):
         raise typer.BadParameter(session.terminal.say("memory.contradictory"))
     given = saving.Edit(
@@ -119,7 +115,7 @@ def edit(
 
 
 def forget(
-    context: typer.Context,
+    session: Session,
     ids: Annotated[list[int], typer.Argument(metavar="ID...")],
     purge: Annotated[bool, typer.Option("--purge", help="Erase it and every copy, for good.")] = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before purging.")] = False,
@@ -128,7 +124,6 @@ def forget(
     """Set memories aside. `restore` and `undo` bring them back, unless purged."""
     from assistant.operations.memories import saving
 
-    session = session_of(context)
     if purge:
         from assistant.cli.commands.upkeep import purge_memories
 
@@ -137,19 +132,17 @@ def forget(
 
     forgotten = saving.forget(session.profile, ids)
     if as_json:
-        session.terminal.json_array(memory.as_json() for memory in forgotten)
+        session.terminal.json_array(forgotten)
         return
     for memory in forgotten:
         session.terminal.tell("memory.forgot", memory=session.wording.brief(memory))
     session.terminal.inform(Phrase("memory.undo_hint"))
 
 
-def restore(context: typer.Context, memory_id: MemoryId, as_json: AsJson = False) -> None:
+def restore(session: Session, memory_id: MemoryId, as_json: AsJson = False) -> None:
     """Make a forgotten, done or replaced memory active again."""
-
     from assistant.operations.memories import saving
 
-    session = session_of(context)
     memory = saving.restore(session.profile, memory_id)
     _report(
         session,
@@ -159,21 +152,20 @@ def restore(context: typer.Context, memory_id: MemoryId, as_json: AsJson = False
     )
 
 
-def undo(context: typer.Context, as_json: AsJson = False) -> None:
+def undo(session: Session, as_json: AsJson = False) -> None:
     """Take back the last change, yours or the agent's."""
     from assistant.operations.memories import saving
 
-    session = session_of(context)
     undone = saving.undo(session.profile)
     if as_json:
-        session.terminal.json_array(memory.as_json() for memory in undone.memories)
+        session.terminal.json_array(undone.memories)
     else:
         session.terminal.print(session.wording.undone(undone))
 
 
 def _report(session: Session, memory: Memory, sentence: str, as_json: bool) -> None:
     if as_json:
-        session.terminal.json(memory.as_json())
+        session.terminal.json(memory)
     else:
         session.terminal.print(sentence)
     session.mind([memory])
