@@ -26,7 +26,7 @@ from assistant.store.sources import attachments
 from tests.attachments.pictures import encoded, photographed
 
 RECEIPTS = Path(__file__).with_name("receipts")
-PHOTOS, ROUNDS = 2000, 3
+PHOTOS, ROUNDS = 2000, 7
 
 
 def _opened(home: Path) -> closing[Profile]:
@@ -96,6 +96,10 @@ def scale(folder: Path) -> dict[str, object]:
     homes = folder / "none", folder / "photos"
     for home in homes:
         _fill(home, home.name == "photos")
+    return _compared(*homes)
+
+
+def _compared(*homes: Path) -> dict[str, object]:
     timed = {
         "agenda": lambda home: _seconds(home, "agenda"),
         "memory list": lambda home: _seconds(home, "memory", "list"),

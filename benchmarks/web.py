@@ -34,13 +34,20 @@ _CLOCKS = """
   addEventListener("hashchange", () => drawn(() => { times.settled = performance.now() }));
   window.fetch = async (...given) => {
     times.pending++;
-    const response = await realFetch(...given);
-    await response.clone().arrayBuffer();
-    drawn(() => { times.pending--; times.settled = performance.now() });
-    return response;
+    try {
+      const response = await realFetch(...given);
+      await response.clone().arrayBuffer();
+      return response;
+    } finally {
+      drawn(() => { times.pending--; times.settled = performance.now() });
+    }
+  };
+  // Playwright's own waiting is barred by the app's content policy.
+  window.until = async (read) => {
+    while (!read()) await new Promise((resolve) => setTimeout(resolve, 50));
+    return read();
   };
 """
-_SETTLED = "!times.pending && performance.now() - times.settled > 300 && times.settled"
 
 
 @contextmanager
@@ -66,14 +73,16 @@ def _launch(served: Served, page: Page, screen: str) -> None:
 
 
 def _settled(page: Page) -> float:
-    return page.wait_for_function(_SETTLED, polling=50).json_value()
+    return page.evaluate(
+        "until(() => !times.pending && performance.now() - times.settled > 500 && times.settled)"
+    )
 
 
 def _box(served: Served, page: Page, hangs: bool) -> float:
     if hangs:
         served.process.send_signal(signal.SIGSTOP)
     _launch(served, page, "today")
-    ready = page.wait_for_function("times.box", polling=50).json_value()
+    ready = page.evaluate("until(() => times.box)")
     page.locator("#box").fill("milk")
     served.process.send_signal(signal.SIGCONT)
     _settled(page)
