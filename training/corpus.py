@@ -9,6 +9,7 @@ from pathlib import Path
 from assistant.core.text import has_han
 from assistant.understand.labelled import Span
 from assistant.understand.labels import AMOUNTS, OPERATIONS, PEOPLE
+from assistant.understand.reader.names import characters
 from training.notation import Example, Part, read_lot
 
 FOLDER = Path(__file__).with_name("messages")
@@ -98,10 +99,19 @@ class Variations:
     def _swapped(self, part: Part) -> Part:
         def value(tag: str, words: str) -> str:
             share = 0.5 if tag in (*PEOPLE, "party") else 0.15 if tag in ("ref", "new", "topic") else 0.25
+            if tag in ("name", "party") and has_han(words) and self._chance.random() < 0.25:
+                return self._chinese_name()
             is_swapped = tag and self._chance.random() < share
             return self._chance.choice(self._values[_kind(part, tag)]) if is_swapped else words
 
         return replace(part, pieces=tuple((tag, value(tag, words)) for tag, words in part.pieces))
+
+    def _chinese_name(self) -> str:
+        """With any surname. The lots hold few, and many of the others are also common words."""
+        given = (
+            self._chance.choice(self._values["name", "", True])[-1] for _ in range(self._chance.randint(1, 2))
+        )
+        return self._chance.choice(sorted(characters("surnames"))) + "".join(given)
 
     def _retyped(self, part: Part, style: float) -> Part:
         pieces = list(part.pieces)

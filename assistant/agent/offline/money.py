@@ -13,7 +13,7 @@ from assistant.agent.turn import Turn
 from assistant.core.errors import InputError
 from assistant.core.requests import AskTotal, Repay
 from assistant.core.steps import Plan
-from assistant.core.structure import IN_FULL, REPAYMENT
+from assistant.core.structure import BALANCE, IN_FULL, REPAYMENT
 from assistant.operations.memories.tools import add_memory
 from assistant.operations.money import accounts, tools
 from assistant.operations.money.figures import Query
@@ -21,7 +21,8 @@ from assistant.operations.money.subjects import subjects_in
 from assistant.operations.people.identities import Identities
 from assistant.understand import templates
 from assistant.understand.dates import parse_period, read_period
-from assistant.understand.reader.amounts import PRONOUNS
+from assistant.understand.overlap import naming_terms
+from assistant.understand.reader.amounts import PRONOUNS, is_all_of_it
 
 _GROUPS = {"by_topic": "topic", "by_month": "month"}
 
@@ -58,7 +59,8 @@ def _arguments(turn: Turn, request: AskTotal) -> dict[str, Any]:
     if request.flow == "owed":
         sides = {"lent": "cues.owed_to_me", "borrowed": "cues.owed_by_me"}
         side = next((flow for flow, cue in sides.items() if templates.find(cue, request.text)), None)
-        values |= {"topic": None, "find": "balance", "flow": None if request.person else side}
+        person = values["person"] or _debtor_in(turn, request.text)
+        values |= {"topic": None, "person": person, "find": "balance", "flow": None if person else side}
     else:
         values |= {"flow": request.flow, "by": _GROUPS.get(request.find or "")}
         values["find"] = None if values["by"] else request.find
@@ -95,9 +97,9 @@ def _unmarked_subject(turn: Turn, request: AskTotal) -> str:
 
 def repay(turn: Turn, request: Repay) -> Plan:
     """The ledger says which way the money went, and how much a half is."""
-    if not (request.amounts or request.share):
+    party = _person(turn, request.party) or _debtor_in(turn, request.text)
+    if not (request.amounts or request.share or (party and is_all_of_it(request.text))):
         return (yield from keep(turn, request))
-    party = _person(turn, request.party)
     owed = accounts.total(turn.profile, Query(person=party, find="balance")).figures if party else []
     owed = [figure for figure in owed if figure.value]
     sums = [amount for amount in request.amounts if amount.topic != IN_FULL]
@@ -105,7 +107,7 @@ def repay(turn: Turn, request: Repay) -> Plan:
         not request.is_sure
         or len(owed) != 1
         or sums[1:]
-        or (sums and sums[0].topic != REPAYMENT)
+        or (sums and sums[0].topic == BALANCE)
         or request.share == 0
     ):
         return (yield from keep(turn, request))
@@ -122,6 +124,13 @@ def repay(turn: Turn, request: Repay) -> Plan:
     saved = yield from turn.run(saving)
     left = yield from tools.total.step(turn.say("totals.asking"), person=party, find="balance")
     return "\n".join([saved, left.text.partition("\n")[0]])
+
+
+def _debtor_in(turn: Turn, text: str) -> str:
+    """The ledger knows names that the parser takes for words."""
+    names = accounts.total(turn.profile, Query(find="balance")).groups
+    found = [name for name in names if naming_terms(name) and naming_terms(name) <= naming_terms(text)]
+    return found[0] if len(found) == 1 else ""
 
 
 def _person(turn: Turn, words: str) -> str:

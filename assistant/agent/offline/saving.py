@@ -20,10 +20,11 @@ from assistant.operations.money import accounts
 from assistant.operations.money.figures import Query
 from assistant.operations.money.wording import described
 from assistant.operations.people.identities import Identities
-from assistant.operations.people.records import meant_by, salient
+from assistant.operations.people.records import meant_by, named_in, salient
 from assistant.store import lessons
 from assistant.understand.commands import fixed, unframed
 from assistant.understand.dates import amended
+from assistant.understand.encoder import labels_of
 from assistant.understand.labels import KEPT
 from assistant.understand.overlap import naming_terms, says
 from assistant.understand.reader.claims import reading
@@ -119,7 +120,10 @@ def people_in(turn: Turn, text: str) -> list[str] | None:
     """What the sentence alone does not tell: whom "she" means, and which of its words are known names."""
     identities = Identities(turn.profile.store)
     informed = reading(text, (), identities.known)
-    if informed.wanted and (meant := meant_by(identities, informed.wanted, spoken_of(turn, identities))):
+    recent = spoken_of(turn, identities) if informed.wanted else []
+    if recent and any(part.tagged("medicine", "health") for part in labels_of(text) or ()):
+        recent.sort(key=lambda name: says("a_doctor", name))  # "Her" is the patient.
+    if informed.wanted and (meant := meant_by(identities, informed.wanted, recent)):
         informed = reading(text, (meant.written(informed.is_chinese),), identities.known)
     elif not informed.people and (owner := _opens_the_message(turn, text)):
         return [owner]
@@ -138,9 +142,8 @@ def _opens_the_message(turn: Turn, text: str) -> str | None:
         r"(?i)\b(i|my|we)\b|我", text
     ):
         return None
-    clauses = reading(first.text).clauses
-    owners = [owner for owner in clauses[0].owners if not owner.is_user] if clauses else []
-    return owners[0].written(has_han(text)) if owners else None
+    opener = next(named_in(Identities(turn.profile.store), first.text), None)
+    return opener.reference.written(has_han(text)) if opener and opener.mention.start < 4 else None
 
 
 def spoken_of(turn: Turn, identities: Identities) -> list[str]:

@@ -10,6 +10,7 @@ from assistant.core.structure import BALANCE, IN_FULL, REPAYMENT, Amount, Flow
 from assistant.core.text import shortened
 from assistant.understand import templates
 from assistant.understand.checkpoints import thresholds
+from assistant.understand.dates import date_places
 from assistant.understand.encoder import labels_of
 from assistant.understand.labelled import Labelled, Span
 from assistant.understand.labels import AMOUNTS, TELLING
@@ -49,12 +50,19 @@ def amounts_of(part: Labelled, about: tuple[str, ...] = ()) -> tuple[Amount, ...
         who = _OWNER.sub("", party).strip() or None
         who = about[0] if about and (who or "").lower() in PRONOUNS else who
         found += _amounts(part, figure, _ARTICLE.sub("", topic.lower())[:80] or None, who)
-    is_repaid = part.chance_of(["repay"]) >= thresholds()["act"]
+    is_repaid = part.chance_of(["repay"]) >= thresholds()["act"] and is_all_of_it(part.text)
     if is_repaid and not part.tagged(*_FLOWS, "share") and (party := party_of(part)):
         party = about[0] if about and party.lower() in PRONOUNS else party
         # Whichever way the debt ran, it is cleared.
         return tuple(Amount(Decimal(0), None, IN_FULL, party, flow) for flow in ("lent", "borrowed"))
     return tuple(_without_their_total(found))
+
+
+def is_all_of_it(repayment: str) -> bool:
+    """A repayment with a figure is of that much, even if the figure could not be read."""
+    for start, end in reversed(date_places(repayment, is_sure=False)):
+        repayment = repayment[:start] + repayment[end:]
+    return not (re.search(r"\d|[百千万]", repayment) or templates.find("cues.not_yet", repayment))
 
 
 def first_figure(text: str) -> str | None:
