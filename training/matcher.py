@@ -7,9 +7,6 @@ import argparse
 import math
 import random
 import zlib
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -18,86 +15,22 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from assistant.core.reporting import Reporter
-from assistant.core.text import has_han
-from assistant.index.reranker import MMARCO, Logits, Pair, Reranker, token_ids
-from assistant.search.question import subject_of
+from assistant.index.reranker import MMARCO, Logits, relevance, shares, token_ids
 from assistant.understand.bert import loaded, prepared
-from assistant.understand.terms import terms
-from training import thresholds
+from training import corpus, thresholds
 from training.lots import Block, lots_in
+from training.pair_examples import Example, of_messages, of_pairs
 from training.tuning import WIDTH, TunedEncoder, batches_of, fit
 
 FOLDER = Path(__file__).with_name("pairs")
-TOKENS = 1_050_000
-"""How much it reads in all, which sets the time: about half an hour on one core."""
-BATCH_TOKENS, RATE, LAYERS, RANK = 640, 8e-4, 10, 16
-KEPT, KEEPING = 0.15, 0.05
+TOKENS = 2_000_000
+"""How much it reads in all, which sets the time: about 40 minutes on one core."""
+BATCH_TOKENS, RATE, LAYERS, RANK = 640, 9e-4, 8, 24
+KEPT, KEEPING = 0.3, 0.15
 """The share of questions on which it must also keep the published model's relevance, and how firmly."""
-
-NO_CHANGE = {"meant": 0.0, "outdated": 0.0, "superseded": 0.0}
-LABELS = {
-    "?": {"answers": 1.0},
-    "?-": {"answers": 0.0},
-    ">": {"meant": 1.0},
-    ">-": NO_CHANGE,
-    "~": {"meant": 1.0, "outdated": 1.0, "superseded": 1.0},
-    "%": {"meant": 1.0, "outdated": 1.0, "superseded": 0.0},
-    "~-": NO_CHANGE,
-}
-WITH_ANOTHER = {"?": 0.7, "?-": 0.15, ">": 0.3, "~": 0.3}
-"""How often a text is also shown with another memory of its lot, which it does not fit."""
-WITH_THE_LATER = 0.4
-"""How often a question is also shown with what outdates its answer, which then answers it."""
-IN_ITS_OWN_WORDS = 0.3
-"""How often a memory is sought by its opening words. In the lots, shared words mostly count against."""
-COMMANDS = (
-    ("forget {}", "cancel {}", "{} is done", "{}", "move {} to friday"),
-    ("删掉{}", "{}取消了", "{}", "{}改到周五"),
-)
-
-
-@dataclass
-class Example:
-    pair: Pair
-    labels: dict[str, float]
-
-
-def examples_of(lot: list[Block], chance: random.Random) -> Iterator[Example]:
-    held = [set(terms(block.memory)) for block in lot]
-    holders = Counter(term for each in held for term in each)
-
-    def another(mark: str, text: str) -> str:
-        """Mostly the one that shares most words with the text, as a search would bring."""
-        sought, noise = set(terms(text)), chance.choice([0.3, 0.3, 0.3, 9])
-        shared = {
-            block.memory: sum(1 / holders[term] for term in sought & each) + noise * chance.random()
-            for block, each in zip(lot, held, strict=True)
-            if text not in block.texts[mark]
-        }
-        return max(shared, key=shared.__getitem__)
-
-    for block in lot:
-        for mark, labels in LABELS.items():
-            for text in block.texts[mark]:
-                yield Example((text, block.memory), dict(labels))
-                if chance.random() < WITH_ANOTHER.get(mark, 0):
-                    yield Example((text, another(mark, text)), dict(LABELS[f"{mark[0]}-"]))
-        if len(block.memory) < 80 and chance.random() < IN_ITS_OWN_WORDS:
-            yield Example((_opening(block.memory, chance), block.memory), {"answers": 0.95})
-        if block.texts[">"] and chance.random() < IN_ITS_OWN_WORDS:
-            command = chance.choice(COMMANDS[has_han(block.memory)])
-            yield Example((command.format(_opening(block.memory, chance)), block.memory), {"meant": 1.0})
-        for question in block.texts["?"][:1]:
-            for later in (*block.texts["~"], *block.texts["%"]):
-                if chance.random() < WITH_THE_LATER:
-                    yield Example((question, later), {"answers": 0.9})
-
-
-def _opening(text: str, chance: random.Random) -> str:
-    if has_han(text):
-        return text[: max(4, round(len(text) * chance.uniform(0.35, 0.6)))]
-    words = [word for word in text.split() if subject_of(word)] or text.split()
-    return " ".join(words[: chance.randint(2, 3)])
+HIDDEN = 128
+PRIOR = 0.25
+"""What that relevance counts for in each judgement at first. It is far too sure for these."""
 
 
 def split() -> tuple[list[list[Block]], list[list[Block]]]:
@@ -113,42 +46,56 @@ def train(lots: list[list[Block]], tokens: int) -> None:
     torch.manual_seed(0)
     folder, chance = prepared(MMARCO.base, Reporter()), random.Random(0)
     published = loaded(MMARCO.base)
+    messages = [[part for each in lot for part in each.parts] for lot in corpus.lots("train").values()]
     examples: list[Example] = []
-    while sum(len(token_ids(published, each.pair)) for each in examples) < tokens:
+    rows: list[list[int]] = []
+    while sum(map(len, rows)) < tokens:
         # Each pass draws other memories to go with the texts.
-        drawn = [each for lot in lots for each in examples_of(lot, chance)]
-        examples += chance.sample(drawn, len(drawn))
-    rows = [token_ids(published, each.pair) for each in examples]
+        drawn = [each for lot in lots for each in of_pairs(lot, chance)]
+        drawn += [each for lot in messages for each in of_messages(lot, chance)]
+        chance.shuffle(drawn)
+        examples += drawn
+        rows += [token_ids(published, each.pair) for each in drawn]
     count = int(np.searchsorted(np.cumsum([len(row) for row in rows]), tokens))
     print(f"{len(drawn)} pairs, read {count / len(drawn):.1f} times", flush=True)
+    asked = [at for at in range(count) if "answers" in examples[at].labels]
     kept = [
-        each
-        for each, row in zip(examples[:count], rows, strict=False)
-        if "answers" in each.labels and (len(row) > 45 or chance.random() < KEPT)
+        at for at in asked if len(rows[at]) > 45 or zlib.crc32(bytes(np.array(rows[at]))) % 100 < KEPT * 100
     ]
-    for each, logits in zip(kept, Reranker(published).logits([each.pair for each in kept]), strict=True):
-        each.labels["relevant"] = logits.relevant
+    known: dict[tuple[str, str], float] = {}
+    for batch in batches_of(
+        [*{examples[at].pair: at for at in kept}.values()], lambda at: len(rows[at]), 200, 0
+    ):
+        scores = relevance(published, published.states([rows[at] for at in batch]))
+        known |= {examples[at].pair: score for at, score in zip(batch, scores.tolist(), strict=True)}
+    for at in kept:
+        examples[at].labels["relevant"] = known[examples[at].pair]
 
-    dense, out = nn.Linear(WIDTH, WIDTH), nn.Linear(WIDTH, len(Logits._fields))
+    judgements = len(Logits._fields) - 1
+    dense, out = nn.Linear(WIDTH, WIDTH), nn.Linear(WIDTH, 1)
+    inner, outer = nn.Linear(3 * WIDTH, HIDDEN), nn.Linear(HIDDEN + 1, judgements)
     heads: dict[str, nn.Module] = {"classifier.dense": dense, "classifier.out_proj": out}
     with torch.no_grad():
         for name, head in heads.items():
-            for part, values in head.named_parameters():
+            for part, values in head.requires_grad_(False).named_parameters():
                 values[:] = torch.tensor(published.head[f"{name}.{part}"])
-        out.weight[1:] *= 0.4  # The published logits are far too sure for the new questions.
-    dense.requires_grad_(False)
-    model = TunedEncoder(folder, heads, LAYERS, RANK)
+        outer.weight[:, -1] = PRIOR
+    model = TunedEncoder(folder, heads | {"judge.inner": inner, "judge.outer": outer}, LAYERS, RANK)
 
     def loss(batch: list[int]) -> Tensor:
-        logits = out(torch.tanh(dense(model([rows[at] for at in batch])[0][:, 0])))
+        states = model([rows[at] for at in batch])
+        relevant = out(torch.tanh(dense(states[:, 0])))
+        means = (torch.tensor(shares([rows[at] for at in batch])) @ states).flatten(1)
+        hidden = functional.relu(inner(functional.dropout(means, 0.1)))
+        logits = outer(torch.cat([hidden, relevant.detach()], dim=1))
         wanted = torch.tensor(
             [[examples[at].labels.get(n, math.nan) for n in Logits._fields] for at in batch]
         )
-        known, wanted = ~wanted.isnan(), wanted.nan_to_num()
-        drift = functional.smooth_l1_loss(logits[:, 0], wanted[:, 0], reduction="none") * known[:, 0]
-        wrong = functional.binary_cross_entropy_with_logits(logits[:, 1:], wanted[:, 1:], reduction="none")
-        shares = known[:, 1:] / known[:, 1:].sum(1, keepdim=True).sqrt()
-        return ((wrong * shares).sum() + KEEPING * drift.sum()) / len(batch)
+        is_known, wanted = ~wanted.isnan(), wanted.nan_to_num()
+        drift = functional.smooth_l1_loss(relevant[:, 0], wanted[:, 0], reduction="none") * is_known[:, 0]
+        wrong = functional.binary_cross_entropy_with_logits(logits, wanted[:, 1:], reduction="none")
+        weights = is_known[:, 1:] / is_known[:, 1:].sum(1, keepdim=True).sqrt()
+        return ((wrong * weights).sum() + KEEPING * drift.sum()) / len(batch)
 
     batches = [
         batch

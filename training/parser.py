@@ -20,8 +20,8 @@ from assistant.understand.tokens import tokenised
 from training import corpus
 from training.tuning import WIDTH, WORK, TunedEncoder, batches_of, fit
 
-ROUNDS = ((0.25, 3, 1.3e-3), (0.5, 2, 1.2e-3), (1, 4, 1.1e-3))
-"""Each round's share of the lots, its epochs and its peak rate.
+ROUNDS = ((0.2, 3, 1.3e-3), (0.3, 2, 1.2e-3), (1, 1, 1.2e-3), (1, 3, 1e-3), (0.2, 1, 4e-4))
+"""Each round's share of the lots, its epochs and its peak rate. The last has every mending lot too.
 
 Each goes on from the weights of the one before, and leaves its own in `WORK`, for the learning curve.
 """
@@ -105,9 +105,11 @@ def train(rounds: Sequence[tuple[float, int, float]] = ROUNDS) -> None:
     heads = {name: nn.Linear(WIDTH, size) for name, size in sizes.items()}
     nn.init.constant_(heads["flags"].bias, -5)
     encoder, seeds, run = TunedEncoder(folder, {**heads}, DEPTH, RANK, DEPTH), count(), ""
-    for share, epochs, rate in rounds:
+    for number, (share, epochs, rate) in enumerate(rounds, 1):
         lots = {
-            name: lot for at, (name, lot) in enumerate(corpus.lots("train").items()) if at * share % 1 < share
+            name: lot
+            for at, (name, lot) in enumerate(corpus.lots("train").items())
+            if at * share % 1 < share or (name[3] == "j" and number == len(rounds))
         }
         examples = [
             each for name, lot in lots.items() for each in lot * (MENDING_WEIGHT if name[3] == "j" else 1)
@@ -121,7 +123,7 @@ def train(rounds: Sequence[tuple[float, int, float]] = ROUNDS) -> None:
             targets = [target_of(model, variations.of(example)) for example in examples]
             batches += batches_of(targets, lambda target: len(target.ids), BATCH_TOKENS, seed)
         fit(encoder, batches, partial(loss, encoder), rate, f"parser-{run}")
-        encoder.save(WORK / f"parser-{share:g}.npz")
+        encoder.save(WORK / f"parser-round-{number}.npz")
     assert PARSER.adapter
     encoder.save(PARSER.adapter)
 

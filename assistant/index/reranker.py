@@ -6,6 +6,7 @@ It is a published reranker, tuned by `training/matcher.py` to give several judge
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from assistant.core.errors import UnavailableError
 from assistant.core.reporting import Reporter
 from assistant.core.resources import shipped
 from assistant.core.text import folded
-from assistant.understand.bert import AT_ONCE, END, START, Model, is_obtainable, loaded
+from assistant.understand.bert import AT_ONCE, END, START, Model, Values, is_obtainable, loaded
 from assistant.understand.checkpoints import Checkpoint
 
 MMARCO = Checkpoint(
@@ -47,6 +48,22 @@ def token_ids(model: Model, pair: Pair) -> list[int]:
     return [START, *words[:WORDS_TOKENS], END, END, *passage[:PASSAGE_TOKENS], END]
 
 
+def relevance(model: Model, states: Values) -> Values:
+    return model.layer("classifier.out_proj", np.tanh(model.layer("classifier.dense", states[:, 0])))[:, 0]
+
+
+def shares(rows: list[list[int]]) -> Values:
+    """Weights that give three means of each row's states: the first token's, the words' and the passage's.
+
+    The first token alone holds little but relevance, which cannot tell a near miss from an answer.
+    """
+    weights = np.zeros((len(rows), 3, max(map(len, rows))), np.float32)
+    for row, its_weights in zip(rows, weights, strict=True):
+        for part, (start, end) in enumerate(pairwise((0, 1, row.index(END) + 1, len(row)))):
+            its_weights[part, start:end] = 1 / (end - start)
+    return weights
+
+
 class Reranker:
     def __init__(self, model: Model) -> None:
         self._model = model
@@ -57,13 +74,15 @@ class Reranker:
 
 @lru_cache(maxsize=4)  # The resolver asks several things of the same pairs, one after another.
 def _logits(model: Model, pairs: tuple[Pair, ...]) -> list[Logits]:
-    rows, head = [token_ids(model, pair) for pair in pairs], model.head
+    rows = [token_ids(model, pair) for pair in pairs]
     logits = np.zeros((len(rows), len(Logits._fields)))
 
     def score(batch: list[int]) -> None:
-        first = model.states([rows[p] for p in batch])[:, 0]
-        hidden = np.tanh(first @ head["classifier.dense.weight"].T + head["classifier.dense.bias"])
-        logits[batch] = hidden @ head["classifier.out_proj.weight"].T + head["classifier.out_proj.bias"]
+        ids = [rows[p] for p in batch]
+        states = model.states(ids)
+        relevant = relevance(model, states)[:, None]
+        hidden = model.layer("judge.inner", (shares(ids) @ states).reshape(len(ids), -1)).clip(0)
+        logits[batch] = np.hstack([relevant, model.layer("judge.outer", np.hstack([hidden, relevant]))])
 
     order = sorted(range(len(rows)), key=lambda position: len(rows[position]))
     with ThreadPoolExecutor(AT_ONCE) as workers:
