@@ -21,7 +21,7 @@ from tests.web import life
 from tests.web.harness import Served, installed, launch, new_context
 
 SCREENS = ("today", "chat", "lists", "money", "people", "memories", "settings")
-ROUNDS = 5
+ROUNDS = 9
 # Notes when the box is first drawn, and the first frame after the last answer.
 _CLOCKS = """
   const drawn = (note) => requestAnimationFrame(() => setTimeout(note));

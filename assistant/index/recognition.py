@@ -69,7 +69,7 @@ def _turned_by(found: Any) -> int:
     # A tall crop comes turned a quarter anticlockwise, so that the classifier has only two ways to tell.
     crops = [get_rotate_crop_image(found.img, box.astype("float32")) for box in longest]
     votes = [score if way == "180" else 1 - score for way, score in _engine().text_cls(crops).cls_res]
-    return 90 * is_sideways + 180 * (mean(votes) > 0.6)
+    return (90 if is_sideways else 0) + (180 if mean(votes) > 0.6 else 0)
 
 
 def _in_rows(boxes: list[list[list[float]]], texts: list[str]) -> str:
