@@ -20,9 +20,12 @@ _HAN_DIGIT = "[零〇一幺二两三四五六七八九洞拐]"
 _SPOKEN = re.compile(
     rf"\b(?:(?:double |triple )?{_DIGIT}\b[ ,-]*){{3,}}|{_HAN_DIGIT}(?: ?{_HAN_DIGIT}){{2,}}"
 )
-_REPEATED = re.compile(rf"[四六八]个(?:\d|{_HAN_DIGIT})(?![\d十百千])")  # 六个8 is 888888.
+_REPEATED = re.compile(
+    rf"(?:[四六八]|[两三]个.[两三])个(?:\d|{_HAN_DIGIT})(?![\d十百千])"
+)  # 六个8 is 888888.
 _NUMBER = re.compile(
-    r"(?<![a-z0-9])[#*]?[a-z]{0,5}\d[a-z0-9]*+(?:(?:[-./]| ?- ?|[ ,] ?)[a-z]{0,2}\d[a-z0-9]*+)*+[#*]?"
+    r"(?<![a-z0-9])[#*]?[a-z]{0,5}\d[a-z0-9]*+"
+    r"(?:(?:[-./]| ?- ?|[ ,] ?(?!\d+[年月日号]))[a-z]{0,2}\d[a-z0-9]*+)*+[#*]?"
 )
 _LONG_NUMBER = re.compile(
     r"(?<![a-z0-9+])(?<!\d[.-])"
@@ -30,6 +33,7 @@ _LONG_NUMBER = re.compile(
     r"|\d{4} \d{6} \d{4,5}|\d{6} \d{8} \d{3}[\dx])(?![\dx])"
 )
 """An IBAN, or a card or ID number in the groups in which it is printed."""
+_REFERENCE = re.compile(r"(?<![!-~])#?(?=[\d_-]*[A-Z])(?=[A-Z_-]*\d)[A-Z\d_-]{7,}(?![!-~])")
 _TOKEN = re.compile(r"[!-~]{4,}")
 _LAST_WORD = re.compile(r" *(?=[!-~]+[^\w\n]*$)(.+)", re.MULTILINE)
 _LETTERS = re.compile(r"[a-z]+")
@@ -47,18 +51,20 @@ def is_secret(text: str) -> bool:
     """By the rules or, for a short text with something like a code in it, by the trained parser."""
     if holds_secret(text):
         return True
-    if len(text) > _SHORT or not _may_hold_a_code(_plain(text)):
+    if len(text) > _SHORT or not _may_hold_a_code(text):
         return False
     from assistant.understand.encoder import labels_of
 
     return any(part.flags["secret"] >= _SURE for part in labels_of(text) or ())
 
 
-def _may_hold_a_code(plain: str) -> bool:
+def _may_hold_a_code(text: str) -> bool:
+    """Long codes in capitals and figures are left to the rules: unnamed, they are mostly references."""
+    plain = _plain(_REFERENCE.sub("", text))
     if _pattern("another_code").search(plain):
         return False
-    numbers = _bare_numbers(plain, 0, len(plain))
-    return any(_digits(found[0]) >= 3 for found in numbers) or any(map(_is_mixed, _TOKEN.findall(plain)))
+    has_a_number = any(_digits(found[0]) >= 3 for found in _bare_numbers(plain, 0, len(plain)))
+    return has_a_number or any(_is_mixed(word) or word.count("-") > 1 for word in _TOKEN.findall(plain))
 
 
 def _plain(text: str) -> str:
@@ -129,6 +135,8 @@ def _has_a_password(plain: str) -> bool:
         if _is_near(plain, cue, _NEAR, lambda value: _digits(value) >= 4):
             return True
         told = _pattern("telling_it").match(after) or _LAST_WORD.match(after)
+        if not told and _pattern("changing").search(before):
+            told = re.match(r" (?:for [\w ]{1,30}? )?to (.+)", after)
         value = told and told[told.lastindex or 0].strip()
         if value and not _pattern("remark").match(value) and not value.endswith("?"):
             return True
@@ -146,7 +154,7 @@ def _has_a_made_up_word(text: str, plain: str) -> bool:
         8 <= len(word) <= 40
         and _is_mixed(word.lower())
         and all(re.search(kind, word) for kind in ("[a-z]", "[A-Z]", r"\d"))
-        and (re.search(r"[!#$%*@]\w", word) or _pattern("account").search(plain))
+        and (re.search(r"[!#$%&*@]\w|[a-z]{3}\d+[!#$*@]$", word) or _pattern("account").search(plain))
         for word in words
     )
 
@@ -237,10 +245,10 @@ def _has_seed_words(plain: str) -> bool:
     ):
         return False
     # Two of them may be mistyped.
-    runs = ([word in _seed_words() for word in run] for _, run in groupby(words, _is_prose))
+    listed = ([word in _seed_words() for word in run] for _, run in groupby(words, _is_prose))
     return any(
         sum(run[start : start + SEED_WORDS]) >= SEED_WORDS - 2
-        for run in runs
+        for run in listed
         for start in range(len(run) - SEED_WORDS + 1)
     )
 

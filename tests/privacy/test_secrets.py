@@ -33,6 +33,10 @@ cellar 7418#
 the six digits for revolut are 771204
 security question, my first school, answer Oakfield
 zebra canyon oak tigre lamp orbit fence sugar piano wheat echo river
+I changed the router password to otterly
+the memorable word, its juniper
+vault passphrase quiet lemon harbour drum
+门锁还是 771902
 电梯里输 60418
 锁屏六个9
 助记词：的 一 是 在 不 了 有 和 人 这 中 大
@@ -58,6 +62,8 @@ Buy apple, banana, bread, butter, carrots, cheese, eggs, milk, onions, rice, sal
 The wifi network is called Attic5G
 The shed door is 1830 high
 Locker pickup code 551903
+Changed my password to something longer
+The gate is at 51.50731, -0.12764
 房租按3200算
 买了六个8寸的盘子
 取件码 8-3-2201
