@@ -6,10 +6,10 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from assistant.core.resources import table
 from assistant.core.text import has_han
 from assistant.understand.labelled import Span
 from assistant.understand.labels import AMOUNTS, OPERATIONS, PEOPLE
-from assistant.understand.reader.names import characters
 from training.notation import Example, Part, read_lot
 
 FOLDER = Path(__file__).with_name("messages")
@@ -111,7 +111,9 @@ class Variations:
         given = (
             self._chance.choice(self._values["name", "", True])[-1] for _ in range(self._chance.randint(1, 2))
         )
-        return self._chance.choice(sorted(characters("surnames"))) + "".join(given)
+        return self._chance.choice("".join(table("data/names.toml")["zh"]["surnames"].split())) + "".join(
+            given
+        )
 
     def _retyped(self, part: Part, style: float) -> Part:
         pieces = list(part.pieces)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from assistant.core.reporting import Reporter
 from assistant.core.resources import shipped
 from assistant.index.reranker import MMARCO, Pair, Reranker
+from assistant.search.matcher import evidence
 from assistant.understand.bert import loaded, prepared
 from training.lots import Block
 
@@ -52,7 +53,7 @@ def refit(lots: Sequence[list[Block]]) -> None:
     logits = dict(zip(every, Reranker(loaded(MMARCO)).logits(every), strict=True))
     scales, chances = {}, {}
     for name, classes in CLASSES.items():
-        both = [np.array([getattr(logits[pair], name) for pair in pairs(marks)]) for marks in classes]
+        both = [np.array([evidence(logits[pair], name) for pair in pairs(marks)]) for marks in classes]
         scale, shift = scales[name] = calibration(*both)
         chances[name] = [1 / (1 + np.exp(-scale * values - shift)) for values in both]
     look_alikes = np.concatenate([chances[name][1] for name in ("meant", "outdated", "superseded")])

@@ -30,6 +30,8 @@ from assistant.understand.reader.relations import Reference
 TOLD = (Kind.FACT, Kind.EVENT, Kind.TODO)
 CANDIDATES = 8
 _CLEAR_LEAD = 0.3
+_FOR_ITS_WORDS = 0.25
+"""How much less sure the matcher need be, as a memory comes near to holding all the words that name it."""
 _STILL_MOVABLE = timedelta(days=2)
 """A missed appointment is often rebooked a day or two later."""
 _FIGURE = re.compile(r"\d|^(?:mg|ml|[一两二三四五六七八九十半片粒毫克每天次改成了])$")
@@ -103,7 +105,8 @@ def _judged(
     for at, memory in enumerate(candidates):
         is_named = evidence.names(memory)
         chance = chances[at] if chances else matcher.OFFER * is_named
-        if evidence.allows(memory) and (chance >= matcher.ACT or (is_named and chance >= matcher.OFFER / 4)):
+        least = matcher.OFFER / 4 if is_named else matcher.ACT - _FOR_ITS_WORDS * evidence.share(memory)
+        if evidence.allows(memory) and chance >= least:
             scores[memory] = chance + is_named + 0.5 * (memory in held) - 0.5 * evidence.has_an_owner(memory)
         elif chance >= matcher.OFFER and not evidence.is_anothers(memory):
             likely[memory] = chance
@@ -205,6 +208,9 @@ class _ReferenceEvidence:
             return True
         enough = 0.74 if has_han(self.ref.words) else 1
         return len(held) >= enough * len(self.terms) and bool(held or self.people)
+
+    def share(self, memory: Memory) -> float:
+        return len(self.terms & _terms_of(memory)) / (len(self.terms) or 1)
 
     def touches(self, memory: Memory) -> bool:
         """Whether it holds any of the words that are neither people nor figures, if there are such."""

@@ -53,9 +53,9 @@ def day_of(memory: Memory, period: Period) -> date | None:
 
 def anniversary(memory: Memory, period: Period) -> date | None:
     """The day in the period on which its date comes round, as that of a birth does."""
-    if memory.repeats or not memory.schedule or precision(memory.schedule) not in ("day", "time"):
+    if memory.repeats or not memory.schedule or precision(memory.schedule) not in ("month", "day", "time"):
         return day_due(memory, period)
-    first = date.fromisoformat(memory.schedule.when[:10])
+    first = date.fromisoformat(f"{memory.schedule.when}-01"[:10])
     for year in range(period.first.year, min(period.last.year, period.first.year + 4) + 1):
         with suppress(ValueError):  # 29 February.
             if (day := first.replace(year=year)) in period:

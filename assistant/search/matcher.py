@@ -24,12 +24,19 @@ ANSWER: float = table(FIT)["thresholds"]["answer"]
 CLOSEST: float = table(FIT)["thresholds"]["closest"]
 """The least at which a memory is given as the answer, and as perhaps the answer."""
 
+RELEVANCE = 0.25
+"""What plain relevance adds to an answer. The examples are harder than life, and so undervalue it."""
+
 Judgement = Literal["answers", "meant", "outdated", "superseded"]
 
 
 def chance(logits: Logits, judgement: Judgement) -> float:
     scale, shift = table(FIT)["calibration"][judgement]
-    return 1 / (1 + math.exp(-scale * getattr(logits, judgement) - shift))
+    return 1 / (1 + math.exp(-scale * evidence(logits, judgement) - shift))
+
+
+def evidence(logits: Logits, judgement: str) -> float:
+    return float(getattr(logits, judgement) + RELEVANCE * logits.relevant * (judgement == "answers"))
 
 
 def nearest(profile: "Profile", words: str, filters: Filters, limit: int) -> list[Memory]:

@@ -12,6 +12,7 @@ from assistant.search.candidates import Gathered
 from assistant.search.query import SearchQuery
 from assistant.search.signals import WEIGHTS
 from assistant.search.worker import worker_of
+from assistant.understand.overlap import says
 from assistant.understand.reader.claims import current_text
 from assistant.understand.terms import best_start
 
@@ -58,7 +59,7 @@ def logits(
         if room <= 0 or score < best - margin:
             break
         memory = found.pool[memory_id].memory
-        text = _attributed(query, memory, passage(memory, query.weights, dated=query.asks_when))
+        text = _attributed(query, memory, passage(memory, query.weights, dated=query.text * query.asks_when))
         pairs[memory_id] = wording(memory) if wording else query.text, f"{_asked(found, memory)} {text}"
         room -= len(pairs[memory_id][1])
     return dict(zip(pairs, read(profile, [*pairs.values()]) or (), strict=False))
@@ -74,8 +75,11 @@ def read(profile: Profile, pairs: Sequence[Pair]) -> list[Logits] | None:
     return reranker.logits(pairs) if reranker else None
 
 
-def passage(memory: Memory, weights: dict[str, float], dated: bool = False) -> str:
-    """What the model reads of a memory: its best stretch, with what is known of it beside its text."""
+def passage(memory: Memory, weights: dict[str, float], dated: str = "") -> str:
+    """What the model reads of a memory: its best stretch, with what is known of it beside its text.
+
+    `dated` is the question, if that asks when.
+    """
     text = current_text(memory.searched, () if memory.status is Status.REPLACED else memory.claims)
     text = text[(start := best_start(text, PASSAGE, weights)) : start + PASSAGE]
     if memory.kind not in OWN_KINDS:
@@ -84,7 +88,9 @@ def passage(memory: Memory, weights: dict[str, float], dated: bool = False) -> s
     given = memory.about[:1] if "about" in memory.given else ()
     unnamed = [name for name in given if folded(name) not in folded(text)]
     listed = memory.list and memory.list + ("清单" if has_han(memory.list) else " list")
-    when = memory.when[:16].replace("T", " ") if dated and memory.when else None
+    # What was bought or done, with no day of its own, was on the day that it was told.
+    day = memory.when or (memory.said_at[:10] if memory.amounts or says("about_the_past", dated) else "")
+    when = day[:16].replace("T", " ") if dated else None
     return ", ".join(filter(None, [": ".join(filter(None, [listed, *unnamed, text])), when, *memory.tags]))
 
 

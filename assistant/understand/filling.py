@@ -22,6 +22,7 @@ _MOST_UNMARKED = 5
 """Words outside its spans, beyond which a change also tells other news. A tick allows only one."""
 _NO_THINGS = frozenset({"get", "buy", "the", "in", "up", "off", "买"})
 _PAUSE = re.compile(r"[,;.&+/]|\b(?:and|n|then|also|plus)\b")
+_LIST_NAME = re.compile(r"\w{1,4}?(?=清单|列表)")
 _SHARES = {r"half|半": 1 / 2, r"third|三分之一": 1 / 3, r"quarter|四分之一": 1 / 4}
 
 
@@ -220,11 +221,19 @@ def _list_name(part: Labelled) -> str:
     is_to_dos = templates.find("commands.to_do_list", part.text) or templates.says(
         "commands.to_dos", part.words("list")
     )
-    return requests.TO_DOS if is_to_dos else part.words("list")
+    # Chinese has no spaces for a span to snap to, but a list's name runs up to the word for list.
+    whole = (_LIST_NAME.match(part.text, span.start) for span in part.tagged("list")[:1])
+    return requests.TO_DOS if is_to_dos else next((name[0] for name in whole if name), part.words("list"))
 
 
 def _items(part: Labelled, *tags: str) -> tuple[str, ...]:
-    items = map(bare_item, part.texts(*tags))
+    def whole(span: Span) -> str:
+        """In a Chinese enumeration, an item is all that stands between two marks."""
+        before = re.search(r"(?<=、)\w{1,2}$", part.text[: span.start])
+        is_cut = before and not any(other.overlaps(*before.span()) for other in part.spans)
+        return (before[0] if before and is_cut else "") + span.text
+
+    items = map(bare_item, map(whole, part.tagged(*tags)))
     return tuple(dict.fromkeys(item for item in items if naming_terms(item, every=True) - _NO_THINGS))
 
 

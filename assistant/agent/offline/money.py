@@ -21,7 +21,7 @@ from assistant.operations.money.subjects import subjects_in
 from assistant.operations.people.identities import Identities
 from assistant.understand import templates
 from assistant.understand.dates import parse_period, read_period
-from assistant.understand.overlap import naming_terms
+from assistant.understand.overlap import naming_terms, says
 from assistant.understand.reader.amounts import PRONOUNS, is_all_of_it
 
 _GROUPS = {"by_topic": "topic", "by_month": "month"}
@@ -29,6 +29,13 @@ _GROUPS = {"by_topic": "topic", "by_month": "month"}
 
 def total(turn: Turn, request: AskTotal) -> Plan:
     """A question that no entry answers may be one for the memories, as "how much is the rent" is."""
+    is_doubtful = not request.is_sure or not (request.flow or request.topic)
+    if (
+        is_doubtful
+        and not request.follows_up
+        and (reply := (yield from answers.if_remembered(turn, request)))
+    ):
+        return reply
     values = _arguments(turn, request)
     last = turn.focus.total or turn.previous.focus.total
     if last and request.follows_up:
@@ -61,6 +68,8 @@ def _arguments(turn: Turn, request: AskTotal) -> dict[str, Any]:
         side = next((flow for flow, cue in sides.items() if templates.find(cue, request.text)), None)
         person = values["person"] or _debtor_in(turn, request.text)
         values |= {"topic": None, "person": person, "find": "balance", "flow": None if person else side}
+        if person and not says("of_a_debt", request.text):  # With no loan, their other dealings are given.
+            values["find"] = None
     else:
         values |= {"flow": request.flow, "by": _GROUPS.get(request.find or "")}
         values["find"] = None if values["by"] else request.find

@@ -9,8 +9,7 @@ from assistant.agent.turn import Turn
 from assistant.core.memory import Memory
 from assistant.core.requests import AddTasks, Ref, Request, Save, Telling
 from assistant.core.steps import Call, Plan
-from assistant.core.structure import REPAYMENT
-from assistant.core.text import has_han
+from assistant.core.structure import REPAYMENT, USER
 from assistant.operations import resolver
 from assistant.operations.lists import editing
 from assistant.operations.lists.finding import items_named
@@ -125,7 +124,9 @@ def people_in(turn: Turn, text: str) -> list[str] | None:
         recent.sort(key=lambda name: says("a_doctor", name))  # "Her" is the patient.
     if informed.wanted and (meant := meant_by(identities, informed.wanted, recent)):
         informed = reading(text, (meant.written(informed.is_chinese),), identities.known)
-    elif not informed.people and (owner := _opens_the_message(turn, text)):
+    elif not any(p.anchor != USER or (p.last and p.last.kin) for p in informed.people) and (
+        owner := _opens_the_message(turn, text)
+    ):
         return [owner]
     alone = reading(text)
     return (
@@ -143,7 +144,9 @@ def _opens_the_message(turn: Turn, text: str) -> str | None:
     ):
         return None
     opener = next(named_in(Identities(turn.profile.store), first.text), None)
-    return opener.reference.written(has_han(text)) if opener and opener.mention.start < 4 else None
+    return (
+        first.text[opener.mention.start : opener.mention.end] if opener and opener.mention.start < 4 else None
+    )
 
 
 def spoken_of(turn: Turn, identities: Identities) -> list[str]:

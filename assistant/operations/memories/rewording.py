@@ -6,9 +6,11 @@ from difflib import SequenceMatcher
 from assistant.core.memory import Memory
 from assistant.understand.dates import read_dates
 from assistant.understand.encoder import labels_of
+from assistant.understand.overlap import naming_terms
 
 _COUNT = "[一两二三四五六七八九十半]+(?=[片粒颗袋支滴勺]|毫[克升])"
 _FIGURE = re.compile(rf"[£$€¥]?[A-Za-z]*\d(?:[\dA-Za-z]|[-.:,/ ](?=\d))*|{_COUNT}")
+_UNITS = naming_terms("mg mcg ml kg cm unit pounds quid dollars 片 粒 颗 块 元 码 毫克 毫升", every=True)
 _CLAUSE_BREAK = re.compile(r"[,;.，；。](?!\d)|\band\b|(?<=[^ -~]) +(?=[^ -~])")
 
 
@@ -34,7 +36,11 @@ def with_value(memory: Memory, new: str, old: str = "") -> str | None:
     sign = text[start] if text[start] in "£$€¥" and after[0][0].isdigit() else ""
     is_bare = after[0].replace(".", "").isdigit()
     suffix = re.search("[a-z]*$", text[start:end]) if is_bare and not _unit(after) else None
-    return text[:start] + sign + after[0] + (suffix[0] if suffix else "") + text[end:]
+    changed = text[:start] + sign + after[0] + (suffix[0] if suffix else "") + text[end:]
+    # A new address is more than a new house number.
+    return (
+        None if naming_terms(_FIGURE.sub(" ", new)) - naming_terms(changed, every=True) - _UNITS else changed
+    )
 
 
 def with_detail(memory: Memory, detail: str, new: str) -> str | None:

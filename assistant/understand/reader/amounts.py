@@ -88,7 +88,7 @@ def _only_person(part: Labelled, figures: list[Span]) -> list[Span]:
 def _paired(figures: list[Span], others: list[Span]) -> list[str]:
     """For each figure, the words that go with it: in order if there are as many, or else the nearest."""
     if len(figures) == 1 and others[1:] and others[0].tag != "party":
-        return [" ".join(other.text for other in others)]
+        return [re.sub(r"(?<=[^ -~]) (?=[^ -~])", "", " ".join(other.text for other in others))]
     if len(others) == len(figures):
         return [other.text for other in others]
 
