@@ -30,7 +30,7 @@ OUTCOMES = ("right", "wrong_with_a_warning", "wrong_in_silence")
 WARNINGS = {
     "when": (
         *("unread", "not_kept", "passed_over", "left_off"),
-        *("doubt_year", "doubt_weekday", "doubt_week", "doubt_hour", "doubt_once"),
+        *("doubt_year", "doubt_weekday", "doubt_week", "doubt_hour", "doubt_once", "doubt_start"),
     ),
     "agenda": ("too_late_to_ring", "no_time_to_ring"),
 }

@@ -11,6 +11,7 @@ from icalendar import Calendar
 
 from assistant.core.config import load_settings
 from assistant.core.context import Context
+from assistant.core.dates import starts_at
 from assistant.core.memory import Kind
 from assistant.core.text import has_han
 from assistant.operations.agenda import recurring
@@ -92,6 +93,26 @@ def test_it_is_found_on_its_day(say, messages, shown):
     assert shown in say(*messages.split(" / "))
 
 
+@pytest.mark.parametrize(
+    ("born", "others", "died", "question", "said"),
+    [
+        (
+            "My aunt Vera's birthday is 9 June 1941",
+            "Vera's dog died",
+            "My aunt Vera passed away in 2022",
+            "how old is Vera",
+            "would be 85",
+        ),
+        ("我外婆是1941年6月9日出生的", "外婆的邻居去世了", "外婆2022年过世了", "外婆多大了", "在世的话是85"),
+    ],
+)
+def test_a_death_is_mentioned_with_the_age_and_the_birthday(cli, say, born, others, died, question, said):
+    assert said not in say(born, others, question)
+    reply = say(died, question)
+    assert said in reply and died in reply
+    assert died in next(line for line in cli("brief").out.splitlines() if born in line)
+
+
 def test_before_easter_is_the_coming_one(say, configure):
     configure(now="2027-03-01T08:00")
     assert "28 Mar 2027" in say("need to get the car serviced before easter")
@@ -136,7 +157,12 @@ def test_every_saved_reminder_has_a_next_ring_or_says_that_it_has_none(profile, 
     later = profile.within(Context(profile.settings.changed(now=now)))
     saved = saving.add(later, f"feed cat {minutes}x {phrase}", saving.Edit(kind=Kind.TODO))
     alarms = recurring.alarms(saved.added.memory, now - timedelta(seconds=1), now + timedelta(days=1900))
-    assert f"{alarms[0].at:%b %Y %H:%M}." in saved.text if alarms else "will not ring" in saved.text
+    if not alarms and saved.added.memory.when:  # It may be further off than that.
+        start = starts_at(saved.added.memory.schedule, now.tzinfo)
+        alarms = recurring.alarms(saved.added.memory, now, max(start, now) + timedelta(days=2))
+    assert f"{alarms[0].at:%b %Y %H:%M}." in saved.text if alarms else "will not ring" in saved.text, (
+        saved.text
+    )
 
 
 def test_done_for_the_morning_leaves_the_evening(cli, add, configure):

@@ -71,6 +71,8 @@ scan [21.6 at 10] | 06-21T10:00
 rent [first of the month every month] | 06-01 MONTHLY;BYMONTHDAY=1
 [周五1600]周会 | 06-04T16:00
 证件[二八年三月]到期 | 2028-03
+签证8.9到期 | 08-09
+lease ends [in three months on 2 sept] | 09-02
 [仨月以后]复查 | 09-01
 cleaner [tue thu at 10] | 06-01T10:00 WEEKLY;BYDAY=TU,TH
 gym [mon n weds 6pm] | 06-02T18:00 WEEKLY;BYDAY=MO,WE
@@ -138,6 +140,7 @@ vet [friday at 7] | if you meant 19:00
 vet 17.6 room B [11am] | “17.6”
 gig [3 July] doors 7 | “7”
 vet [3 July], jab 9 August | “9 August” is not on the calendar
+renew it [every year] | count from Tue 1 Jun 2027
 egg hunt [every Easter] | only the next one
 payroll [the last working day of every month] | Monday to Friday
 """),

@@ -12,6 +12,7 @@ from assistant.operations.time.tools import work_out_date
 from assistant.search.question import subject_of
 from assistant.store.conversations import Focus
 from assistant.understand import templates
+from assistant.understand.dates import read_period
 from assistant.understand.reader.amounts import PRONOUNS
 
 _OF_A_THING = ("next", "last", "began", "length", "age")
@@ -19,7 +20,8 @@ _OF_A_THING = ("next", "last", "began", "length", "age")
 
 def work_out(turn: Turn, request: AskTime) -> Plan:
     """If no date answers it, a memory may."""
-    if templates.find("cues.next_trip", request.text) and not templates.find("time.how_far", request.text):
+    is_of_a_trip = request.ask == "next" and templates.find("cues.next_trip", request.text)
+    if is_of_a_trip and not any(templates.find(f"time.{cue}", request.text) for cue in ("how_far", "public")):
         return (yield from answers.answer(turn, request))  # It knows a trip that is not called one.
     ask, what, when = _asked(turn, request)
     if templates.find("time.lunar", request.text) and ask == "next":
@@ -50,17 +52,23 @@ def _asked(turn: Turn, request: AskTime) -> tuple[str, str, str]:
             return ("between", ends[1], ends[0]) if ends[1:] else (from_today, "".join(ends), "")
         case "age" if templates.find("time.at_birthday", when or text):
             return "age", what, "birthday"
+        case "next" if not request.ref.words and templates.find("time.public", text):
+            return "holidays", "", when
         case "next" if not when and templates.says("time.booking_word", what):
             return "next", "appointment", ""
         case "next" if what and when and not templates.find("time.is_it_on", text):
             return "next", f"{what} {when}", ""
+        case "day" if what and (birthday := templates.find("time.birthday", text)):
+            return "next", f"{what.replace(birthday.text, '')} {birthday.text} {when}", ""
         case "day" if (what and not when) or (when and from_today == "last"):
             return from_today, when or what, ""
         case "free":
             return "free", what, when or "the next 7 days"
+        case "holidays" if when and not templates.find("time.day_off", text):
+            return "day", "", when  # Easter Sunday is not the break around it.
         case "holidays":
             named = not when and holiday_named(turn.context, _unframed(text))
-            return "holidays", "", str(named or when or what)
+            return "holidays", "", str(named or when or (what if read_period(what, turn.now) else ""))
     return request.ask, what, when
 
 

@@ -13,6 +13,7 @@ from assistant.operations.agenda import recurring
 from assistant.operations.daily.digest import Digest
 from assistant.operations.lists import editing
 from assistant.operations.recall.trips import Trip, trips_in
+from assistant.operations.time.births import death_of
 from assistant.operations.upkeep import copies
 from assistant.profile import Profile
 from assistant.remote.weather import Weather
@@ -39,12 +40,19 @@ def brief(profile: Profile, is_pushed: bool = False) -> Digest:
         assert memory.schedule
         return extent(memory.schedule, context.zone).first
 
+    def line(memory: Memory) -> str:
+        """Nobody should be prompted to send a card to the dead."""
+        is_a_birthday = memory.about and templates.find("time.tells_birth", memory.text)
+        if death := is_a_birthday and death_of(profile, memory.about[0]):
+            return context.say("daily.in_memory", line=digest.line(memory), death=digest.line(death))
+        return digest.line(memory)
+
     def dated(memory: Memory) -> str:
-        return f"{short_day(first_day(memory), context.lang)}  {digest.line(memory)}"
+        return f"{short_day(first_day(memory), context.lang)}  {line(memory)}"
 
     def timed(memory: Memory) -> str:
         when = wording.occurrence(memory).removeprefix(describe_day(today, context.lang)).strip()
-        return f"{when}  {digest.line(memory)}".lstrip()
+        return f"{when}  {line(memory)}".lstrip()
 
     # What is for "some time this month" would otherwise head every day of it.
     due = [m for m in found.due if m.schedule and precision(m.schedule) in ("day", "time")]

@@ -12,10 +12,13 @@ from assistant.profile import Profile
 from assistant.search.question import subject_of
 from assistant.store import keywords
 from assistant.understand import templates
-from assistant.understand.dates import read_day_of_year
+from assistant.understand.dates import read_day_of_year, read_days
 from assistant.understand.dates.rules import grammar_of, number
 from assistant.understand.reader.mentions import mentions
 from assistant.understand.terms import terms
+
+_TOLD = Filters(kinds=(Kind.FACT, Kind.EVENT))
+_MOST_READ = 50
 
 
 @dataclass
@@ -73,6 +76,21 @@ def birth_of(profile: Profile, who: str) -> Birth | None:
     return birth if birth.memories else None
 
 
+def death_of(profile: Profile, who: str) -> Memory | None:
+    """The memory that says that they have died. That their dog has is no such thing."""
+    if not (named := subject_of(who)):
+        return None
+    ids = keywords.holding_each(profile.database, ({term} for term in named), _TOLD, _MOST_READ)
+    for memory in profile.store.many(ids):
+        if died := templates.find("time.died", memory.text):
+            before = memory.text[: died.start]
+            dates = read_days(before, memory.last_said, -1)
+            stretches = (before, before[: dates[-1].start]) if dates else (before,)  # 奶奶去年去世了
+            if any(subject_of(words)[-len(named) :] == named for words in stretches):
+                return memory
+    return None
+
+
 def _their_part(memory: Memory, values: list[str]) -> str:
     """The whole text, unless it tells of the birth or age of others too."""
     told = {claim.subject for claim in memory.claims if claim.relation in ("birthday", "age")}
@@ -85,7 +103,7 @@ def _their_part(memory: Memory, values: list[str]) -> str:
 def _about(profile: Profile, who: str) -> list[Memory]:
     """The memories whose subject is the one asked about."""
     sought = [{term} for term in subject_of(who)] or [set(terms("birthday born old 生日 出生 岁"))]
-    ids = keywords.holding_each(profile.database, sought, Filters(kinds=(Kind.FACT, Kind.EVENT)), 50)
+    ids = keywords.holding_each(profile.database, sought, _TOLD, _MOST_READ)
 
     def is_theirs(text: str) -> bool:
         others = [each for each in mentions(text, frozenset()) if not each.reference.is_user]

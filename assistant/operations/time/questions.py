@@ -12,8 +12,10 @@ from assistant.core.errors import InputError
 from assistant.core.memory import Memory
 from assistant.core.text import shortened
 from assistant.operations.agenda import availability, due, recurring
+from assistant.operations.people.identities import Identities
+from assistant.operations.people.questions import inquire
 from assistant.operations.time import calendar, occasions
-from assistant.operations.time.births import Birth, birth_of
+from assistant.operations.time.births import Birth, birth_of, death_of
 from assistant.operations.time.occasions import Fit, Occasion
 from assistant.profile import Profile
 from assistant.render.quotes import MOST_LINES, Wording
@@ -121,9 +123,16 @@ def age(profile: Profile, who: str, on: str | None = None) -> Answer:
     """`on` is a date, or "birthday" for the next one."""
     context, today = profile.context, profile.context.now().date()
     if not (birth := birth_of(profile, who)):
+        # A filter or a marriage is as old as the day it began, but a person is not as old as a visit.
+        is_a_thing = not (on or inquire(Identities(profile.store), who))
+        if is_a_thing and occasions.last_time(_sure(profile, who), context.now()):
+            return since(profile, who, from_the_start=True)
         raise InputError("time.no_birth", what=shortened(who, 80))
     if birth.year is None:
         return _cited(profile, context.say("time.no_year"), birth.memories, is_sure=False)
+    if death := death_of(profile, birth.name) or death_of(profile, who):
+        text = context.say("time.would_be", **_aged(profile, birth, today))
+        return _cited(profile, text, list(dict.fromkeys([*birth.memories, death])))
     days = Period(today, today) if on in (None, "birthday") else parse_period(on or "", context.now())
     lines, name = [], birth.name or context.say("time.you")
     if today in days and on != "birthday":
@@ -258,7 +267,7 @@ def _birthday(profile: Profile, subject: str, unit: str | None) -> Answer | None
     years = [
         each.period for each in read_days(subject, now, 0) if each.period.last - each.period.first > 300 * DAY
     ]
-    birth = birth_of(profile, who)
+    birth = birth_of(profile, who) or birth_of(profile, who.strip().removesuffix("s"))  # "Brothers birthday"
     if not (birth and (day := birth.next_birthday(years[0].first if years else now.date()))):
         return None
     days = Period(day, day)

@@ -14,7 +14,7 @@ from assistant.understand.dates.clock import HALF_DAY, is_open
 from assistant.understand.dates.options import literal, parse_schedule
 from assistant.understand.dates.passage import Mark, Passage
 from assistant.understand.dates.rules import Piece
-from assistant.understand.dates.slots import CLOCK, PINNING, Slots, without
+from assistant.understand.dates.slots import CLOCK, PINNING, Slots, levels, without
 from assistant.understand.dates.spans import dates, phrases
 from assistant.understand.dates.statements import Dated, DateMention, dated, names_today, weightiest
 from assistant.understand.labelled import Labelled, Span
@@ -198,6 +198,8 @@ def _is_no_habit(passage: Passage, mention: DateMention) -> bool:
     slots = mention.piece.slots
     if "every" in slots:  # "Every six weeks, next on 3 May" has only the day marked.
         return "interval" in slots and any(mark.lean > 0 for mark in passage.marks)
+    if passage.role("yearly", mention.piece):
+        return True
     is_past_day = mention.lean < 0 and bool(slots.keys() & {"weekday", "day", "shift"})
     return is_past_day or bool(slots.keys() & {"day_step", "week_step"}) or {"month", "day"} <= slots.keys()
 
@@ -267,6 +269,9 @@ def _doubts(best: Dated, said_at: datetime) -> Iterator[str]:
         yield "weekday"
     if "every" in slots and not schedule.repeats:
         yield "once"
+    is_adrift = slots.get("every") in ("month", "year") and not (levels(slots) or "edge" in slots)
+    if is_adrift and start.date() == said_at.date():
+        yield "start"
     if schedule.repeats and "workday" in slots:
         yield "workday"
     if mention.lean >= 0 and names_today(mention.piece, said_at):

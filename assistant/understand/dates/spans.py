@@ -87,6 +87,9 @@ def _adjacent(passage: Passage, left: Piece, right: Piece) -> Piece | None:
     if not passage.links("glue", left, right) or _is_stray(left, right) or _is_stray(right, left):
         return None
     first, second = left.slots, right.slots
+    is_a_gloss = first.get("only") == "ahead" and "year" not in first.get("shift", {})
+    if is_a_gloss and {"month", "day"} <= second.keys():
+        return replace(right, start=left.start)  # "In two months, on 30 October" says one day twice.
     is_parted = "," in passage.text[left.end : right.start]
     if is_parted and "every" in first and not second.keys() <= CLOCK and passage.role("start", right):
         return None  # "Every 2 days, from Tuesday" is not every other Tuesday.
