@@ -131,6 +131,13 @@ def test_a_purchase_in_a_wallets_bill_and_a_cards_counts_once(bring, stored, ord
     ]
 
 
+def test_a_card_that_paid_all_of_a_bill_is_linked_to_it_and_is_not_the_wallet(bring, spent):
+    rows = (f"2026-03-0{n} 12:00:00,商户消费,面馆,拌面,支出,¥{n}.00,某银行,支付成功,1,2,/\n" for n in (2, 3))
+    bring(WECHAT + "".join(rows), name="bill.csv")
+    report = bring("日期,摘要,金额(元)\n2026-03-02,财付通,-2.00\n2026-03-03,财付通,-3.00\n", name="card.csv")
+    assert (report["linked"], report["known"], spent()) == (2, 0, 5)
+
+
 def test_a_pending_row_gives_way_to_what_is_posted(bring, spent):
     def card(*rows):
         return "\n".join(["Date,Description,Amount,Status", f"{FARE},Posted", f"{SHOP},Posted", *rows])

@@ -34,6 +34,10 @@ _INDEXES = """
 """
 _LISTED = "EXISTS (SELECT 1 FROM listed WHERE (listed.value, listed.day) = (held.value, held.day) {})"
 _LISTED_EXACTLY = _LISTED.format("AND listed.words = held.words AND listed.route = held.route")
+# A card lists the sums of a wallet's payments too, and is not that wallet.
+_LISTED_ALIKE = _LISTED.format(
+    "AND ((listed.route = 'wallet') = (held.route = 'wallet') OR 'pending' IN (listed.route, held.route))"
+)
 
 
 class RowMark(NamedTuple):
@@ -95,7 +99,7 @@ class Held:
 
     def overlaps(self) -> Iterator[Overlap]:
         for account, shared, identical, count in self._rows(
-            f"""SELECT account, sum({_LISTED.format("")}), sum({_LISTED_EXACTLY}),
+            f"""SELECT account, sum({_LISTED_ALIKE}), sum({_LISTED_EXACTLY}),
                     sum(route != 'pending' OR {_LISTED_EXACTLY})
                 FROM held WHERE account IS NOT NULL AND day BETWEEN ? AND ? GROUP BY account""",
             *self._days,
