@@ -21,7 +21,7 @@ from tests.web import life
 from tests.web.harness import Served, installed, launch, new_context
 
 SCREENS = ("today", "chat", "lists", "money", "people", "memories", "settings")
-ROUNDS = 9
+ROUNDS = 5
 # Notes when the box is first drawn, and the first frame after the last answer.
 _CLOCKS = """
   const drawn = (note) => requestAnimationFrame(() => setTimeout(note));
@@ -56,7 +56,9 @@ def _opened(browser: Browser, home: Path) -> Iterator[tuple[Served, Page]]:
     served.start()
     try:
         with served.api("default") as api:  # Lists, plans and people, and then the warming of a search.
-            api.post("/v1/imports", files={"file": ("life.jsonl", life.as_jsonl("en"))}).raise_for_status()
+            api.post(
+                "/v1/imports", files={"file": ("life.jsonl", life.as_jsonl("en"))}, timeout=600
+            ).raise_for_status()
             api.get("/v1/search?q=key", timeout=600).raise_for_status()
         page = new_context(browser, now=None).new_page()
         page.add_init_script(_CLOCKS)

@@ -16,7 +16,9 @@ def holding(folder, *traces):
     return [path.name for path in files if any(trace in path.read_bytes().lower() for trace in traces)]
 
 
-def test_a_photo_taken_with_no_server_is_found_restored_and_erased(app, server, api, name, cli, configure, tmp_path):
+def test_a_photo_taken_with_no_server_is_found_restored_and_erased(
+    app, server, api, name, cli, configure, tmp_path
+):
     folder, usb, key = server.home / "profiles" / name, tmp_path / "usb", tmp_path / "key.txt"
     picture = photographed("Parcel locker\nCode Zebrafish")
     page = app()
