@@ -74,6 +74,7 @@ rent [first of the month every month] | 06-01 MONTHLY;BYMONTHDAY=1
 签证8.9到期 | 08-09
 lease ends [in three months on 2 sept] | 09-02
 [仨月以后]复查 | 09-01
+[五四那天]有活动 | 2028-05-04
 cleaner [tue thu at 10] | 06-01T10:00 WEEKLY;BYDAY=TU,TH
 gym [mon n weds 6pm] | 06-02T18:00 WEEKLY;BYDAY=MO,WE
 club [Monday nights at 6] | 06-07T18:00 WEEKLY;BYDAY=MO
