@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: chat test train lint web web-check pins reference picture benchmarks
+.PHONY: chat test train train-parser train-matcher lint web web-check pins reference picture benchmarks
 
 chat: .venv/installed
 	@$(BIN)/assistant chat
@@ -34,8 +34,13 @@ web/node_modules: web/package-lock.json
 # torch is needed for nothing else. Its CPU build is enough.
 train: .venv/installed
 	$(INSTALL) '.[train]'
+	THREADS=1 $(MAKE) --jobs 2 train-parser train-matcher
+
+train-parser:
 	$(BIN)/python -m training.parser
 	$(BIN)/python -m training.parser_scores
+
+train-matcher:
 	$(BIN)/python -m training.matcher
 
 pins: .venv/installed-dev

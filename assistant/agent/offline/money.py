@@ -93,7 +93,7 @@ def _arguments(turn: Turn, request: AskTotal) -> dict[str, Any]:
 
 def _unmarked_subject(turn: Turn, request: AskTotal) -> str:
     """Words that the parser passed over and that entries hold. Without them, all spending would be given."""
-    if request.flow not in ("spent", "earned") or request.find in _GROUPS:
+    if (request.flow != "spent" and request.flow != "earned") or request.find in _GROUPS:
         return ""
     days = request.when if read_period(request.when, turn.now) else ""
     asked = [term for each in subjects_in(request.text.replace(days, " ", 1)) for term in each.terms]

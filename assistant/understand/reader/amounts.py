@@ -76,7 +76,8 @@ def party_of(part: Labelled) -> str:
 
 def _is_sure(part: Labelled, span: Span) -> bool:
     is_a_range = span.tag not in ("measured", "counted") and _RANGE.search(span.text)
-    return not is_a_range and (span.confidence >= thresholds()["amount"] or part.operation == "repay")
+    least = thresholds()["sure" if part.operation == "todo" else "amount"]  # A task's sum is mostly to come.
+    return not is_a_range and (span.confidence >= least or part.operation == "repay")
 
 
 def _only_person(part: Labelled, figures: list[Span]) -> list[Span]:
