@@ -141,6 +141,12 @@ def _akin(text: str) -> list[tuple[frozenset[str], list[str]]]:
     return found[:MOST_GROUPS]
 
 
+def with_akin_words(text: str) -> set[str]:
+    """Its terms, and those of the words that mean much the same."""
+    akin = (terms.terms(other) for _, others in _akin(folded(text)) for other in others)
+    return set(terms.terms(text)).union(*akin)
+
+
 @cache
 def _akin_groups() -> list[tuple[dict[str, str], list[str]]]:
     """For each group, its entries as `spelled` gives them, and the terms of those that are one word."""

@@ -12,6 +12,7 @@ from assistant.core.text import folded, has_han
 from assistant.search import listing
 from assistant.search.matcher import ACT, ANSWER, CLOSEST, chance, nearest
 from assistant.search.outdating import LIKELY, age, can_change, updates
+from assistant.search.query import with_akin_words
 from assistant.search.question import AskedQuestion, subject_of
 from assistant.search.ranking import search
 from assistant.search.second_pass import DEPTH, PASSAGE, passage, read
@@ -240,7 +241,7 @@ def _latest_reading(memory: Memory, others: list[Memory]) -> Memory:
 
 def _holds_it_all(memory: Memory, asked: AskedQuestion, its_chance: float) -> bool:
     sought = set(subject_of(asked.wording(memory)))
-    return its_chance >= CLOSEST / 2 and bool(sought) and sought <= set(terms(memory.searched[:PASSAGE]))
+    return its_chance >= CLOSEST / 3 and bool(sought) and sought <= with_akin_words(memory.searched[:PASSAGE])
 
 
 def _is_hearsay(memory: Memory) -> bool:

@@ -64,7 +64,7 @@ def labelled(model: Model, text: str, after: str = "") -> tuple[Labelled, ...]:
     cuts = [0, *(at for at in range(1, len(anchors)) if starts[at, 0] > 0), len(anchors)]
     for first, last in pairwise(cuts):
         part, offset = slice(first, last), tokens.places[first][0]
-        said = text[offset : tokens.places[last][0] if last < len(anchors) else len(text)].rstrip(" ,，")
+        said = text[offset : tokens.places[last][0] if last < len(anchors) else len(text)].rstrip()
         places = [(start - offset, end - offset) for start, end in tokens.places[part]]
         mean = states[part].mean(axis=0)
         chances = _softmax(model.layer("operation", mean) / thresholds()["temperature"])

@@ -6,6 +6,7 @@ from dataclasses import replace
 from assistant.core.requests import Request
 from assistant.understand import commands, templates
 from assistant.understand.arithmetic import find_expression
+from assistant.understand.bert import Model
 from assistant.understand.checkpoints import thresholds
 from assistant.understand.encoder import labelled, parser_model
 from assistant.understand.filling import request_of
@@ -35,8 +36,21 @@ def parse(message: str, after: str = "", taught: str | None = None) -> list[Requ
     if len(line) > LONGEST_MESSAGE or ("\n" in message and not _QUESTION.search(line)):
         return [request_of(commands.pasted(message))]
     model = parser_model()
-    parts = labelled(model, line, after if after in OPERATIONS else "") if model else ()
-    return settled(list(parts) or [commands.without_encoder(line)], taught)
+    if not (model and (parts := labelled(model, line, after if after in OPERATIONS else ""))):
+        return settled([commands.without_encoder(line)], taught)
+    return settled([*parts[:-1], *_without_what_came(model, parts[-1])], taught)
+
+
+def _without_what_came(model: Model, part: Labelled) -> list[Labelled]:
+    """Items in a row are read as one request, so a last one with words of its own is read again alone."""
+    *items, last = part.tagged("item") if part.operation == "list_add" and part.tagged("item") else [None]
+    if not (items and last and items[-1].end < last.start and part.text[last.end :].strip(" .。")):
+        return [part]
+    tail = labelled(model, part.text[last.start :])[0]
+    if tail.chances["done"] < thresholds()["act"]:
+        return [part]
+    head = replace(part, text=part.text[: last.start], spans=part.spans[: part.spans.index(last)])
+    return [head, replace(tail, offset=part.offset + last.start)]
 
 
 def settled(parts: list[Labelled], taught: str | None = None) -> list[Request]:
@@ -46,6 +60,8 @@ def settled(parts: list[Labelled], taught: str | None = None) -> list[Request]:
             _AS_TOLD if taught == "statement" else ("recall", "agenda", "ask_total", "ask_time", "list_show")
         )
         return [replace(request_of(_joined(parts).narrowed(among)), is_sure=True)]
+    if re.search("[:：]", parts[0].text) and all(part.operation in ("todo", "list_add") for part in parts):
+        parts = [_joined(parts)]  # What follows a heading is all under it.
     decided = (commands.with_listed_items(_decided(part)) for part in parts)
     return requests_in([each for part in decided for each in _with_its_secrecy(part)])
 
@@ -57,7 +73,7 @@ def requests_in(parts: list[Labelled]) -> list[Request]:
         if merged and _goes_on(merged[-1], part):
             part = _joined([merged.pop(), part])
         merged.append(part)
-    return list(map(request_of, merged))
+    return [request_of(replace(part, text=part.text.rstrip(" ,，") or part.text)) for part in merged]
 
 
 def _goes_on(first: Labelled, second: Labelled) -> bool:
@@ -79,7 +95,12 @@ def _decided(part: Labelled) -> Labelled:
     if among := commands.framed(part.text):
         is_no_task = "fact" in among and part.chance_of(["todo", "list_add"]) < thresholds()["act"]
         return part.narrowed(name for name in among if not (is_no_task and name in ("todo", "list_add")))
-    is_a_look_up = part.operation == "other" and templates.says("commands.question", part.text)
+    is_of_oneself = re.search(r"(?i)\b(?:i|my)\b|我", part.text) and templates.says(
+        "commands.asking", part.text
+    )
+    is_a_look_up = part.operation == "other" and (
+        is_of_oneself or templates.says("commands.question", part.text)
+    )
     is_a_guess = part.operation == "weather" and part.chances["weather"] < 0.5
     if (
         is_a_look_up

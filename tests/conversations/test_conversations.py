@@ -4,7 +4,7 @@ A block is one conversation. After `=>` come the words that the reply must hold,
 must not. `;` parts words and `|` alternatives. A line such as `@2027-02-01` moves the clock.
 
 A trained parser misreads some wordings, and other ones after each training, so most files are scored by their
-share of right replies. The manual's examples and the cases of doing no harm must all pass.
+share of right replies. The manual's examples and the cases of answering and of doing no harm must all pass.
 """
 
 from pathlib import Path
@@ -14,7 +14,7 @@ import pytest
 from assistant.core.text import has_han
 from benchmarks.lives import replayed
 
-LEAST_SHARE = {"manual": 1, "do_no_harm": 1, "changes": 0.6, "lists": 0.7}
+LEAST_SHARE = {"manual": 1, "do_no_harm": 1, "answers": 1, "reading": 0.9, "amounts": 0.9}
 USUAL_SHARE = 0.75
 """Floors, just under what the shipped models get. They catch a regression, and are no target."""
 
