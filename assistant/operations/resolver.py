@@ -30,6 +30,8 @@ from assistant.understand.reader.relations import Reference
 TOLD = (Kind.FACT, Kind.EVENT, Kind.TODO)
 CANDIDATES = 8
 _CLEAR_LEAD = 0.3
+_IF_NAMED = 0.02
+"""A memory that holds all the words is meant unless the matcher is sure that it is not."""
 _FOR_ITS_WORDS = 0.25
 """How much less sure the matcher need be, as a memory comes near to holding all the words that name it."""
 _STILL_MOVABLE = timedelta(days=2)
@@ -105,7 +107,7 @@ def _judged(
     for at, memory in enumerate(candidates):
         is_named = evidence.names(memory)
         chance = chances[at] if chances else matcher.OFFER * is_named
-        least = matcher.OFFER / 4 if is_named else matcher.ACT - _FOR_ITS_WORDS * evidence.share(memory)
+        least = _IF_NAMED if is_named else matcher.ACT - _FOR_ITS_WORDS * evidence.share(memory)
         if evidence.allows(memory) and chance >= least:
             scores[memory] = chance + is_named + 0.5 * (memory in held) - 0.5 * evidence.has_an_owner(memory)
         elif chance >= matcher.OFFER and not evidence.is_anothers(memory):
@@ -166,7 +168,7 @@ def may_mean(profile: Profile, message: str, memory: Memory, is_in_hand: bool) -
     chances = [judge(profile, message, [memory]) for judge in (matcher.meant, matcher.outdated)]
     if None in chances:
         return bool(evidence.terms & _terms_of(memory))
-    return any(each[0] >= matcher.OFFER / 4 for each in chances if each)
+    return any(each[0] >= matcher.OFFER / 2 for each in chances if each)
 
 
 def _holds_two_plans(memory: Memory) -> bool:
@@ -240,7 +242,8 @@ class _ReferenceEvidence:
         return bool(first and first.mention.start < 4) and not is_named
 
     def _owns(self, named: Named) -> bool:
-        return bool(re.match(r"['’]s|的", self.ref.words[named.mention.end :]))
+        """As in "Mum's flight", or in "Mum's dentist", where the mention takes in the trade."""
+        return bool(re.search(r"['’]s|的", self.ref.words[named.mention.start : named.mention.end + 2]))
 
     def _is_about(self, memory: Memory, named: Named) -> bool:
         persons = {route.person for route in named.routes} or {self.identities.who(named.reference).person}

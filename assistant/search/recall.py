@@ -130,7 +130,11 @@ def _whole(profile: "Profile", asked: AskedQuestion, filters: Filters, wanted: i
     if len(asked.subject) > 1:
         chances |= {m: 1.0 for m in found if m.kind in OWN_KINDS and keywords_typed in folded(m.text)}
     if asked.is_about_the_past:
-        chances |= _judged(profile, asked, _replaced(profile, sought, filters))
+        for old, its_own in _judged(profile, asked, _replaced(profile, sought, filters)).items():
+            now = chances.get(
+                chain(profile.store, old.id)[-1], 0
+            )  # What an answer replaced is what used to be.
+            chances[old] = max(its_own, now * (its_own >= CLOSEST))
     if sum(each >= ANSWER for each in chances.values()) >= SEVERAL or asked.is_for_a_set:
         chances |= _more_of_the_kind(profile, asked, within, chances, found)
     if asked.is_for_a_set and (members := _set(profile, asked, chances)):

@@ -11,7 +11,7 @@ from assistant.understand.reader.items import addition_in, items_in
 
 _FIXED = (
     *("yes", "no", "undo", "was_a_question", "was_to_keep", "more", "clock", "brief", "changes"),
-    *("report", "conversations", "done", "done_by_id", "done_by_name", "snooze", "review"),
+    *("report", "conversations", "done", "done_by_id", "done_by_name", "forget_by_id", "snooze", "review"),
 )
 _WITHOUT_ENCODER = ("forget", "list_show", "weather", "agenda", "recall")
 _FRAMED = {
@@ -57,7 +57,9 @@ def with_listed_items(part: Labelled) -> Labelled:
         and is_headed
         and (addition := addition_in(part.text))
     ):
-        items = part.texts("item") if len(part.texts("item")) > len(addition.items) else addition.items
+        # Only the parser can part "milk eggs and bread". Where commas do it, they are surer.
+        is_finer = len(part.texts("item")) > len(addition.items) and not re.search("[,，、\n]", part.text)
+        items = part.texts("item") if is_finer else addition.items
         return _with(part, "list_add", [("list", addition.name), *(("item", item) for item in items)])
     return part
 

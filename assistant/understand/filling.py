@@ -23,6 +23,7 @@ _MOST_UNMARKED = 5
 _NO_THINGS = frozenset({"get", "buy", "the", "in", "up", "off", "买"})
 _PAUSE = re.compile(r"[,;.&+/]|\b(?:and|n|then|also|plus)\b")
 _LIST_NAME = re.compile(r"\w{1,4}?(?=清单|列表)")
+_REST_OF_AN_ITEM = re.compile(r"[^\W了吧啊呀哈哦]{1,2}(?=、)|[^\W了吧啊呀哈哦]$")
 _SHARES = {r"half|半": 1 / 2, r"third|三分之一": 1 / 3, r"quarter|四分之一": 1 / 4}
 
 
@@ -230,10 +231,20 @@ def _items(part: Labelled, *tags: str) -> tuple[str, ...]:
     def whole(span: Span) -> str:
         """In a Chinese enumeration, an item is all that stands between two marks."""
         before = re.search(r"(?<=、)\w{1,2}$", part.text[: span.start])
-        is_cut = before and not any(other.overlaps(*before.span()) for other in part.spans)
-        return (before[0] if before and is_cut else "") + span.text
+        after = _REST_OF_AN_ITEM.match(part.text, span.end) if part.operation == "list_add" else None
+        head, tail = (
+            each[0] if each and not any(other.overlaps(*each.span()) for other in part.spans) else ""
+            for each in (before, after if "、" in part.text else None)
+        )
+        return head + span.text + tail
 
-    items = map(bare_item, map(whole, part.tagged(*tags)))
+    spans = part.tagged(*tags)
+    if spans and "," in part.text[spans[0].start : spans[-1].end] and not has_han(part.text):
+        for at in range(len(spans) - 1, 0, -1):  # Where commas part the items, a space does not.
+            if part.text[spans[at - 1].end : spans[at].start] == " ":
+                start, end = spans[at - 1].start, spans[at].end
+                spans[at - 1 : at + 1] = [replace(spans[at], start=start, text=part.text[start:end])]
+    items = map(bare_item, map(whole, spans))
     return tuple(dict.fromkeys(item for item in items if naming_terms(item, every=True) - _NO_THINGS))
 
 

@@ -11,8 +11,8 @@ from assistant.understand.checkpoints import thresholds
 from assistant.understand.encoder import labelled, parser_model
 from assistant.understand.filling import request_of
 from assistant.understand.labelled import Labelled
-from assistant.understand.labels import ASKING, FLAGS, KEPT, OPERATIONS
-from assistant.understand.overlap import naming_terms, without
+from assistant.understand.labels import ASKING, COURTESIES, FLAGS, KEPT, OPERATIONS
+from assistant.understand.overlap import naming_terms, says, without
 
 LONGEST_MESSAGE = templates.LONGEST_TEXT
 """Anything longer was pasted, not said, and is kept whole."""
@@ -62,6 +62,16 @@ def settled(parts: list[Labelled], taught: str | None = None) -> list[Request]:
         return [replace(request_of(_joined(parts).narrowed(among)), is_sure=True)]
     if re.search("[:：]", parts[0].text) and all(part.operation in ("todo", "list_add") for part in parts):
         parts = [_joined(parts)]  # What follows a heading is all under it.
+    if (
+        parts[1:]
+        and parts[0].operation == "weather"
+        and parts[1].has("packing")
+        and not parts[0].tagged("place")
+    ):
+        parts = [
+            parts[0].narrowed(_AS_TOLD),
+            *parts[1:],
+        ]  # What comes before "what should I pack" is the trip.
     decided = (commands.with_listed_items(_decided(part)) for part in parts)
     return requests_in([each for part in decided for each in _with_its_secrecy(part)])
 
@@ -69,6 +79,12 @@ def settled(parts: list[Labelled], taught: str | None = None) -> list[Request]:
 def requests_in(parts: list[Labelled]) -> list[Request]:
     """Further details of one matter belong in one memory, and small talk beside a request needs no reply."""
     merged: list[Labelled] = []
+    is_bare = not (parts[0].spans or parts[0].likeliest(COURTESIES) or commands.fixed(parts[0].text))
+    is_an_aside = is_bare and parts[0].operation in ("chat", "done")
+    if is_an_aside and parts[1:] and parts[1].operation in KEPT:  # Such as "they rang". It may be news.
+        parts = [replace(_joined(parts[:2]), chances=parts[1].chances), *parts[2:]]
+    if parts[1:] and parts[0].operation == "hide" and not parts[0].tagged("ref"):
+        parts = [*parts[1:], parts[0]]  # "Keep this private:" speaks of what follows.
     for part in [each for each in parts if each.operation not in ("chat", "yes", "no")] or parts[:1]:
         if merged and _goes_on(merged[-1], part):
             part = _joined([merged.pop(), part])
@@ -84,10 +100,17 @@ def _goes_on(first: Labelled, second: Labelled) -> bool:
         and second.chances[second.operation] < 0.5
     ):
         return True  # A fragment that is nothing much by itself.
+    if first.operation == "event" and second.operation in ("event", "fact") and _is_the_way_back(second):
+        return True
     if (first.operation, second.operation) == ("event", "todo"):
         is_apart = first.text.endswith((".", "。")) or templates.find("cues.clause_break", second.text[:4])
         return not (is_apart or second.tagged("when"))
     return first.operation == second.operation == "fact"
+
+
+def _is_the_way_back(part: Labelled) -> bool:
+    rest = without("way_back", part.text.replace(part.words("when"), " "))
+    return says("way_back", part.text) and not naming_terms(rest)
 
 
 def _decided(part: Labelled) -> Labelled:
@@ -101,12 +124,9 @@ def _decided(part: Labelled) -> Labelled:
     is_a_look_up = part.operation == "other" and (
         is_of_oneself or templates.says("commands.question", part.text)
     )
+    is_an_overview = part.operation == "agenda" or (part.operation == "list_show" and not part.spans)
     is_a_guess = part.operation == "weather" and part.chances["weather"] < 0.5
-    if (
-        is_a_look_up
-        or is_a_guess
-        or (part.operation == "agenda" and templates.find("cues.packing", part.text))
-    ):
+    if is_a_look_up or is_a_guess or (is_an_overview and templates.find("cues.packing", part.text)):
         return part.narrowed(["recall"])
     if part.operation == "list_add" and part.chances["list_add"] < thresholds()["sure"]:
         return part.narrowed(_AS_TOLD)  # Items alone would lose the rest of the sentence.

@@ -128,7 +128,7 @@ def test_a_fact_saved_twice_in_a_turn_is_reported_once(say, model_server, texts)
 
 def test_a_call_may_be_quoted_from_the_users_text(say, model_server):
     model_server.script(says("It describes the <tool_call> tag."))
-    assert say("summarise", material="Wrap each call in <tool_call>.").mode == "model"
+    assert say("summarise", material="Wrap each call in <tool_call>. " * 20).mode == "model"
 
 
 def test_the_answer_to_a_sum_is_not_saved(say, model_server, texts):

@@ -218,8 +218,8 @@ def test_a_new_value_takes_only_the_old_ones_place(tell, texts, messages, left):
 
 
 def test_a_changed_medicine_keeps_its_alarms(tell, due):
-    tell("爸爸每天吃二甲双胍 / 爸爸的药换成达格列净了")
-    assert len(due()) == 70
+    tell("爸爸每天早上8点吃二甲双胍 / 爸爸的二甲双胍换成达格列净了")
+    assert len(due()) == 69
     assert all("达格列净" in text and "二甲双胍" not in text for _, text in due())
 
 

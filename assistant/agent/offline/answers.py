@@ -24,6 +24,7 @@ from assistant.search.recall import Recall
 from assistant.store.conversations import Focus
 from assistant.understand import templates
 from assistant.understand.arithmetic import find_expression
+from assistant.understand.commands import fixed
 from assistant.understand.dates import read_period
 from assistant.understand.overlap import naming_terms, says
 
@@ -39,17 +40,18 @@ def answer(turn: Turn, request: Question) -> Plan:
     is_ahead = period and period.last > turn.now.date()
     match request.operation:
         case "agenda" if not request.person and request.confidence < 0.9 and not is_ahead:
-            return _of_a_subject(turn, request, period)
+            return _unless_of_a_subject(turn, request, _agenda(turn, period))
         # Days that are over are in the memories and the diary too.
         case "agenda" if not request.person and not (period and period.last < turn.now.date()):
             return _agenda(turn, period if says("about_the_past", request.text) else _rest_of(period, turn))
         case "weather":
             return Forecasts(turn).weather(request, period)
         case "brief":
-            return turn.quote(brief.call(turn.say("daily.thought")))
+            return _unless_of_a_subject(turn, request, turn.quote(brief.call(turn.say("daily.thought"))))
         case "review":
             days = request.when if read_period(request.when, turn.now) else None
-            return turn.quote(review.call(turn.say("daily.thought"), since=days, until=days))
+            plan = turn.quote(review.call(turn.say("daily.thought"), since=days, until=days))
+            return plan if days else _unless_of_a_subject(turn, request, plan)
     return _a_note(turn, request) or _a_list(turn, request) or _from_memories(turn, request, period)
 
 
@@ -89,9 +91,10 @@ def _rest_of(period: Period | None, turn: Turn) -> Period | None:
     return Period(today, period.last + timedelta(weeks=is_a_weeks_end))
 
 
-def _of_a_subject(turn: Turn, request: Question, period: Period | None) -> Plan:
-    """ "Any exams coming up?" has a subject of its own, which a memory answers better than the week."""
-    return (yield from if_remembered(turn, request)) or (yield from _agenda(turn, period))
+def _unless_of_a_subject(turn: Turn, request: Question, overview: Plan) -> Plan:
+    """ "Any exams coming up?" has a subject of its own, which a memory answers better than an overview."""
+    reply = "" if fixed(request.text) else (yield from if_remembered(turn, request))
+    return reply or (yield from overview)
 
 
 def _a_note(turn: Turn, request: Question) -> Plan | None:
@@ -131,8 +134,8 @@ def _from_memories(turn: Turn, request: Question, period: Period | None) -> Plan
         turn.cited = cited
         return (yield from weather.packing(request, trip, chosen, period))
     if is_packing and names_nothing(request):
-        kept = [memory for memory in found.offered if says("packing_words", memory.text)]
-        chosen = replace(found, offered=kept) if kept else recall.NOTHING
+        kept = [m for m in dict.fromkeys([*found.offered, *found.ranked]) if says("packing_words", m.text)]
+        chosen = replace(found, verdict="answer", offered=kept) if kept else recall.NOTHING
     if chosen is not found:
         turn.cited = cited
         lines = recall.quoted(turn, chosen)

@@ -35,6 +35,11 @@ def show(turn: Turn, request: ShowList) -> Plan:
         return turn.quoting(to_dos) if to_dos.shown or to_dos.failed else turn.say("lists.no_to_dos")
     if request.scope == "all" and not request.list:
         return turn.quoting((yield from edit_list.step(turn.say("lists.asking"))))
+    is_of_a_list = name or request.list or says("of_lists", request.text) or request.follows_up
+    if not is_of_a_list and not editing.items(turn.profile, _unnamed(turn, request.items)):
+        return (yield from answers.answer(turn, replace(request, operation="recall")))
+    if not is_of_a_list and (reply := (yield from answers.if_remembered(turn, request))):
+        return reply
     name = name or (None if request.list else _unnamed(turn, request.items))
     if name is None or (request.scope == "packing" and name not in editing.overview(turn.profile)):
         return (yield from answers.answer(turn, replace(request, operation="recall")))

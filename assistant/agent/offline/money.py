@@ -29,7 +29,7 @@ _GROUPS = {"by_topic": "topic", "by_month": "month"}
 
 def total(turn: Turn, request: AskTotal) -> Plan:
     """A question that no entry answers may be one for the memories, as "how much is the rent" is."""
-    is_doubtful = not request.is_sure or not (request.flow or request.topic)
+    is_doubtful = not (request.topic or request.when or (request.flow and request.is_sure))
     if (
         is_doubtful
         and not request.follows_up
@@ -66,7 +66,7 @@ def _arguments(turn: Turn, request: AskTotal) -> dict[str, Any]:
     if request.flow == "owed":
         sides = {"lent": "cues.owed_to_me", "borrowed": "cues.owed_by_me"}
         side = next((flow for flow, cue in sides.items() if templates.find(cue, request.text)), None)
-        person = values["person"] or _debtor_in(turn, request.text)
+        person = _debtor_in(turn, request.text) or values["person"]
         values |= {"topic": None, "person": person, "find": "balance", "flow": None if person else side}
         if person and not says("of_a_debt", request.text):  # With no loan, their other dealings are given.
             values["find"] = None

@@ -21,7 +21,8 @@ _ABOUT_ITS_ALARM = ("snooze", "silence", "remind")
 
 
 def reschedule(turn: Turn, request: Reschedule) -> Plan:
-    meant = resolver.plans(turn.profile, request.ref, request.text, _in_hand(turn, request))
+    message = request.ref.words if request.task else request.text  # The task is no part of the plan.
+    meant = resolver.plans(turn.profile, request.ref, message, _in_hand(turn, request))
     if request.operation == "move" and request.ref.is_implied and not meant.sure:
         meant = resolver.resolve(turn.profile, request.ref, request.text, turn.in_hand, pools=())
     making = partial(_CALLS[request.operation], turn, request)
