@@ -137,7 +137,7 @@ def _check(turn: Turn, words: str) -> None:
     assert _is_right(turn, words), turn.answer
 
 
-@pytest.mark.parametrize(("life", "language", "floor"), [("london", "en", 0.93), ("shanghai", "zh", 0.93)])
+@pytest.mark.parametrize(("life", "language", "floor"), [("london", "en", 0.97), ("shanghai", "zh", 0.97)])
 def test_most_wordings_are_answered(
     request: pytest.FixtureRequest, life: str, language: str, floor: float
 ) -> None:

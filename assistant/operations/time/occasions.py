@@ -23,7 +23,7 @@ from assistant.understand.dates import read_dates
 
 _KINDS = (Kind.FACT, Kind.EVENT, Kind.TODO)
 _MOST = 8
-_CLOSE, _ALIKE, _SAME = 0.25, 0.32, 0.55
+_CLOSE, _ALIKE, _SAME = 0.24, 0.32, 0.55
 _RECENT = timedelta(days=60)
 _BILL_FOLLOWS = timedelta(days=7)
 _LONGEST_CYCLE = timedelta(days=800)
@@ -78,7 +78,7 @@ def candidates(profile: Profile, subject: str) -> list[OccasionMatch]:
         by_wording[words].append(memory)
     found = []
     for words, memories in by_wording.items():
-        chances = matcher.meant(profile, words, memories) or [0] * len(memories)
+        chances = matcher.belonging(profile, words, memories) or [0] * len(memories)
         for memory, chance in zip(memories, chances, strict=True):
             text = memory.text[: templates.LONGEST_TEXT]
             is_anothers = not inquiry and trips.is_anothers(text)
