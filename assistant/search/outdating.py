@@ -6,14 +6,15 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from assistant.core.memory import Kind, Memory
-from assistant.search.matcher import OFFER, chance
+from assistant.search.matcher import chance
 from assistant.search.question import subject_of
 from assistant.search.second_pass import PASSAGE, passage, read
 
 if TYPE_CHECKING:
     from assistant.profile import Profile
 
-LIKELY = 0.5
+LIKELY, POSSIBLE = 0.5, 0.03
+"""From the first, the later memory leads. From the second, the earlier one no longer gives a yes."""
 _ALIKE = {"address": "home", "employer": "job", "dislikes": "likes", "diet": "likes", "health": "medicine"}
 FOR_EACH, MOST_PAIRS = 3, 24
 """How many later memories are held against one answer, and against all."""
@@ -60,4 +61,4 @@ def updates(profile: "Profile", answers: Sequence[Memory], others: Sequence[Memo
         for (old, later), logits in zip(pairs, read(profile, texts) or (), strict=False)
     ]
     judged.sort(key=lambda pair: (min(pair[1].chance, LIKELY), age(pair[1].later)))
-    return {old: update for old, update in judged if update.chance >= min(OFFER, LIKELY)}
+    return {old: update for old, update in judged if update.chance >= POSSIBLE}

@@ -227,11 +227,23 @@ def _single(
     if not possible:
         return Recall("nothing", [], [])
     answers = _best(sure, chances) or possible[:1]
+    if len(sure) >= SEVERAL:  # Then it is a list, as of allergies, of which none may be left out.
+        answers += [m for m in chances if m not in answers and _is_another(m, sure[0], asked, chances[m])]
     if not (asked.period or asked.is_about_the_past):
         answers = [*dict.fromkeys(_latest_reading(memory, found) for memory in answers)]
     offered, time_labels, is_settled = _brought_up_to_date(profile, asked, filters, answers, chances, found)
     confirms = bool(sure) and is_settled and asked.is_confirmed_by(offered[0])
     return Recall("answer" if sure else "closest", offered, [], confirms=confirms, time_labels=time_labels)
+
+
+def _is_another(memory: Memory, best: Memory, asked: AskedQuestion, its_chance: float) -> bool:
+    """Whether it claims the same detail as the best answer, or holds the question and is nobody else's."""
+    details = [{(claim.subject, claim.relation) for claim in each.claims} for each in (memory, best)]
+    if memory.kind not in OWN_KINDS or not asked.is_of_the_days(memory):
+        return False
+    if its_chance >= ANSWER and details[0] & details[1]:
+        return True
+    return memory.about == best.about and _holds_it_all(memory, asked, its_chance)
 
 
 def _latest_reading(memory: Memory, others: list[Memory]) -> Memory:

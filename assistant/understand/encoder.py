@@ -91,7 +91,9 @@ def _spans(
     for first in (at for at in range(len(places)) if inside[at] and not goes_on[at]):
         last = goes_on.index(False, first + 1)
         votes, start, end = chances[first:last, 1:].mean(axis=0), places[first][0], places[last - 1][1]
-        yield Span(tags[int(votes.argmax())], start, end, text[start:end], float(votes.max()))
+        if (tag := tags[int(votes.argmax())]) in PEOPLE and text[start + 1 : end].endswith(("'s", "’s")):
+            end -= 2
+        yield Span(tag, start, end, text[start:end], float(votes.max()))
 
 
 def _softmax(scores: Values) -> Values:

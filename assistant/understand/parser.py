@@ -8,6 +8,7 @@ from assistant.understand import commands, templates
 from assistant.understand.arithmetic import find_expression
 from assistant.understand.bert import Model
 from assistant.understand.checkpoints import thresholds
+from assistant.understand.dates import date_places
 from assistant.understand.encoder import labelled, parser_model
 from assistant.understand.filling import request_of
 from assistant.understand.labelled import Labelled
@@ -109,8 +110,10 @@ def _goes_on(first: Labelled, second: Labelled) -> bool:
 
 
 def _is_the_way_back(part: Labelled) -> bool:
-    rest = without("way_back", part.text.replace(part.words("when"), " "))
-    return says("way_back", part.text) and not naming_terms(rest)
+    rest = part.text
+    for start, end in reversed(date_places(rest, is_sure=True)):
+        rest = f"{rest[:start]} {rest[end:]}"
+    return says("way_back", rest) and not naming_terms(without("way_back", rest))
 
 
 def _decided(part: Labelled) -> Labelled:

@@ -117,9 +117,17 @@ def _amounts(part: Labelled, figure: Span, topic: str | None, party: str | None)
             topic = REPAYMENT
         elif flow in ("lent", "borrowed"):
             topic = BALANCE if templates.find("cues.balance", part.text) else None
+        elif figure.confidence < 0.9 and not party and _is_income(topic):
+            flow = "earned"
         unit = sum_.unit if sum_.dimension == "money" else None
         if party or flow in ("spent", "earned"):
             yield Amount(sum_.value * _how_many(part.text, sum_), unit, topic, party, flow)
+
+
+def _is_income(topic: str | None) -> bool:
+    """As "wages" are, unless somebody was paid them."""
+    words = tagger().words(topic or "")
+    return len(words) == 1 and bool(named(words[0], "income")) and not named(words[0], "spending")
 
 
 def _measurements(
