@@ -220,7 +220,9 @@ def _single(
 ) -> Recall:
     possible = [memory for memory, each in chances.items() if each >= CLOSEST]
     # The model doubts terse questions, so what holds all of one is worth showing when nothing else is.
-    possible = possible or [m for m in chances if m.kind in OWN_KINDS and _holds_it_all(m, asked, chances[m])]
+    possible = possible or [
+        m for m in chances if m.kind is not Kind.NOTE and _holds_it_all(m, asked, chances[m])
+    ]
     possible = [memory for memory in possible if asked.is_of_the_days(memory)] or possible
     possible.sort(key=lambda memory: -chances[memory])
     sure = [m for m in possible if chances[m] >= ANSWER and not (_is_hearsay(m) or asked.is_of_other_days(m))]

@@ -44,8 +44,10 @@ def parse(message: str, after: str = "", taught: str | None = None) -> list[Requ
 
 def _without_what_came(model: Model, part: Labelled) -> list[Labelled]:
     """Items in a row are read as one request, so a last one with words of its own is read again alone."""
-    *items, last = part.tagged("item") if part.operation == "list_add" and part.tagged("item") else [None]
-    if not (items and last and items[-1].end < last.start and part.text[last.end :].strip(" .。")):
+    if part.operation != "list_add" or len(items := part.tagged("item")) < 2:
+        return [part]
+    last = items[-1]
+    if items[-2].end == last.start or not part.text[last.end :].strip(" .。"):
         return [part]
     tail = labelled(model, part.text[last.start :])[0]
     if tail.chances["done"] < thresholds()["act"]:

@@ -17,6 +17,9 @@ REREAD = ("read_by", "amounts", "claims", "about")
 def cut_to(old, new):
     """The new value without the keys that were added since."""
     if isinstance(old, dict) and isinstance(new, dict):
+        if "about" in old:  # The other party to a loan now counts among its people.
+            parties = {amount["party"] for amount in new["amounts"]} - set(old["about"])
+            new = new | {"about": [name for name in new["about"] if name not in parties]}
         return {key: cut_to(old[key], new[key]) for key in old if key in new}
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         return [cut_to(*pair) for pair in zip(old, new, strict=True)]

@@ -13,7 +13,7 @@ from assistant.agent.turn import Turn
 from assistant.core.errors import InputError
 from assistant.core.requests import AskTotal, Repay
 from assistant.core.steps import Plan
-from assistant.core.structure import BALANCE, IN_FULL, REPAYMENT
+from assistant.core.structure import BALANCE, IN_FULL, REPAYMENT, Flow
 from assistant.operations.memories.tools import add_memory
 from assistant.operations.money import accounts, tools
 from assistant.operations.money.figures import Query
@@ -93,12 +93,12 @@ def _arguments(turn: Turn, request: AskTotal) -> dict[str, Any]:
 
 def _unmarked_subject(turn: Turn, request: AskTotal) -> str:
     """Words that the parser passed over and that entries hold. Without them, all spending would be given."""
-    if (request.flow != "spent" and request.flow != "earned") or request.find in _GROUPS:
+    if request.flow not in ("spent", "earned") or request.find in _GROUPS:
         return ""
     days = request.when if read_period(request.when, turn.now) else ""
     asked = [term for each in subjects_in(request.text.replace(days, " ", 1)) for term in each.terms]
     held = (term.text for term in asked if term.weight > 1 and (term.is_listed or term.text.isascii()))
-    flow = request.flow
+    flow: Flow = "spent" if request.flow == "spent" else "earned"
     return " ".join(
         each for each in held if accounts.total(turn.profile, Query(topic=each, flow=flow)).entries
     )

@@ -15,7 +15,8 @@ from assistant.understand.reader.relations import ALIAS, Reference, details, rel
 
 _BREAK = re.compile(
     rf"(?:[;!?。、\n()]|,(?!\d{{3}}\b)|\.(?= |$)|(?<= )[-–—](?= )|(?<=[{HAN}\d]) (?=[{HAN}])"
-    r"|\b(?:and|but|who|so|because|cos)\b|(?<=\w) (?=(?:his|her|their) \w+ (?:is|are)\b|s?he(?:'?s)? )|&|但是?|不过|而且)[ ,)]*"
+    r"|\b(?:and|but|who|so|because|cos)\b|&|但是?|不过|而且"
+    r"|(?<=\w) (?=(?:his|her|their) \w+ (?:is|are)\b|s?he(?:'?s)? ))[ ,)]*"
 )
 _NICKNAME = re.compile(r"([大小老阿胖]\w\w?|(\w)\2|\w\w?[子哥姐仔头])就是")
 _ROLE_ENDS = re.compile(r" *$| (?:from|at|since|of|in|now|too|for)\b|[了啊呀]")

@@ -75,6 +75,8 @@ class Names:
             if span.tag == "name" and span.confidence > LEAST_CONFIDENCE and not _is_a_business(part, span)
         }
         """Where each name that the encoder found starts and ends."""
+        if text.isalpha() and text.islower():  # One word alone, as a list's item is, shows nothing of a name.
+            self.found = {}
 
     def at(self, start: int, is_expected: bool = False) -> Name | None:
         """The name that starts here. Where one `is_expected`, as after "called", any word will do."""
