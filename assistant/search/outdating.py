@@ -39,8 +39,11 @@ def can_change(memory: Memory) -> bool:
 
 
 def tell_other_details(later: Memory, old: Memory) -> bool:
-    """A job is no news of a home, although the model is apt to think so when both are one person's."""
+    """A job is no news of a home, nor one allergy or medicine of another, though the model may think so."""
     ours, theirs = ({_ALIKE.get(c.relation, c.relation) for c in each.claims} for each in (later, old))
+    if len(theirs) == 1 and ours == theirs <= {"allergy", "medicine"}:
+        named = [subject_of(claim.value)[: None if "allergy" in ours else 1] for claim in old.claims]
+        return not any({*words} <= {*subject_of(later.text[:PASSAGE])} for words in named)
     return bool(ours and theirs) and ours.isdisjoint(theirs)
 
 

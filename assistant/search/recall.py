@@ -139,10 +139,10 @@ def _whole(profile: "Profile", asked: AskedQuestion, filters: Filters, wanted: i
         chances |= _more_of_the_kind(profile, asked, within, chances, found)
     if asked.is_for_a_set and (members := _set(profile, asked, chances)):
         return replace(members, ranked=[] if asked.period else found[:wanted])
-    if asked.is_for_a_set and asked.period:
-        chances = {memory: each for memory, each in chances.items() if asked.is_of_the_days(memory)}
     if hits and (hits[0].similarity or 0) >= ALIKE and has_han(found[0].text) != has_han(asked.text):
         chances[found[0]] = max(chances.get(found[0], 0), CLOSEST)
+    if asked.is_for_a_set and asked.period:
+        chances = {memory: each for memory, each in chances.items() if asked.is_of_the_days(memory)}
     return replace(_single(profile, asked, filters, chances, found), ranked=found[:wanted])
 
 

@@ -96,11 +96,11 @@ def test_the_prompt_holds_five_turns_and_a_summary_and_stops_growing(say, model_
         lambda body: says("SUMMARY" if body["model"] == "cheap" else "Fine."), repeat_last=True
     )
     for number in range(10, 32):
-        say(f"hello {number}")
+        say(f"Where is box {number}?")
     turns = [body for body in model_server.requests if body["model"] == "scripted"]
     messages = turns[-1]["messages"]
     said = [m["content"].splitlines()[-1] for m in messages if m["role"] == "user"]
-    assert said == [f"hello {n}" for n in range(26, 32)]
+    assert said == [f"Where is box {n}?" for n in range(26, 32)]
     assert "SUMMARY" in messages[0]["content"]
     assert len(json.dumps(turns[21])) == len(json.dumps(turns[16]))
     assert turns[0]["messages"][0]["content"][:800] == messages[0]["content"][:800]

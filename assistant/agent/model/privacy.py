@@ -11,13 +11,15 @@ from assistant.core.requests import AddTasks, MarkPrivate, Question, Request, Sa
 from assistant.operations.registry import registry
 from assistant.operations.tool import Reach
 from assistant.store.veil import has_private
+from assistant.understand import templates
 from assistant.understand.secrets import is_secret
 
 _NAMING_A_MEMORY = ("id", "replaces", "replaced_by")
 
 
 def stays_here(turn: Turn) -> bool:
-    if any(isinstance(request, MarkPrivate) for request in turn.requests):
+    marks = any(isinstance(request, MarkPrivate) for request in turn.requests)
+    if marks and not templates.says("cues.only_keep_it", turn.message):
         return True
     if turn.profile.settings.share_private:
         return False
