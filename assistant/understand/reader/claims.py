@@ -1,10 +1,11 @@
 """Reads what a sentence claims of people, clause by clause. The wording is in `data/language/people.toml`."""
 
+import re
 from functools import lru_cache
 
 from assistant.core.structure import USER, Claim
 from assistant.understand.reader.clauses import ClauseReader, ClauseReading
-from assistant.understand.reader.relations import Reference, relation
+from assistant.understand.reader.relations import Reference, has_one_value, relation
 
 LONGEST = 1000
 """Characters of a text that are read."""
@@ -20,7 +21,14 @@ def reading(text: str, about: tuple[str, ...] = (), known: frozenset[str] = froz
     """`known` holds further names, folded. Callers share the result and must not change it."""
     given = [Reference.parse(name) for name in about]
     names = known | {person.anchor.lower() for person in given if person.anchor != USER}
-    return ClauseReader(text[:LONGEST], names, next(iter(given), None)).read()
+    found = ClauseReader(text[:LONGEST], names, next(iter(given), None)).read()
+    # A value with a verb of its own has run on into other news, which retiring it would hide.
+    found.stated = [
+        each
+        for each in found.stated
+        if not (has_one_value(each.claim.relation) and re.search(r".是.|\w is \w", each.claim.value))
+    ]
+    return found
 
 
 def current_text(text: str, claims: tuple[Claim, ...], about: tuple[str, ...] = (), mark: str = "") -> str:
