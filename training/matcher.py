@@ -23,9 +23,9 @@ from training.pair_examples import Example, of_messages, of_pairs
 from training.tuning import WIDTH, TunedEncoder, batches_of, fit
 
 FOLDER = Path(__file__).with_name("pairs")
-TOKENS = 2_000_000
-"""How much it reads in all, which sets the time: about 40 minutes on one core."""
-BATCH_TOKENS, RATE, LAYERS, RANK = 640, 9e-4, 8, 24
+TOKENS = 5_500_000
+"""How much it reads in all, which sets the time: about an hour on one core."""
+BATCH_TOKENS, RATE, LAYERS, RANK = 900, 1.1e-3, 8, 32
 KEPT, KEEPING = 0.3, 0.15
 """The share of questions on which it must also keep the published model's relevance, and how firmly."""
 HIDDEN = 128

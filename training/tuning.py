@@ -3,10 +3,9 @@
 import os
 import random
 import time
-import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -23,35 +22,8 @@ Item = TypeVar("Item")
 
 # Threads that wait for each other lose most of their speed when anything else is running.
 torch.set_num_threads(int(os.environ.get("THREADS", "2")))
-torch.backends.quantized.engine = "onednn"
-warnings.filterwarnings("ignore", "torch.quantize_per_tensor")
-
-
-class _Int8Product(torch.autograd.Function):
-    """Multiplies by a fixed matrix in int8, both ways, which takes half the time."""
-
-    @staticmethod
-    def forward(context: Any, inputs: Tensor, packed: tuple[Any, Any]) -> Tensor:
-        context.transposed = packed[1]
-        return _product(inputs, packed[0])
-
-    @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
-        return _product(gradient, context.transposed), None
-
-
-def _product(inputs: Tensor, packed: Any) -> Tensor:
-    # The kernel has one scale for all rows, so they are first brought to the same size.
-    size = torch.maximum(inputs.amax(-1, keepdim=True), -inputs.amin(-1, keepdim=True)) + 1e-20
-    return torch.ops.quantized.linear_dynamic(inputs / size, packed, True).mul_(size)
-
-
-def _packed(weight: Tensor) -> Any:
-    zeros = torch.zeros(len(weight), dtype=torch.long)
-    rounded = torch.quantize_per_channel(
-        weight.contiguous(), weight.abs().amax(1) / 127, zeros, 0, torch.qint8
-    )
-    return torch.ops.quantized.linear_prepack(rounded, None)
+FAST = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+"""The type of the large products. Where the processor has bfloat16, it is four times as fast."""
 
 
 class TunedEncoder(nn.Module):
@@ -68,7 +40,6 @@ class TunedEncoder(nn.Module):
         self.depth = depth
         stored = variables(folder / MODEL)
         self._words = (stored.pop(WORDS), stored.pop(f"{WORDS}_scale"))
-        self._packed: dict[str, tuple[Any, Any]] = {}
         self.words = nn.Embedding(len(self._words[0]), rank, sparse=True) if layers == depth else None
         self.fixed: dict[str, Tensor] = {}
         self.tuned, self.heads = nn.ParameterDict(), nn.ModuleList(heads.values())
@@ -83,9 +54,7 @@ class TunedEncoder(nn.Module):
                 continue
             scale = stored.get(f"{name}_scale")
             weight = torch.tensor(np.array(values if scale is None else values / scale[:, None]))
-            self.fixed[name] = weight
-            if "/linear_" in name and weight.ndim == 2:
-                self._packed[name] = _packed(weight), _packed(weight.T)
+            self.fixed[name] = weight.to(FAST) if "/linear_" in name and weight.ndim == 2 else weight
             if name.startswith(top) and weight.ndim == 1:
                 self.fixed[name] = self.tuned[name] = nn.Parameter(weight)
             elif name.startswith(top):
@@ -107,7 +76,7 @@ class TunedEncoder(nn.Module):
             attention, ffn = (f"encoder/layer_{number}/{part}" for part in ("self_attention", "ffn"))
             parts = self._linear(f"{attention}/linear_0", states).view(len(batch), longest, 3, HEADS, -1)
             mixed = functional.scaled_dot_product_attention(
-                *parts.permute(2, 0, 3, 1, 4), real[:, None, None]
+                *parts.float().permute(2, 0, 3, 1, 4), real[:, None, None]
             )
             mixed = self._linear(f"{attention}/linear_1", mixed.transpose(1, 2).flatten(2))
             states = self._norm(f"{attention}/layer_norm", states + mixed)
@@ -131,11 +100,12 @@ class TunedEncoder(nn.Module):
         return self.fixed["encoder/embeddings_1/weight"][0]
 
     def _linear(self, name: str, inputs: Tensor) -> Tensor:
-        outputs = _Int8Product.apply(inputs, self._packed[f"{name}/weight"]) + self.fixed[f"{name}/bias"]
-        if f"{name}/weight:up" not in self.tuned:
-            return outputs
-        narrow = functional.linear(inputs, self.tuned[f"{name}/weight:down"])
-        return outputs + functional.linear(narrow, self.tuned[f"{name}/weight:up"])
+        rows = inputs.flatten(0, 1).to(FAST)
+        outputs = functional.linear(rows, self.fixed[f"{name}/weight"], self.fixed[f"{name}/bias"].to(FAST))
+        if f"{name}/weight:up" in self.tuned:
+            down, up = (self.tuned[f"{name}/weight:{part}"].to(FAST) for part in ("down", "up"))
+            outputs = outputs.addmm_(rows @ down.T, up.T)
+        return outputs.unflatten(0, inputs.shape[:2])
 
     def _norm(self, name: str, inputs: Tensor) -> Tensor:
         return functional.layer_norm(
