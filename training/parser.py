@@ -1,11 +1,13 @@
 """Trains the parser: `python -m training.parser`."""
 
+import argparse
 import hashlib
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import count, islice
+from pathlib import Path
 
 import torch
 from torch import Tensor, nn
@@ -20,12 +22,12 @@ from assistant.understand.tokens import tokenised
 from training import corpus
 from training.tuning import WIDTH, WORK, TunedEncoder, batches_of, fit
 
-ROUNDS = ((0.2, 3, 1.3e-3), (0.3, 2, 1.2e-3), (1, 1, 1.2e-3), (1, 3, 1e-3), (0.2, 1, 4e-4))
-"""Each round's share of the lots, its epochs and its peak rate. The last has every mending lot too.
+ROUNDS = ((0.25, 2), (0.5, 2), (1, 5))
+"""Each round's share of the lots, and its epochs.
 
 Each goes on from the weights of the one before, and leaves its own in `WORK`, for the learning curve.
 """
-RANK, BATCH_TOKENS = 32, 480
+RANK, BATCH_TOKENS, RATE = 32, 720, 1.2e-3
 DEPTH = 8
 """Of twelve layers. The top four were trained to blur a sentence into one vector, and read no better."""
 MENDING_WEIGHT = 2
@@ -98,35 +100,40 @@ def loss(encoder: TunedEncoder, batch: list[Target]) -> Tensor:
     return total / len(at_tokens) * 10
 
 
-def train(rounds: Sequence[tuple[float, int, float]] = ROUNDS) -> None:
+def train(rounds: Sequence[tuple[float, int]] = ROUNDS, start: Path | None = None) -> None:
     torch.manual_seed(0)
     folder, model = prepared(PARSER.base, Reporter()), loaded(PARSER.base)
     sizes = {"tokens": sum(TOKEN_OUTPUTS), "operation": len(OPERATIONS), "flags": len(FLAGS)}
     heads = {name: nn.Linear(WIDTH, size) for name, size in sizes.items()}
     nn.init.constant_(heads["flags"].bias, -5)
     encoder, seeds, run = TunedEncoder(folder, {**heads}, DEPTH, RANK, DEPTH), count(), ""
-    for number, (share, epochs, rate) in enumerate(rounds, 1):
-        lots = {
-            name: lot
-            for at, (name, lot) in enumerate(corpus.lots("train").items())
-            if at * share % 1 < share or (name[3] == "j" and number == len(rounds))
-        }
+    if start:
+        encoder.load(start)
+        run = hashlib.sha256(start.read_bytes()).hexdigest()
+    for number, (share, epochs) in enumerate(rounds, 1):
+        every = corpus.lots("train").items()
+        lots = {name: lot for at, (name, lot) in enumerate(every) if at * share % 1 < share}
         examples = [
             each for name, lot in lots.items() for each in lot * (MENDING_WEIGHT if name[3] == "j" else 1)
         ]
         # Other examples or settings make another run, which must not go on from this one's state.
-        run = hashlib.sha256(repr((run, examples, epochs, rate, DEPTH, RANK)).encode()).hexdigest()[:8]
+        run = hashlib.sha256(repr((run, examples, epochs, RATE, DEPTH, RANK)).encode()).hexdigest()[:8]
         print(f"Training the parser on {sum(map(len, lots.values())):,} messages", flush=True)
         batches = []
         for seed in islice(seeds, epochs):
             variations = corpus.Variations(examples, seed)
             targets = [target_of(model, variations.of(example)) for example in examples]
             batches += batches_of(targets, lambda target: len(target.ids), BATCH_TOKENS, seed)
-        fit(encoder, batches, partial(loss, encoder), rate, f"parser-{run}")
+        fit(encoder, batches, partial(loss, encoder), RATE, f"parser-{run}")
         encoder.save(WORK / f"parser-round-{number}.npz")
     assert PARSER.adapter
     encoder.save(PARSER.adapter)
 
 
 if __name__ == "__main__":
-    train()
+    parser = argparse.ArgumentParser("python -m training.parser", description=__doc__)
+    parser.add_argument("--more", type=int, metavar="EPOCHS", help="go on from the shipped weights")
+    if more := parser.parse_args().more:
+        train([(1, more)], PARSER.adapter)
+    else:
+        train()

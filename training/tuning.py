@@ -96,6 +96,18 @@ class TunedEncoder(nn.Module):
         path.parent.mkdir(parents=True, exist_ok=True)
         np.savez(path, depth=self.depth, **halved)
 
+    @torch.no_grad()
+    def load(self, path: Path) -> None:
+        """Takes up what `save` wrote."""
+        with np.load(path) as file:
+            saved = {name: torch.tensor(values) for name, values in file.items()}
+        for name, value in self.tuned.items():
+            value[:] = saved[name.replace(":", ".")]
+        for name, head in self.head.items():
+            head.load_state_dict({part: saved[f"head.{name}.{part}"] for part in head.state_dict()})
+        if self.words:
+            self.words.weight[saved[f"{WORDS}.rows"].long()] = saved[f"{WORDS}.up"].float()
+
     def _token_type(self) -> Tensor:
         return self.fixed["encoder/embeddings_1/weight"][0]
 
