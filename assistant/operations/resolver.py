@@ -151,9 +151,9 @@ def may_be_outdated_by(profile: Profile, new: Memory) -> list[Memory]:
 
 
 def is_spoken_of(profile: Profile, words: str) -> bool:
-    """Whether memories hold at least half of the words."""
+    """Whether memories hold at least a third of the words."""
     terms = naming_terms(words)
-    return bool(terms) and 2 * sum(map(bool, keywords.holders(profile.database, terms).values())) >= len(
+    return bool(terms) and 3 * sum(map(bool, keywords.holders(profile.database, terms).values())) >= len(
         terms
     )
 

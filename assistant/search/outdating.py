@@ -1,5 +1,6 @@
 """Finds what was told later than an answer and outdates it, although nothing was replaced on saving."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 LIKELY, POSSIBLE = 0.5, 0.03
 """From the first, the later memory leads. From the second, the earlier one no longer gives a yes."""
 _ALIKE = {"address": "home", "employer": "job", "dislikes": "likes", "diet": "likes", "health": "medicine"}
+_DOSE = re.compile(r"(?i)\d ?(?:mg|mcg|ml|units)\b|[\d一两二三四半](?:毫克|毫升|片|粒|单位)")
 FOR_EACH, MOST_PAIRS = 3, 24
 """How many later memories are held against one answer, and against all."""
 
@@ -41,6 +43,7 @@ def can_change(memory: Memory) -> bool:
 def tell_other_details(later: Memory, old: Memory) -> bool:
     """A job is no news of a home, nor one allergy or medicine of another, though the model may think so."""
     ours, theirs = ({_ALIKE.get(c.relation, c.relation) for c in each.claims} for each in (later, old))
+    ours = ours or ({"medicine"} if _DOSE.search(later.text[:PASSAGE]) and theirs == {"medicine"} else set())
     if len(theirs) == 1 and ours == theirs <= {"allergy", "medicine"}:
         named = [subject_of(claim.value)[: None if "allergy" in ours else 1] for claim in old.claims]
         return not any({*words} <= {*subject_of(later.text[:PASSAGE])} for words in named)

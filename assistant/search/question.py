@@ -33,7 +33,11 @@ class AskedQuestion:
             templates.find("search.whole_set", rest)
             or (reading and templates.find("search.which_ones", rest))
         )
-        self.is_about_the_past = former or bool(templates.find("search.formerly", rest))
+        # An old dose must never lead the answer to "what is it now".
+        self.is_about_the_past = bool(
+            (former or templates.find("search.formerly", rest))
+            and not templates.find("search.presently", text)
+        )
         self.is_about_the_telling = bool(templates.find("search.telling", rest))
         self.is_yearly = bool(word_pattern("yearly").search(folded(text)))
         self.subject = subject_of(rest)

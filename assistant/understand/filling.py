@@ -20,10 +20,13 @@ from assistant.understand.reader.items import bare_item
 _UNITS = ("workday", "week", "month", "year", "hour")
 _MOST_UNMARKED = 5
 """Words outside its spans, beyond which a change also tells other news. A tick allows only one."""
-_NO_THINGS = frozenset({"get", "buy", "the", "in", "up", "off", "买"})
+_NO_THINGS = frozenset({"get", "buy", "the", "in", "up", "off", "back", "买"})
 _PAUSE = re.compile(r"[,;.&+/]|\b(?:and|n|then|also|plus)\b")
-_LIST_NAME = re.compile(r"\w{1,4}?(?=清单|列表)")
-_REST_OF_AN_ITEM = re.compile(r"[^\W了吧啊呀哈哦]{1,2}(?=、)|[^\W了吧啊呀哈哦]$")
+_LIST_NAME = re.compile(r"[给往在]?(\w{1,8}?)(?=清单|列表)")
+_MARK = re.compile(r"[、，, ]")
+_START_OF_AN_ITEM = re.compile(r"(?<=、)\w{1,2}$|(?<=[，, ])[^\W和跟与及还再有也加买要把]$")
+_REST_OF_AN_ITEM = re.compile(r"[^\W了吧啊呀哈哦]{1,2}(?=、)|[^\W了吧啊呀哈哦啦呗嘛呢等也都](?=[，, ]|$)")
+_LAST_WORD_OF_AN_ITEM = re.compile(r" [a-zA-Z]+(?=,| and | (?:on|onto|to) (?:the|my|our) )")
 _SHARES = {r"half|半": 1 / 2, r"third|三分之一": 1 / 3, r"quarter|四分之一": 1 / 4}
 
 
@@ -224,27 +227,29 @@ def _list_name(part: Labelled) -> str:
     )
     # Chinese has no spaces for a span to snap to, but a list's name runs up to the word for list.
     whole = (_LIST_NAME.match(part.text, span.start) for span in part.tagged("list")[:1])
-    return requests.TO_DOS if is_to_dos else next((name[0] for name in whole if name), part.words("list"))
+    return requests.TO_DOS if is_to_dos else next((name[1] for name in whole if name), part.words("list"))
 
 
 def _items(part: Labelled, *tags: str) -> tuple[str, ...]:
     def whole(span: Span) -> str:
-        """In a Chinese enumeration, an item is all that stands between two marks."""
-        before = re.search(r"(?<=、)\w{1,2}$", part.text[: span.start])
-        after = _REST_OF_AN_ITEM.match(part.text, span.end) if part.operation == "list_add" else None
+        """In an enumeration, an item is all that stands between two marks."""
+        rest = _REST_OF_AN_ITEM if has_han(part.text) else _LAST_WORD_OF_AN_ITEM
+        after = rest.match(part.text, span.end) if part.operation == "list_add" else None
+        before = _START_OF_AN_ITEM.search(part.text[: span.start]) if has_han(part.text) else None
         head, tail = (
             each[0] if each and not any(other.overlaps(*each.span()) for other in part.spans) else ""
-            for each in (before, after if "、" in part.text else None)
+            for each in (before, after)
         )
-        return head + span.text + tail
+        return head + span.text + (tail if naming_terms(tail) - _NO_THINGS else "")
 
     spans = part.tagged(*tags)
+    is_enumerated = "、" in part.text or (spans and _MARK.search(part.text, spans[0].end, spans[-1].start))
     if spans and "," in part.text[spans[0].start : spans[-1].end] and not has_han(part.text):
         for at in range(len(spans) - 1, 0, -1):  # Where commas part the items, a space does not.
             if part.text[spans[at - 1].end : spans[at].start] == " ":
                 start, end = spans[at - 1].start, spans[at].end
                 spans[at - 1 : at + 1] = [replace(spans[at], start=start, text=part.text[start:end])]
-    items = map(bare_item, map(whole, spans))
+    items = (bare_item(whole(span) if is_enumerated else span.text) for span in spans)
     return tuple(dict.fromkeys(item for item in items if naming_terms(item, every=True) - _NO_THINGS))
 
 

@@ -34,7 +34,9 @@ def work_out(turn: Turn, request: AskTime) -> Plan:
         unit=request.unit,
     )
     found = result.value
-    is_open = ask in _OF_A_THING and not (found and found.is_sure)
+    # "Sports day" sounds like a holiday, but names none.
+    is_no_holiday = ask == "holidays" and not (when or templates.find("time.public", request.text))
+    is_open = is_no_holiday or (ask in _OF_A_THING and not (found and found.is_sure))
     if is_open and (reply := (yield from answers.if_remembered(turn, request))):
         return reply
     days = (str(found.days.first), str(found.days.last)) if found and found.days else None
