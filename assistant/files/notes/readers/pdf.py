@@ -6,8 +6,6 @@ import re
 from dataclasses import replace
 
 import pypdf
-from langchain_community.document_loaders.parsers.pdf import PyPDFParser
-from langchain_core.documents.base import Blob
 
 from assistant.core.text import HAN
 from assistant.files.notes.document import Document, Section
@@ -24,16 +22,11 @@ _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi",
 def read_pdf(data: bytes) -> Document:
     """A file that is locked only against copying or printing opens, with the empty password."""
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # It logs every flaw that it gets past.
-    parser = PyPDFParser(mode="page")
-    sections: list[Section] = []
     try:
         pages = pypdf.PdfReader(io.BytesIO(data)).pages
-        for page in parser.lazy_parse(Blob.from_data(data)):
-            if page.metadata["total_pages"] > MAX_PAGES:
-                raise SkippedError("too_many_pages", MAX_PAGES)
-            text = _WRAP_IN_WORD.sub("", page.page_content.translate(_LIGATURES))
-            text = "\n".join([text, *filled_in(pages[len(sections)])]).strip()
-            sections.append(Section(text, page=len(sections) + 1))
+        if len(pages) > MAX_PAGES:
+            raise SkippedError("too_many_pages", MAX_PAGES)
+        sections = [Section(_text_of(page), page=number) for number, page in enumerate(pages, 1)]
     except pypdf.errors.FileNotDecryptedError as error:
         raise SkippedError("encrypted") from error
     bare = (pages[number] for number, each in enumerate(sections) if len(each.text) < recognition.A_CAPTION)
@@ -46,3 +39,8 @@ def read_pdf(data: bytes) -> Document:
         # With no detail, a sync tries again once the extra is there.
         raise SkippedError("scanned" if has_scans else "empty", "tried" if is_read else "")
     return Document(sections)
+
+
+def _text_of(page: pypdf.PageObject) -> str:
+    text = _WRAP_IN_WORD.sub("", page.extract_text().strip().translate(_LIGATURES))
+    return "\n".join([text, *filled_in(page)]).strip()
