@@ -4,6 +4,7 @@ import base64
 import io
 import logging
 import re
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -99,15 +100,12 @@ def thumbnail(path: Path, side: int) -> bytes:
 
 @contextmanager
 def _picture(name: str, data: bytes) -> Iterator["ImageFile"]:
-    import warnings
-
     from PIL import Image
     from pillow_heif import register_heif_opener
 
     register_heif_opener()
-    warnings.filterwarnings(
-        "ignore", module="PIL"
-    )  # It remarks on odd metadata, and on what is refused here.
+    # It remarks on odd metadata, and on what is refused here.
+    warnings.filterwarnings("ignore", module="PIL")
     too_many = InputError("attachments.too_many_pixels", name=name, limit=MOST_MEGAPIXELS)
     try:
         with Image.open(io.BytesIO(data), formats=_FORMATS) as picture:
@@ -147,9 +145,9 @@ def _encoded(picture: "Image", is_drawn: bool) -> tuple[str, bytes]:
     picture.save(jpeg, "JPEG", quality=85, icc_profile=profile)
     if is_drawn:
         picture.save(png, "PNG", icc_profile=profile)
-    return (
-        ("image/png", png.getvalue()) if 0 < png.tell() < 2 * jpeg.tell() else ("image/jpeg", jpeg.getvalue())
-    )
+        if png.tell() < 2 * jpeg.tell():
+            return "image/png", png.getvalue()
+    return "image/jpeg", jpeg.getvalue()
 
 
 def _check_pdf(name: str, data: bytes) -> None:

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from assistant.files.notes.drafts import day_of
+from assistant.files.notes.drafts import diary_day
 
 
 @pytest.fixture(autouse=True)
@@ -28,14 +28,14 @@ def due(cli):
     ],
 )
 def test_a_diary_is_known_by_its_name(name):
-    assert day_of(f"/vault/{name}.md") == date(2027, 1, 11)
+    assert diary_day(f"/vault/{name}.md") == date(2027, 1, 11)
 
 
 @pytest.mark.parametrize(
     "name", ["2027", "2027-01", "Budget 2027", "03-04-2027", "202701111230 Idea", "1984 notes"]
 )
 def test_other_names_are_no_day(name):
-    assert day_of(f"/vault/{name}.md") is None
+    assert diary_day(f"/vault/{name}.md") is None
 
 
 def test_yesterdays_note_answers_what_i_did(library, vault, say):

@@ -45,7 +45,7 @@ def notes_named(store: Store, words: str, loosely: bool) -> dict[int, str]:
     A whole name is best, then a name but for words such as "recipe", then `loosely` one with all the words.
     """
     asked, path = _words(words), location_of(words)
-    kinds = {word for kind in word_list("notes.kind") for word in [_words(kind)]}
+    kinds = {_words(kind) for kind in word_list("notes.kind")}
     core = next((asked[: -len(kind)] for kind in kinds if asked[-len(kind) :] == kind), asked)
     ranked: dict[int, dict[int, str]] = {}
     for memory_id, location, titles in NoteRegister(store).titles() if asked else ():
@@ -69,13 +69,13 @@ def _holds(name: tuple[str, ...], words: tuple[str, ...]) -> bool:
 
 
 def _whole(store: Store, memory_id: int) -> Note:
-    ledger = NoteRegister(store)
-    if (location := ledger.location_of(memory_id)) is None:
+    register = NoteRegister(store)
+    if (location := register.location_of(memory_id)) is None:
         memory = store.get(memory_id)
         if memory.kind is not Kind.NOTE:
             raise InputError("notes.no_such_note", name=f"#{memory_id}")
         return Note(memory.text.partition("\n")[0], None, memory.text, [memory])
-    passages = ledger.passages(location)
+    passages = register.passages(location)
     # A file that was last read before whole texts were kept has only its passages.
-    text = ledger.text(location) or "\n\n".join(passage.text for passage in passages)
+    text = register.text(location) or "\n\n".join(passage.text for passage in passages)
     return Note(name_of(location), location, text, passages)

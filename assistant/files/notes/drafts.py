@@ -16,7 +16,7 @@ from assistant.store.sources.skipped import SkippedError
 def drafts_of(document: Document, location: str, said_at: datetime) -> list[Memory]:
     """Raises SkippedError if the document holds no text."""
     passages, tags = passages_of(document, name_of(location)), tags_of(document.tags)
-    day = day_of(location)
+    day = diary_day(location)
     if not passages:
         raise SkippedError("empty")
     return [
@@ -33,7 +33,7 @@ def drafts_of(document: Document, location: str, said_at: datetime) -> list[Memo
     ]
 
 
-def day_of(location: str) -> date | None:
+def diary_day(location: str) -> date | None:
     """The day whose diary the file is, by a name such as `2027_01_11` or `Jan 11th, 2027`."""
     name = name_of(location).replace("_", "-")
     if filed := re.search(r"(\d{4})[/\\](\d\d)[/\\](\d\d)\.\w+$", location):
@@ -46,7 +46,7 @@ def day_of(location: str) -> date | None:
 
 def date_of(document: Document, location: str, now: datetime) -> datetime | None:
     """The date in the front matter or, as for a daily note, at the start of the file's name."""
-    day = day_of(location)
+    day = diary_day(location)
     for moment in filter(None, [document.written, datetime.combine(day, time.min) if day else None]):
         zoned = moment.replace(tzinfo=moment.tzinfo or now.tzinfo, microsecond=0)
         if zoned <= now:  # A later date is what the note is about, not when it was written.

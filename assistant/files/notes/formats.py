@@ -76,10 +76,10 @@ def _parsed(data: bytes, kind: Format, encoding: str | None) -> Document:
     if (encoding := encoding or encoding_of(data)) is None:
         raise SkippedError("binary")
     text = without_colours(data.decode(encoding, errors="replace")).lstrip("\ufeff").replace("\0", "")
-    return replace(read_text("\n".join(text.splitlines()), kind), encoding=unusual(encoding))
+    return replace(_read_text("\n".join(text.splitlines()), kind), encoding=unusual(encoding))
 
 
-def read_text(text: str, kind: Format) -> Document:
+def _read_text(text: str, kind: Format) -> Document:
     match kind:
         case Format.HTML:
             from assistant.files.notes.readers.hypertext import parsed, read_html

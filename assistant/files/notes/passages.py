@@ -38,7 +38,7 @@ def passages_of(document: Document, name: str) -> list[NotePassage]:
     title = document.title or name
     found: list[NotePassage] = []
     for section, label, body in _labelled(document, title):
-        if not found and _squeezed(name) not in _squeezed(title):
+        if not found and _comparable(name) not in _comparable(title):
             label = f"{_clipped(name, HEADINGS)} › {label}"
         place = f"page={section.page}" if section.page else "".join(section.headings[-1:])
         found += [
@@ -92,13 +92,15 @@ def _labelled(document: Document, title: str) -> Iterator[tuple[Section, str, st
 
 def _shown(headings: tuple[str, ...], title: str) -> list[str]:
     """The innermost headings that fit in a label."""
-    shown = [_clipped(heading, HEADINGS) for heading in headings if _squeezed(heading) != _squeezed(title)]
+    shown = [
+        _clipped(heading, HEADINGS) for heading in headings if _comparable(heading) != _comparable(title)
+    ]
     while len(shown) > 1 and estimated_tokens(" › ".join(shown)) > HEADINGS:
         del shown[0]
     return shown
 
 
-def _squeezed(text: str) -> str:
+def _comparable(text: str) -> str:
     return re.sub(r"[\s_-]", "", text.casefold())
 
 

@@ -47,12 +47,12 @@ class Sync:
     def __init__(self, profile: Profile, sources: list[Source]) -> None:
         self._profile = profile
         self._sources = list(sources)
-        self._ledger = NoteRegister(profile.store)
+        self._register = NoteRegister(profile.store)
         self._now = profile.context.now()
         self._outcome = Outcome()
         self._known = {
             file.location: file
-            for file in self._ledger.files()
+            for file in self._register.files()
             if any(covers(source.location, file.location) for source in sources)
         }
         self._gone: list[NoteFile] = []
@@ -64,14 +64,8 @@ class Sync:
         due: list[str] = []
         for location, status in sorted(found.items()):
             file = self._known.get(location)
-            if (
-                file
-                and status
-                and file.stamp == _stamp(status)
-                and (file.has_text or file.problem)
-                and not _can_now_be_read(file)
-            ):
-                self._note_unchanged(file)
+            if file and status and _is_up_to_date(file, status):
+                self._count_as_unchanged(file)
             else:
                 due.append(location)
         if due:
@@ -115,7 +109,7 @@ class Sync:
         with self._profile.database.transaction():
             # They may lose passages to other files before they are dropped, so none counts as read.
             for file in self._gone:
-                self._ledger.save_file(NoteFile(file.location))
+                self._register.save_file(NoteFile(file.location))
                 if file.passages:
                     self._departed[file.digest].append(file.location)
         return found
@@ -129,8 +123,8 @@ class Sync:
             return
         stamp, digest = _stamp(status) if status and is_settled else None, hashlib.blake2b(data).digest()[:16]
         if digest == file.digest and file.has_text and not file.problem:
-            self._ledger.save_file(replace(file, stamp=stamp))
-            self._note_unchanged(file)
+            self._register.save_file(replace(file, stamp=stamp))
+            self._count_as_unchanged(file)
             return
         file = replace(file, stamp=stamp, digest=digest, problem=None)
         try:
@@ -139,7 +133,7 @@ class Sync:
             with self._profile.database.transaction():
                 # The user emptied a file, but a page may only have failed to show its text.
                 if error.cause == "empty" and status:
-                    self._outcome.passages_removed += self._ledger.drop_file(file.location)
+                    self._outcome.passages_removed += self._register.drop_file(file.location)
                     file = replace(file, passages=0)
                 self._skip(replace(file, problem=error))
 
@@ -150,23 +144,23 @@ class Sync:
 
     def _store(self, file: NoteFile, document: Document, status: os.stat_result | None) -> None:
         """Makes the document's passages the file's. One whose text is stored already keeps its vectors."""
-        from assistant.files.notes.drafts import date_of, day_of, drafts_of
+        from assistant.files.notes.drafts import date_of, diary_day, drafts_of
         from assistant.files.notes.tasks import tasks_of
 
         store, outcome = self._profile.store, self._outcome
         written = date_of(document, file.location, self._now)
         drafts = drafts_of(document, file.location, written or self._modified(status))
-        tasks = tasks_of(document, day_of(file.location), self._now)
+        tasks = tasks_of(document, diary_day(file.location), self._now)
         text = "\n\n".join(filter(None, [document.title and f"# {document.title}", document.text]))
         if document.encoding:
             outcome.encodings[file.location] = document.encoding
         with store.database.transaction():
-            self._ledger.save_file(file)
-            self._ledger.keep_text(file.location, [document.title, *document.aliases], well_formed(text))
-            self._ledger.keep_tasks(
+            self._register.save_file(file)
+            self._register.keep_text(file.location, [document.title, *document.aliases], well_formed(text))
+            self._register.keep_tasks(
                 file.location, (replace(t, source=well_formed(file.location)) for t in tasks)
             )
-            before = self._ledger.passages(file.location)
+            before = self._register.passages(file.location)
             own, after = _by_text(before), set()
             for draft in drafts:
                 if same := own.get(draft.text) or self._orphans.get(draft.text):
@@ -179,10 +173,10 @@ class Sync:
                 else:
                     memory = store.insert(draft, None)
                     outcome.passages_added += 1
-                self._ledger.assign(memory.id, file.location)
+                self._register.assign(memory.id, file.location)
                 after.add(memory)
             outdated = [memory.id for memories in own.values() for memory in memories]
-            self._ledger.drop_passages(outdated)
+            self._register.drop_passages(outdated)
         outcome.passages_removed += len(outdated)
         self._mention_blank_pages(file, document)
         if before and after == set(before):
@@ -198,22 +192,20 @@ class Sync:
     def _mention_blank_pages(self, file: NoteFile, document: Document) -> None:
         """A few are usual in any book, but more mean that part of it is a scan."""
         blank = sum(not section.text for section in document.sections if section.page)
-        if blank * 4 > len(document.sections):
-            pages = len(document.sections)
-            self._profile.context.warn(
-                Phrase("notes.blank_pages", path=file.location, blank=blank, pages=pages)
-            )
+        if blank * 4 > (pages := len(document.sections)):
+            warning = Phrase("notes.blank_pages", path=file.location, blank=blank, pages=pages)
+            self._profile.context.warn(warning)
 
     @cached_property
     def _orphans(self) -> dict[str, list[Memory]]:
         """The passages of files that are gone, for whichever file now holds their text."""
-        return _by_text([memory for file in self._gone for memory in self._ledger.passages(file.location)])
+        return _by_text([memory for file in self._gone for memory in self._register.passages(file.location)])
 
     def _modified(self, status: os.stat_result | None) -> datetime:
         seconds = min(status.st_mtime, self._now.timestamp()) if status else self._now.timestamp()
         return datetime.fromtimestamp(max(int(seconds), 0), self._now.tzinfo)
 
-    def _note_unchanged(self, file: NoteFile) -> None:
+    def _count_as_unchanged(self, file: NoteFile) -> None:
         if not file.problem:
             self._outcome.unchanged += 1
             return
@@ -222,24 +214,28 @@ class Sync:
             self._outcome.kept.add(file.location)
 
     def _skip(self, file: NoteFile) -> None:
-        self._ledger.save_file(file)
-        self._note_unchanged(file)
+        self._register.save_file(file)
+        self._count_as_unchanged(file)
 
     def _finish(self) -> None:
         outcome = self._outcome
         for file in self._gone:
-            outcome.passages_removed += self._ledger.drop_file(file.location)
+            outcome.passages_removed += self._register.drop_file(file.location)
         outcome.removed = sorted(location for locations in self._departed.values() for location in locations)
         with self._profile.database.transaction():
             for source in self._sources:
                 problem = outcome.skipped.get(source.location)
                 synced_at = source.synced_at if problem else self._now.isoformat()
-                self._ledger.save_source(replace(source, synced_at=synced_at, problem=problem))
+                self._register.save_source(replace(source, synced_at=synced_at, problem=problem))
 
 
-def _can_now_be_read(file: NoteFile) -> bool:
-    problem = file.problem
-    return bool(problem and (problem.cause, problem.detail) == ("scanned", "") and recognition.is_installed())
+def _is_up_to_date(file: NoteFile, status: os.stat_result) -> bool:
+    if file.stamp != _stamp(status):
+        return False
+    if file.problem is None:
+        return file.has_text
+    is_an_untried_scan = (file.problem.cause, file.problem.detail) == ("scanned", "")
+    return not (is_an_untried_scan and recognition.is_installed())
 
 
 def _stamp(status: os.stat_result) -> str:

@@ -17,7 +17,7 @@ from typing import IO
 
 from assistant.core.errors import InputError
 from assistant.core.text import decode, well_formed
-from assistant.files.notes.drafts import day_of
+from assistant.files.notes.drafts import diary_day
 from assistant.files.notes.formats import Format
 from assistant.files.notes.locations import is_among_templates, is_passed_over
 
@@ -175,7 +175,7 @@ def _wanted_among(files: list[File]) -> Callable[[File], bool]:
         if file.suffix == ".csv" and f"{file.name[:-4]}_all.csv" in names:  # Notion's view of a whole table.
             return False
         is_export = _EXPORTS.search(file.name) is not None
-        is_diary = file.suffix in Format.TEXT.value and day_of(file.name) is not None
+        is_diary = file.suffix in Format.TEXT.value and diary_day(file.name) is not None
         return (file.suffix in _SUFFIXES or is_diary or is_export) and not is_among_templates(path)
 
     return is_wanted

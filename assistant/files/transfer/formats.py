@@ -11,7 +11,7 @@ from typing import IO
 from assistant.core.catalogue import Phrase
 from assistant.core.context import Context
 from assistant.core.errors import InputError, explained
-from assistant.files.notes.drafts import day_of
+from assistant.files.notes.drafts import diary_day
 from assistant.files.notes.formats import Format
 from assistant.files.transfer.archives import JSON_SUFFIXES, Unpacker, unzipping
 from assistant.files.transfer.entries import Entry, digest
@@ -118,7 +118,7 @@ def _entries(reading: Reading) -> Iterator[Entry]:
     is_json = json_files.is_json(head)
     if chats.is_whatsapp(head) and file.suffix not in Format.MARKDOWN.value:
         return chats.read_whatsapp(reading)
-    if file.suffix in Format.MARKDOWN.value or (file.suffix in Format.TEXT.value and day_of(file.name)):
+    if file.suffix in Format.MARKDOWN.value or (file.suffix in Format.TEXT.value and diary_day(file.name)):
         return json_files.read_json(reading) if is_json else pages.read_page(reading)
     if is_json or file.suffix in JSON_SUFFIXES:
         return json_files.read_json(reading)

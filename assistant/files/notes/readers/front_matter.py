@@ -4,11 +4,12 @@ import re
 import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 
 import yaml
 from dateutil import parser as dates
+
+from assistant.files.notes.document import Document, Section
 
 _BLOCK = re.compile(r"\s*+---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _PAGE_PROPERTIES = re.compile(r"(?:[\w-]++:: .*+\n?)++")  # Logseq's.
@@ -27,23 +28,14 @@ _HOUSEKEEPING = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class FrontMatter:
-    title: str = ""
-    tags: tuple[str, ...] = ()
-    written: datetime | None = None
-    text: str = ""
-    aliases: tuple[str, ...] = ()
-
-
-def split_front_matter(text: str) -> tuple[FrontMatter, str]:
-    """The properties, and the note below them."""
+def split_front_matter(text: str) -> tuple[Document, str]:
+    """The properties, as a document of one section, and the note below them."""
     if page := _PAGE_PROPERTIES.match(text):
         text = f"---\n{page[0].replace('::', ':').rstrip()}\n---\n{text[page.end() :]}"
     block = _BLOCK.match(text)
     entries = list(_entries(block[1])) if block else []
     if not block or (entries and not entries[0][0]):  # Prose between two rules is no front matter.
-        return FrontMatter(), text
+        return Document([Section("")]), text
     named: dict[str, list[str]] = {}
     lines = []
     for key, values in entries:
@@ -53,11 +45,11 @@ def split_front_matter(text: str) -> tuple[FrontMatter, str]:
             lines.append(f"{key}: {', '.join(values)}" if key else values[0])
     tags = [tag for name in _TAGS for value in named.get(name, []) for tag in re.split(r"[\s,，、]+", value)]
     written = (date_in(value) for name in _WRITTEN for value in named.get(name, []))
-    properties = FrontMatter(
+    properties = Document(
+        [Section("\n".join(lines))],
         title=", ".join(named.get("title", [])),
         tags=tuple(tag.strip("[]") for tag in tags),
         written=next(filter(None, written), None),
-        text="\n".join(lines),
         aliases=(*named.get("aliases", ()), *named.get("alias", ())),
     )
     return properties, text[block.end() :]

@@ -21,6 +21,7 @@ _HTML_TAGS = (
     "a|audio|b|big|blockquote|br|center|code|details|div|em|font|h[1-6]|hr|i|iframe|img|kbd|li|mark|ol|p"
     "|pre|small|source|span|strong|sub|summary|sup|table|tbody|td|th|thead|tr|u|ul|video"
 )
+_BREAKS = {"br": "\n", "p": "\n", "div": "\n", "li": "\n", "tr": "\n", "td": " ", "th": " "}
 _INLINE = re.compile(
     rf"""(?P<code>{_CODE_SPAN})
     | \\(?P<escaped>[\[\]()*_\#`|<>.!+~=&-])
@@ -63,14 +64,9 @@ def read_markdown(text: str) -> Document:
             blocks.append(_TABLE_ROW.sub(_cells, text))
             tags += _tags_in(block)
     document = outlined(blocks, _plain(properties.title))
-    opening = Section(f"{_plain(properties.text)}\n\n{document.sections[0].text}")
-    return replace(
-        document,
-        sections=[opening, *document.sections[1:]],
-        tags=tuple(tags),
-        written=properties.written,
-        aliases=properties.aliases,
-    )
+    opening = Section(f"{_plain(properties.sections[0].text)}\n\n{document.sections[0].text}")
+    sections = [opening, *document.sections[1:]]
+    return replace(properties, title=document.title, sections=sections, tags=tuple(tags))
 
 
 def _tokens(text: str) -> list[Token]:
@@ -145,9 +141,7 @@ def _unmarked(mark: re.Match[str]) -> str:
             # What follows is often the correction, and must not run into it.
             return f"~~{_plain(text)}~~{' ' if mark.string[mark.end() : mark.end() + 1].strip() else ''}"
         case "tag":
-            return {"br": "\n", "p": "\n", "div": "\n", "li": "\n", "tr": "\n", "td": " ", "th": " "}.get(
-                text, ""
-            )
+            return _BREAKS.get(text, "")
         case _:
             return html.unescape(text)
 

@@ -14,7 +14,7 @@ _NEAR = 20  # Points.
 
 
 @dataclass(frozen=True)
-class _Print:
+class _PrintedText:
     text: str
     x: float
     y: float
@@ -55,19 +55,19 @@ def _value(field: Any) -> str:
     return ", ".join(" ".join(shown.get(each, each).split()) for each in chosen if isinstance(each, str))
 
 
-def _printed(page: PageObject) -> list[_Print]:
+def _printed(page: PageObject) -> list[_PrintedText]:
     found = []
 
     def visit(text: str, outer: list[float], inner: list[float], *_: object) -> None:
         if re.search(r"\w", text):
             x, y = (inner[4] * outer[n] + inner[5] * outer[n + 2] + outer[n + 4] for n in (0, 1))
-            found.append(_Print(" ".join(text.split()), x, y))
+            found.append(_PrintedText(" ".join(text.split()), x, y))
 
     page.extract_text(visitor_text=visit)
     return found
 
 
-def _label(field: Any, printed: list[_Print], is_box: bool) -> str:
+def _label(field: Any, printed: list[_PrintedText], is_box: bool) -> str:
     """The field's own description or else what is printed beside or above it. Its name is often "Text7"."""
     described, name = str(_inherited(field, "/TU") or ""), str(_inherited(field, "/T") or "")
     corners = [float(number) for number in field["/Rect"]]
@@ -82,8 +82,6 @@ def _label(field: Any, printed: list[_Print], is_box: bool) -> str:
     if described or not beside:
         return described or name
     is_meaningless = re.search(r"\d|^(text|field|check ?box|untitled)", name, re.IGNORECASE)
-    return (
-        beside
-        if is_meaningless or name.casefold() in beside.casefold()
-        else f"{beside.strip(':： ')} ({name})"
-    )
+    if is_meaningless or name.casefold() in beside.casefold():
+        return beside
+    return f"{beside.strip(':： ')} ({name})"

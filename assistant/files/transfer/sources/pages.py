@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from assistant.core.errors import InputError
-from assistant.files.notes.drafts import date_of, day_of, tags_of
+from assistant.files.notes.drafts import date_of, diary_day, tags_of
 from assistant.files.notes.formats import Format, format_of, read
 from assistant.files.notes.tasks import tasks_of
 from assistant.files.transfer.entries import UNREAD_PARTS, Entry, Origin, Values, digest, pieces
@@ -42,7 +42,7 @@ def read_page(reading: Reading) -> Iterator[Entry]:
             raise InputError("notes.not_added", path=file.name, cause=error.phrase) from None
         yield replace(entry, skipped="empty")
         return
-    day, written = day_of(file.name), date_of(document, file.name, now)
+    day, written = diary_day(file.name), date_of(document, file.name, now)
     if not written and file.modified and 0 < file.modified < now.timestamp():
         written = datetime.fromtimestamp(int(file.modified), now.tzinfo)
     name, notion = NOTION_ID.sub("", file.path.stem), NOTION_ID.search(file.path.stem)
