@@ -18,6 +18,8 @@ from assistant.files.transfer.report import Report
 BLOCK = 65_536
 MAX_LINE = 10_000_000
 MAX_ITEM = 50_000_000
+_LINE_ENDS = ("\n", "\r")
+_ATTACHED = '"attachments": [{"id": "'  # An export's line holds a memory's files, and so may be longer.
 
 # Bytes that the file's encoding has no character for, as `surrogateescape` reads them.
 UNDECODED = re.compile("[\udc80-\udcff]")
@@ -103,15 +105,15 @@ class Reading:
         except UnicodeError:
             raise InputError("transfer.not_text", name=self.file.name) from None
 
-
-def bounded_lines(text: TextIO) -> Iterator[str | None]:
-    """Each line, or None for one past the limit, which is passed over in pieces."""
-    while line := text.readline(MAX_LINE + 1):
-        if len(line) > MAX_LINE and '"attachments": [{"id": "' in line and not line.endswith(("\n", "\r")):
-            line += text.readline(MAX_ITEM - MAX_LINE)  # An export's line holds a memory's files.
-        if len(line) <= MAX_LINE or line.endswith(("\n", "\r")):
-            yield line
-            continue
-        while line and not line.endswith(("\n", "\r")):
-            line = text.readline(MAX_LINE)
-        yield None
+    def lines(self) -> Iterator[str | None]:
+        """Each line, or None for one past the limit, which is passed over in pieces."""
+        with self.text() as text:
+            while line := text.readline(MAX_LINE + 1):
+                if len(line) > MAX_LINE and _ATTACHED in line and not line.endswith(_LINE_ENDS):
+                    line += text.readline(MAX_ITEM - MAX_LINE)
+                if len(line) <= MAX_LINE or line.endswith(_LINE_ENDS):
+                    yield line
+                    continue
+                while line and not line.endswith(_LINE_ENDS):
+                    line = text.readline(MAX_LINE)
+                yield None

@@ -34,16 +34,14 @@ _MORNING = timedelta(hours=9)  # From when the notice of a whole day is counted.
 def read_calendar(reading: Reading) -> Iterator[Entry]:
     """A first pass finds the zones and the exceptions, which may stand anywhere in the file."""
     calendar = _Calendar(reading)
-    with reading.text() as text:
-        for component in components(text, (*_KINDS, "VTIMEZONE")):
-            with suppress(InputError):  # The second pass names it.
-                calendar.survey(component)
+    for component in components(reading, (*_KINDS, "VTIMEZONE")):
+        with suppress(InputError):  # The second pass names it.
+            calendar.survey(component)
     if not calendar.is_one:
         raise InputError("transfer.not_of_its_kind", name=reading.file.name, kind="iCalendar")
-    with reading.text() as text:
-        for component in components(text, tuple(_KINDS)):
-            if component.name:
-                yield from calendar.entries(component)
+    for component in components(reading, tuple(_KINDS)):
+        if component.name:
+            yield from calendar.entries(component)
 
 
 class _Calendar:

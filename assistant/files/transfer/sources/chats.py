@@ -7,7 +7,7 @@ from datetime import datetime
 
 from assistant.core.errors import InputError
 from assistant.files.transfer.entries import Entry, Values, array, digest, mapping, pieces
-from assistant.files.transfer.reading import Reading, bounded_lines
+from assistant.files.transfer.reading import Reading
 from assistant.files.transfer.tables.days import DAY_FIRST, MONTH_FIRST, Orders, Written, day_of
 
 _INVISIBLE = re.compile("[\u200e\u200f\u202a-\u202e\ufeff]")
@@ -59,22 +59,20 @@ def read_whatsapp(reading: Reading) -> Iterator[Entry]:
 
 def _messages(reading: Reading) -> Iterator[tuple[int, Written, str]]:
     start, written, lines = 0, None, list[str]()
-    with reading.text() as text:
-        for number, line in enumerate(bounded_lines(text), 1):
-            if opened := _opened(line or ""):
-                if written:
-                    yield start, written, "\n".join(lines)
-                start, written, lines = number, opened[0], []
-            lines.append(_INVISIBLE.sub("", opened[1] if opened else line or "").rstrip("\r\n"))
+    for number, line in enumerate(reading.lines(), 1):
+        if opened := _opened(line or ""):
+            if written:
+                yield start, written, "\n".join(lines)
+            start, written, lines = number, opened[0], []
+        lines.append(_INVISIBLE.sub("", opened[1] if opened else line or "").rstrip("\r\n"))
     if written:
         yield start, written, "\n".join(lines)
 
 
 def _order(reading: Reading) -> str:
     orders = Orders(reading.context.now().date())
-    with reading.text() as text:
-        for written, _ in filter(None, (_opened(line or "") for line in bounded_lines(text))):
-            orders.see(written, is_in_sequence=True)
+    for written, _ in filter(None, (_opened(line or "") for line in reading.lines())):
+        orders.see(written, is_in_sequence=True)
     if reading.options.day_first is not None:
         return DAY_FIRST if reading.options.day_first else MONTH_FIRST
     possible = orders.open()

@@ -5,13 +5,12 @@ import quopri
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TextIO
 
 from vobject.base import ParseError, getLogicalLines, parseLine
 
 from assistant.core.errors import InputError
 from assistant.core.text import decode, shortened
-from assistant.files.transfer.reading import MAX_LINE, UNDECODED, bounded_lines
+from assistant.files.transfer.reading import MAX_LINE, UNDECODED, Reading
 
 _BINARY = re.compile(r"(?:[\w-]+\.)?(PHOTO|LOGO|SOUND|KEY|IMAGE|ATTACH)[;:]", re.IGNORECASE)
 _BASE64 = re.compile(r"[ \t].*|[A-Za-z0-9+/=]*")
@@ -75,10 +74,10 @@ class Properties:
         return line.text if (line := self.first(*names)) else ""
 
 
-def components(text: TextIO, names: tuple[str, ...]) -> Iterator[Component]:
+def components(reading: Reading, names: tuple[str, ...]) -> Iterator[Component]:
     """Those of the given names, without pictures and files. A line outside them is one of no name."""
     current, is_binary = None, False
-    for number, read in enumerate(bounded_lines(text), 1):
+    for number, read in enumerate(reading.lines(), 1):
         line = (read or "").lstrip("\ufeff").rstrip("\r\n")
         if is_binary and _BASE64.fullmatch(line):
             continue

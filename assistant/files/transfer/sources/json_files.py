@@ -14,15 +14,7 @@ from assistant.core.errors import InputError
 from assistant.core.text import shortened
 from assistant.files.transfer.dates import DATE_FIELDS, Habit
 from assistant.files.transfer.entries import Entry, Origin, Values, digest, meaning, named
-from assistant.files.transfer.reading import (
-    FENCE,
-    MAX_ITEM,
-    MAX_LINE,
-    UNDECODED,
-    NotAnExportError,
-    Reading,
-    bounded_lines,
-)
+from assistant.files.transfer.reading import FENCE, MAX_ITEM, MAX_LINE, UNDECODED, NotAnExportError, Reading
 from assistant.files.transfer.report import Report
 from assistant.files.transfer.sources import assistants, keep
 
@@ -36,9 +28,8 @@ _OPENS_AN_OBJECT = re.compile(r"\{(?:.{0,200}[\[{])?")
 def is_json(head: list[str]) -> bool:
     """True of a blank file too, which is what an empty profile exports. One broken line may come first."""
     first, second = _opening(head)
-    return (
-        not any(map(str.strip, head)) or first[:1] == "{" or _is_document(first, second) or second[:2] == '{"'
-    )
+    is_blank = not any(map(str.strip, head))
+    return is_blank or first[:1] == "{" or _is_document(first, second) or second[:2] == '{"'
 
 
 def read_json(reading: Reading) -> Iterator[Entry]:
@@ -69,9 +60,7 @@ def _dates(values: Values) -> dict[str, str]:
 
 
 def _read(reading: Reading) -> Iterator[Entry]:
-    read = _read_document if _is_document(*_opening(reading.head)) else _read_lines
-    with reading.text() as text:
-        yield from read(text, reading)
+    return _read_document(reading) if _is_document(*_opening(reading.head)) else _read_lines(reading)
 
 
 def _opening(head: list[str]) -> list[str]:
@@ -91,8 +80,8 @@ def _is_aside(line: str) -> bool:
     return not line or line.startswith(("//", "#")) or FENCE.match(line) is not None
 
 
-def _read_lines(text: TextIO, reading: Reading) -> Iterator[Entry]:
-    for number, line in enumerate(bounded_lines(text), 1):
+def _read_lines(reading: Reading) -> Iterator[Entry]:
+    for number, line in enumerate(reading.lines(), 1):
         try:
             if line is None:
                 raise InputError("transfer.line_too_long", limit=MAX_LINE)
@@ -121,14 +110,15 @@ def parsed(line: str) -> Any:
     raise InputError("transfer.too_deep", limit=MAX_NESTING)
 
 
-def _read_document(text: TextIO, reading: Reading) -> Iterator[Entry]:
+def _read_document(reading: Reading) -> Iterator[Entry]:
     """Nothing after a fault in the syntax can be trusted, so reading ends there."""
     number = 0
-    try:
-        for number, value in enumerate(_items(_Feed(text)), 1):
-            yield from _entries(Entry("item", number), value, reading)
-    except InputError as error:
-        yield Entry("item", number + 1, fault=Phrase("transfer.rest_unread", cause=error.phrase))
+    with reading.text() as text:
+        try:
+            for number, value in enumerate(_items(_Feed(text)), 1):
+                yield from _entries(Entry("item", number), value, reading)
+        except InputError as error:
+            yield Entry("item", number + 1, fault=Phrase("transfer.rest_unread", cause=error.phrase))
 
 
 class _Feed:
@@ -186,12 +176,9 @@ def _entries(entry: Entry, value: Any, reading: Reading) -> Iterator[Entry]:
         # mem0 rewrites a memory under its id. Exports give UTC, but "yesterday" was the user's.
         origin = Origin(digest("mem0", value["id"])) if "memory" in value and value.get("id") else None
         zone = {"zone": reading.context.zone.key}
+        left_out = replace(entry, skipped="message")
         for values in converted:
-            yield (
-                replace(entry, values=values | zone, origin=origin)
-                if values
-                else replace(entry, skipped="message")
-            )
+            yield replace(entry, values=values | zone, origin=origin) if values else left_out
     elif "text" not in (values := named(value)) or isinstance(values["text"], list):
         wrapped = next((value[key] for key in _WRAPPERS if isinstance(value.get(key), list)), None)
         if wrapped is None:

@@ -27,21 +27,20 @@ _ANDROID_TIES = (  # It numbers them from 1.
 
 def read_cards(reading: Reading) -> Iterator[Entry]:
     names, is_one = _names_by_uid(reading), False
-    with reading.text() as text:
-        for component in filter(lambda each: each.name, components(text, ("VCARD",))):
-            entry, is_one = Entry("line", component.number), True
-            try:
-                if not component.is_whole:
-                    raise InputError("transfer.cut_off", kind="VCARD")
-                card = Properties(component.source)
-                if card.text("KIND", "X-ADDRESSBOOKSERVER-KIND").lower() == "group":
-                    yield Entry("line", component.number, skipped="group")
-                    continue
-                yield from entries_of_contact(_contact(card, names, reading), entry, reading.context, "vCard")
-                caveats = tuple(Phrase("transfer.line_unread", text=line) for line in card.unreadable)
-                yield Entry("line", component.number, caveats=caveats)
-            except InputError as error:
-                yield Entry("line", component.number, fault=error.phrase)
+    for component in filter(lambda each: each.name, components(reading, ("VCARD",))):
+        entry, is_one = Entry("line", component.number), True
+        try:
+            if not component.is_whole:
+                raise InputError("transfer.cut_off", kind="VCARD")
+            card = Properties(component.source)
+            if card.text("KIND", "X-ADDRESSBOOKSERVER-KIND").lower() == "group":
+                yield Entry("line", component.number, skipped="group")
+                continue
+            yield from entries_of_contact(_contact(card, names, reading), entry, reading.context, "vCard")
+            caveats = tuple(Phrase("transfer.line_unread", text=line) for line in card.unreadable)
+            yield Entry("line", component.number, caveats=caveats)
+        except InputError as error:
+            yield Entry("line", component.number, fault=error.phrase)
     if not is_one and reading.head:
         raise InputError("transfer.not_of_its_kind", name=reading.file.name, kind="vCard")
 
@@ -49,12 +48,11 @@ def read_cards(reading: Reading) -> Iterator[Entry]:
 def _names_by_uid(reading: Reading) -> dict[str, str]:
     """In vCard 4, a relation may name another card by its id."""
     names = {}
-    with reading.text() as text:
-        for component in components(text, ("VCARD",)):
-            if component.name and any(line[:3].upper() == "UID" for line in component.source):
-                with suppress(InputError):
-                    card = Properties(component.source)
-                    names[_uid(card.text("UID"))] = _name(card)
+    for component in components(reading, ("VCARD",)):
+        if component.name and any(line[:3].upper() == "UID" for line in component.source):
+            with suppress(InputError):
+                card = Properties(component.source)
+                names[_uid(card.text("UID"))] = _name(card)
     return names
 
 

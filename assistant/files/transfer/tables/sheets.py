@@ -4,7 +4,7 @@ import csv
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from functools import partial
@@ -15,14 +15,7 @@ from assistant.core.catalogue import Phrase
 from assistant.core.errors import InputError
 from assistant.core.text import shortened, well_formed, without_colours
 from assistant.files.transfer.entries import Entry
-from assistant.files.transfer.reading import (
-    FENCE,
-    MAX_LINE,
-    UNDECODED,
-    NotAnExportError,
-    Reading,
-    bounded_lines,
-)
+from assistant.files.transfer.reading import FENCE, MAX_LINE, UNDECODED, NotAnExportError, Reading
 from assistant.files.transfer.statements.headers import (
     cleaned,
     header_of,
@@ -96,14 +89,12 @@ def _statement_weight(rows: list[Row]) -> tuple[int, int, int]:
 def _is_data(cells: list[str]) -> bool:
     """Not a blank row, a fence or a rule, nor Excel's line that names the separator."""
     joined = "".join(cells).strip("\ufeff \t\r\n\x1a")
-    return bool(joined.strip("-:| ")) and not (
-        FENCE.match(joined) or (joined[:4] == "sep=" and len(joined) < 6)
-    )
+    names_the_separator = joined[:4] == "sep=" and len(joined) < 6
+    return bool(joined.strip("-:| ")) and not (FENCE.match(joined) or names_the_separator)
 
 
 def _text_rows(reading: Reading, separator: str) -> Iterator[Row | Entry]:
-    with reading.text() as text:
-        yield from _rows(bounded_lines(text), separator)
+    return _rows(reading.lines(), separator)
 
 
 def _sample(rows: Iterator[Row | Entry]) -> list[Row]:
@@ -112,11 +103,7 @@ def _sample(rows: Iterator[Row | Entry]) -> list[Row]:
 
 def _rows(text: Iterator[str | None], separator: str) -> Iterator[Row | Entry]:
     lines = _LineCounter(text)
-    rows: Iterator[list[str]] = (
-        csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-        if separator
-        else map(str.splitlines, lines)
-    )
+    rows = _split(lines, separator)
     while True:
         first, lines.taken, lines.row = lines.count + 1, 0, []
         try:
@@ -136,14 +123,20 @@ def _rows(text: Iterator[str | None], separator: str) -> Iterator[Row | Entry]:
                 yield Row(first, cells[:MAX_COLUMNS] if separator else [" ".join(cells)])
 
 
+def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    if separator == _WHOLE_LINES:
+        return map(str.splitlines, lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+
+
 def _next_row(rows: Iterator[list[str]], lines: "_LineCounter", separator: str) -> list[str]:
     try:
         return next(rows)
     except csv.Error:
         # Banks put a tab after a cell's closing quote, to keep spreadsheets from converting it.
-        padding = re.compile(f'"[{" " if separator == chr(9) else " " + chr(9)}]++(?=[{separator}\r\n]|$)')
-        unpadded = [padding.sub('"', line) for line in lines.row]
-        return next(csv.reader(unpadded, delimiter=separator, skipinitialspace=True, strict=True))
+        blanks = " \t".replace(separator, "")
+        padding = re.compile(f'"[{blanks}]++(?=[{separator}\r\n]|$)')
+        return next(_split([padding.sub('"', line) for line in lines.row], separator))
 
 
 class _LineCounter:
@@ -234,6 +227,5 @@ def _written(cell: Any) -> str:
 
 
 def _damaged(name: str, error: Exception) -> InputError:
-    return InputError(
-        "transfer.bad_workbook", name=name, cause=shortened(str(error) or type(error).__name__, 80)
-    )
+    cause = shortened(str(error) or type(error).__name__, 80)
+    return InputError("transfer.bad_workbook", name=name, cause=cause)
