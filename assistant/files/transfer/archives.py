@@ -8,9 +8,9 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -64,23 +64,16 @@ def unzipping(name: str) -> Iterator[None]:
         raise InputError("transfer.bad_zip", name=name) from error
 
 
-class Unpacker:
+class Unpacker(ExitStack):
     """Everything is listed, and every limit checked, before the first file is read."""
 
     def __init__(self) -> None:
+        super().__init__()
         self.unread: list[str] = []
         self.broken: dict[str, InputError] = {}
-        self._scratch: tempfile.TemporaryDirectory[str] | None = None
-        self._archives: list[zipfile.ZipFile] = []
         self._copies = count()
         self._name = ""
-        self._files = self._unpacked = self._packed = 0
-
-    def close(self) -> None:
-        for archive in self._archives:
-            archive.close()
-        if self._scratch:
-            self._scratch.cleanup()
+        self._files = self._archives = self._unpacked = self._packed = 0
 
     def files(self, source: Path | IO[bytes]) -> list[File]:
         self._name = name = well_formed(source.name) if isinstance(source, Path) else "-"
@@ -144,15 +137,19 @@ class Unpacker:
         return self._chosen(_in_archive(archive, f"{file.name}/"), depth + 1)
 
     def _opened(self, path: Path, name: str, depth: int) -> zipfile.ZipFile:
-        if depth > MAX_DEPTH or len(self._archives) >= MAX_ARCHIVES:
+        if depth > MAX_DEPTH or self._archives >= MAX_ARCHIVES:
             raise InputError("transfer.too_many_zips", name=self._name, depth=MAX_DEPTH, limit=MAX_ARCHIVES)
         with unzipping(name):
-            self._archives.append(zipfile.ZipFile(path))
-        return self._archives[-1]
+            archive = self.enter_context(zipfile.ZipFile(path))
+        self._archives += 1
+        return archive
+
+    @cached_property
+    def _scratch(self) -> Path:
+        return Path(self.enter_context(tempfile.TemporaryDirectory(prefix="assistant-import-")))
 
     def _copy(self, stream: IO[bytes]) -> Path:
-        self._scratch = self._scratch or tempfile.TemporaryDirectory(prefix="assistant-import-")
-        path = Path(self._scratch.name, str(next(self._copies)))
+        path = self._scratch / str(next(self._copies))
         with path.open("wb") as copy:
             shutil.copyfileobj(stream, copy)
         return path

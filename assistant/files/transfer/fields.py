@@ -70,11 +70,8 @@ def _memory(values: Values, now: datetime) -> Memory:
     kind = Kind(_word(values, "kind") or usual)
     old_id, repeated_at = str(values.get("id")), _moment(values, "repeated_at", zone)
     # The first release knew only the last day on which a thing was said again.
-    again = (
-        {str(repeated_at.date())} - {str(said_at.date())}
-        if repeated_at and "repeated_on" not in values
-        else ()
-    )
+    has_only_the_last = "repeated_on" not in values
+    again = {str(repeated_at.date())} - {str(said_at.date())} if repeated_at and has_only_the_last else ()
     memory = Memory(
         id=int(old_id) if uid and old_id.isdecimal() and len(old_id) < len(str(MAX_ID)) else 0,
         text=checked_text(text),
@@ -84,8 +81,8 @@ def _memory(values: Values, now: datetime) -> Memory:
         status=Status(_word(values, "status") or Status.ACTIVE),
         tags=checked_tags(_listed(values, "tags")),
         importance=_importance(values.get("importance")),
-        pinned=_is_true(values, "pinned"),
-        private=_is_true(values, "private"),
+        pinned=_word(values, "pinned", "truth") == "true",
+        private=_word(values, "private", "truth") == "true",
         said_at=(said_at if uid else said_at.astimezone(zone)).isoformat(),
         zone=zone.key,
         done_on=_days(values, "done_on", zone),
@@ -200,18 +197,12 @@ def _label(values: Values, name: str) -> str | None:
     return label and label.strip()
 
 
-def _word(values: Values, name: str) -> str | None:
+def _word(values: Values, name: str, vocabulary: str | None = None) -> str | None:
     if (value := values.get(name)) is None:
         return None
-    if (word := meaning(str(value), name)) is None:
-        raise _bad(name, value)
+    if (word := meaning(str(value), vocabulary or name)) is None:
+        raise _bad(name, value, vocabulary)
     return word
-
-
-def _is_true(values: Values, name: str) -> bool:
-    if (value := values.get(name)) is not None and meaning(str(value), "truth") is None:
-        raise _bad(name, value, "truth")
-    return meaning(str(value), "truth") == "true"
 
 
 def _importance(value: object) -> int:

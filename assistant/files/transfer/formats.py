@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Generator, Iterator
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import IO
@@ -39,7 +38,7 @@ def read_entries(
     source: Path | IO[bytes], context: Context, options: Options, report: Report
 ) -> Generator[Entry, None, None]:
     """The entries of a file, a zip, a folder or a stream. Raises InputError if it holds no export."""
-    with closing(Unpacker()) as unpacker:
+    with Unpacker() as unpacker:
         files = unpacker.files(source)
         report.unread = unpacker.unread
         for name, error in unpacker.broken.items():
@@ -62,9 +61,8 @@ def _place(source: Path | IO[bytes], name: str) -> str | None:
     """The same for a file whether it is named itself or by its folder. A stream has none."""
     if not isinstance(source, Path):
         return None
-    return digest(
-        str(source.resolve() if source.name == name and source.is_file() else source.resolve() / name)
-    )
+    is_named = source.name == name and source.is_file()
+    return digest(str(source.resolve() if is_named else source.resolve() / name))
 
 
 def _of_file(reading: Reading, place: str | None) -> Iterator[Entry]:
@@ -105,13 +103,12 @@ def _entries(reading: Reading) -> Iterator[Entry]:
         from assistant.files.transfer.sources.vcards import read_cards
 
         return read_cards(reading)
-    if (opening.startswith("<") and any("<en-export" in line for line in head)) or file.suffix == ".enex":
+    markup = "".join(head) if opening.startswith("<") else ""
+    if "<en-export" in markup or file.suffix == ".enex":
         from assistant.files.transfer.sources.evernote import read_notebook
 
         return read_notebook(reading)
-    if opening.startswith("OFXHEADER") or (
-        opening[:1] == "<" and any(re.search(r"<OFX\s*>", line) for line in head)
-    ):
+    if opening.startswith("OFXHEADER") or re.search(r"<OFX\s*>", markup):
         from assistant.files.transfer.statements.ofx import read_ofx
 
         return read_ofx(reading)
@@ -122,7 +119,7 @@ def _entries(reading: Reading) -> Iterator[Entry]:
         return json_files.read_json(reading) if is_json else pages.read_page(reading)
     if is_json or file.suffix in JSON_SUFFIXES:
         return json_files.read_json(reading)
-    if opening.startswith("<") and any(_FLOMO.search(line) for line in head):
+    if _FLOMO.search(markup):
         from assistant.files.transfer.sources.flomo import read_memos
 
         return read_memos(reading)

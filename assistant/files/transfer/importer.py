@@ -117,12 +117,8 @@ class Importer:
         uid = origin.uid or str(uuid.uuid5(uuid.NAMESPACE_OID, origin.key))
         stored, undone = self._imports.by_uid(uid), None
         if stored is None:
-            memory = draft.memory
-            if (
-                memory.kind not in (Kind.NOTE, Kind.ITEM)
-                and not memory.amounts
-                and self._known.held_before(draft)
-            ):
+            may_be_held = draft.memory.kind not in (Kind.NOTE, Kind.ITEM) and not draft.memory.amounts
+            if may_be_held and self._known.held_before(draft):
                 return ["known"]
         elif self._known.claim_id(stored.id):
             undone = stored.id
@@ -154,10 +150,8 @@ class Importer:
 
     def _link(self, memory_id: int, draft: Draft, origin: Origin) -> None:
         state = updates.state_of(draft.memory) | {"source": digest(draft.values), "modified": origin.modified}
-        state["place"] = origin.place
-        self._imports.save(
-            Link(memory_id, origin.key, origin.alias, origin.family, state), self._open_change()
-        )
+        link = Link(memory_id, origin.key, origin.alias, origin.family, state | {"place": origin.place})
+        self._imports.save(link, self._open_change())
 
     def _drop_missing(self) -> Iterator[Outcome]:
         """Forgets what an event, a note or a contact no longer has, unless the user changed it."""
@@ -195,9 +189,8 @@ class Importer:
         if memory.replaces and memory.status is not Status.FORGOTTEN:
             old = self._imports.by_uid(memory.replaces)
             if old and old.status is Status.ACTIVE and old.id <= self._last_old_id:
-                self.report.name(
-                    "replaced", self._store.update(replace(old, status=Status.REPLACED), change), memory
-                )
+                replaced = self._store.update(replace(old, status=Status.REPLACED), change)
+                self.report.name("replaced", replaced, memory)
 
     def _open_change(self) -> int:
         """The import's change, or a new one if somebody undid it meanwhile."""

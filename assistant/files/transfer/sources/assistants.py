@@ -39,9 +39,8 @@ def _chatgpt(conversation: Values) -> Iterator[Values]:
     thread = conversation.get("conversation_id") or conversation.get("id") or next(iter(nodes), None)
     shared = _conversation("ChatGPT", thread, conversation.get("title"))
     said_at = conversation.get("create_time")
-    for key in _branch(
-        {key: node.get("parent") for key, node in nodes.items()}, conversation.get("current_node")
-    ):
+    parents = {key: node.get("parent") for key, node in nodes.items()}
+    for key in _branch(parents, conversation.get("current_node")):
         if message := mapping(nodes[key].get("message")):
             said_at = message.get("create_time") or said_at
             role = mapping(message.get("author")).get("role")
@@ -54,17 +53,14 @@ def _chatgpt(conversation: Values) -> Iterator[Values]:
             if role == "assistant":
                 text = _CITATION.sub("", _ENTITY.sub(r"\1", text))
             speaker = USER if role == "user" else "ChatGPT"
-            yield from _turn(
-                text, message.get("id") or key, shared | {"speaker": speaker, "said_at": said_at}
-            )
+            ref = message.get("id") or key
+            yield from _turn(text, ref, shared | {"speaker": speaker, "said_at": said_at})
 
 
 def _chatgpt_text(content: Values) -> str:
     """Typed and spoken words. Pictures, code that was run and reasoning have none here."""
-    parts = (
-        part if isinstance(part, str) else mapping(part).get("text") for part in array(content.get("parts"))
-    )
-    return _joined(parts)
+    parts = array(content.get("parts"))
+    return _joined(part if isinstance(part, str) else mapping(part).get("text") for part in parts)
 
 
 def _claude(conversation: Values) -> Iterator[Values]:

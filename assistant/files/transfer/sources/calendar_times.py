@@ -127,9 +127,8 @@ def _delayed(rule: Rule, days: int) -> Rule:
     of_month = [int(day) for day in rule.by.get("BYMONTHDAY", ())]
     if rule.by.keys() - {"BYMONTH", "BYMONTHDAY"} or not all(0 < day <= 28 - days for day in of_month):
         raise ValueError(rule)
-    return replace(
-        rule, by=rule.by | ({"BYMONTHDAY": [str(day + days) for day in of_month]} if of_month else {})
-    )
+    later = {"BYMONTHDAY": [str(day + days) for day in of_month]} if of_month else {}
+    return replace(rule, by=rule.by | later)
 
 
 @cache
@@ -163,8 +162,7 @@ def _alike(defined: tzinfo, year: int, likely: list[ZoneInfo | None]) -> ZoneInf
     for zone in filter(None, likely):
         if all(zone.utcoffset(noon) == offset for noon, offset in offsets[26:]):
             return zone
-    usual = (*WINDOWS_TO_OLSON.values(), *_names().values())
-    zones = filter(None, map(_named, usual))
-    return next(
-        (zone for zone in zones if all(zone.utcoffset(noon) == offset for noon, offset in offsets)), None
-    )
+    for zone in filter(None, map(_named, (*WINDOWS_TO_OLSON.values(), *_names().values()))):
+        if all(zone.utcoffset(noon) == offset for noon, offset in offsets):
+            return zone
+    return None

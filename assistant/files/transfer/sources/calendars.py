@@ -206,13 +206,11 @@ class _Calendar:
     def _span(self, start: date, end: date | None) -> Values:
         """A calendar's end is not part of the event. Ours is, where it is a day."""
         if not isinstance(start, datetime):
-            last = end and (
-                end.date() if isinstance(end, datetime) and end.time() != time.min else _day(end) - DAY
-            )
+            last = end and (_day(end) - DAY if _clock(end) in (None, time.min) else _day(end))
             until = last.isoformat() if last and last > start else None
             return {"when": start.isoformat(), "until": until, "zone": self._clocks.home.key}
         end = end and _timed(end, start).astimezone(start.tzinfo)
-        until = end.isoformat() if end and _timed(end, start) > start else None
+        until = end.isoformat() if end and end > start else None
         return {"when": start.isoformat(), "until": until, "zone": str(start.tzinfo)}
 
     def _alarms(

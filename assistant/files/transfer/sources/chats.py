@@ -76,12 +76,13 @@ def _order(reading: Reading) -> str:
     if reading.options.day_first is not None:
         return DAY_FIRST if reading.options.day_first else MONTH_FIRST
     possible = orders.open()
-    order = (
-        possible[0] if len(possible) == 1 else DAY_FIRST if orders.has_dots else possible and orders.likely(0)
-    )
-    if not order:
-        raise InputError("transfer.chat_dates", name=reading.file.name)
-    return order
+    if len(possible) == 1:
+        return possible[0]
+    if orders.has_dots:
+        return DAY_FIRST
+    if possible and (likely := orders.likely(0)):
+        return likely
+    raise InputError("transfer.chat_dates", name=reading.file.name)
 
 
 def is_telegrams(value: Values) -> bool:
@@ -104,9 +105,7 @@ def telegram(value: Values) -> Iterator[Values]:
                 yield {}
                 continue
             said_at = message.get("date_unixtime") or message.get("date")
-            speaker = (
-                message.get("forwarded_from") or message.get("from") or message.get("from_id") or "Telegram"
-            )
+            speaker = next(filter(None, map(message.get, ("forwarded_from", "from", "from_id"))), "Telegram")
             shared = {"speaker": speaker, "thread": thread, "source": source, "said_at": said_at}
             yield from _turn(text, f"{thread}/{message.get('id') or said_at}", shared)
 

@@ -96,14 +96,12 @@ def _entries(note: Element, entry: Entry, reading: Reading) -> Iterator[Entry]:
     ]
     body = "\n".join(filter(None, lines))
     key = digest("evernote", _text(note, "guid") or (created, title))
-    origin = Origin(
-        key, key, alias=digest("evernote", created, body), modified=_text(note, "updated") or None
-    )
+    alias, modified = digest("evernote", created, body), _text(note, "updated") or None
+    origin = Origin(key, key, alias, modified=modified)
     values: Values = {"tags": [tag.text or "" for tag in note.iterfind("tag")], "said_at": _time(created)}
     values["zone"] = reading.context.zone.key
-    caveats = (
-        (Phrase("transfer.encrypted_part", title=shortened(title, 60)),) if "<en-crypt" in content else ()
-    )
+    encrypted = Phrase("transfer.encrypted_part", title=shortened(title, 60))
+    caveats = (encrypted,) if "<en-crypt" in content else ()
     yield from note_entries(replace(entry, origin=origin, caveats=caveats), title, body, values)
 
     for task in _tasks(note, title):

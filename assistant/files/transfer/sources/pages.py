@@ -14,6 +14,7 @@ from assistant.files.transfer.reading import Reading
 from assistant.store.sources.skipped import SkippedError
 
 NOTION_ID = re.compile(r" ?\b([0-9a-f]{32})(?:_all)?$")
+_OF_A_TASK = ("text", "kind", "status", "when", "until", "repeats")
 
 
 def note_entries(entry: Entry, title: str, body: str, values: Values) -> Iterator[Entry]:
@@ -57,11 +58,7 @@ def read_page(reading: Reading) -> Iterator[Entry]:
     else:
         yield replace(entry, skipped="empty", origin=replace(origin, key=""))
     for task in {task.uid: task for task in tasks_of(document, day, now)}.values():
-        told = {
-            name: value
-            for name, value in task.as_json().items()
-            if name in ("text", "kind", "status", "when", "until", "repeats")
-        }
+        told = {field: value for field, value in task.as_json().items() if field in _OF_A_TASK}
         origin = Origin(
             digest("task", task.uid), key, uid=task.uid, modified=str(day) if day else None, name=origin.name
         )

@@ -11,6 +11,7 @@ _NEARBY = 12
 """Banks list a day's rows in any order, so a balance may follow from any of this many before it."""
 _MOST_WEIGHED = 300
 _STRONG = 3
+_OF_MONEY_IN = ("thanks", "refund", "income")
 
 
 @dataclass
@@ -40,8 +41,9 @@ class Balances:
                 balance - other in (value, -others_value) for other, others_value in held.recent
             )
             self.checked += 1
-            self.broken += not follows
-            self.first_broken = self.first_broken or line * (not follows)
+            if not follows:
+                self.broken += 1
+                self.first_broken = self.first_broken or line
         held.recent.append((balance, value))
         held.between = Decimal(0)
 
@@ -69,9 +71,7 @@ class Signs:
             if self.rows[side] > _MOST_WEIGHED:
                 continue
             self._repaid[side] += says("thanks", words) or "还款" in words
-            if flow in ("earned", "refund") or any(
-                says(name, words) for name in ("thanks", "refund", "income")
-            ):
+            if flow in ("earned", "refund") or any(says(name, words) for name in _OF_MONEY_IN):
                 self._in[side] += _STRONG
             elif flow == "spent":
                 self._out[side] += _STRONG

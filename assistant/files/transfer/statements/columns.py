@@ -36,8 +36,10 @@ _SAME_AS = {
     "status": "state",
     "kind": "type",
     "text": "title",
+    "task": "title",
+    "extra": "details",
+    "measure": "details",
 }
-_SAME_AS |= {"extra": "details", "measure": "details", "task": "title"}
 _OF_PAYEES = ("party", "payer", "tags", "method", "flow", "currency")
 _CENTS = re.compile(r"\d[.,]\d\d(?!\d)")
 _CODE = re.compile(r"(?<![A-Za-z])[A-Z]{3}(?![A-Za-z])")
@@ -169,10 +171,9 @@ class Columns:
     def _role_of_sums(self, position: int) -> str | None:
         title = self.titles[position]
         has_cents = self._mostly(position, lambda cell: sum_of(cell) and _CENTS.search(cell))
-        role = role_by_heading(title, "sums", unless="label" * has_cents)
-        return role or (
-            "amount" if currency_named(title.rstrip("$")) and self._mostly(position, sum_of) else None
-        )
+        if role := role_by_heading(title, "sums", unless="label" if has_cents else ""):
+            return role
+        return "amount" if currency_named(title.rstrip("$")) and self._mostly(position, sum_of) else None
 
     def _named(self, *roles: str | None) -> list[int]:
         return [n for n in self._free() if n in self._numbers and self._numbers[n] in roles]
@@ -192,18 +193,15 @@ class Columns:
 
     def _named_sums(self) -> bool:
         def best(role: str) -> list[int]:
-            filled = [n for n in self._named(role) if self._cells[n]] or self._named(role)
+            filled = self._filled(role) or self._named(role)
             return sorted(filled, key=lambda n: not re.search("记账|入账|bill", heading(self.titles[n])))[:1]
 
         spent, earned = best("spent"), best("earned")
         if not any(self._cells[n] for n in spent + earned):
             spent = earned = []
         single = self._filled("billed") or self._filled("signed", "amount")
-        if (
-            (spent or earned)
-            and (self.days or "" not in self.titles)
-            and not (single and not (spent and earned))
-        ):
+        is_split = (spent and earned) or ((spent or earned) and not single)
+        if is_split and (self.days or "" not in self.titles):
             # One of the two may have a heading that says little, such as "Payments" beside "Receipts".
             other = [n for n in self._named(None, "price") if self._are_a_pair(n, (spent + earned)[0])][:1]
             if not (other or spent) and True in self._signs(earned[0]):  # As under "Amount in €".
@@ -212,9 +210,8 @@ class Columns:
                 for n in found:
                     self.roles[n] = role
             return bool(self.days) or not earned or bool(spent)
-        return self._take_one(
-            single or (self._filled("price") or self._filled("foreign") if self.days else [])
-        )
+        last_resort = (self._filled("price") or self._filled("foreign")) if self.days else []
+        return self._take_one(single or last_resort)
 
     def _take_one(self, candidates: list[int]) -> bool:
         """Among several, it is the one that is always filled, or that the balance follows."""

@@ -41,6 +41,7 @@ class Lines:
     def __init__(self, columns: Columns, rows: Iterable[Row | Entry]) -> None:
         self._columns, self._at = columns, columns.by_role()
         self._sums, self._words = columns.of(*OF_MONEY), columns.of(*_WORDS)
+        self._descriptions = columns.of("party", "title", "details")
         self._unit, self._usual_unit = columns.units
         self._scales = {n: Decimal(100) for n, t in enumerate(columns.titles) if says("in_cents", t)}
         self._first = columns.header.line + 1 if columns.header else 0
@@ -128,9 +129,7 @@ class Lines:
     def _is_a_total(self, row: Row, is_dated: bool) -> bool:
         cells = row.cells
         if is_dated or not self._columns.days:  # A type, such as "Balance", may say how it was paid.
-            told = [
-                cell for role in ("party", "title", "details") for n in self._at[role] if (cell := row.at(n))
-            ]
+            told = [cell for n in self._descriptions if (cell := row.at(n))]
             cells = told or [row.at(n) for n in self._words]
         labels = {plain(cell).strip(":* ") for cell in cells} - {"total" * is_dated}  # A petrol station.
         # Some banks end with the balance, in a row that has fewer cells and no words.
@@ -149,15 +148,11 @@ class Lines:
             return "remark"
         if any(row.cells[len(columns.roles) :]):
             raise InputError("transfer.too_many_cells", count=len(columns.roles))
-        sums = {n: found for n in self._sums if (found := self._sum(row, n))}
+        sums = self._sums_in(row, self._sums)
         values = {n: self._signed(n, found, mark) for n, found in sums.items()}
-        value = sum(
-            (-each if columns.roles[n] == "spent" else each for n, each in values.items()), Decimal(0)
-        )
-        fee = sum(
-            (self._signed(n, found, mark) for n in self._at["fee"] if (found := self._sum(row, n))),
-            Decimal(0),
-        )
+        value = Decimal(sum(-each if columns.roles[n] == "spent" else each for n, each in values.items()))
+        fees = self._sums_in(row, self._at["fee"])
+        fee = Decimal(sum(self._signed(n, found, mark) for n, found in fees.items()))
         if not (value or fee):
             for n in () if sums else columns.unread:
                 if is_money(row.at(n)) and row.at(n).strip("0.,"):
@@ -191,14 +186,15 @@ class Lines:
             row, written, value, flow, fee, balance, unit, words, state, main.remark if main else ""
         )
 
-    def _sum(self, row: Row, position: int) -> Sum | None:
-        cell = row.at(position)
-        found = sum_of(cell)
-        if (found is None and re.search(r"\w", cell) and not is_blank(cell)) or (
-            found and abs(found.value(".")) > _LONGEST_SUM
-        ):
-            raise InputError("transfer.bad_amount", value=shortened(cell, 40))
-        return found
+    def _sums_in(self, row: Row, positions: list[int]) -> dict[int, Sum]:
+        sums = {}
+        for n in positions:
+            found = sum_of(cell := row.at(n))
+            if found and abs(found.value(".")) <= _LONGEST_SUM:
+                sums[n] = found
+            elif re.search(r"\w", cell) and not is_blank(cell):
+                raise InputError("transfer.bad_amount", value=shortened(cell, 40))
+        return sums
 
     def _signed(self, position: int, found: Sum, mark: str) -> Decimal:
         """A column of debits may write them all below zero. A sum with the other sign is then a reversal."""
@@ -207,6 +203,5 @@ class Lines:
 
 
 def faulty(name: str, line: int, fault: Phrase) -> InputError:
-    return InputError(
-        "statements.bad_row", name=name, cause=Phrase("transfer.at_line", number=line, cause=fault)
-    )
+    cause = Phrase("transfer.at_line", number=line, cause=fault)
+    return InputError("statements.bad_row", name=name, cause=cause)

@@ -118,13 +118,12 @@ class Meanings:
         if self._layout.wallet and self.is_by_flow:  # A bill marks its own transfers.
             is_refund = says("refund", line.words) or says("refund", line.state)
             return "spent" if value < 0 else "refund" if is_refund else "earned"
-        is_reversed = self.is_by_flow and line.flow == "spent"
-        if value > 0 and (
-            is_reversed
-            or any(sum_of(line.row.at(n)) and line.row.at(n).strip("0.,") for n in self._at["spent"])
-        ):
-            return nature_of(value, line.words, is_a_card=True)
-        return nature_of(value, line.words, self.is_a_card)
+        # Money that comes in among the debits is read as on a card: it is a refund, not income.
+        debits = (line.row.at(n) for n in self._at["spent"])
+        is_a_debit = (self.is_by_flow and line.flow == "spent") or any(
+            sum_of(cell) and cell.strip("0.,") for cell in debits
+        )
+        return nature_of(value, line.words, self.is_a_card or is_a_debit)
 
     def _payment(self, line: Posting, moment: datetime) -> Payment:
         value, has_direction = self.value(line), not self.is_by_flow or bool(self._direction(line))

@@ -52,9 +52,8 @@ def are_one(payment: Payment, wallet: str, memory: Memory, route: str) -> bool:
         return True
     if payment.route == route == "wallet":
         return False
-    if "wallet" in (payment.route, route) and says(
-        "any_wallet", text if payment.route == "wallet" else payment.what
-    ):
+    the_banks_words = text if payment.route == "wallet" else payment.what
+    if "wallet" in (payment.route, route) and says("any_wallet", the_banks_words):
         return True
     return shares_a_word(payment.what, text) or (route == "ledger" and _names_its_kind(own, text))
 

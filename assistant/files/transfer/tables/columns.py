@@ -63,11 +63,8 @@ def aside_of(title: str) -> str:
 def check_named(titles: list[str], label: str, reading: Reading) -> None:
     """Refuses a role for a column that the table lacks, unless there are other tables that may have it."""
     named = {*map(str.casefold, titles), *map(str, range(1, len(titles) + 1))}
-    if (
-        reading.is_alone
-        and label == reading.file.name
-        and (missing := reading.options.columns.keys() - named)
-    ):
+    is_the_only_table = reading.is_alone and label == reading.file.name
+    if is_the_only_table and (missing := reading.options.columns.keys() - named):
         columns = ", ".join(filter(None, titles)) or len(titles)
         raise InputError("transfer.no_such_column", name=min(missing), columns=columns)
 

@@ -24,13 +24,13 @@ _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? |\(?(?:星�
 _NUMBERS = re.compile(r"(\d{1,4})([-/.年月년 ]) ?(\d\d?)(?:[-/.月월 '] ?(\d{4}|\d\d?))?[.日号일]?")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:(\d\d)(\d\d)(\d\d))?")
 _RUN_TOGETHER = re.compile(r"(\d\d)(\d\d)((?:20)?\d\d)")
-_DAY_THEN_NAME = re.compile(
-    r"(?P<d>\d\d?)(?:st|nd|rd|th)?[-/. ]*(?:de )?(?P<m>[^\W\d]{3,12})[-/.,' ]*(?:de )?(?P<y>\d{4}|\d\d)?"
+_WITH_A_NAME = (
+    re.compile(
+        r"(?P<d>\d\d?)(?:st|nd|rd|th)?[-/. ]*(?:de )?(?P<m>[^\W\d]{3,12})[-/.,' ]*(?:de )?(?P<y>\d{4}|\d\d)?"
+    ),
+    re.compile(r"(?P<m>[a-z]{3,10})[-/. ]*(?P<d>\d\d?)(?:st|nd|rd|th)?(?:[-/., ]+(?P<y>\d{4}|\d\d))?"),
+    re.compile(r"(?P<y>\d{4})[-/. ](?P<m>[a-z]{3,10})[-/. ]+(?P<d>\d\d?)"),
 )
-_NAME_THEN_DAY = re.compile(
-    r"(?P<m>[a-z]{3,10})[-/. ]*(?P<d>\d\d?)(?:st|nd|rd|th)?(?:[-/., ]+(?P<y>\d{4}|\d\d))?"
-)
-_YEAR_THEN_NAME = re.compile(r"(?P<y>\d{4})[-/. ](?P<m>[a-z]{3,10})[-/. ]+(?P<d>\d\d?)")
 _SERIAL = re.compile(r"[2-6]\d{4}(?:\.\d+)?")
 _UNIX = re.compile(r"(1\d{9})(?:\d{3})?")
 _SPREADSHEET_DAY_ZERO = datetime.fromisoformat("1899-12-30")
@@ -104,11 +104,7 @@ def _date(text: str) -> Written | None:
     if found := _RUN_TOGETHER.fullmatch(text):
         written = _date("/".join(found.groups()))
         return written and written._replace(is_plain=False)
-    if (
-        found := _DAY_THEN_NAME.fullmatch(text)
-        or _NAME_THEN_DAY.fullmatch(text)
-        or _YEAR_THEN_NAME.fullmatch(text)
-    ):
+    if found := next(filter(None, (form.fullmatch(text) for form in _WITH_A_NAME)), None):
         month = _months().get(found["m"][:4]) or _months().get(found["m"][:3])
         return _real({"": (found["y"], month, found["d"])}) if month else None
     if found := _UNIX.fullmatch(text):

@@ -56,11 +56,8 @@ def entries_of(rows: Rows, header: Header | None, name: str, label: str, reading
     dates = (row.at(n) for row in below_header() for n, role in enumerate(roles) if role in _DATED)
     table = _TableReader(titles, roles, name, Habit(reading.options.day_first, dates), reading)
     if "uid" not in roles:
-        shown = [
-            (title or str(n), role) for n, (title, role) in enumerate(zip(titles, roles, strict=True), 1)
-        ]
-        used = [column for n, column in enumerate(shown) if titles[n] or any(row.at(n) for row in sample)]
-        reading.report.table(label, table.read_as, used)
+        used = [n for n, title in enumerate(titles) if title or any(row.at(n) for row in sample)]
+        reading.report.table(label, table.read_as, [(titles[n] or str(n + 1), roles[n]) for n in used])
     check_named(titles, label, reading)
     entries = (entry for row in rows() for entry in table.entries(row, header))
     yield from todoist.gathered(entries, name, reading) if "row_type" in roles else entries
@@ -173,9 +170,8 @@ def _scheduled(values: Values, words: list[str], habit: Habit) -> Values:
     for name, role in (("when", "time"), ("until", "end_time")):
         clock = values.pop(role, "")
         if re.fullmatch(r"0?[.,]\d+", clock):  # A spreadsheet's fraction of a day.
-            clock = "{:02}:{:02}".format(
-                *divmod(round(float(clock[:20].replace(",", ".")) * 1440) % 1440, 60)
-            )
+            minutes = round(float(clock[:20].replace(",", ".")) * 1440) % 1440
+            clock = f"{minutes // 60:02}:{minutes % 60:02}"
         if re.match(r"\d{4}\D\d", clock) or (clock and not day):
             values[name] = clock
         elif re.search(r"\d|[点午晚早]|noon", clock):
@@ -197,9 +193,8 @@ def _day(written: str) -> str:
 
 def _contact(cells: dict[str, list[str]]) -> Contact:
     first = {role: held[0] for role, held in cells.items()}
-    name = first.get("title") or full_name(
-        *(first.get(f"{part}_name", "") for part in ("given", "middle", "family"))
-    )
+    parts = (first.get(role, "") for role in ("given_name", "middle_name", "family_name"))
+    name = first.get("title") or full_name(*parts)
     if not name:
         raise InputError("transfer.no_name")
     labels = (cell.replace(_GOOGLES_COMMA, ",") for cell in cells.get("tags", ()))

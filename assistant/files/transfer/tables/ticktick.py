@@ -22,10 +22,9 @@ def tasks(rows: Iterable[Row | Entry], header: Row, home: ZoneInfo) -> Iterator[
         if isinstance(row, Entry):
             yield row
         elif row.line > header.line:
+            cells = {title: row.at(n) for n, title in enumerate(header.cells)}
             try:
-                yield _task(
-                    {title: row.at(n) for n, title in enumerate(header.cells)}, Entry("line", row.line), home
-                )
+                yield _task(cells, Entry("line", row.line), home)
             except InputError as error:
                 yield Entry("line", row.line, fault=error.phrase)
 

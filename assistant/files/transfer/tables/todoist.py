@@ -19,6 +19,7 @@ _ROLES = {
     "content": "text",
     "date": "when",
     "deadline": "deadline",
+    "priority": "importance",
     "responsible": "extra",
 }
 _UNUSED = ("indent", "author", "date_lang", "deadline_lang", "duration", "duration_unit", "is_collapsed")
@@ -37,7 +38,7 @@ def is_its_header(titles: list[str], rows: list[Row]) -> bool:
 
 
 def roles_of(titles: list[str], roles: list[str]) -> list[str]:
-    own = _ROLES | dict.fromkeys(_UNUSED, "ignore") | {"priority": "importance"}
+    own = _ROLES | dict.fromkeys(_UNUSED, "ignore")
     others = [role if role in ("details", "zone", "tags", "ignore") else "extra" for role in roles]
     return [own.get(title.lower(), role) for title, role in zip(titles, others, strict=True)]
 
@@ -72,14 +73,11 @@ def _task(entry: Entry, section: str, project: str, now: datetime) -> Entry:
     lines, deadline = [title, description], values.pop("deadline", "")
     when = _EVERY.sub("every ", values.get("when", "")) or deadline
     lines.append(f"Deadline: {deadline}" if deadline not in ("", when) else "")
-    if (
-        (written := day_of(when))
-        and written.lacks_year
-        and (day := written.day("", now.date() + _HALF_A_YEAR))
-    ):
+    written = day_of(when)
+    if written and written.lacks_year and (day := written.day("", now.date() + _HALF_A_YEAR)):
         when = f"{day} {written.clock or ''}".strip()  # "Nov 20" in December is overdue.
     try:
-        values["when"] = schedule_of("when", when, now) and when if when else None
+        values["when"] = when if when and schedule_of("when", when, now) else None
     except InputError:  # Todoist reads dates in twenty languages, and the task matters more than its date.
         values["when"] = None
         lines.append(when)
