@@ -21,7 +21,7 @@ _SPREADSHEET_DAY_ZERO = "1899-12-30"
 _LONGEST = 200
 
 
-class Habit:
+class DateOrder:
     """Whether a file puts the day or the month first in 3/4/2026: as told, or as its other dates show."""
 
     def __init__(self, day_first: bool | None, dates: Iterable[str]) -> None:
@@ -29,7 +29,7 @@ class Habit:
         self._dates = dates
 
     def settled(self, text: str) -> str:
-        """The text with such a date written year first, if the habit is known."""
+        """The text with such a date written year first, if the order is known."""
         found = _YEAR_LAST.match(text)
         if not found or not _either_way(found) or self._day_first is None:
             return text
@@ -41,8 +41,8 @@ class Habit:
         if self._told is not None:
             return self._told
         found = filter(None, map(_YEAR_LAST.match, self._dates))
-        habits = {int(match[1]) > 12 for match in found if (int(match[1]) > 12) != (int(match[3]) > 12)}
-        return habits.pop() if len(habits) == 1 else None
+        orders = {int(match[1]) > 12 for match in found if (int(match[1]) > 12) != (int(match[3]) > 12)}
+        return orders.pop() if len(orders) == 1 else None
 
 
 def _either_way(found: re.Match[str]) -> bool:

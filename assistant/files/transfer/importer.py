@@ -12,8 +12,8 @@ from assistant.core.memory import PARTS, Kind, Memory, Status, checked_tags
 from assistant.files.transfer import updates
 from assistant.files.transfer.entries import Entry, Origin, digest, meaning
 from assistant.files.transfer.fields import Draft, draft_of
-from assistant.files.transfer.identities import Namesakes
 from assistant.files.transfer.known import Known
+from assistant.files.transfer.namesakes import Namesakes
 from assistant.files.transfer.reading import Options
 from assistant.files.transfer.report import Outcome, Report
 from assistant.files.transfer.statements.bookkeeper import Bookkeeper

@@ -19,7 +19,7 @@ from assistant.core.text import shortened
 from assistant.files.transfer.sources.content_lines import Line
 
 
-class Clocks:
+class Zones:
     """The zones of one calendar. `caveats` gathers what had to be assumed."""
 
     def __init__(self, home: ZoneInfo) -> None:

@@ -18,7 +18,7 @@ from assistant.core.memory import MAX_TEXT
 from assistant.core.text import shortened
 from assistant.files.transfer.entries import UNREAD_PARTS, Entry, Origin, Values, digest, is_unique
 from assistant.files.transfer.reading import Reading
-from assistant.files.transfer.sources.calendar_times import Clocks, duration, rule_of
+from assistant.files.transfer.sources.calendar_times import Zones, duration, rule_of
 from assistant.files.transfer.sources.content_lines import Component, Properties, components
 
 _KINDS = {"VEVENT": "event", "VTODO": "todo", "VJOURNAL": "note"}
@@ -37,7 +37,7 @@ def read_calendar(reading: Reading) -> Iterator[Entry]:
     for component in components(reading, (*_KINDS, "VTIMEZONE")):
         with suppress(InputError):  # The second pass names it.
             calendar.survey(component)
-    if not calendar.is_one:
+    if not calendar.is_a_calendar:
         raise InputError("transfer.not_of_its_kind", name=reading.file.name, kind="iCalendar")
     for component in components(reading, tuple(_KINDS)):
         if component.name:
@@ -46,9 +46,9 @@ def read_calendar(reading: Reading) -> Iterator[Entry]:
 
 class _Calendar:
     def __init__(self, reading: Reading) -> None:
-        self.is_one = False
+        self.is_a_calendar = False
         self._reading = reading
-        self._clocks = Clocks(reading.context.zone)
+        self._zones = Zones(reading.context.zone)
         self._is_ours = False
         self._exceptions: defaultdict[str, list[Properties]] = defaultdict(list)
         self._revisions: dict[tuple[str, str], int] = {}
@@ -57,14 +57,14 @@ class _Calendar:
     def survey(self, component: Component) -> None:
         if not component.name:
             name, _, value = component.source[0].partition(":")
-            self.is_one |= value.strip().upper() == "VCALENDAR"
+            self.is_a_calendar |= value.strip().upper() == "VCALENDAR"
             self._is_ours |= name == "PRODID" and "personal-knowledge-assistant" in value
             if name.upper().startswith("X-WR-TIMEZONE"):
-                self._clocks.state_home(value)
+                self._zones.state_home(value)
             return
-        self.is_one, event = True, Properties(component.source)
+        self.is_a_calendar, event = True, Properties(component.source)
         if component.name == "VTIMEZONE":
-            self._clocks.define(event.text("TZID"), component.source)
+            self._zones.define(event.text("TZID"), component.source)
         elif (uid := event.text("UID")) and component.is_whole:
             instance = (uid, event.text("RECURRENCE-ID"))
             self._revisions[instance] = max(self._revisions.get(instance, 0), _revision(event))
@@ -73,7 +73,7 @@ class _Calendar:
                 self._exceptions[uid].append(event)
 
     def entries(self, component: Component) -> Iterator[Entry]:
-        entry, self._clocks.caveats = Entry("line", component.number), {}
+        entry, self._zones.caveats = Entry("line", component.number), {}
         try:
             event = Properties(component.source)
             entry = replace(entry, origin=self._origin(event))
@@ -92,7 +92,7 @@ class _Calendar:
         modified = event.text("LAST-MODIFIED") or None
         name = None if is_unique(uid) else uid
         if instance:
-            moment = self._clocks.moment(instance)
+            moment = self._zones.moment(instance)
             key = digest("event", uid, str(_in(moment, UTC)))
             family = digest("event", uid) if (uid, "") in self._revisions else key
             return Origin(key, family, modified=modified, name=name)
@@ -120,13 +120,13 @@ class _Calendar:
         extra: list[_Span] = []
         repeating: Values | None = {}
         if line:
-            start = self._clocks.moment(line)
+            start = self._zones.moment(line)
             if isinstance(start, datetime):
-                start = self._clocks.placed(start, repeats=bool(event.first("RRULE")))
+                start = self._zones.placed(start, repeats=bool(event.first("RRULE")))
             end = self._end(event, start) if kind == "event" else None
             if event.text("X-MICROSOFT-CDO-ALLDAYEVENT").upper() == "TRUE" and _clock(start) == time.min:
                 start, end = _day(start), end and _day(end)
-            begun = self._clocks.moment(first) if (first := event.first("DTSTART")) else start
+            begun = self._zones.moment(first) if (first := event.first("DTSTART")) else start
             minutes, moments = self._alarms(event, begun, start, end)
             values |= self._span(start, end) | {"remind": minutes}
             if _day(start) < self._reading.context.now().date():  # Or it would count as said today.
@@ -142,7 +142,7 @@ class _Calendar:
         if repeating is None:
             yield replace(entry, skipped="outdated", origin=replace(origin, key=""))
         else:
-            yield replace(entry, values=values, caveats=(*caveats, *self._clocks.caveats.values()))
+            yield replace(entry, values=values, caveats=(*caveats, *self._zones.caveats.values()))
         yield from (self._once(entry, values, start, end) for start, end in extra)
 
     def _once(
@@ -194,13 +194,13 @@ class _Calendar:
         }
         with suppress(InputError):
             if created := event.first("CREATED", "LAST-MODIFIED"):
-                values["said_at"] = self._clocks.moment(created).isoformat()
-                values["zone"] = self._clocks.home.key
+                values["said_at"] = self._zones.moment(created).isoformat()
+                values["zone"] = self._zones.home.key
         return values
 
     def _end(self, event: Properties, start: date) -> date | None:
         if line := event.first("DTEND"):
-            return self._clocks.moment(line, floating=getattr(start, "tzinfo", None))
+            return self._zones.moment(line, floating=getattr(start, "tzinfo", None))
         return start + duration(event.text("DURATION")) if event.first("DURATION") else None
 
     def _span(self, start: date, end: date | None) -> Values:
@@ -208,7 +208,7 @@ class _Calendar:
         if not isinstance(start, datetime):
             last = end and (_day(end) - DAY if _clock(end) in (None, time.min) else _day(end))
             until = last.isoformat() if last and last > start else None
-            return {"when": start.isoformat(), "until": until, "zone": self._clocks.home.key}
+            return {"when": start.isoformat(), "until": until, "zone": self._zones.home.key}
         end = end and _timed(end, start).astimezone(start.tzinfo)
         until = end.isoformat() if end and end > start else None
         return {"when": start.isoformat(), "until": until, "zone": str(start.tzinfo)}
@@ -220,7 +220,7 @@ class _Calendar:
 
         A to-do's `start` is when it is due, but its alarms count from when it is `begun`.
         """
-        begins = _timed(start, datetime.now(self._clocks.home))
+        begins = _timed(start, datetime.now(self._zones.home))
         counted_from = begins if isinstance(start, datetime) else begins + _MORNING
         minutes, moments = set(), []
         for alarm in event.inner:
@@ -229,7 +229,7 @@ class _Calendar:
                     is_from_end = trigger.parameters.get("RELATED", "").upper() == "END"
                     rings = _timed((end or start) if is_from_end else begun, begins) + duration(trigger.raw)
                 else:
-                    rings = _timed(self._clocks.moment(trigger), begins)
+                    rings = _timed(self._zones.moment(trigger), begins)
                 # Apple writes "no alarm" as one in 1976.
                 if any(action.text.upper() == "NONE" for action in alarm.get("ACTION", ())):
                     continue
@@ -254,7 +254,7 @@ class _Calendar:
         (start, end), zone, rules = span, ZoneInfo(values["zone"]), event.all("RRULE")
         others = self._exceptions.get(event.text("UID"), ())
         lines = [*event.all("EXDATE"), *(line for other in others for line in other.all("RECURRENCE-ID"))]
-        gone = {self._clocks.moment(line, part, zone) for line in lines for part in line.parts(",") if part}
+        gone = {self._zones.moment(line, part, zone) for line in lines for part in line.parts(",") if part}
         extra = [each for each in self._added(event, start, end, zone) if each[0] != start]
         # Leaving out an added occurrence spares the rule's own on that day, at another time.
         apart = {first for first, _ in extra if _clock(first) != _clock(start)}
@@ -288,11 +288,11 @@ class _Calendar:
         length = _timed(end, like).astimezone(UTC) - like.astimezone(UTC) if end else None
         for line in event.all("RDATE"):
             for first, _, last in (part.partition("/") for part in line.parts(",") if part):
-                begins = _in(self._clocks.moment(line, first, zone), zone)
+                begins = _in(self._zones.moment(line, first, zone), zone)
                 if "P" in last.upper():
                     yield begins, begins + duration(last)
                 elif last:
-                    yield begins, self._clocks.moment(line, last, zone)
+                    yield begins, self._zones.moment(line, last, zone)
                 else:
                     yield begins, begins + length if length else None
 

@@ -8,7 +8,7 @@ from datetime import datetime
 from assistant.core.errors import InputError
 from assistant.files.transfer.entries import Entry, Values, array, digest, mapping, pieces
 from assistant.files.transfer.reading import Reading
-from assistant.files.transfer.tables.days import DAY_FIRST, MONTH_FIRST, Orders, Written, day_of
+from assistant.files.transfer.tables.days import DAY_FIRST, MONTH_FIRST, PossibleOrders, WrittenDay, day_of
 
 _INVISIBLE = re.compile("[\u200e\u200f\u202a-\u202e\ufeff]")
 _STAMP = r"\d[\d/.年月日 -]{4,12},? ?[^\d\s\]-]{0,4} ?\d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s?[ap]\.?\s?m\.?)?"
@@ -26,7 +26,7 @@ def is_whatsapp(head: list[str]) -> bool:
     return any(opened[:2]) and any(each and _SPOKEN.match(each[1]) for each in opened)
 
 
-def _opened(line: str) -> tuple[Written, str] | None:
+def _opened(line: str) -> tuple[WrittenDay, str] | None:
     """When a message that starts on this line was sent, and the rest of the line."""
     if not (found := _OPENING.match(line := _INVISIBLE.sub("", line[:120]) + line[120:])):
         return None
@@ -57,7 +57,7 @@ def read_whatsapp(reading: Reading) -> Iterator[Entry]:
             yield Entry("line", number, values)
 
 
-def _messages(reading: Reading) -> Iterator[tuple[int, Written, str]]:
+def _messages(reading: Reading) -> Iterator[tuple[int, WrittenDay, str]]:
     start, written, lines = 0, None, list[str]()
     for number, line in enumerate(reading.lines(), 1):
         if opened := _opened(line or ""):
@@ -70,7 +70,7 @@ def _messages(reading: Reading) -> Iterator[tuple[int, Written, str]]:
 
 
 def _order(reading: Reading) -> str:
-    orders = Orders(reading.context.now().date())
+    orders = PossibleOrders(reading.context.now().date())
     for written, _ in filter(None, (_opened(line or "") for line in reading.lines())):
         orders.see(written, is_in_sequence=True)
     if reading.options.day_first is not None:

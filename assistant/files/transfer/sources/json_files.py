@@ -12,7 +12,7 @@ import ijson
 from assistant.core.catalogue import Phrase
 from assistant.core.errors import InputError
 from assistant.core.text import shortened
-from assistant.files.transfer.dates import DATE_FIELDS, Habit
+from assistant.files.transfer.dates import DATE_FIELDS, DateOrder
 from assistant.files.transfer.entries import Entry, Origin, Values, digest, meaning, named
 from assistant.files.transfer.reading import FENCE, MAX_ITEM, MAX_LINE, UNDECODED, NotAnExportError, Reading
 from assistant.files.transfer.report import Report
@@ -42,14 +42,16 @@ def read_json(reading: Reading) -> Iterator[Entry]:
     def has_several_users() -> bool:
         return len({*map(assistants.mem0s_user, glance())} - {None}) > 1
 
-    habit = Habit(reading.options.day_first, (date for each in glance() for date in _dates(each).values()))
+    date_order = DateOrder(
+        reading.options.day_first, (date for each in glance() for date in _dates(each).values())
+    )
     for position, entry in enumerate(_read(reading)):
         if not position and entry.fault and entry.fault.key in _NO_MEMORY:
             if not reading.is_alone:
                 raise NotAnExportError
             if reading.file.path.name.startswith("manifest"):
                 raise InputError("transfer.only_a_manifest", name=reading.file.name)
-        settled: Values = {name: habit.settled(date) for name, date in _dates(entry.values).items()}
+        settled: Values = {name: date_order.settled(date) for name, date in _dates(entry.values).items()}
         if entry.origin and (user := assistants.mem0s_user(entry.values)) and has_several_users():
             settled |= {"speaker": user, "when": None}  # There is no telling which of them is this user.
         yield replace(entry, values=entry.values | settled) if settled else entry
@@ -65,7 +67,7 @@ def _read(reading: Reading) -> Iterator[Entry]:
 
 def _opening(head: list[str]) -> list[str]:
     """A file's first two lines that could be JSON."""
-    return [*(line.strip() for line in head if not _is_aside(line)), "", ""][:2]
+    return [*(line.strip() for line in head if not _is_blank_or_comment(line)), "", ""][:2]
 
 
 def _is_document(first: str, second: str) -> bool:
@@ -75,7 +77,7 @@ def _is_document(first: str, second: str) -> bool:
     return _OPENS_AN_ARRAY.match(first) is not None or (first, second) == ("[]", "")
 
 
-def _is_aside(line: str) -> bool:
+def _is_blank_or_comment(line: str) -> bool:
     line = line.strip()
     return not line or line.startswith(("//", "#")) or FENCE.match(line) is not None
 
@@ -86,7 +88,7 @@ def _read_lines(reading: Reading) -> Iterator[Entry]:
             if line is None:
                 raise InputError("transfer.line_too_long", limit=MAX_LINE)
             # Files joined end to end keep their byte order marks, and lines cut from an array their commas.
-            if not _is_aside(line := line.lstrip("\ufeff").strip().removesuffix(",")):
+            if not _is_blank_or_comment(line := line.lstrip("\ufeff").strip().removesuffix(",")):
                 yield from _entries(Entry("line", number), parsed(line), reading)
         except InputError as error:
             yield Entry("line", number, fault=error.phrase)

@@ -26,9 +26,9 @@ _ANDROID_TIES = (  # It numbers them from 1.
 
 
 def read_cards(reading: Reading) -> Iterator[Entry]:
-    names, is_one = _names_by_uid(reading), False
+    names, has_cards = _names_by_uid(reading), False
     for component in filter(lambda each: each.name, components(reading, ("VCARD",))):
-        entry, is_one = Entry("line", component.number), True
+        entry, has_cards = Entry("line", component.number), True
         try:
             if not component.is_whole:
                 raise InputError("transfer.cut_off", kind="VCARD")
@@ -41,7 +41,7 @@ def read_cards(reading: Reading) -> Iterator[Entry]:
             yield Entry("line", component.number, caveats=caveats)
         except InputError as error:
             yield Entry("line", component.number, fault=error.phrase)
-    if not is_one and reading.head:
+    if not has_cards and reading.head:
         raise InputError("transfer.not_of_its_kind", name=reading.file.name, kind="vCard")
 
 

@@ -46,8 +46,8 @@ class Bookkeeper:
         self._name = (
             options.account or summary.layout or PurePosixPath(summary.file.partition("#")[0]).stem[:80]
         )
-        self._same: list[str] = []
-        self._glance = lru_cache(maxsize=_BATCH)(store.get)
+        self._same_accounts: list[str] = []
+        self._cached = lru_cache(maxsize=_BATCH)(store.get)
         """A memory as it was lately: enough to compare, but not to change."""
 
     def batches(self, change: Callable[[], int]) -> Iterator[Iterator[Outcome]]:
@@ -76,13 +76,15 @@ class Bookkeeper:
     def _choose_account(self) -> None:
         """Few files name their account, but two exports of one agree about the days that both cover."""
         overlaps = [each for each in self._held.overlaps() if each.shared]
-        self._same = [each.account for each in overlaps if self._is_the_same(each)]
-        others = {_LAST_DIGITS.sub("", each.account) for each in overlaps if each.account not in self._same}
-        if self._same and not self._options.account:
-            self._name = _LAST_DIGITS.sub("", self._same[0])
+        self._same_accounts = [each.account for each in overlaps if self._is_the_same(each)]
+        others = {
+            _LAST_DIGITS.sub("", each.account) for each in overlaps if each.account not in self._same_accounts
+        }
+        if self._same_accounts and not self._options.account:
+            self._name = _LAST_DIGITS.sub("", self._same_accounts[0])
         elif self._name in others and not any(self._accounts):
             self._name = next(name for n in count(2) if (name := f"{self._name} {n}") not in others)
-        self._held.choose(self._same)
+        self._held.choose(self._same_accounts)
 
     def _is_the_same(self, overlap: Overlap) -> bool:
         name, number = _LAST_DIGITS.sub("", overlap.account), _LAST_DIGITS.search(overlap.account)
@@ -120,7 +122,7 @@ class Bookkeeper:
             return None
         found = self._held.claim_earlier(mark)
         for undated in () if found else self._held.near(mark.value.lstrip("-"), EARLIER, None):
-            if twins.shares_a_word(payment.what, self._glance(undated.memory_id).text):
+            if twins.shares_a_word(payment.what, self._cached(undated.memory_id).text):
                 self._held.take(undated.place)
                 found = undated.memory_id
                 break
@@ -137,7 +139,7 @@ class Bookkeeper:
     def _link(self, payment: Payment, mark: RowMark, memory: Memory) -> bool:
         doubted = None
         for near in sorted(self._candidates(payment, mark)):
-            other = self._glance(near.memory_id)
+            other = self._cached(near.memory_id)
             if other.status is Status.FORGOTTEN or not _agree(payment, other):
                 continue
             if not twins.are_one(payment, self._statement.wallet, other, near.route):
@@ -158,14 +160,14 @@ class Bookkeeper:
             if twins.may_repeat(mark.route, route):
                 found = self._held.near(mark.value, route, payment.day, *twins.days_apart(payment, route))
                 is_pending = "pending" in (route, mark.route)
-                yield from (near for near in found if is_pending or near.account not in self._same)
+                yield from (near for near in found if is_pending or near.account not in self._same_accounts)
 
     def _pair(self, payment: Payment, memory: Memory) -> bool:
         """Sets aside both halves of a move between two accounts."""
         for near in self._held.near(digits(-payment.value), "transfer", payment.day, 3, 3):
             other = self._store.get(near.memory_id)
             is_free = other.status is Status.ACTIVE and not other.replaces
-            if near.account not in self._same and is_free and _agree(payment, other):
+            if near.account not in self._same_accounts and is_free and _agree(payment, other):
                 self._held.take(near.place)
                 stored = self._save(replace(memory, status=Status.REPLACED))
                 other = self._save(replace(other, status=Status.REPLACED, replaces=stored.uid))

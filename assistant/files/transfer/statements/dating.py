@@ -10,11 +10,11 @@ from assistant.core.catalogue import Phrase
 from assistant.core.errors import InputError
 from assistant.files.transfer.reading import Reading
 from assistant.files.transfer.statements.columns import Columns
-from assistant.files.transfer.statements.lines import Posting, faulty
 from assistant.files.transfer.statements.payments import Spool, worded
+from assistant.files.transfer.statements.postings import Posting, bad_row
 from assistant.files.transfer.statements.questions import Questions
 from assistant.files.transfer.statements.words import data
-from assistant.files.transfer.tables.days import DAY_FIRST, MONTH_FIRST, Orders, day_of
+from assistant.files.transfer.tables.days import DAY_FIRST, MONTH_FIRST, PossibleOrders, day_of
 
 _DATE_IN_TEXT = re.compile(r"\d{4}[-/.年]\d\d?[-/.月]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}")
 _MONTH_IN_TEXT = re.compile(r"(?<!\d)(20\d\d)(?:[-/.年](0?[1-9]|1[0-2])(?!\d)|(?!\d))")
@@ -22,16 +22,16 @@ _MONTH_IN_TEXT = re.compile(r"(?<!\d)(20\d\d)(?:[-/.年](0?[1-9]|1[0-2])(?!\d)|(
 
 class Dating:
     def __init__(
-        self, lines: Spool[Posting], columns: Columns, questions: Questions, reading: Reading
+        self, postings: Spool[Posting], columns: Columns, questions: Questions, reading: Reading
     ) -> None:
-        self._lines, self._columns, self._questions = lines, columns, questions
+        self._postings, self._columns, self._questions = postings, columns, questions
         self._options, self._zone = reading.options, reading.context.zone
         self._today = reading.context.now().date()
 
     def dated(self) -> Iterator[tuple[Posting, datetime]]:
         """A row with no date yet has the statement's last."""
-        orders, is_undated = Orders(self._today), bool(self._lines)
-        for line in self._lines:
+        orders, is_undated = PossibleOrders(self._today), bool(self._postings)
+        for line in self._postings:
             is_undated &= not line.written
             for written in filter(None, (day_of(line.row.at(n)) for n in self._columns.days)):
                 orders.see(written, written.readings == (line.written and line.written.readings))
@@ -41,18 +41,18 @@ class Dating:
         if orders.lacks_year and not (latest or self._columns.is_a_ledger):
             raise self._questions.doubt("which_year")
         latest = latest or self._today
-        days = (line.written and line.written.day(order, latest) for line in self._lines)
+        days = (line.written and line.written.day(order, latest) for line in self._postings)
         last = max(filter(None, days), default=latest)
-        for line in self._lines:
+        for line in self._postings:
             own = line.written
             if (day := own.day(order, latest) if own else last) is None:
-                raise faulty(self._questions.name, line.row.line, Phrase("transfer.out_of_range"))
+                raise bad_row(self._questions.name, line.row.line, Phrase("transfer.out_of_range"))
             moment = datetime.combine(day, (own and own.clock) or time.min)
             if own and own.is_utc and moment.time() != time.min:
                 moment = moment.replace(tzinfo=UTC).astimezone(self._zone).replace(tzinfo=None)
             yield line, moment
 
-    def _order(self, orders: Orders) -> str:
+    def _order(self, orders: PossibleOrders) -> str:
         told, possible = self._options.day_first, orders.open()
         if told is not None and (DAY_FIRST if told else MONTH_FIRST) in orders.possible:
             possible = [DAY_FIRST, MONTH_FIRST]
@@ -62,16 +62,16 @@ class Dating:
             return possible[0]
         shown = self._shows_day_first(orders) if told is None else None
         if (day_first := self._questions.settled("day_first", told, shown)) is None:
-            cells = (line.row.at(n) for line in self._lines for n in self._columns.days)
+            cells = (line.row.at(n) for line in self._postings for n in self._columns.days)
             cell = next(c for c in cells if (day := day_of(c)) and len({*day.readings.values()}) > 1)
             raise self._questions.doubt("which_order", value=cell)
         return DAY_FIRST if day_first else MONTH_FIRST
 
-    def _shows_day_first(self, orders: Orders) -> bool | None:
-        above = Orders(self._today)
+    def _shows_day_first(self, orders: PossibleOrders) -> bool | None:
+        above = PossibleOrders(self._today)
         for written in filter(None, map(day_of, _DATE_IN_TEXT.findall(self._columns.above))):
             above.see(written, is_in_sequence=False)
-        first = list(islice(self._lines, 200))
+        first = list(islice(self._postings, 200))
         payees = len({worded(re.sub(r"\d", "", line.words)) for line in first})
         likely = orders.likely(payees if 2 * payees > len(first) else 0)
         if len(above.possible) == 1:

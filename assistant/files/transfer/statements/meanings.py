@@ -7,8 +7,8 @@ from decimal import Decimal
 
 from assistant.files.transfer.statements.checks import Signs
 from assistant.files.transfer.statements.columns import Columns
-from assistant.files.transfer.statements.lines import Posting
 from assistant.files.transfer.statements.payments import Nature, Payment, Route, Spool, nature_of, worded
+from assistant.files.transfer.statements.postings import Posting
 from assistant.files.transfer.statements.sums import is_blank, sum_of
 from assistant.files.transfer.statements.words import plain, says
 from assistant.files.transfer.tables.cells import LIST_SEPARATORS

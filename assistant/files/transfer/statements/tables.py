@@ -11,9 +11,9 @@ from assistant.files.transfer.statements.checks import Balances, Signs
 from assistant.files.transfer.statements.columns import Columns
 from assistant.files.transfer.statements.dating import Dating
 from assistant.files.transfer.statements.headers import cleaned, header_of
-from assistant.files.transfer.statements.lines import Lines, Posting, faulty
 from assistant.files.transfer.statements.meanings import Meanings
 from assistant.files.transfer.statements.payments import Spool, Statement, Summary
+from assistant.files.transfer.statements.postings import Posting, PostingReader, bad_row
 from assistant.files.transfer.statements.questions import Questions, as_role
 from assistant.files.transfer.statements.sums import sum_of
 from assistant.files.transfer.statements.words import heading, says
@@ -53,27 +53,27 @@ class _TableOfPayments:
     def __init__(self, columns: Columns, questions: Questions, reading: Reading) -> None:
         self._columns, self._layout, self._questions = columns, columns.layout, questions
         self._name, self._reading = questions.name, reading
-        self._lines: Spool[Posting] = Spool()
+        self._postings: Spool[Posting] = Spool()
         self._others: Spool[Entry] = Spool()
         self._summary = Summary(self._name, self._layout.name)
 
     def entries(self, rows: Iterable[Row | Entry], key: str) -> Iterator[Entry]:
         columns, questions = self._columns, self._questions
         self._check_columns()
-        lines = Lines(columns, rows)
-        for line in lines.read(self._decimal_mark(lines)):
+        reader = PostingReader(columns, rows)
+        for line in reader.read(self._decimal_mark(reader)):
             if isinstance(line, Posting):
-                self._lines.append(line)
-            elif lines.has_other_tables:
+                self._postings.append(line)
+            elif reader.has_other_tables:
                 raise InputError("statements.several_tables", name=self._name, number=line.number)
             elif line.fault and not columns.is_a_ledger:  # In a bank's file, it means a wrong reading.
-                raise faulty(self._name, line.number, line.fault)
+                raise bad_row(self._name, line.number, line.fault)
             else:
                 self._others.append(line)
         meanings = self._meanings()
         self._check_balances(meanings)
         statement = Statement(self._summary, wallet=self._layout.wallet, answers=(key, questions.answers))
-        for payment in meanings.payments(Dating(self._lines, columns, questions, self._reading).dated()):
+        for payment in meanings.payments(Dating(self._postings, columns, questions, self._reading).dated()):
             statement.add(payment)
         used = [
             (columns.name(n), r) for n, r in enumerate(columns.roles) if columns.titles[n] or r != "ignore"
@@ -96,31 +96,31 @@ class _TableOfPayments:
             choices = as_role("money", n, "amount"), as_role("measure", n, "measure")
             raise ask("which_kind", *choices, column=columns.name(n))
 
-    def _decimal_mark(self, lines: Lines) -> str:
-        if not lines.unclear:
-            return lines.mark or "."
-        mark: str | None = self._questions.settled("decimal", self._reading.options.decimal, lines.mark)
+    def _decimal_mark(self, reader: PostingReader) -> str:
+        if not reader.unclear:
+            return reader.mark or "."
+        mark: str | None = self._questions.settled("decimal", self._reading.options.decimal, reader.mark)
         if mark is None:
-            raise self._questions.doubt("which_mark", number=lines.unclear[0], value=lines.unclear[1])
+            raise self._questions.doubt("which_mark", number=reader.unclear[0], value=reader.unclear[1])
         return mark
 
     def _meanings(self) -> Meanings:
         columns, layout = self._columns, self._layout
-        counted = (line for line in self._lines if line.value and not says("void", line.state))
+        counted = (line for line in self._postings if line.value and not says("void", line.state))
         signs = Signs((line.value, line.flow, line.words) for line in counted)
         about = " ".join([*map(heading, columns.titles), columns.above, heading(self._name)])
         meanings = Meanings(columns, signs)
         if not meanings.is_by_flow and signs.rows and (columns.of("amount") or not columns.is_pair_named):
             meanings.sign = 1 if self._positive(meanings, signs, about) == "earned" else -1
-        elif meanings.is_by_flow and (unclear := next(filter(meanings.is_unclear, self._lines), None)):
+        elif meanings.is_by_flow and (unclear := next(filter(meanings.is_unclear, self._postings), None)):
             [n, *_] = columns.of("flow", "amount")
             fault = Phrase("statements.bad_flow", column=columns.name(n), value=unclear.row.at(n)[:40])
-            raise faulty(self._name, unclear.row.line, fault)
+            raise bad_row(self._name, unclear.row.line, fault)
         meanings.is_a_card = (
             layout.card
             or (meanings.sign < 0 and bool(columns.of("amount")))
             or (says("of_a_card", about) and not (columns.of("balance") or layout.name))
-            or any(meanings.value(line) > 0 and says("thanks", line.words) for line in self._lines)
+            or any(meanings.value(line) > 0 and says("thanks", line.words) for line in self._postings)
         )
         return meanings
 
@@ -139,7 +139,7 @@ class _TableOfPayments:
 
     def _balances(self, meanings: Meanings, sign: int, fees: int) -> Balances:
         balances = Balances(sign)
-        for line in self._lines if self._columns.of("balance") else ():
+        for line in self._postings if self._columns.of("balance") else ():
             if not (says("void", line.state) or (line.balance is None and says("pending", line.state))):
                 value = meanings.value(line) - fees * line.fee
                 balances.see(line.row.line, (line.unit, meanings.account(line)), value, line.balance)
@@ -148,7 +148,9 @@ class _TableOfPayments:
     def _check_balances(self, meanings: Meanings) -> None:
         """A card's balance is owed, so it may go either way. It shows too whether sums include fees."""
         columns, ask = self._columns, self._questions.doubt
-        unsure = [n for n in columns.of("fee") if n not in columns.chosen and any(e.fee for e in self._lines)]
+        unsure = [
+            n for n in columns.of("fee") if n not in columns.chosen and any(e.fee for e in self._postings)
+        ]
         tried = {
             fees: min((self._balances(meanings, sign, fees) for sign in (1, -1)), key=lambda b: b.broken)
             for fees in ((0, 1) if unsure else (1,))

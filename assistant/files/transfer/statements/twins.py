@@ -48,7 +48,7 @@ def are_one(payment: Payment, wallet: str, memory: Memory, route: str) -> bool:
         return tells_of(text, payment.what, own)
     if payment.route == "wallet" and wallet and re.search(wallet, plain(text)):
         return True
-    if route == "wallet" and re.search(_named(memory.source) or "$^", plain(payment.what)):
+    if route == "wallet" and re.search(_wallet_pattern(memory.source) or "$^", plain(payment.what)):
         return True
     if payment.route == route == "wallet":
         return False
@@ -89,7 +89,7 @@ def _linked(store: Store, memory: Memory) -> list[Memory]:
     return [each for each in chain(store, memory.id) if each.status is not Status.FORGOTTEN]
 
 
-def _named(account: str | None) -> str:
+def _wallet_pattern(account: str | None) -> str:
     layouts = (each for each in data()["layouts"] if (account or "").startswith(each["name"]))
     return next((str(each.get("wallet", "")) for each in layouts), "")
 
@@ -98,13 +98,13 @@ def shares_a_word(one: str, other: str) -> bool:
     """Banks run words together and cut them short: TESCOSTORES, SAINSBURY."""
     return any(
         a == b or (min(len(a), len(b)) >= _SHORTEST_PREFIX and (a.startswith(b) or b.startswith(a)))
-        for a in _telling(one)
-        for b in _telling(other)
+        for a in _distinctive_words(one)
+        for b in _distinctive_words(other)
     )
 
 
 @lru_cache(maxsize=2000)
-def _telling(text: str) -> set[str]:
+def _distinctive_words(text: str) -> set[str]:
     common = data()["rows"]["common"].split()
     return {word for word in words(text[:500]) if len(word) > 1 and word.isalpha() and word not in common}
 

@@ -40,7 +40,7 @@ _ERAS = {range(100, 150): 1911, range(2540, 2600): -543}  # Taiwan's and Thailan
 _MOST_COMPARED = 2000
 
 
-class Written(NamedTuple):
+class WrittenDay(NamedTuple):
     readings: dict[str, tuple[int | None, int, int]]
     """Its year, month and day under each order that gives a real date, or under "" if it needs none."""
     clock: time | None = None
@@ -63,7 +63,7 @@ class Written(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def day_of(cell: str) -> Written | None:
+def day_of(cell: str) -> WrittenDay | None:
     if len(cell) > _LONGEST:
         return None
     text = _WEEKDAY.sub("", plain(cell)).strip()
@@ -87,7 +87,7 @@ def _clock(found: re.Match[str]) -> time | None:
     return time(hour, int(found[3]), int(found[4] or 0)) if hour < 24 else None
 
 
-def _date(text: str) -> Written | None:
+def _date(text: str) -> WrittenDay | None:
     if found := _NUMBERS.fullmatch(text):
         first, mark, second, third = found.groups()
         if third and (len(first) > 2 or mark == "年"):
@@ -113,10 +113,12 @@ def _date(text: str) -> Written | None:
         moment = _SPREADSHEET_DAY_ZERO + timedelta(seconds=round(float(text) * 86_400))
     else:
         return None
-    return Written({"": (moment.year, moment.month, moment.day)}, moment.time(), bool(found), is_plain=False)
+    return WrittenDay(
+        {"": (moment.year, moment.month, moment.day)}, moment.time(), bool(found), is_plain=False
+    )
 
 
-def _real(readings: dict[str, tuple[str | None, str, str]]) -> Written | None:
+def _real(readings: dict[str, tuple[str | None, str, str]]) -> WrittenDay | None:
     real: dict[str, tuple[int | None, int, int]] = {}
     for order, (written, month, day) in readings.items():
         year = int(written) if written else None
@@ -127,7 +129,7 @@ def _real(readings: dict[str, tuple[str | None, str, str]]) -> Written | None:
         with suppress(ValueError):
             if date(_LEAP_YEAR if year is None else year, int(month), int(day)).year in YEARS:
                 real[order] = (year, int(month), int(day))
-    return Written(real) if real else None
+    return WrittenDay(real) if real else None
 
 
 @cache
@@ -135,16 +137,16 @@ def _months() -> dict[str, str]:
     return {name: str(n) for n, names in enumerate(data()["calendar"]["months"], 1) for name in names.split()}
 
 
-class Orders:
+class PossibleOrders:
     """The orders in which all of a table's dates are real, and what the dates look like under each."""
 
     def __init__(self, today: date) -> None:
         self._today = today
         self.possible = [DAY_FIRST, MONTH_FIRST, YEAR_FIRST]
         self.has_dots = self.lacks_year = False
-        self._sequence: list[Written] = []
+        self._sequence: list[WrittenDay] = []
 
-    def see(self, written: Written, is_in_sequence: bool) -> None:
+    def see(self, written: WrittenDay, is_in_sequence: bool) -> None:
         self.lacks_year |= is_in_sequence and written.lacks_year
         if "" in written.readings:
             return

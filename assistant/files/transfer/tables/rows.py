@@ -10,7 +10,7 @@ from assistant.core.catalogue import Phrase
 from assistant.core.dates.schedule import DAY
 from assistant.core.errors import InputError
 from assistant.core.text import folded, without_colours
-from assistant.files.transfer.dates import Habit, moment_of
+from assistant.files.transfer.dates import DateOrder, moment_of
 from assistant.files.transfer.entries import Entry, Origin, Values, digest, is_unique, meaning
 from assistant.files.transfer.reading import NotAnExportError, Reading
 from assistant.files.transfer.sources.pages import NOTION_ID
@@ -54,7 +54,7 @@ def entries_of(rows: Rows, header: Header | None, name: str, label: str, reading
     if header and todoist.is_its_header(titles, sample):
         roles = todoist.roles_of(titles, roles)
     dates = (row.at(n) for row in below_header() for n, role in enumerate(roles) if role in _DATED)
-    table = _TableReader(titles, roles, name, Habit(reading.options.day_first, dates), reading)
+    table = _TableReader(titles, roles, name, DateOrder(reading.options.day_first, dates), reading)
     if "uid" not in roles:
         used = [n for n, title in enumerate(titles) if title or any(row.at(n) for row in sample)]
         reading.report.table(label, table.read_as, [(titles[n] or str(n + 1), roles[n]) for n in used])
@@ -65,9 +65,9 @@ def entries_of(rows: Rows, header: Header | None, name: str, label: str, reading
 
 class _TableReader:
     def __init__(
-        self, titles: list[str], roles: list[str], name: str, habit: Habit, reading: Reading
+        self, titles: list[str], roles: list[str], name: str, date_order: DateOrder, reading: Reading
     ) -> None:
-        self._titles, self._roles, self._habit, self._reading = titles, roles, habit, reading
+        self._titles, self._roles, self._date_order, self._reading = titles, roles, date_order, reading
         self._name, self._columns = name, dict(enumerate(zip(titles, roles, strict=True)))
         self._width = max((n for n, title in enumerate(titles, 1) if title), default=len(roles))
         has = {*roles}
@@ -114,7 +114,7 @@ class _TableReader:
                 role, cell = "details", f"{title}: {cell}" if title else cell
             elif role == "measure":
                 role, cell = "details", measured(title, cell)
-            cells.setdefault(role, []).append(self._habit.settled(cell) if role in _DATED else cell)
+            cells.setdefault(role, []).append(self._date_order.settled(cell) if role in _DATED else cell)
         return cells
 
     def _read(self, cells: dict[str, list[str]], entry: Entry) -> Iterator[Entry]:
@@ -132,7 +132,7 @@ class _TableReader:
             words = [words[0][bullet.end() :]]
             if bullet[1]:
                 values |= {"kind": "todo", "status": "active" if bullet[1] == " " else "done"}
-        values = _scheduled(values, words, self._habit)
+        values = _scheduled(values, words, self._date_order)
         if self.read_as == "todos":
             values.setdefault("kind", "todo")
         if meaning(values.pop("done", ""), "done") == "true":
@@ -148,7 +148,7 @@ class _TableReader:
         return Origin(digest("row", notion[1], words[0])) if notion and words else None
 
 
-def _scheduled(values: Values, words: list[str], habit: Habit) -> Values:
+def _scheduled(values: Values, words: list[str], date_order: DateOrder) -> Values:
     """Joins days with their times, and parts Notion's "March 3, 2027 → March 9, 2027"."""
     if due := values.pop("due", None):
         values["until" if "when" in values and "until" not in values else "when"] = due
@@ -159,7 +159,7 @@ def _scheduled(values: Values, words: list[str], habit: Habit) -> Values:
     if end and re.fullmatch(r"\d\d?:\d\d(?: ?[AP]M)?", end, re.IGNORECASE):
         values["when"] = f"{start} to {end}"
     elif end:
-        values |= {"when": start, "until": habit.settled(end)}
+        values |= {"when": start, "until": date_order.settled(end)}
     day = re.sub(r"[ T]0?0:00(?::00)?$", "", values.get("when", ""))
     if meaning(values.pop("all_day", ""), "done") == "true":
         values.pop("time", None)

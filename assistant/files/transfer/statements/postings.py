@@ -17,7 +17,7 @@ from assistant.files.transfer.statements.sums import Sum, is_blank, is_money, su
 from assistant.files.transfer.statements.words import currency_named, flow_named, pattern, plain, says
 from assistant.files.transfer.tables.cells import Row
 from assistant.files.transfer.tables.columns import OF_MONEY
-from assistant.files.transfer.tables.days import Written, clock_of, day_of
+from assistant.files.transfer.tables.days import WrittenDay, clock_of, day_of
 
 _WORDS = ("type", "party", "payer", "title", "details", "tags")
 _LONGEST_SUM = 10**15
@@ -25,7 +25,7 @@ _LONGEST_SUM = 10**15
 
 class Posting(NamedTuple):
     row: Row
-    written: Written | None
+    written: WrittenDay | None
     value: Decimal
     """With the sign that it is written with. Of two columns, `earned` is above zero."""
     flow: str | None
@@ -37,7 +37,7 @@ class Posting(NamedTuple):
     remark: str
 
 
-class Lines:
+class PostingReader:
     def __init__(self, columns: Columns, rows: Iterable[Row | Entry]) -> None:
         self._columns, self._at = columns, columns.by_role()
         self._sums, self._words = columns.of(*OF_MONEY), columns.of(*_WORDS)
@@ -85,7 +85,7 @@ class Lines:
         # No money has three decimals after a comma. What writes 850 for 850.000 would write 12.5 for 12.500.
         return "." if "," in self.unclear[1] else "," if self._has_whole and self._has_padded else None
 
-    def _day(self, row: Row) -> Written | None:
+    def _day(self, row: Row) -> WrittenDay | None:
         """Among real dates, 50000.00 is no spreadsheet's count of days."""
         days = ((day_of(row.at(n)), n in self._columns.plain_days) for n in self._columns.days)
         return next((day for day, is_plain in days if day and (day.is_plain or not is_plain)), None)
@@ -138,7 +138,7 @@ class Lines:
         is_bare = is_short and bool(self._words) and not re.search(r"[^\W\d]{2}", "".join(row.cells))
         return is_bare or any(map(pattern("summary").fullmatch, labels))
 
-    def _line(self, row: Row, mark: str, above: Written | None, is_summed_up: bool) -> Posting | str:
+    def _line(self, row: Row, mark: str, above: WrittenDay | None, is_summed_up: bool) -> Posting | str:
         columns, written = self._columns, self._day(row)
         is_undated = bool(columns.days) and not written
         is_a_footer = is_summed_up and is_undated and not says("pending", " ".join(row.cells))
@@ -202,6 +202,6 @@ class Lines:
         return found.value(mark) * (-1 if is_reversed else 1) / self._scales.get(position, 1)
 
 
-def faulty(name: str, line: int, fault: Phrase) -> InputError:
+def bad_row(name: str, line: int, fault: Phrase) -> InputError:
     cause = Phrase("transfer.at_line", number=line, cause=fault)
     return InputError("statements.bad_row", name=name, cause=cause)
