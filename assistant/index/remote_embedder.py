@@ -43,25 +43,25 @@ def _client(source: Endpoint, timeout: float) -> Embeddings:
 class RemoteEmbeddings:
     """Batches, retries and checks the work of the embedder in the settings. Raises UnavailableError."""
 
+    @_merely_unavailable()
     def __init__(self, settings: Settings) -> None:
         provider, model = split_spec(settings.embeddings)
         # A misspelt "builtin" must not send every memory to OpenAI, and a preset's own model is for chat.
         if not model or (provider == "openai" and not settings.embeddings.lower().startswith(provider)):
             raise UnavailableError("models.bad_embeddings", value=settings.embeddings)
-        with _merely_unavailable():
-            self._settings, self._source = settings, endpoint(settings, settings.embeddings)
-            with connecting(self._source):
-                self._client = _client(self._source, settings.timeout)
+        self._settings, self._source = settings, endpoint(settings, settings.embeddings)
+        with connecting(self._source):
+            self._client = _client(self._source, settings.timeout)
 
+    @_merely_unavailable()
     def embed_documents(self, texts: list[str]) -> list[list[float]]:
         vectors: list[list[float]] = []
         size = self._source.embedding_batch
-        with _merely_unavailable():
-            for start in range(0, len(texts), size):
-                batch = [text or " " for text in texts[start : start + size]]  # OpenAI refuses "".
-                # One timeout covers the retries too, since a search may be waiting.
-                deadline = time.monotonic() + self._settings.timeout
-                vectors += retrying(partial(self._embed, batch), self._settings.retries, deadline)
+        for start in range(0, len(texts), size):
+            batch = [text or " " for text in texts[start : start + size]]  # OpenAI refuses "".
+            # One timeout covers the retries too, since a search may be waiting.
+            deadline = time.monotonic() + self._settings.timeout
+            vectors += retrying(partial(self._embed, batch), self._settings.retries, deadline)
         if len({len(vector) for vector in vectors}) > 1:
             raise UnavailableError("models.bad_vectors", host=self._source.host)
         return vectors

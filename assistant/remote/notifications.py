@@ -36,14 +36,12 @@ def send(address: str, title: str, body: str) -> bool:
 def _to_a_robot(target: Any, text: str, is_dingtalk: bool) -> bool:
     """These two answer a refusal with status 200 and an `errcode`, which Apprise does not read."""
     message: dict[str, Any] = {"msgtype": "text", "text": {"content": text}}
-    signed = {}
+    url = target.notify_url.format(token=target.token) if is_dingtalk else target.api_url
     if is_dingtalk:
         message["at"] = {"atMobiles": target.targets}
-        signed = (
-            dict(zip(("timestamp", "sign"), target.get_signature(), strict=True)) if target.secret else {}
-        )
-    url = target.notify_url.format(token=target.token) if is_dingtalk else target.api_url
-    url += "".join(f"&{name}={value}" for name, value in signed.items())  # The signature comes escaped.
+        if target.secret:
+            timestamp, signature = target.get_signature()
+            url += f"&timestamp={timestamp}&sign={signature}"  # The signature comes escaped.
     try:
         reply = requests.post(
             url, json=message, timeout=target.request_timeout, verify=target.verify_certificate

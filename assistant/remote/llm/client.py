@@ -21,17 +21,16 @@ from assistant.remote.llm.chat_model import CompatibleChat, chat_model, pieces
 from assistant.remote.llm.pieces import ReplyPiece
 from assistant.remote.llm.providers import endpoint
 from assistant.remote.llm.reasoning_tags import Listener, reasoning_tags
-from assistant.remote.llm.reply import Completion, ModelCall, PartialReply
+from assistant.remote.llm.reply import Completion, PartialReply
 from assistant.remote.llm.requests import RefusedError, TransientError, requesting, retrying
 
-__all__ = ["Completion", "ModelCall", "ModelClient", "estimated_tokens"]
+__all__ = ["Completion", "ModelClient", "estimated_tokens"]
 
 POLL_SECONDS = 0.05
 
 
 class ModelClient:
     def __init__(self, settings: Settings, spec: str) -> None:
-        self.spec = spec
         self.endpoint = endpoint(settings, spec)
         self._settings = settings
         self._model = chat_model(settings, self.endpoint)

@@ -164,14 +164,12 @@ class PartialReply:
     def _extras(self, calls: list[ModelCall]) -> dict[str, Any]:
         """What the server wants back with the message."""
         reasoned = [piece for piece in self._pieces if piece.reasoning_field]
-        extras = {
-            **{
-                first.reasoning_field: "".join(piece.reasoning for piece in reasoned)
-                for first in reasoned[:1]
-            },
+        extras: dict[str | None, Any] = {
             "reasoning_details": _joined([detail for piece in self._pieces for detail in piece.details]),
             CALL_EXTRAS: {c.id: part.extra for c, part in zip(calls, self._calls, strict=True) if part.extra},
         }
+        if reasoned:
+            extras[reasoned[0].reasoning_field] = "".join(piece.reasoning for piece in reasoned)
         sendable = well_formed(json.dumps(extras, ensure_ascii=False))
         return {name: value for name, value in json.loads(sendable, parse_constant=str).items() if value}
 
@@ -179,9 +177,8 @@ class PartialReply:
 def _native_parts(chunks: list[AIMessageChunk]) -> tuple[list[Any], dict[str, Any]]:
     """A list holds the provider's own blocks, such as signed reasoning, which it wants back."""
     whole = add_ai_message_chunks(*chunks)
-    return list(filter(None, whole.content)) if isinstance(
-        whole.content, list
-    ) else [], whole.additional_kwargs
+    blocks = list(filter(None, whole.content)) if isinstance(whole.content, list) else []
+    return blocks, whole.additional_kwargs
 
 
 def _joined(fragments: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -11,7 +11,7 @@ from assistant.core.dates import Period
 from assistant.core.errors import InputError, UnavailableError
 from assistant.remote.weather import usual
 from assistant.remote.weather.days import Day
-from assistant.remote.weather.geocoding import Geocoder, Place
+from assistant.remote.weather.geocoding import Place, locate
 from assistant.remote.weather.report import REACH, WeatherReport
 from assistant.remote.weather.service import CACHE_FOLDER, Query, Service, WeatherRefusedError
 
@@ -49,10 +49,9 @@ class Weather:
     def __init__(self, settings: Settings, cache_seconds: float | None = None) -> None:
         self._settings = settings
         self._service = Service(settings.profile_folder / CACHE_FOLDER, cache_seconds)
-        self._geocoder = Geocoder(self._service, settings.geocoding_url)
 
     def locate(self, place: str) -> Place:
-        return self._geocoder.locate(place)
+        return locate(place, self._service, self._settings.geocoding_url)
 
     def report(self, place: str, first: date | None = None, days: int = 1) -> WeatherReport:
         """The forecast from `first`, or from today: the user's, unless that is already over in the place."""

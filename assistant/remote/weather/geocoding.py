@@ -120,48 +120,44 @@ class _Results(BaseModel):
     results: list[_Geocoded] = []
 
 
-class Geocoder:
-    def __init__(self, service: Service, address: str) -> None:
-        self._service = service
-        self._address = address
+def locate(place: str, service: Service, address: str) -> Place:
+    if len(place) > LONGEST_NAME:
+        raise InputError("weather.long_place", limit=LONGEST_NAME)
+    typed = printable(" ".join(unicodedata.normalize("NFKC", place).split())).strip(" ,.。?!\"'“”「」")
+    if not typed:
+        raise InputError("weather.empty_place")
+    for name, qualifiers in _readings(typed):
+        if result := _best(name, qualifiers, service, address):
+            return result.place()
+    raise InputError("weather.unknown_place", place=shortened(typed, 40))
 
-    def locate(self, place: str) -> Place:
-        if len(place) > LONGEST_NAME:
-            raise InputError("weather.long_place", limit=LONGEST_NAME)
-        typed = printable(" ".join(unicodedata.normalize("NFKC", place).split())).strip(" ,.。?!\"'“”「」")
-        if not typed:
-            raise InputError("weather.empty_place")
-        for name, qualifiers in _readings(typed):
-            if result := self._best(name, qualifiers):
-                return result.place()
-        raise InputError("weather.unknown_place", place=shortened(typed, 40))
 
-    def _best(self, name: str, qualifiers: list[str]) -> _Geocoded | None:
-        city = entry_named(name)
-        if city and city.area:
-            # A country's own coordinates are its middle, which is seldom where anyone goes.
-            city = None if qualifiers else city_numbered(city.id)
-            name = (city.name("zh" if has_han(name) else "en") or city.names[0]) if city else name
-        found: list[_Geocoded] = []
-        spellings = _spellings(name, city)
-        for spelling in spellings:
-            query: Query = {"name": spelling, "count": 100, "language": "zh" if has_han(spelling) else "en"}
-            results = self._service.get(self._address, query, _Results).results
-            found += [result for result in results if all(map(result.lies_in, qualifiers))]
-            # Namesakes of a listed city are not enough: it may be indexed under another spelling.
-            if any(qualifiers or city is None or result.could_be(city) for result in found):
-                break
-        exact = {plain(bare(spelling)) for spelling in spellings}
+def _best(name: str, qualifiers: list[str], service: Service, address: str) -> _Geocoded | None:
+    city = entry_named(name)
+    if city and city.area:
+        # A country's own coordinates are its middle, which is seldom where anyone goes.
+        city = None if qualifiers else city_numbered(city.id)
+        name = (city.name("zh" if has_han(name) else "en") or city.names[0]) if city else name
+    found: list[_Geocoded] = []
+    spellings = _spellings(name, city)
+    for spelling in spellings:
+        query: Query = {"name": spelling, "count": 100, "language": "zh" if has_han(spelling) else "en"}
+        results = service.get(address, query, _Results).results
+        found += [result for result in results if all(map(result.lies_in, qualifiers))]
+        # Namesakes of a listed city are not enough: it may be indexed under another spelling.
+        if any(qualifiers or city is None or result.could_be(city) for result in found):
+            break
+    exact = {plain(bare(spelling)) for spelling in spellings}
 
-        def rank(result: _Geocoded) -> tuple[bool, bool, bool, int]:
-            return (
-                city is not None and result.id == city.id,
-                city is not None and result.could_be(city),
-                plain(bare(result.name)) in exact,
-                result.weight,
-            )
+    def rank(result: _Geocoded) -> tuple[bool, bool, bool, int]:
+        return (
+            city is not None and result.id == city.id,
+            city is not None and result.could_be(city),
+            plain(bare(result.name)) in exact,
+            result.weight,
+        )
 
-        return max(found, key=rank, default=None)
+    return max(found, key=rank, default=None)
 
 
 def _spellings(name: str, city: GazetteerEntry | None) -> list[str]:

@@ -58,17 +58,11 @@ class WeatherReport:
         ask_from = describe_day(self.ask_from, lang) if self.ask_from else None
         unrecorded = sorted({*self.past} - {day.date for day in self.recorded})
         reasons = (("past", unrecorded), ("missing", self.missing), ("beyond", self.beyond))
-        lines = [
-            say(
-                lang,
-                f"weather.{key}",
-                days=name_days(days, lang, describe_day),
-                count=len(days),
-                ask_from=ask_from,
-            )
-            for key, days in reasons
-            if days
-        ]
+        lines = []
+        for key, days in reasons:
+            if days:
+                named = name_days(days, lang, describe_day)
+                lines.append(say(lang, f"weather.{key}", days=named, count=len(days), ask_from=ask_from))
         lines += self.usual.lines(lang) if self.usual else []
         return [*lines, say(lang, "weather.no_archive")] if self.archive_failed else lines
 
