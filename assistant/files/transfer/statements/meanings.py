@@ -119,11 +119,9 @@ class Meanings:
             is_refund = says("refund", line.words) or says("refund", line.state)
             return "spent" if value < 0 else "refund" if is_refund else "earned"
         # Money that comes in among the debits is read as on a card: it is a refund, not income.
-        debits = (line.row.at(n) for n in self._at["spent"])
-        is_a_debit = (self.is_by_flow and line.flow == "spent") or any(
-            sum_of(cell) and cell.strip("0.,") for cell in debits
-        )
-        return nature_of(value, line.words, self.is_a_card or is_a_debit)
+        debits = (cell for n in self._at["spent"] if sum_of(cell := line.row.at(n)) and cell.strip("0.,"))
+        is_reversed = value > 0 and ((self.is_by_flow and line.flow == "spent") or any(debits))
+        return nature_of(value, line.words, self.is_a_card or is_reversed)
 
     def _payment(self, line: Posting, moment: datetime) -> Payment:
         value, has_direction = self.value(line), not self.is_by_flow or bool(self._direction(line))
