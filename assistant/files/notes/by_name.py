@@ -45,7 +45,7 @@ def notes_named(store: Store, words: str, loosely: bool) -> dict[int, str]:
     A whole name is best, then a name but for words such as "recipe", then `loosely` one with all the words.
     """
     asked, path = _words(words), location_of(words)
-    kinds = {_words(kind) for kind in word_list("notes.kind")}
+    kinds = sorted(map(_words, word_list("notes.kind")), key=len, reverse=True)  # 的菜谱 before 菜谱.
     core = next((asked[: -len(kind)] for kind in kinds if asked[-len(kind) :] == kind), asked)
     ranked: dict[int, dict[int, str]] = {}
     for memory_id, location, titles in NoteRegister(store).titles() if asked else ():
