@@ -7,8 +7,8 @@ from datetime import datetime
 
 from assistant.core.errors import InputError
 from assistant.files.transfer.entries import Entry, Values, array, digest, mapping, pieces
-from assistant.files.transfer.reading import Reading, bounded_lines
-from assistant.files.transfer.tables.days import DAY_FIRST, MONTH_FIRST, Orders, Written, day_of
+from assistant.files.transfer.reading import Reading
+from assistant.files.transfer.tables.days import DAY_FIRST, MONTH_FIRST, PossibleOrders, WrittenDay, day_of
 
 _INVISIBLE = re.compile("[\u200e\u200f\u202a-\u202e\ufeff]")
 _STAMP = r"\d[\d/.年月日 -]{4,12},? ?[^\d\s\]-]{0,4} ?\d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s?[ap]\.?\s?m\.?)?"
@@ -26,7 +26,7 @@ def is_whatsapp(head: list[str]) -> bool:
     return any(opened[:2]) and any(each and _SPOKEN.match(each[1]) for each in opened)
 
 
-def _opened(line: str) -> tuple[Written, str] | None:
+def _opened(line: str) -> tuple[WrittenDay, str] | None:
     """When a message that starts on this line was sent, and the rest of the line."""
     if not (found := _OPENING.match(line := _INVISIBLE.sub("", line[:120]) + line[120:])):
         return None
@@ -57,33 +57,32 @@ def read_whatsapp(reading: Reading) -> Iterator[Entry]:
             yield Entry("line", number, values)
 
 
-def _messages(reading: Reading) -> Iterator[tuple[int, Written, str]]:
+def _messages(reading: Reading) -> Iterator[tuple[int, WrittenDay, str]]:
     start, written, lines = 0, None, list[str]()
-    with reading.text() as text:
-        for number, line in enumerate(bounded_lines(text), 1):
-            if opened := _opened(line or ""):
-                if written:
-                    yield start, written, "\n".join(lines)
-                start, written, lines = number, opened[0], []
-            lines.append(_INVISIBLE.sub("", opened[1] if opened else line or "").rstrip("\r\n"))
+    for number, line in enumerate(reading.lines(), 1):
+        if opened := _opened(line or ""):
+            if written:
+                yield start, written, "\n".join(lines)
+            start, written, lines = number, opened[0], []
+        lines.append(_INVISIBLE.sub("", opened[1] if opened else line or "").rstrip("\r\n"))
     if written:
         yield start, written, "\n".join(lines)
 
 
 def _order(reading: Reading) -> str:
-    orders = Orders(reading.context.now().date())
-    with reading.text() as text:
-        for written, _ in filter(None, (_opened(line or "") for line in bounded_lines(text))):
-            orders.see(written, is_in_sequence=True)
+    orders = PossibleOrders(reading.context.now().date())
+    for written, _ in filter(None, (_opened(line or "") for line in reading.lines())):
+        orders.see(written, is_in_sequence=True)
     if reading.options.day_first is not None:
         return DAY_FIRST if reading.options.day_first else MONTH_FIRST
     possible = orders.open()
-    order = (
-        possible[0] if len(possible) == 1 else DAY_FIRST if orders.has_dots else possible and orders.likely(0)
-    )
-    if not order:
-        raise InputError("transfer.chat_dates", name=reading.file.name)
-    return order
+    if len(possible) == 1:
+        return possible[0]
+    if orders.has_dots:
+        return DAY_FIRST
+    if possible and (likely := orders.likely(0)):
+        return likely
+    raise InputError("transfer.chat_dates", name=reading.file.name)
 
 
 def is_telegrams(value: Values) -> bool:
@@ -106,9 +105,7 @@ def telegram(value: Values) -> Iterator[Values]:
                 yield {}
                 continue
             said_at = message.get("date_unixtime") or message.get("date")
-            speaker = (
-                message.get("forwarded_from") or message.get("from") or message.get("from_id") or "Telegram"
-            )
+            speaker = next(filter(None, map(message.get, ("forwarded_from", "from", "from_id"))), "Telegram")
             shared = {"speaker": speaker, "thread": thread, "source": source, "said_at": said_at}
             yield from _turn(text, f"{thread}/{message.get('id') or said_at}", shared)
 

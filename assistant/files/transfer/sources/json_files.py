@@ -12,17 +12,9 @@ import ijson
 from assistant.core.catalogue import Phrase
 from assistant.core.errors import InputError
 from assistant.core.text import shortened
-from assistant.files.transfer.dates import DATE_FIELDS, Habit
+from assistant.files.transfer.dates import DATE_FIELDS, DateOrder
 from assistant.files.transfer.entries import Entry, Origin, Values, digest, meaning, named
-from assistant.files.transfer.reading import (
-    FENCE,
-    MAX_ITEM,
-    MAX_LINE,
-    UNDECODED,
-    NotAnExportError,
-    Reading,
-    bounded_lines,
-)
+from assistant.files.transfer.reading import FENCE, MAX_ITEM, MAX_LINE, UNDECODED, NotAnExportError, Reading
 from assistant.files.transfer.report import Report
 from assistant.files.transfer.sources import assistants, keep
 
@@ -36,9 +28,8 @@ _OPENS_AN_OBJECT = re.compile(r"\{(?:.{0,200}[\[{])?")
 def is_json(head: list[str]) -> bool:
     """True of a blank file too, which is what an empty profile exports. One broken line may come first."""
     first, second = _opening(head)
-    return (
-        not any(map(str.strip, head)) or first[:1] == "{" or _is_document(first, second) or second[:2] == '{"'
-    )
+    is_blank = not any(map(str.strip, head))
+    return is_blank or first[:1] == "{" or _is_document(first, second) or second[:2] == '{"'
 
 
 def read_json(reading: Reading) -> Iterator[Entry]:
@@ -51,14 +42,16 @@ def read_json(reading: Reading) -> Iterator[Entry]:
     def has_several_users() -> bool:
         return len({*map(assistants.mem0s_user, glance())} - {None}) > 1
 
-    habit = Habit(reading.options.day_first, (date for each in glance() for date in _dates(each).values()))
+    date_order = DateOrder(
+        reading.options.day_first, (date for each in glance() for date in _dates(each).values())
+    )
     for position, entry in enumerate(_read(reading)):
         if not position and entry.fault and entry.fault.key in _NO_MEMORY:
             if not reading.is_alone:
                 raise NotAnExportError
             if reading.file.path.name.startswith("manifest"):
                 raise InputError("transfer.only_a_manifest", name=reading.file.name)
-        settled: Values = {name: habit.settled(date) for name, date in _dates(entry.values).items()}
+        settled: Values = {name: date_order.settled(date) for name, date in _dates(entry.values).items()}
         if entry.origin and (user := assistants.mem0s_user(entry.values)) and has_several_users():
             settled |= {"speaker": user, "when": None}  # There is no telling which of them is this user.
         yield replace(entry, values=entry.values | settled) if settled else entry
@@ -69,14 +62,12 @@ def _dates(values: Values) -> dict[str, str]:
 
 
 def _read(reading: Reading) -> Iterator[Entry]:
-    read = _read_document if _is_document(*_opening(reading.head)) else _read_lines
-    with reading.text() as text:
-        yield from read(text, reading)
+    return _read_document(reading) if _is_document(*_opening(reading.head)) else _read_lines(reading)
 
 
 def _opening(head: list[str]) -> list[str]:
     """A file's first two lines that could be JSON."""
-    return [*(line.strip() for line in head if not _is_aside(line)), "", ""][:2]
+    return [*(line.strip() for line in head if not _is_blank_or_comment(line)), "", ""][:2]
 
 
 def _is_document(first: str, second: str) -> bool:
@@ -86,18 +77,18 @@ def _is_document(first: str, second: str) -> bool:
     return _OPENS_AN_ARRAY.match(first) is not None or (first, second) == ("[]", "")
 
 
-def _is_aside(line: str) -> bool:
+def _is_blank_or_comment(line: str) -> bool:
     line = line.strip()
     return not line or line.startswith(("//", "#")) or FENCE.match(line) is not None
 
 
-def _read_lines(text: TextIO, reading: Reading) -> Iterator[Entry]:
-    for number, line in enumerate(bounded_lines(text), 1):
+def _read_lines(reading: Reading) -> Iterator[Entry]:
+    for number, line in enumerate(reading.lines(), 1):
         try:
             if line is None:
                 raise InputError("transfer.line_too_long", limit=MAX_LINE)
             # Files joined end to end keep their byte order marks, and lines cut from an array their commas.
-            if not _is_aside(line := line.lstrip("\ufeff").strip().removesuffix(",")):
+            if not _is_blank_or_comment(line := line.lstrip("\ufeff").strip().removesuffix(",")):
                 yield from _entries(Entry("line", number), parsed(line), reading)
         except InputError as error:
             yield Entry("line", number, fault=error.phrase)
@@ -121,14 +112,15 @@ def parsed(line: str) -> Any:
     raise InputError("transfer.too_deep", limit=MAX_NESTING)
 
 
-def _read_document(text: TextIO, reading: Reading) -> Iterator[Entry]:
+def _read_document(reading: Reading) -> Iterator[Entry]:
     """Nothing after a fault in the syntax can be trusted, so reading ends there."""
     number = 0
-    try:
-        for number, value in enumerate(_items(_Feed(text)), 1):
-            yield from _entries(Entry("item", number), value, reading)
-    except InputError as error:
-        yield Entry("item", number + 1, fault=Phrase("transfer.rest_unread", cause=error.phrase))
+    with reading.text() as text:
+        try:
+            for number, value in enumerate(_items(_Feed(text)), 1):
+                yield from _entries(Entry("item", number), value, reading)
+        except InputError as error:
+            yield Entry("item", number + 1, fault=Phrase("transfer.rest_unread", cause=error.phrase))
 
 
 class _Feed:
@@ -186,12 +178,9 @@ def _entries(entry: Entry, value: Any, reading: Reading) -> Iterator[Entry]:
         # mem0 rewrites a memory under its id. Exports give UTC, but "yesterday" was the user's.
         origin = Origin(digest("mem0", value["id"])) if "memory" in value and value.get("id") else None
         zone = {"zone": reading.context.zone.key}
+        left_out = replace(entry, skipped="message")
         for values in converted:
-            yield (
-                replace(entry, values=values | zone, origin=origin)
-                if values
-                else replace(entry, skipped="message")
-            )
+            yield replace(entry, values=values | zone, origin=origin) if values else left_out
     elif "text" not in (values := named(value)) or isinstance(values["text"], list):
         wrapped = next((value[key] for key in _WRAPPERS if isinstance(value.get(key), list)), None)
         if wrapped is None:

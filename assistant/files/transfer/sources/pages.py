@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from assistant.core.errors import InputError
-from assistant.files.notes.drafts import date_of, day_of, tags_of
+from assistant.files.notes.drafts import date_of, diary_day, tags_of
 from assistant.files.notes.formats import Format, format_of, read
 from assistant.files.notes.tasks import tasks_of
 from assistant.files.transfer.entries import UNREAD_PARTS, Entry, Origin, Values, digest, pieces
@@ -14,6 +14,7 @@ from assistant.files.transfer.reading import Reading
 from assistant.store.sources.skipped import SkippedError
 
 NOTION_ID = re.compile(r" ?\b([0-9a-f]{32})(?:_all)?$")
+_OF_A_TASK = ("text", "kind", "status", "when", "until", "repeats")
 
 
 def note_entries(entry: Entry, title: str, body: str, values: Values) -> Iterator[Entry]:
@@ -42,7 +43,7 @@ def read_page(reading: Reading) -> Iterator[Entry]:
             raise InputError("notes.not_added", path=file.name, cause=error.phrase) from None
         yield replace(entry, skipped="empty")
         return
-    day, written = day_of(file.name), date_of(document, file.name, now)
+    day, written = diary_day(file.name), date_of(document, file.name, now)
     if not written and file.modified and 0 < file.modified < now.timestamp():
         written = datetime.fromtimestamp(int(file.modified), now.tzinfo)
     name, notion = NOTION_ID.sub("", file.path.stem), NOTION_ID.search(file.path.stem)
@@ -57,11 +58,7 @@ def read_page(reading: Reading) -> Iterator[Entry]:
     else:
         yield replace(entry, skipped="empty", origin=replace(origin, key=""))
     for task in {task.uid: task for task in tasks_of(document, day, now)}.values():
-        told = {
-            name: value
-            for name, value in task.as_json().items()
-            if name in ("text", "kind", "status", "when", "until", "repeats")
-        }
+        told = {field: value for field, value in task.as_json().items() if field in _OF_A_TASK}
         origin = Origin(
             digest("task", task.uid), key, uid=task.uid, modified=str(day) if day else None, name=origin.name
         )

@@ -7,8 +7,8 @@ from decimal import Decimal
 
 from assistant.files.transfer.statements.checks import Signs
 from assistant.files.transfer.statements.columns import Columns
-from assistant.files.transfer.statements.lines import Posting
 from assistant.files.transfer.statements.payments import Nature, Payment, Route, Spool, nature_of, worded
+from assistant.files.transfer.statements.postings import Posting
 from assistant.files.transfer.statements.sums import is_blank, sum_of
 from assistant.files.transfer.statements.words import plain, says
 from assistant.files.transfer.tables.cells import LIST_SEPARATORS
@@ -118,13 +118,10 @@ class Meanings:
         if self._layout.wallet and self.is_by_flow:  # A bill marks its own transfers.
             is_refund = says("refund", line.words) or says("refund", line.state)
             return "spent" if value < 0 else "refund" if is_refund else "earned"
-        is_reversed = self.is_by_flow and line.flow == "spent"
-        if value > 0 and (
-            is_reversed
-            or any(sum_of(line.row.at(n)) and line.row.at(n).strip("0.,") for n in self._at["spent"])
-        ):
-            return nature_of(value, line.words, is_a_card=True)
-        return nature_of(value, line.words, self.is_a_card)
+        # Money that comes in among the debits is read as on a card: it is a refund, not income.
+        debits = (cell for n in self._at["spent"] if sum_of(cell := line.row.at(n)) and cell.strip("0.,"))
+        is_reversed = value > 0 and ((self.is_by_flow and line.flow == "spent") or any(debits))
+        return nature_of(value, line.words, self.is_a_card or is_reversed)
 
     def _payment(self, line: Posting, moment: datetime) -> Payment:
         value, has_direction = self.value(line), not self.is_by_flow or bool(self._direction(line))

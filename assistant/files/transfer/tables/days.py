@@ -24,13 +24,13 @@ _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? |\(?(?:星�
 _NUMBERS = re.compile(r"(\d{1,4})([-/.年月년 ]) ?(\d\d?)(?:[-/.月월 '] ?(\d{4}|\d\d?))?[.日号일]?")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:(\d\d)(\d\d)(\d\d))?")
 _RUN_TOGETHER = re.compile(r"(\d\d)(\d\d)((?:20)?\d\d)")
-_DAY_THEN_NAME = re.compile(
-    r"(?P<d>\d\d?)(?:st|nd|rd|th)?[-/. ]*(?:de )?(?P<m>[^\W\d]{3,12})[-/.,' ]*(?:de )?(?P<y>\d{4}|\d\d)?"
+_WITH_A_NAME = (
+    re.compile(
+        r"(?P<d>\d\d?)(?:st|nd|rd|th)?[-/. ]*(?:de )?(?P<m>[^\W\d]{3,12})[-/.,' ]*(?:de )?(?P<y>\d{4}|\d\d)?"
+    ),
+    re.compile(r"(?P<m>[a-z]{3,10})[-/. ]*(?P<d>\d\d?)(?:st|nd|rd|th)?(?:[-/., ]+(?P<y>\d{4}|\d\d))?"),
+    re.compile(r"(?P<y>\d{4})[-/. ](?P<m>[a-z]{3,10})[-/. ]+(?P<d>\d\d?)"),
 )
-_NAME_THEN_DAY = re.compile(
-    r"(?P<m>[a-z]{3,10})[-/. ]*(?P<d>\d\d?)(?:st|nd|rd|th)?(?:[-/., ]+(?P<y>\d{4}|\d\d))?"
-)
-_YEAR_THEN_NAME = re.compile(r"(?P<y>\d{4})[-/. ](?P<m>[a-z]{3,10})[-/. ]+(?P<d>\d\d?)")
 _SERIAL = re.compile(r"[2-6]\d{4}(?:\.\d+)?")
 _UNIX = re.compile(r"(1\d{9})(?:\d{3})?")
 _SPREADSHEET_DAY_ZERO = datetime.fromisoformat("1899-12-30")
@@ -40,7 +40,7 @@ _ERAS = {range(100, 150): 1911, range(2540, 2600): -543}  # Taiwan's and Thailan
 _MOST_COMPARED = 2000
 
 
-class Written(NamedTuple):
+class WrittenDay(NamedTuple):
     readings: dict[str, tuple[int | None, int, int]]
     """Its year, month and day under each order that gives a real date, or under "" if it needs none."""
     clock: time | None = None
@@ -63,7 +63,7 @@ class Written(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def day_of(cell: str) -> Written | None:
+def day_of(cell: str) -> WrittenDay | None:
     if len(cell) > _LONGEST:
         return None
     text = _WEEKDAY.sub("", plain(cell)).strip()
@@ -87,7 +87,7 @@ def _clock(found: re.Match[str]) -> time | None:
     return time(hour, int(found[3]), int(found[4] or 0)) if hour < 24 else None
 
 
-def _date(text: str) -> Written | None:
+def _date(text: str) -> WrittenDay | None:
     if found := _NUMBERS.fullmatch(text):
         first, mark, second, third = found.groups()
         if third and (len(first) > 2 or mark == "年"):
@@ -104,11 +104,7 @@ def _date(text: str) -> Written | None:
     if found := _RUN_TOGETHER.fullmatch(text):
         written = _date("/".join(found.groups()))
         return written and written._replace(is_plain=False)
-    if (
-        found := _DAY_THEN_NAME.fullmatch(text)
-        or _NAME_THEN_DAY.fullmatch(text)
-        or _YEAR_THEN_NAME.fullmatch(text)
-    ):
+    if found := next(filter(None, (form.fullmatch(text) for form in _WITH_A_NAME)), None):
         month = _months().get(found["m"][:4]) or _months().get(found["m"][:3])
         return _real({"": (found["y"], month, found["d"])}) if month else None
     if found := _UNIX.fullmatch(text):
@@ -117,10 +113,12 @@ def _date(text: str) -> Written | None:
         moment = _SPREADSHEET_DAY_ZERO + timedelta(seconds=round(float(text) * 86_400))
     else:
         return None
-    return Written({"": (moment.year, moment.month, moment.day)}, moment.time(), bool(found), is_plain=False)
+    return WrittenDay(
+        {"": (moment.year, moment.month, moment.day)}, moment.time(), bool(found), is_plain=False
+    )
 
 
-def _real(readings: dict[str, tuple[str | None, str, str]]) -> Written | None:
+def _real(readings: dict[str, tuple[str | None, str, str]]) -> WrittenDay | None:
     real: dict[str, tuple[int | None, int, int]] = {}
     for order, (written, month, day) in readings.items():
         year = int(written) if written else None
@@ -131,7 +129,7 @@ def _real(readings: dict[str, tuple[str | None, str, str]]) -> Written | None:
         with suppress(ValueError):
             if date(_LEAP_YEAR if year is None else year, int(month), int(day)).year in YEARS:
                 real[order] = (year, int(month), int(day))
-    return Written(real) if real else None
+    return WrittenDay(real) if real else None
 
 
 @cache
@@ -139,16 +137,16 @@ def _months() -> dict[str, str]:
     return {name: str(n) for n, names in enumerate(data()["calendar"]["months"], 1) for name in names.split()}
 
 
-class Orders:
+class PossibleOrders:
     """The orders in which all of a table's dates are real, and what the dates look like under each."""
 
     def __init__(self, today: date) -> None:
         self._today = today
         self.possible = [DAY_FIRST, MONTH_FIRST, YEAR_FIRST]
         self.has_dots = self.lacks_year = False
-        self._sequence: list[Written] = []
+        self._sequence: list[WrittenDay] = []
 
-    def see(self, written: Written, is_in_sequence: bool) -> None:
+    def see(self, written: WrittenDay, is_in_sequence: bool) -> None:
         self.lacks_year |= is_in_sequence and written.lacks_year
         if "" in written.readings:
             return

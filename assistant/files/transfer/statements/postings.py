@@ -17,7 +17,7 @@ from assistant.files.transfer.statements.sums import Sum, is_blank, is_money, su
 from assistant.files.transfer.statements.words import currency_named, flow_named, pattern, plain, says
 from assistant.files.transfer.tables.cells import Row
 from assistant.files.transfer.tables.columns import OF_MONEY
-from assistant.files.transfer.tables.days import Written, clock_of, day_of
+from assistant.files.transfer.tables.days import WrittenDay, clock_of, day_of
 
 _WORDS = ("type", "party", "payer", "title", "details", "tags")
 _LONGEST_SUM = 10**15
@@ -25,7 +25,7 @@ _LONGEST_SUM = 10**15
 
 class Posting(NamedTuple):
     row: Row
-    written: Written | None
+    written: WrittenDay | None
     value: Decimal
     """With the sign that it is written with. Of two columns, `earned` is above zero."""
     flow: str | None
@@ -37,10 +37,11 @@ class Posting(NamedTuple):
     remark: str
 
 
-class Lines:
+class PostingReader:
     def __init__(self, columns: Columns, rows: Iterable[Row | Entry]) -> None:
         self._columns, self._at = columns, columns.by_role()
         self._sums, self._words = columns.of(*OF_MONEY), columns.of(*_WORDS)
+        self._descriptions = columns.of("party", "title", "details")
         self._unit, self._usual_unit = columns.units
         self._scales = {n: Decimal(100) for n, t in enumerate(columns.titles) if says("in_cents", t)}
         self._first = columns.header.line + 1 if columns.header else 0
@@ -84,7 +85,7 @@ class Lines:
         # No money has three decimals after a comma. What writes 850 for 850.000 would write 12.5 for 12.500.
         return "." if "," in self.unclear[1] else "," if self._has_whole and self._has_padded else None
 
-    def _day(self, row: Row) -> Written | None:
+    def _day(self, row: Row) -> WrittenDay | None:
         """Among real dates, 50000.00 is no spreadsheet's count of days."""
         days = ((day_of(row.at(n)), n in self._columns.plain_days) for n in self._columns.days)
         return next((day for day, is_plain in days if day and (day.is_plain or not is_plain)), None)
@@ -128,9 +129,7 @@ class Lines:
     def _is_a_total(self, row: Row, is_dated: bool) -> bool:
         cells = row.cells
         if is_dated or not self._columns.days:  # A type, such as "Balance", may say how it was paid.
-            told = [
-                cell for role in ("party", "title", "details") for n in self._at[role] if (cell := row.at(n))
-            ]
+            told = [cell for n in self._descriptions if (cell := row.at(n))]
             cells = told or [row.at(n) for n in self._words]
         labels = {plain(cell).strip(":* ") for cell in cells} - {"total" * is_dated}  # A petrol station.
         # Some banks end with the balance, in a row that has fewer cells and no words.
@@ -139,7 +138,7 @@ class Lines:
         is_bare = is_short and bool(self._words) and not re.search(r"[^\W\d]{2}", "".join(row.cells))
         return is_bare or any(map(pattern("summary").fullmatch, labels))
 
-    def _line(self, row: Row, mark: str, above: Written | None, is_summed_up: bool) -> Posting | str:
+    def _line(self, row: Row, mark: str, above: WrittenDay | None, is_summed_up: bool) -> Posting | str:
         columns, written = self._columns, self._day(row)
         is_undated = bool(columns.days) and not written
         is_a_footer = is_summed_up and is_undated and not says("pending", " ".join(row.cells))
@@ -149,15 +148,11 @@ class Lines:
             return "remark"
         if any(row.cells[len(columns.roles) :]):
             raise InputError("transfer.too_many_cells", count=len(columns.roles))
-        sums = {n: found for n in self._sums if (found := self._sum(row, n))}
+        sums = self._sums_in(row, self._sums)
         values = {n: self._signed(n, found, mark) for n, found in sums.items()}
-        value = sum(
-            (-each if columns.roles[n] == "spent" else each for n, each in values.items()), Decimal(0)
-        )
-        fee = sum(
-            (self._signed(n, found, mark) for n in self._at["fee"] if (found := self._sum(row, n))),
-            Decimal(0),
-        )
+        value = Decimal(sum(-each if columns.roles[n] == "spent" else each for n, each in values.items()))
+        fees = self._sums_in(row, self._at["fee"])
+        fee = Decimal(sum(self._signed(n, found, mark) for n, found in fees.items()))
         if not (value or fee):
             for n in () if sums else columns.unread:
                 if is_money(row.at(n)) and row.at(n).strip("0.,"):
@@ -191,14 +186,15 @@ class Lines:
             row, written, value, flow, fee, balance, unit, words, state, main.remark if main else ""
         )
 
-    def _sum(self, row: Row, position: int) -> Sum | None:
-        cell = row.at(position)
-        found = sum_of(cell)
-        if (found is None and re.search(r"\w", cell) and not is_blank(cell)) or (
-            found and abs(found.value(".")) > _LONGEST_SUM
-        ):
-            raise InputError("transfer.bad_amount", value=shortened(cell, 40))
-        return found
+    def _sums_in(self, row: Row, positions: list[int]) -> dict[int, Sum]:
+        sums = {}
+        for n in positions:
+            found = sum_of(cell := row.at(n))
+            if found and abs(found.value(".")) <= _LONGEST_SUM:
+                sums[n] = found
+            elif re.search(r"\w", cell) and not is_blank(cell):
+                raise InputError("transfer.bad_amount", value=shortened(cell, 40))
+        return sums
 
     def _signed(self, position: int, found: Sum, mark: str) -> Decimal:
         """A column of debits may write them all below zero. A sum with the other sign is then a reversal."""
@@ -206,7 +202,6 @@ class Lines:
         return found.value(mark) * (-1 if is_reversed else 1) / self._scales.get(position, 1)
 
 
-def faulty(name: str, line: int, fault: Phrase) -> InputError:
-    return InputError(
-        "statements.bad_row", name=name, cause=Phrase("transfer.at_line", number=line, cause=fault)
-    )
+def bad_row(name: str, line: int, fault: Phrase) -> InputError:
+    cause = Phrase("transfer.at_line", number=line, cause=fault)
+    return InputError("statements.bad_row", name=name, cause=cause)
