@@ -52,7 +52,7 @@ def answer(turn: Turn, request: Question) -> Plan:
             days = request.when if read_period(request.when, turn.now) else None
             plan = turn.quote(review.call(turn.say("daily.thought"), since=days, until=days))
             return plan if days else _unless_of_a_subject(turn, request, plan)
-    return _a_note(turn, request) or _a_list(turn, request) or _from_memories(turn, request, period)
+    return a_note(turn, request) or _a_list(turn, request) or _from_memories(turn, request, period)
 
 
 def if_remembered(turn: Turn, request: Question) -> Plan:
@@ -97,7 +97,7 @@ def _unless_of_a_subject(turn: Turn, request: Question, overview: Plan) -> Plan:
     return reply or (yield from overview)
 
 
-def _a_note(turn: Turn, request: Question) -> Plan | None:
+def a_note(turn: Turn, request: Question) -> Plan | None:
     """A note that is asked for by its name is shown whole."""
     for phrasing in ("called", "shown"):
         for slots in templates.matches(f"notes.{phrasing}", request.text):

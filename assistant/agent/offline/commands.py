@@ -51,8 +51,10 @@ def obey(turn: Turn, request: Request) -> Plan:
 
 
 def _beyond_it(turn: Turn, request: Request) -> Plan:
-    """A few words that seem to be for another assistant may name a memory."""
+    """A few words that seem to be for another assistant may name a note or a memory."""
     asked = Question(operation="recall", text=request.text, question=request.text)
+    if note := answers.a_note(turn, asked):
+        return (yield from note)
     may_name_one = resolver.is_spoken_of(turn.profile, request.text)
     found = (yield from answers.if_remembered(turn, asked)) if may_name_one else ""
     return found or (yield from turn.reply("intents.cannot"))

@@ -200,5 +200,5 @@ def roles_of(header: Header | None, rows: list[Row], name: str, options: Options
 
 def _by_its_words(role: str, cells: list[str], is_record: bool) -> str:
     """A column headed "Type" may hold kinds of memory, or of wine."""
-    fits = (cell for cell in cells if meaning(cell, role) or (role == "importance" and cell in "12345"))
+    fits = (cell for cell in cells if meaning(cell, role) or (role == "importance" and cell in {*"12345"}))
     return role if is_record or not cells or any(fits) else ""
