@@ -44,17 +44,19 @@ def surroundings() -> Iterator[dict[str, str]]:
         )
 
 
-def measured(arguments: Sequence[object], environment: dict[str, str]) -> Ended:
+def measured(arguments: Sequence[object], environment: dict[str, str], typed: str = "") -> Ended:
     started = time.perf_counter()
     with subprocess.Popen(
         [*map(str, arguments)],
         env=environment,
-        stdin=subprocess.DEVNULL,
+        stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         encoding="utf-8",
     ) as process:
-        assert process.stdout
+        assert process.stdin and process.stdout
+        with process.stdin:
+            process.stdin.write(typed)
         out = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
     if status:

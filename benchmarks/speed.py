@@ -64,9 +64,10 @@ def run(rounds: int = 11) -> dict[str, object]:
             for name, arguments in _commands(number).items():
                 times[name].append(measured([COMMAND, *arguments], environment).seconds)
             times["chat_prompt"].append(_seconds_to_the_prompt(environment))
+        chat = measured([COMMAND, "chat"], environment, f"{sentence(0)}\n{ENGLISH}\n{CHINESE}\n")
     # The first round compiles bytecode and fetches any model.
     medians = {name: median(seconds[1:]) for name, seconds in times.items()}
-    return {
+    return {"chat_peak_mb": chat.peak_mb} | {
         name: {"seconds": round(seconds, 2), "ratio": round(seconds / medians["reference"], 2)}
         for name, seconds in medians.items()
     }
