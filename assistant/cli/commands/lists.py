@@ -21,11 +21,11 @@ def lists(
 
     terminal, profile = session.terminal, session.profile
     if name is None and not (add or done or remove or clear):
-        counts = dict(sorted(service.overview(profile).items()))
+        found = service.summaries(profile)
         if as_json:
-            terminal.json_array({"name": each, "open": count} for each, count in counts.items())
-        elif counts:
-            terminal.table(["lists.name", "lists.open"], [(each, str(n)) for each, n in counts.items()])
+            terminal.json_array(found)
+        elif found:
+            terminal.table(["lists.name", "lists.open"], [(each["name"], each["open"]) for each in found])
         else:
             terminal.tell("lists.none")
         return

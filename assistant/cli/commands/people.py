@@ -19,8 +19,8 @@ def people(
     as_json: AsJson = False,
 ) -> None:
     """List the people you have spoken of, or show all about one."""
-    from assistant.operations.people.card import person_card
     from assistant.operations.people.directory import card, everybody
+    from assistant.operations.people.records import person_card
     from assistant.operations.people.wording import roles
 
     terminal = session.terminal

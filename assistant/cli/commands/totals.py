@@ -8,7 +8,7 @@ import typer
 from assistant.cli.session import AsJson, Session
 
 if TYPE_CHECKING:
-    from assistant.operations.money.figures import Totals
+    from assistant.operations.money.figures import Direction, Totals
 
 LONGEST_BAR = 30
 
@@ -47,24 +47,17 @@ def totals(
 ) -> None:
     """Add up spending, income, loans or what you did."""
     from assistant.operations.money import accounts
-    from assistant.operations.money.card import total_card
-    from assistant.operations.money.figures import Query
-    from assistant.operations.money.periods import period_of
+    from assistant.operations.money.queries import query_of
     from assistant.operations.money.wording import headline, told
 
     profile = session.profile
-    period = period_of(profile.context, since, until, tax_year)
-    query = Query(
-        topic or "",
-        person or "",
-        period,
-        flow="net" if net else None,
-        by=by.value if by else None,
-        tag=tag or "",
+    flow: Direction | None = "net" if net else None
+    query = query_of(
+        profile.context, topic, person, since, until, tax_year, tag, flow=flow, by=by.value if by else None
     )
     found = accounts.total(profile, query)
     if as_json:
-        session.terminal.json(total_card(profile, found))
+        session.terminal.json(accounts.total_card(profile, found))
     elif found.query.by and found.groups:
         session.terminal.print("\n".join(headline(found, session.wording)), "bold")
         _draw(session, found)

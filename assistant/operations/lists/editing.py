@@ -4,11 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from assistant.core.cards import ListCard, ListEntry
 from assistant.core.errors import InputError
 from assistant.core.memory import MAX_TAG, Kind, Memory, Status, checked_text, fingerprint
 from assistant.core.text import shortened
 from assistant.operations.lists.finding import Item, items_named, items_of, lists_meant, same_list
 from assistant.profile import Profile
+from assistant.render.cards import shown
+from assistant.render.quotes import Wording
 from assistant.store.memories import Store
 from assistant.store.structure import items as stored
 from assistant.understand.reader.items import list_name, name_of
@@ -34,6 +37,11 @@ def overview(profile: Profile) -> dict[str, int]:
     return stored.lists(profile.store)
 
 
+def summaries(profile: Profile) -> list[dict[str, object]]:
+    """Likewise as JSON, by name."""
+    return [{"name": name, "open": count} for name, count in sorted(overview(profile).items())]
+
+
 def named(profile: Profile, words: str, loosely: bool = False) -> str:
     """The list that the words name, or else the name for a new one. `loosely`, a part of its name will do."""
     if not words.strip() or len(words) > MAX_TAG:
@@ -48,10 +56,10 @@ def named(profile: Profile, words: str, loosely: bool = False) -> str:
     return fitting[0] if len(fitting) == 1 else name
 
 
-def items(profile: Profile, name: str, status: Status = Status.ACTIVE) -> list[Item]:
+def items(profile: Profile, name: str) -> list[Item]:
     """What is on the list, under any of its names."""
     others = [each for each in overview(profile) if name_of(name).kinds and same_list(name, [each])]
-    found = [memory for each in {name, *others} for memory in stored.on_list(profile.store, each, status)]
+    found = [memory for each in {name, *others} for memory in stored.on_list(profile.store, each)]
     return items_of(sorted({m.id: m for m in found}.values(), key=lambda memory: memory.id))
 
 
@@ -131,3 +139,10 @@ def _close(
         if held[item.memory.id] > 1 and item.memory in statuses and item not in closing:
             draft = store.draft(item.text, kind=Kind.ITEM, list=listing.name)
             store.add(replace(draft, private=item.memory.private))
+
+
+def list_card(listing: Listing, wording: Wording, most: int | None = None) -> ListCard:
+    items = listing.open[:most]
+    memories = shown((item.memory for item in items), wording)
+    entries = [ListEntry(text=item.text, memory=each) for item, each in zip(items, memories, strict=True)]
+    return ListCard(name=listing.name, items=entries)

@@ -5,8 +5,7 @@ from assistant.core.catalogue import Phrase
 from assistant.core.steps import Result
 from assistant.core.text import shortened
 from assistant.operations.lists import editing
-from assistant.operations.lists.card import list_card
-from assistant.operations.lists.editing import Listing
+from assistant.operations.lists.editing import Listing, list_card
 from assistant.operations.tool import Arguments, Caller, tool
 from assistant.profile import Profile
 from assistant.render.quotes import MOST_LINES, Wording

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any, Literal
+from typing import Literal
 
 from assistant.core.dates import Period
 from assistant.core.memory import Memory
-from assistant.core.structure import Flow, json_number
+from assistant.core.structure import Flow
 from assistant.store.structure.amounts import AmountEntry
 from assistant.understand.reader.quantities import words_table
 
@@ -42,9 +42,6 @@ class Figure:
     value: Decimal
     unit: str | None
     count: int
-
-    def as_json(self) -> dict[str, Any]:
-        return {"value": json_number(self.value), "unit": self.unit, "count": self.count}
 
 
 @dataclass

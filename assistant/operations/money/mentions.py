@@ -41,15 +41,9 @@ def mentioning(
         until=period.last if period else None,
         include_done=True,
     )
-    found = store.many(
-        keywords.holding_each(store.database, [set(filter(held.get, group))], filters, limit)[::-1]
-    )
-    return [
-        m
-        for m in found
-        if len(m.text) <= LONGEST_MENTION
-        and (m.kind is not Kind.TODO or m.status is Status.DONE or m.done_on)
-    ]
+    ids = keywords.holding_each(store.database, [set(filter(held.get, group))], filters, limit)
+    short = (memory for memory in store.many(ids[::-1]) if len(memory.text) <= LONGEST_MENTION)
+    return [m for m in short if m.kind is not Kind.TODO or m.status is Status.DONE or m.done_on]
 
 
 def days_of(memory: Memory) -> list[str]:
@@ -91,9 +85,8 @@ def occasions(
 
 
 def _is_planned(memory: Memory) -> bool:
-    return bool(memory.when and memory.when[:10] > memory.said_at[:10]) and not any(
-        map(_is_past, tagger().words(memory.text))
-    )
+    is_ahead = bool(memory.when and memory.when[:10] > memory.said_at[:10])
+    return is_ahead and not any(map(_is_past, tagger().words(memory.text)))
 
 
 def _is_past(word: TaggedWord) -> bool:
@@ -143,14 +136,13 @@ def days_named_by(store: Store, term: Term, festival: Period | None) -> Period |
     """The days around a festival, or those of the one trip that the term names."""
     if festival:
         return Period(festival.first - timedelta(days=20), festival.last + timedelta(days=15))
-    ids = keywords.holding_each(
-        store.database, [term.keys], Filters(kinds=(Kind.EVENT,), include_done=True), 50
-    )
+    events = Filters(kinds=(Kind.EVENT,), include_done=True)
+    ids = keywords.holding_each(store.database, [term.keys], events, 50)
     trips = [m for m in store.many(ids) if m.until and not m.repeats and term.is_in(m.text) and _is_a_trip(m)]
-    days = (
-        extent(trips[0].schedule, ZoneInfo(trips[0].zone)) if len(trips) == 1 and trips[0].schedule else None
-    )
-    return days if days and timedelta(0) < days.last - days.first <= timedelta(days=31) else None
+    if len(trips) != 1 or not trips[0].schedule:
+        return None
+    days = extent(trips[0].schedule, ZoneInfo(trips[0].zone))
+    return days if timedelta(0) < days.last - days.first <= timedelta(days=31) else None
 
 
 def _is_a_trip(memory: Memory) -> bool:

@@ -20,17 +20,11 @@ _ON_THE_WAY = frozenset({"to", "from", "after", "before", "去"})
 
 @cache
 def asking_tagger() -> Tagger:
-    asking = words_table()["asking"]
-    implied = {f"implies:{name}": words for name, words in words_table()["implied_measures"].items()}
-    wholes = {
-        "asking": " ".join([*asking.values(), *implied.values()]),
-        "implies": " ".join(implied.values()),
-    }
-    return Tagger(classes() | asking | implied | wholes)
+    return Tagger(classes() | words_table()["asking"])
 
 
 @cache
-def _headed() -> dict[str, frozenset[str]]:
+def _classes_by_category_word() -> dict[str, frozenset[str]]:
     """For a word that means a whole category, the classes of the category and of its parts."""
     found: dict[str, set[str]] = {}
     for name, key in _TABLES.items():
@@ -134,7 +128,7 @@ class Subject:
 
     def _cover(self, entry: AmountEntry, others: Sequence[str]) -> frozenset[Term]:
         def is_during(term: Term) -> bool:
-            days = self.occasions.get(term) if self.occasions else None
+            days = self.occasions.get(term)
             return days is not None and str(days.first) <= entry.day <= str(days.last)
 
         return frozenset(term for term in self.terms if term.fits(entry, others) or is_during(term))
@@ -151,13 +145,12 @@ def category_of(topic: str | None) -> str | None:
         for name in ("spending", "income"):
             if (key := named(word, name)) and key != "sundries":
                 heads = words_table()[name][key].partition("|")[0].split()
-                return next((h for h in heads if has_han(h) == has_han(word.text)), word.text).replace(
-                    "_", " "
-                )
+                head = next((each for each in heads if has_han(each) == has_han(word.text)), word.text)
+                return head.replace("_", " ")
     return None
 
 
-def names_a_subject(word: TaggedWord) -> bool:
+def _names_a_subject(word: TaggedWord) -> bool:
     return word.is_unlisted or word.is_a(*_TABLES, "word", "selling", "festival")
 
 
@@ -175,15 +168,14 @@ def _terms(words: list[TaggedWord]) -> Iterator[Term]:
     for is_a_run, group in groupby(words, lambda word: word.is_unlisted and has_han(word.text)):
         if is_a_run:
             run = list(group)
-            for piece in "".join(
-                " " * (a.end < b.start) + b.text for a, b in pairwise(run[:1] + run)
-            ).split():
+            spaced = "".join(" " * (a.end < b.start) + b.text for a, b in pairwise(run[:1] + run))
+            for piece in spaced.split():
                 yield from map(Term, map("".join, pairwise(piece)) if piece[1:] else [piece])
             continue
-        for word in filter(names_a_subject, group):
+        for word in filter(_names_a_subject, group):
             text = "卖" if word.is_a("selling") and has_han(word.text) else word.text
             is_listed = word.is_a(*_TABLES)
-            yield Term(text, _headed().get(text, frozenset()), is_listed)
+            yield Term(text, _classes_by_category_word().get(text, frozenset()), is_listed)
 
 
 def _specific(found: list[Term]) -> list[Term]:

@@ -35,7 +35,7 @@ def written(value: Decimal, unit: str | None, lang: str) -> str:
     return f"{text} ({sign}{written(round(value / size, 2), larger, lang)})" if 0 < size <= value else text
 
 
-def joined(figures: list[Figure], wording: Wording) -> str:
+def _joined(figures: list[Figure], wording: Wording) -> str:
     return wording.say("totals.and").join(written(each.value, each.unit, wording.lang) for each in figures)
 
 
@@ -43,26 +43,21 @@ def headline(totals: Totals, wording: Wording) -> list[str]:
     query, say = totals.query, wording.say
     if query.find == "balance" or query.flow in ("lent", "borrowed"):
         return _balances(totals, wording)
-    details = [
-        query.person,
-        query.topic,
-        query.tag and f"#{query.tag}",
-        describe_period(query.period, wording.lang) if query.period else "",
-    ]
+    days = describe_period(query.period, wording.lang) if query.period else ""
+    details = [query.person, query.topic, query.tag and f"#{query.tag}", days]
     about = say("totals.about", what=say("totals.comma").join(filter(None, details))) if any(details) else ""
     if not totals.entries:
         return [say("totals.nothing", about=about)]
-    figure = joined(totals.figures, wording)
+    figure = _joined(totals.figures, wording)
     if query.flow == "net":
         earned, spent = (
             worked_out("sum", [e._replace(value=e.value * sign) for e in totals.entries if e.flow == flow])[0]
             or [Figure(Decimal(0), totals.figures[0].unit, 0)]
             for flow, sign in (("earned", 1), ("spent", -1))
         )
-        sides = {"earned": joined(earned, wording), "spent": joined(spent, wording)}
-        lines = [
-            say("totals.each_way" if query.person else "totals.net", about=about, figure=figure, **sides)
-        ]
+        sides = {"earned": _joined(earned, wording), "spent": _joined(spent, wording)}
+        key = "each_way" if query.person else "net"
+        lines = [say(f"totals.{key}", about=about, figure=figure, **sides)]
     elif query.find == "count":
         key = {"times": "times", "days": "days"}.get(query.unit or "", "things")
         lines = [say(f"totals.{key}", about=about, count=int(totals.figures[0].value))]
@@ -71,18 +66,11 @@ def headline(totals: Totals, wording: Wording) -> list[str]:
     elif query.find == "sum":
         lines = [say(f"totals.{query.flow}", about=about, figure=figure)]
     elif query.topic and totals.entries[0].unit == "mmHg":
-        upper, lower = totals.figures[0].value, totals.figures[-1].value
-        lines = [
-            say(
-                f"totals.{query.find}",
-                about=about,
-                figure=f"{upper.normalize():f}/{lower.normalize():f} mmHg",
-            )
-        ]
+        upper, lower = totals.figures[0].value.normalize(), totals.figures[-1].value.normalize()
+        lines = [say(f"totals.{query.find}", about=about, figure=f"{upper:f}/{lower:f} mmHg")]
     else:
-        lines = [
-            say(f"totals.{'only' if query.find == 'change' else query.find}", about=about, figure=figure)
-        ]
+        key = "only" if query.find == "change" else str(query.find)
+        lines = [say(f"totals.{key}", about=about, figure=figure)]
     return lines + ([say("totals.unmatched", words=totals.unmatched)] if totals.unmatched else [])
 
 
@@ -97,7 +85,7 @@ def _balances(totals: Totals, wording: Wording) -> list[str]:
     for name, figures in totals.groups.items():
         for key, sign in (("owes_you", 1), ("you_owe", -1)):
             if owed := [Figure(abs(f.value), f.unit, f.count) for f in figures if f.value * sign > 0]:
-                lines.append(wording.say(f"totals.{key}", name=name, figure=joined(owed, wording)))
+                lines.append(wording.say(f"totals.{key}", name=name, figure=_joined(owed, wording)))
         if not any(figure.value for figure in figures):
             is_untold = all(entry.topic == REPAYMENT for entry in totals.entries)
             lines.append(wording.say("totals.only_repaid" if is_untold else "totals.square", name=name))
@@ -106,7 +94,7 @@ def _balances(totals: Totals, wording: Wording) -> list[str]:
         lines = [*_gross(totals.entries, wording), *lines]
     elif len(totals.groups) > 1 and query.flow:
         owed = [Figure(abs(each.value), each.unit, each.count) for each in totals.figures]
-        lines.append(wording.say("totals.in_all", figure=joined(owed, wording)))
+        lines.append(wording.say("totals.in_all", figure=_joined(owed, wording)))
     if not lines and query.person:
         return [wording.say("totals.no_loans", name=query.person)]
     return lines or [wording.say(f"totals.nobody_{query.flow or 'either'}")]
@@ -126,7 +114,7 @@ def _gross(entries: list[AmountEntry], wording: Wording) -> list[str]:
     ]
 
 
-def share(entry: AmountEntry, lang: str) -> str:
+def _amount_shown(entry: AmountEntry, lang: str) -> str:
     """What the entry adds. Nothing, for one occasion or a repayment in full."""
     is_plain = entry.topic == IN_FULL or (entry.flow == "counted" and entry.value == 1 and not entry.unit)
     return "" if is_plain else written(entry.value, entry.unit, lang)
@@ -144,10 +132,8 @@ def described(memory: Memory, wording: Wording) -> str:
     def parts(amount: Amount) -> list[str | None]:
         figure = written(amount.value, amount.unit, wording.lang)
         if amount.topic in (REPAYMENT, IN_FULL):
-            return [
-                f"{wording.say('totals.a_repayment')} {figure if amount.value else ''}".strip(),
-                amount.party,
-            ]
+            repayment = f"{wording.say('totals.a_repayment')} {figure if amount.value else ''}"
+            return [repayment.strip(), amount.party]
         topic = None if amount.topic == BALANCE else amount.topic
         return [f"{wording.say(f'store.flow_{amount.flow}')} {figure}", topic, amount.party]
 
@@ -158,12 +144,12 @@ def told(totals: Totals, wording: Wording) -> str:
     lines = headline(totals, wording)
     if totals.query.by:
         groups = list(totals.groups.items())[:MOST_ENTRIES]
-        lines += [f"{name or wording.say('totals.other')}: {joined(each, wording)}" for name, each in groups]
+        lines += [f"{name or wording.say('totals.other')}: {_joined(each, wording)}" for name, each in groups]
     if (earlier := len(totals.entries) - MOST_ENTRIES) > 0:
         lines.append(wording.say("totals.earlier", count=earlier))
     for entry in totals.entries[-MOST_ENTRIES:]:
         text = _TODAY.sub("", shortened(entry.text, 120)).strip()  # Its day stands beside it.
-        parts = [entry.day, share(entry, wording.lang), f"#{entry.memory_id} {text}"]
+        parts = [entry.day, _amount_shown(entry, wording.lang), f"#{entry.memory_id} {text}"]
         lines.append("- " + "  ".join(filter(None, parts)))
     if totals.unread:
         lines += [wording.say("totals.unread"), *(f"- {wording.brief(each)}" for each in totals.unread)]

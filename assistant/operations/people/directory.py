@@ -1,6 +1,7 @@
 """The people in a user's memories."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 
 from assistant.core.catalogue import Language
@@ -8,7 +9,7 @@ from assistant.core.errors import InputError
 from assistant.core.memory import Kind
 from assistant.core.text import has_han, shortened
 from assistant.operations.people.identities import ME, Identities, Person, Route
-from assistant.operations.people.records import MOST_SHOWN, PersonRecord, card_of, routes_to
+from assistant.operations.people.records import MOST_SHOWN, PersonRecord, record_of, routes_to
 from assistant.operations.people.wording import label
 from assistant.profile import Profile
 from assistant.store.structure import claims
@@ -34,10 +35,9 @@ class KnownPerson:
 def everybody(profile: Profile) -> list[KnownPerson]:
     """Those most spoken of first."""
     identities, chinese = Identities(profile.store), profile.context.lang == "zh"
-    counts: dict[Person, int] = {}
+    counts = Counter[Person]()
     for name, count in claims.counts(profile.database).items():
-        person = identities.who(Reference.parse(name)).person
-        counts[person] = counts.get(person, 0) + count
+        counts[identities.who(Reference.parse(name)).person] += count
     counts.pop(ME, None)
     entries = [
         KnownPerson(
@@ -60,33 +60,33 @@ def cards(profile: Profile, name: str) -> list[PersonRecord]:
 
 def current_card(profile: Profile, identities: Identities, route: Route, chinese: bool) -> PersonRecord:
     """Without the details that a later sentence has ended, in words that made no claim of their own."""
-    drawn = card_of(identities, route, chinese)
+    record = record_of(identities, route, chinese)
     latest = {
         memory: set(terms(memory.text[:300]))
-        for memory in drawn.memories[:MOST_SHOWN]
+        for memory in record.memories[:MOST_SHOWN]
         if memory.kind is Kind.FACT
     }
-    doubts = [
+    challenged = [
         (claim, later)
-        for claim, memory in drawn.facts
+        for claim, memory in record.facts
         for later, held in latest.items()
         if (later.last_said, later.id) > (memory.last_said, memory.id) and _name_in(claim.value) in held
     ]
-    if not doubts:  # Most cards, which so need no model.
-        return drawn
+    if not challenged:  # Most cards, which so need no model.
+        return record
     from assistant.search.matcher import ACT, OFFER, chance
     from assistant.search.second_pass import read
 
     lang: Language = "zh" if chinese else "en"
-    pairs = [(later.text, f"{drawn.name} {label(c.relation, lang)}: {c.value}") for c, later in doubts]
+    pairs = [(later.text, f"{record.name} {label(c.relation, lang)}: {c.value}") for c, later in challenged]
     chances = [chance(logits, "outdated") for logits in read(profile, pairs) or ()] or [OFFER] * len(pairs)
-    judged = [*zip(doubts, chances, strict=True)][::-1]
+    judged = [*zip(challenged, chances, strict=True)][::-1]
     # A new dose must stay in sight, so only a detail whose successor is on the card is left off it.
-    stating = {memory for _, memory in drawn.facts}
+    stating = {memory for _, memory in record.facts}
     ended = {claim for (claim, later), each in judged if each >= ACT and later in stating}
     return replace(
-        drawn,
-        facts=[fact for fact in drawn.facts if fact[0] not in ended],
+        record,
+        facts=[fact for fact in record.facts if fact[0] not in ended],
         since={claim: later for (claim, later), each in judged if each >= OFFER},
     )
 

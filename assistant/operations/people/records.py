@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from assistant.core.cards import PersonCard, PersonDetail, PersonRelation, PersonRole
 from assistant.core.catalogue import Language, say
 from assistant.core.memory import Kind, Memory
 from assistant.core.structure import Claim
@@ -12,7 +13,9 @@ from assistant.core.text import has_han, shortened
 from assistant.operations.people.identities import Identities, Person, Route, Tie, are_apart
 from assistant.operations.people.values import is_of, marked
 from assistant.operations.people.wording import label, roles
+from assistant.render.cards import shown
 from assistant.render.current import given_names
+from assistant.render.quotes import Wording
 from assistant.store.memories import Store
 from assistant.store.structure import claims
 from assistant.understand import templates
@@ -237,7 +240,7 @@ class PersonRecord:
         return [self.heading(lang), *values]
 
 
-def card_of(identities: Identities, route: Route, chinese: bool) -> PersonRecord:
+def record_of(identities: Identities, route: Route, chinese: bool) -> PersonRecord:
     person, memories = route.person, memories_of(identities, route)
     order = [name for name in details() if name != ALIAS]
     told = {
@@ -257,4 +260,20 @@ def card_of(identities: Identities, route: Route, chinese: bool) -> PersonRecord
         memories,
         _other_than(memories, identities, route.links),
         not route.tie and identities.has_namesake(person),
+    )
+
+
+def person_card(person: PersonRecord, wording: Wording, most: int | None = None) -> PersonCard:
+    """It is also the JSON of `people NAME`."""
+    return PersonCard(
+        name=person.name,
+        heading=person.heading(wording.lang),
+        aliases=person.aliases,
+        relations=[PersonRelation(relation=name, person=other) for name, other in person.relations],
+        roles=[PersonRole(relation=name, of=other) for name, other in person.roles],
+        details=[
+            PersonDetail(relation=name, label=label(name, wording.lang), value=value, id=memory_id)
+            for name, value, memory_id in person.details(wording.lang)
+        ],
+        memories=shown(person.memories[:most], wording),
     )

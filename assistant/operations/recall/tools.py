@@ -9,8 +9,7 @@ from pydantic.json_schema import SkipJsonSchema
 from assistant.core.memory import Filters, Kind
 from assistant.core.resources import table
 from assistant.core.steps import Result
-from assistant.operations.people.card import person_card
-from assistant.operations.people.records import MOST_SHOWN
+from assistant.operations.people.records import MOST_SHOWN, person_card
 from assistant.operations.recall import reading, search
 from assistant.operations.recall.answers import Personal, answers
 from assistant.operations.tool import Arguments, Caller, tool

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from assistant.core.cards import Shape
 from assistant.core.catalogue import Phrase
 from assistant.core.errors import InputError, UnavailableError
 from assistant.core.memory import Kind, Memory, Status, checked_tags
@@ -33,7 +34,7 @@ Matrix = NDArray[np.float16]
 
 
 @dataclass(frozen=True)
-class Pair:
+class Pair(Shape):
     older: Memory
     newer: Memory
     likeness: float
@@ -95,11 +96,9 @@ def decide(store: Store, pair: Pair, kept: Memory | None) -> Memory | None:
 
 def is_undecided(store: Store, pair: Pair) -> bool:
     """False once the user has kept both, or either has changed since the pair was found."""
-    current = store.many([pair.older.id, pair.newer.id])
-    unchanged = [(m.text, m.status) for m in current] == [
-        (m.text, m.status) for m in (pair.older, pair.newer)
-    ]
-    return unchanged and not store.database.meta(_apart_key(pair))
+    found = [(memory.text, memory.status) for memory in (pair.older, pair.newer)]
+    current = [(memory.text, memory.status) for memory in store.many([pair.older.id, pair.newer.id])]
+    return current == found and not store.database.meta(_apart_key(pair))
 
 
 def _apart_key(pair: Pair) -> str:

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from assistant.core.cards import UsualWeather, WeatherCard, WeatherDay, WeatherPlace
+from assistant.core.catalogue import Language
 from assistant.core.config import save_settings
 from assistant.core.context import Context
 from assistant.core.memory import Memory
@@ -38,3 +40,11 @@ def for_next_trip(profile: "Profile") -> tuple[Memory, WeatherReport] | None:
             days = min((trip.days.last - first).days + 1, 3)
             return trip.memory, forecast(profile.context, trip.place, str(first), days)
     return None
+
+
+def weather_card(report: WeatherReport, lang: Language) -> WeatherCard:
+    values = report.as_json(lang)
+    values |= {name: [WeatherDay(**day) for day in values[name]] for name in ("days", "recorded")}
+    values["place"] = WeatherPlace(**values["place"])
+    values["usual"] = values["usual"] and UsualWeather(**values["usual"])
+    return WeatherCard(**values)

@@ -6,7 +6,6 @@ from assistant.core.catalogue import Phrase
 from assistant.core.steps import Pending, Result
 from assistant.operations.tool import Arguments, Caller, Reach, tool
 from assistant.operations.weather import forecasts
-from assistant.operations.weather.card import weather_card
 from assistant.remote.weather import WeatherReport
 
 
@@ -24,7 +23,7 @@ def get_weather(caller: Caller, given: GetWeather) -> Result[WeatherReport]:
         pending = Pending(context.say("agent.which_city"))
         return Result(context.say("agent.no_city"), failed=True, pending=pending)
     report = forecasts.forecast(context, place, given.date, given.days)
-    return Result(report.text(context.lang), report, cards=[weather_card(report, context.lang)])
+    return Result(report.text(context.lang), report, cards=[forecasts.weather_card(report, context.lang)])
 
 
 class KeepHomeCity(Arguments):

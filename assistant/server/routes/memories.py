@@ -9,7 +9,7 @@ from pydantic import Field
 
 from assistant.core.cards import ChangeCard
 from assistant.core.errors import InputError
-from assistant.core.memory import Filters, Kind, Memory, Status
+from assistant.core.memory import Kind, Memory, Status
 from assistant.operations.agenda import recurring, scheduling
 from assistant.operations.history import changes
 from assistant.operations.idempotency import written_once
@@ -102,7 +102,7 @@ def list_memories(
 ) -> Json:
     """Newest first."""
     profile = caller.profile()
-    filters = Filters(tags=tuple(tags or ()), kinds=(kind,) if kind else (), include_inactive=everything)
+    filters = search.filters_of(profile, tags or (), kind, everything=everything)
     return array(saving.newest(profile, filters, page.limit, page.offset), saving.count(profile, filters))
 
 
@@ -206,8 +206,7 @@ def count_memories(caller: Calling) -> Json:
 @router.get("/v1/duplicates", response_model=list[schemas.LookAlikes])
 def list_duplicates(caller: Calling, page: Paging) -> Json:
     """Memories that look alike, the likest first."""
-    pairs = duplicates.look_alikes(caller.profile())
-    return page.of([{"older": p.older, "newer": p.newer, "likeness": p.likeness} for p in pairs])
+    return page.of(duplicates.look_alikes(caller.profile()))
 
 
 @router.post("/v1/duplicates", response_model=list[Memory])

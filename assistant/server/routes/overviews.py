@@ -14,13 +14,12 @@ from assistant.operations.daily import review
 from assistant.operations.daily.brief import brief
 from assistant.operations.idempotency import written_once
 from assistant.operations.lists import editing
-from assistant.operations.lists.card import list_card
-from assistant.operations.money import accounts, figures, periods
-from assistant.operations.money.card import total_card
+from assistant.operations.lists.editing import list_card
+from assistant.operations.money import accounts, figures
+from assistant.operations.money.queries import query_of
 from assistant.operations.people import directory
-from assistant.operations.people.card import person_card
-from assistant.operations.weather.card import weather_card
-from assistant.operations.weather.forecasts import forecast
+from assistant.operations.people.records import person_card
+from assistant.operations.weather.forecasts import forecast, weather_card
 from assistant.profile import Profile
 from assistant.render.cards import agenda_card
 from assistant.render.quotes import Wording
@@ -71,8 +70,7 @@ def name_lists(caller: Calling, page: Paging, name: Words = None) -> Json:
     """Every list and how much is open on it or, with `name`, that list's open items."""
     if name is not None:
         return show_list(caller, page, name)
-    counts = sorted(editing.overview(caller.profile()).items())
-    return page.of([{"name": each, "open": count} for each, count in counts])
+    return page.of(editing.summaries(caller.profile()))
 
 
 @router.get("/v1/lists/{name:path}", response_model=list[Memory])
@@ -133,15 +131,8 @@ def add_up(
     limit: Annotated[int | None, Query(ge=1, le=10**9, description="List only the latest entries.")] = None,
 ) -> Json:
     profile = caller.profile()
-    query = figures.Query(
-        topic or "",
-        person or "",
-        periods.period_of(profile.context, since, until, tax_year),
-        flow=flow,
-        by=by,
-        tag=tag or "",
-    )
-    return Json(total_card(profile, accounts.total(profile, query), limit or 0))
+    query = query_of(profile.context, topic, person, since, until, tax_year, tag, flow=flow, by=by)
+    return Json(accounts.total_card(profile, accounts.total(profile, query), limit or 0))
 
 
 @router.get("/v1/people", response_model=list[schemas.PersonSummary] | PersonCard)

@@ -36,14 +36,13 @@ def relations(database: Database) -> list[str]:
 
 def _distinct(database: Database, table: str, column: str) -> list[str]:
     """Hops along the index, so the cost grows with the values and not with the rows."""
-    rows = database.rows(
+    return database.column(
         f"""WITH RECURSIVE found(word) AS (
                 SELECT min({column}) FROM {table} UNION ALL
                 SELECT (SELECT min({column}) FROM {table} WHERE {table}.{column} > word) FROM found
                 WHERE word IS NOT NULL)
             SELECT word FROM found WHERE word IS NOT NULL"""
     )
-    return [row[0] for row in rows]
 
 
 def of_relations(database: Database, wanted: Iterable[str]) -> list[DatedClaim]:
@@ -59,21 +58,17 @@ def of_relations(database: Database, wanted: Iterable[str]) -> list[DatedClaim]:
     return [DatedClaim(Claim(row[0], row[1], row[2], bool(row[3])), row[4], row[6], row[7]) for row in rows]
 
 
-def claiming(
-    store: Store, subjects: Iterable[str], wanted: Iterable[str], status: str = "active"
-) -> list[Memory]:
-    """The memories with a claim of one of these relations about one of the subjects, newest first."""
+def claiming(store: Store, subjects: Iterable[str], wanted: Iterable[str]) -> list[Memory]:
+    """The active memories with a claim of one of these relations about one of the subjects, newest first."""
     held = f"SELECT memory_id FROM claims WHERE subject IN {_EACH} AND relation IN {_EACH}"
-    parameters = [status, json.dumps(list(subjects)), json.dumps(list(wanted))]
-    return list(store.where(f"+status = ? AND id IN ({held}) ORDER BY said DESC, id DESC", parameters))
+    parameters = [json.dumps(list(subjects)), json.dumps(list(wanted))]
+    return list(store.where(f"+status = 'active' AND id IN ({held}) ORDER BY said DESC, id DESC", parameters))
 
 
 def naming(store: Store, references: Iterable[str], words: Iterable[str]) -> list[Memory]:
     """The active memories about one of the references, or told with one of the words, newest first."""
-    held, parameters = (
-        f"id IN (SELECT memory_id FROM names WHERE name IN {_EACH})",
-        [json.dumps(list(references))],
-    )
+    held = f"id IN (SELECT memory_id FROM names WHERE name IN {_EACH})"
+    parameters = [json.dumps(list(references))]
     if sought := " OR ".join(f"({each})" for word in words if (each := _all_of(terms(word)))):
         held += f" OR (id IN (SELECT rowid FROM keywords WHERE keywords MATCH ?) AND +{_TOLD})"
         parameters.append(sought)
@@ -82,10 +77,8 @@ def naming(store: Store, references: Iterable[str], words: Iterable[str]) -> lis
 
 def passing(database: Database, ids: list[int], filters: Filters) -> set[int]:
     condition, parameters = condition_of(filters)
-    rows = database.rows(
-        f"SELECT id FROM memories WHERE id IN {_EACH} AND {condition}", [json.dumps(ids), *parameters]
-    )
-    return {row[0] for row in rows}
+    query = f"SELECT id FROM memories WHERE id IN {_EACH} AND {condition}"
+    return set(database.column(query, [json.dumps(ids), *parameters]))
 
 
 def counts(database: Database) -> dict[str, int]:

@@ -13,8 +13,8 @@ def lists(store: Store) -> dict[str, int]:
     return {row[0]: row[1] for row in rows}
 
 
-def on_list(store: Store, name: str, status: Status = Status.ACTIVE) -> list[Memory]:
-    return list(store.where("list = ? AND status = ? ORDER BY id", [name, status]))
+def on_list(store: Store, name: str) -> list[Memory]:
+    return list(store.where("list = ? AND status = ? ORDER BY id", [name, Status.ACTIVE]))
 
 
 def errands(store: Store) -> list[Memory]:

@@ -16,10 +16,7 @@ def duplicates(session: Session, as_json: AsJson = False) -> None:
     terminal = session.terminal
     pairs = look_alikes(session.profile)
     if as_json:
-        terminal.json_array(
-            {"older": pair.older.as_json(), "newer": pair.newer.as_json(), "likeness": pair.likeness}
-            for pair in pairs
-        )
+        terminal.json_array(pairs)
     elif not pairs:
         terminal.tell("duplicates.none")
     elif terminal.interactive and terminal.out.is_terminal:

@@ -1,4 +1,4 @@
-"""The days that a total covers."""
+"""Makes a query for a total from the words of a command, a route or a tool call."""
 
 import re
 from datetime import date, timedelta
@@ -6,7 +6,9 @@ from datetime import date, timedelta
 from assistant.core.context import Context
 from assistant.core.dates import Period
 from assistant.core.errors import InputError
+from assistant.operations.money.figures import By, Direction, Find, Query
 from assistant.understand.dates import parse_period
+from assistant.understand.reader.quantities import unit_named
 
 # Where a person's tax year is not the calendar's, by the start of the zone's name.
 _TAX_YEAR_STARTS = {
@@ -20,9 +22,25 @@ _TAX_YEAR_STARTS = {
 _TAX_YEAR = re.compile(r"this|last|((?:19|20)\d\d)(?:[-/]\d{2,4})?")
 
 
-def period_of(
-    context: Context, since: str | None, until: str | None, tax_year: str | None = None
-) -> Period | None:
+def query_of(
+    context: Context,
+    topic: str | None,
+    person: str | None,
+    since: str | None,
+    until: str | None,
+    tax_year: str | None,
+    tag: str | None,
+    *,
+    flow: Direction | None,
+    by: By | None,
+    find: Find | None = None,
+    unit: str | None = None,
+) -> Query:
+    period, unit = _period(context, since, until, tax_year), unit and (unit_named(unit) or unit)
+    return Query(topic or "", person or "", period, find, flow, unit, by, tag or "")
+
+
+def _period(context: Context, since: str | None, until: str | None, tax_year: str | None) -> Period | None:
     """From the first day that `since` names to the last that `until` does, or else the tax year's."""
     if not (since or until or tax_year):
         return None
