@@ -73,4 +73,4 @@ def propose(session: Session, memory: Memory, may_ask: bool) -> None:
     elif session.terminal.confirm(proposal.question):
         memory = keeping.accept(session.profile, memory.id)
         session.terminal.tell("memory.saved", memory=session.wording.brief(memory))
-        session.mind([memory])
+        session.warn_if_nothing_rings([memory])

@@ -24,22 +24,12 @@ DAYS_AHEAD = 3
 ROWS_AT_OPENING = 8
 HISTORY = 1000
 
+_TOP_COMMANDS = (
+    *("agenda", "brief", "changes", "done", "lists"),
+    *("people", "review", "totals", "undo", "weather"),
+)
 _MEMORY_COMMANDS = ("list", "search", "show", "history", "edit", "forget", "restore", "stats")
-_COMMANDS = {
-    name: [name]
-    for name in (
-        "agenda",
-        "brief",
-        "changes",
-        "done",
-        "lists",
-        "people",
-        "review",
-        "totals",
-        "undo",
-        "weather",
-    )
-} | {name: ["memory", name] for name in _MEMORY_COMMANDS}
+_COMMANDS = {name: [name] for name in _TOP_COMMANDS} | {name: ["memory", name] for name in _MEMORY_COMMANDS}
 # These take free text, which should need no quotes.
 _TAKE_WORDS = ("search", "done", "lists", "people", "totals", "weather")
 _OWN_COMMANDS = ("attach", "help", "new", "trace", "quit", "exit")

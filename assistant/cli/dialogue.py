@@ -47,7 +47,7 @@ class Dialogue:
             self.assistant = session.sender.state.assistant(session.settings)
         is_watched = self.terminal.err.is_terminal and not options.quiet
         detail: Detail = "whole" if options.verbose else "short" if is_watched else "none"
-        self.trace = Trace(self.terminal, detail, can_be_asked=self.terminal.interactive)
+        self.trace = Trace(self.terminal, detail)
 
     def exchange(
         self, message: str, material: str = "", files: Sequence[Path] = (), may_show: bool = False
@@ -70,7 +70,7 @@ class Dialogue:
             self.trace.reply(turn)
             if not self.options.quiet and turn.status != "error":
                 self.trace.footer(turn)
-        session.mind(memory for step in turn.steps for memory in step.result.written)
+        session.warn_if_nothing_rings(memory for step in turn.steps for memory in step.result.written)
         self.assistant.tidy_up(turn)
         return turn
 

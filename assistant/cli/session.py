@@ -93,12 +93,11 @@ class Session:
             self.terminal.lang = lang
         self.context = replace(self.context, spoken=self.terminal.lang)
 
-    def mind(self, written: "Iterable[Memory]") -> None:
-        """Says so if a reminder was saved that nothing will ring."""
+    def warn_if_nothing_rings(self, written: "Iterable[Memory]") -> None:
         if dated := [memory for memory in written if memory.when]:
-            from assistant.server.hints import unheard
+            from assistant.server.hints import why_nothing_rings
 
-            if hint := unheard(self.profile, dated):
+            if hint := why_nothing_rings(self.profile, dated):
                 self.terminal.inform(hint)
 
     def close(self) -> None:

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+import typer
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -53,12 +54,7 @@ def _console(sender: "CommandSender | None", *, stderr: bool) -> Console:
     options: dict[str, Any] = {"stderr": stderr, "markup": False, "emoji": False, "highlight": False}
     if sender:
         screen, file = sender.screen, sender.stderr if stderr else sender.stdout
-        options |= {
-            "file": file,
-            "width": screen.columns,
-            "height": screen.lines,
-            "_environ": screen.variables,
-        }
+        options.update(file=file, width=screen.columns, height=screen.lines, _environ=screen.variables)
     if not (sys.stderr if stderr else sys.stdout).isatty():
         options["width"] = 1000  # In a pipe, a row stays on one line, so that grep finds it.
     return _Console(**options)
@@ -126,6 +122,16 @@ class Terminal(Audience):
         """A line typed in answer, or "" at the end of input."""
         self.err.print(literal(f"{question} ", "bold"), end="")
         return sys.stdin.readline().strip()
+
+    def prompt(self, key: str, default: str | None = None, hidden: bool = False, **values: object) -> str:
+        """Asks the catalogue's question until there is an answer or a default."""
+        try:
+            answer = typer.prompt(
+                self.say(key, **values), default, hide_input=hidden, show_default=bool(default), err=True
+            )
+        except typer.Abort:
+            raise KeyboardInterrupt from None
+        return str(answer)
 
     def confirm(self, question: str) -> bool:
         """One key answers. With nobody to ask, the answer is no."""

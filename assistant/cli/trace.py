@@ -34,10 +34,10 @@ class TraceRow(NamedTuple):
 
 
 class Trace(Audience):
-    def __init__(self, terminal: Terminal, detail: Detail, can_be_asked: bool) -> None:
+    def __init__(self, terminal: Terminal, detail: Detail) -> None:
         self.terminal = terminal
         self.detail = detail
-        self.can_be_asked = can_be_asked
+        self.can_be_asked = terminal.interactive
         self._text = self._reasoning = ""
         self._live: Live | None = None
         self._held: list[TraceRow] = []

@@ -33,15 +33,13 @@ class Holding:
 def add(profile: Profile, place: str, encoding: str | None = None) -> Outcome:
     """Follows a folder, file or web page from now on, and reads it."""
     location, encoding = _checked(profile, place), checked_encoding(encoding)
-    with _turn(profile) as register:
+    with _locked_register(profile) as register:
         known = next((source for source in register.sources() if source.location == location), None)
         # Saved first, so that `sync` finishes an interrupted `add`.
         register.save_source(replace(known or Source(location), encoding=encoding))
         if encoding != (known and known.encoding):
             register.read_again(file.location for file in register.files() if covers(location, file.location))
-        outcome = Sync(
-            profile, [each for each in register.sources() if covers(location, each.location)]
-        ).run()
+        outcome = _sync_within(profile, register, location)
         if not known and location in outcome.skipped:
             _drop(profile, location)
             raise InputError("notes.not_added", path=location, cause=outcome.skipped[location].phrase)
@@ -52,17 +50,14 @@ def sync(profile: Profile, only: str | None = None) -> Outcome | None:
     """Every source, or those at or inside the location `only`. None if nothing is followed."""
     if not NoteRegister(profile.store).sources():
         return None
-    with _turn(profile) as register:
-        sources = [each for each in register.sources() if not only or covers(only, each.location)]
-        outcome = Sync(profile, sources).run()
+    with _locked_register(profile) as register:
+        outcome = _sync_within(profile, register, only)
     return _embedded(profile, outcome)
 
 
 def followed(profile: Profile) -> list[str]:
     """The folders and files that were added, without the web pages."""
-    return [
-        source.location for source in NoteRegister(profile.store).sources() if not is_address(source.location)
-    ]
+    return [each.location for each in NoteRegister(profile.store).sources() if not is_address(each.location)]
 
 
 def holdings(profile: Profile) -> list[Holding]:
@@ -77,7 +72,7 @@ def holdings(profile: Profile) -> list[Holding]:
 def remove(profile: Profile, place: str) -> Holding:
     """Stops following a source, and returns what went with it: all that no other source holds."""
     location = location_of(place)
-    with _turn(profile) as register:
+    with _locked_register(profile) as register:
         sources = {source.location: source for source in register.sources()}
         # The path as listed serves too, though a link may since have taken its place.
         if source := sources.get(place) or sources.get(location):
@@ -132,6 +127,11 @@ def _checked(profile: Profile, place: str) -> str:
     return location
 
 
+def _sync_within(profile: Profile, register: NoteRegister, location: str | None) -> Outcome:
+    sources = [each for each in register.sources() if not location or covers(location, each.location)]
+    return Sync(profile, sources).run()
+
+
 def _drop(profile: Profile, location: str) -> list[NoteFile]:
     register = NoteRegister(profile.store)
     others = [source.location for source in register.sources() if source.location != location]
@@ -153,7 +153,7 @@ def _embedded(profile: Profile, outcome: Outcome) -> Outcome:
 
 
 @contextmanager
-def _turn(profile: Profile) -> Iterator[NoteRegister]:
+def _locked_register(profile: Profile) -> Iterator[NoteRegister]:
     """One process reads notes at a time. Others wait for as long as it takes, and say so."""
     lock = FileLock(profile.settings.profile_folder / "notes.lock", mode=0o600)
     try:

@@ -147,11 +147,8 @@ class Tool(Generic[A, T]):
             if self.guard and needs_a_yes and not call.approved:
                 question = self.guard(caller, given).say(context.lang)
                 pending = Pending(question, [Option([replace(call, approved=True, tokens=(0, 0))])])
-                return Result(
-                    context.say("agent.needs_a_yes", question=question, command=self.command(given)),
-                    failed=True,
-                    pending=pending,
-                )
+                text = context.say("agent.needs_a_yes", question=question, command=self.command(given))
+                return Result(text, failed=True, pending=pending)
             return self.function(caller, given)
         except ValidationError as error:
             return Result(faults(error), failed=True)

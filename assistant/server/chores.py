@@ -17,7 +17,7 @@ from assistant.core.errors import AssistantError, explained
 from assistant.operations import notes
 from assistant.operations.devices import pairing
 from assistant.operations.reminders.channels import channels
-from assistant.operations.reminders.locale import at_home
+from assistant.operations.reminders.locale import in_owners_locale
 from assistant.operations.reminders.morning import send_brief
 from assistant.operations.reminders.ringing import ring
 from assistant.operations.upkeep import copies
@@ -56,7 +56,7 @@ class Log(Audience):
 
 
 @dataclass
-class _Look:
+class _LastVisit:
     """The last look at a profile. Times are the wall clock's, which also runs while the machine sleeps."""
 
     sign: object = None
@@ -70,7 +70,7 @@ class Chores:
     def __init__(self, state: State, background: bool, leave: Callable[[], None]) -> None:
         self._state, self._background, self._leave = state, background, leave
         self.log, self._stopped = Log(), threading.Event()
-        self._looks: dict[str, _Look] = {}
+        self._looks: dict[str, _LastVisit] = {}
         self._watchers = Watchers(self._sync, self.log.faults)
         # Apart, so that a slow send never holds up a purge's tidying, nor a backup a reminder.
         self._threads = [
@@ -134,7 +134,7 @@ class Chores:
 
     def _look_at(self, settings: Settings) -> None:
         """Opens the profile only if an alarm is due or something has changed."""
-        look, started = self._looks.get(settings.profile, _Look()), time.time()
+        look, started = self._looks.get(settings.profile, _LastVisit()), time.time()
         files = sorted(record_path(settings).parent.glob("memory.db*"))
         stamps = [file.stat().st_mtime_ns for file in files if not file.name.endswith("-shm")]
         sign = (stamps, settings.zone, settings.now, settings.brief_at, channels(settings))
@@ -149,13 +149,13 @@ class Chores:
                 pause = min(FIRST_RETRY_SECONDS * 2 ** min(look.failures - 1, 10), LONGEST_PAUSE_SECONDS)
                 look.next_at = min(look.next_at, time.time() + pause)
 
-    def _visit(self, settings: Settings, look: _Look) -> None:
+    def _visit(self, settings: Settings, look: _LastVisit) -> None:
         look.failures += 1
         worked, profile = time.thread_time(), self._state.profiles.visit(Context(settings, self.log))
         try:
             self._watchers.follow(settings.profile, notes.followed(profile))
             is_first = settings.profile == self._state.first.profile
-            ringing = at_home(profile, is_its_own=is_first and not self._background)
+            ringing = in_owners_locale(profile, is_owners_process=is_first and not self._background)
             rounds = [ring(ringing)] if channels(settings) else []
             if rounds and is_first:
                 rounds.append(send_brief(ringing))

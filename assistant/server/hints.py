@@ -13,7 +13,9 @@ from assistant.profile import Profile
 from assistant.server import address
 
 
-def unheard(profile: Profile, written: Iterable[Memory], is_in_the_app: bool = False) -> Phrase | None:
+def why_nothing_rings(
+    profile: Profile, written: Iterable[Memory], is_in_the_app: bool = False
+) -> Phrase | None:
     settings, at = profile.settings, next_alarm(profile, written)
     if at is None or has_cron(profile):
         return None

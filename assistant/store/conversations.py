@@ -115,16 +115,11 @@ class Conversation:
                 "INSERT OR IGNORE INTO conversations (id, started_at) VALUES (?, ?)", [self.id, at]
             )
             conversation_id = self.id or started.lastrowid
+            as_json = map(_json, (turn.saved, turn.cited, asdict(turn.focus)))
             turn_id = database.execute(
                 """INSERT INTO turns (conversation_id, at, message, answer, saved, cited, focus)
                    VALUES (?, ?, ?, ?, ?, ?, ?)""",
-                [
-                    conversation_id,
-                    at,
-                    turn.message,
-                    turn.answer,
-                    *map(_json, (turn.saved, turn.cited, asdict(turn.focus))),
-                ],
+                [conversation_id, at, turn.message, turn.answer, *as_json],
             ).lastrowid
             database.execute(
                 """INSERT INTO turn_memories
@@ -174,7 +169,7 @@ def count_usage(
 
 def recent_messages(database: Database, count: int) -> list[str]:
     """What the user typed, newest first."""
-    return [row[0] for row in database.rows("SELECT message FROM turns ORDER BY id DESC LIMIT ?", [count])]
+    return database.column("SELECT message FROM turns ORDER BY id DESC LIMIT ?", [count])
 
 
 def conversations(database: Database, limit: int | None, offset: int = 0) -> Iterator[dict[str, Any]]:
@@ -198,7 +193,7 @@ def count(database: Database) -> int:
 def turns(database: Database, conversation_id: int, after: int = 0) -> list[int]:
     """Their ids, oldest first."""
     query = "SELECT id FROM turns WHERE conversation_id = ? AND id > ? ORDER BY id"
-    return [row[0] for row in database.rows(query, [conversation_id, after])]
+    return database.column(query, [conversation_id, after])
 
 
 def turn_json(database: Database, turn_id: int) -> dict[str, Any]:

@@ -121,6 +121,10 @@ class Database:
             if vars(self._local).setdefault("owner", owner) is not owner:
                 connection.close()
 
+    def column(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
+        """The first column of every row."""
+        return [row[0] for row in self.rows(sql, parameters)]
+
     def value(self, sql: str, parameters: Sequence[object] = ()) -> Any:
         """The first column of the first row, or None."""
         rows = self.rows(sql, parameters)

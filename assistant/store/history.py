@@ -92,9 +92,7 @@ def last_changed(store: Store) -> set[int]:
         change, _ = _last_change(store)
     except InputError:
         return set()
-    return {
-        row[0] for row in store.database.rows("SELECT memory_id FROM versions WHERE change_id = ?", [change])
-    }
+    return set(store.database.column("SELECT memory_id FROM versions WHERE change_id = ?", [change]))
 
 
 def _last_change(store: Store) -> tuple[int, Action]:

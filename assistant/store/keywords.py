@@ -60,21 +60,17 @@ def holders(database: Database, terms: Iterable[str]) -> dict[str, int]:
 def holding_each(database: Database, groups: Iterable[set[str]], filters: Filters, limit: int) -> list[int]:
     """The memories that hold a term of every group, newest first."""
     either = [" OR ".join(f'"{term}"' for term in group) for group in groups if group]
-    return (
-        _matching(database, " AND ".join(f"({each})" for each in either), filters, _NEWEST, limit)
-        if either
-        else []
-    )
+    expression = " AND ".join(f"({each})" for each in either)
+    return _matching(database, expression, filters, _NEWEST, limit) if either else []
 
 
 def _matching(database: Database, expression: str, filters: Filters, order: str, limit: int) -> list[int]:
     condition, parameters = condition_of(filters)
-    rows = database.rows(
+    return database.column(
         f"""SELECT memories.id FROM keywords CROSS JOIN memories ON memories.id = keywords.rowid
             WHERE keywords MATCH ? AND {condition} ORDER BY {order} LIMIT ?""",
         [expression, *parameters, limit],
     )
-    return [row[0] for row in rows]
 
 
 def candidates(database: Database, counts: dict[str, int], filters: Filters, limit: int) -> set[int]:

@@ -56,10 +56,10 @@ def refs(database: Database) -> Iterator[tuple[int, str | None]]:
 def pinned_then_newest(database: Database, filters: Filters) -> list[int]:
     condition, parameters = condition_of(filters)
     query = f"SELECT id FROM memories WHERE {condition} ORDER BY pinned DESC, said DESC, id DESC"
-    return [row[0] for row in database.rows(query, parameters)]
+    return database.column(query, parameters)
 
 
 def thread(database: Database, name: str, after: int = 0, limit: int = -1) -> list[int]:
     """An imported conversation's messages, in order."""
     query = "SELECT id FROM memories WHERE thread = ? AND id > ? AND status = 'active' ORDER BY id LIMIT ?"
-    return [row[0] for row in database.rows(query, [name, after, limit])]
+    return database.column(query, [name, after, limit])

@@ -23,12 +23,11 @@ def neighbours(database: Database, memories: Iterable[Memory], filters: Filters)
     condition, parameters = condition_of(filters)
 
     def beside(memory: Memory, side: str, order: str) -> list[int | None]:
-        rows = database.rows(
+        return database.column(
             f"""SELECT CASE WHEN {condition} THEN id END FROM memories
                 WHERE thread = ? AND id {side} ? ORDER BY id {order} LIMIT ?""",
             [*parameters, memory.thread, memory.id, REACH],
         )
-        return [row[0] for row in rows]
 
     found = {}
     for memory in memories:

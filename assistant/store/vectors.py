@@ -72,12 +72,11 @@ def last_id(database: Database) -> int:
 
 
 def sample(database: Database, up_to: int, limit: int) -> list[bytes]:
-    rows = database.rows(
+    return database.column(
         """SELECT vector FROM vectors
            WHERE id IN (SELECT id FROM vectors WHERE id <= ? ORDER BY random() LIMIT ?)""",
         [up_to, limit],
     )
-    return [row[0] for row in rows]
 
 
 def owners(database: Database, ids: list[int], filters: Filters) -> dict[int, int]:
@@ -104,7 +103,7 @@ def allowed(database: Database, filters: Filters, up_to: int) -> dict[int, int]:
 
 def dropped(database: Database, limit: int = -1) -> list[int]:
     """Deleted vectors that the index may still hold."""
-    return [row[0] for row in database.rows("SELECT id FROM dropped_vectors LIMIT ?", [limit])]
+    return database.column("SELECT id FROM dropped_vectors LIMIT ?", [limit])
 
 
 def note_removed(database: Database, ids: list[int]) -> None:

@@ -95,10 +95,10 @@ def devices(
     elif found:
         headings = ("devices.id", "devices.name", "devices.profile", "devices.opens", "devices.last_seen")
         everything = terminal.say("devices.everything")
-        seen = (f"{device.last_seen.astimezone(settings.zone):%Y-%m-%d %H:%M}" for device in found)
-        rows = (
-            (d.id, d.name, d.profile, d.list or everything, at) for d, at in zip(found, seen, strict=True)
-        )
+        rows = []
+        for each in found:
+            seen = f"{each.last_seen.astimezone(settings.zone):%Y-%m-%d %H:%M}"
+            rows.append((each.id, each.name, each.profile, each.list or everything, seen))
         terminal.table(headings, rows)
     elif revoke is None:
         terminal.tell("devices.none")

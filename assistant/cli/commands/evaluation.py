@@ -33,15 +33,10 @@ def agent(
     if as_json:
         terminal.json(report)
         return
-    rows = [
-        (case["name"], ", ".join(missed), shortened(case["turns"][-1]["answer"], 100))
-        for case in report["cases"]
-        if (
-            missed := [
-                terminal.say(f"evaluation.{label}") for check, label in _CHECKS.items() if not case[check]
-            ]
-        )
-    ]
+    rows = []
+    for case in report["cases"]:
+        if missed := [terminal.say(f"evaluation.{name}") for key, name in _CHECKS.items() if not case[key]]:
+            rows.append((case["name"], ", ".join(missed), shortened(case["turns"][-1]["answer"], 100)))
     if rows:
         terminal.table(["evaluation.case", "evaluation.missed", "evaluation.answer"], rows)
         terminal.print("")

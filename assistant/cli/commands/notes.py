@@ -52,19 +52,14 @@ def listing(session: Session, as_json: AsJson = False) -> None:
     elif not holdings:
         terminal.tell("notes.none_yet")
     else:
-        terminal.table(
-            ["notes.source", "notes.files", "notes.passages", "notes.synced_at", "notes.problem"],
-            [
-                (
-                    holding.source.location,
-                    holding.files,
-                    holding.passages,
-                    (holding.source.synced_at or "")[:16].replace("T", " "),
-                    holding.source.problem.phrase.say(terminal.lang) if holding.source.problem else "",
-                )
-                for holding in holdings
-            ],
-        )
+        rows = []
+        for holding in holdings:
+            source = holding.source
+            synced_at = (source.synced_at or "")[:16].replace("T", " ")
+            problem = source.problem.phrase.say(terminal.lang) if source.problem else ""
+            rows.append((source.location, holding.files, holding.passages, synced_at, problem))
+        headings = ["notes.source", "notes.files", "notes.passages", "notes.synced_at", "notes.problem"]
+        terminal.table(headings, rows)
 
 
 def remove(

@@ -72,15 +72,10 @@ def usage(session: Session, as_json: AsJson = False) -> None:
         costs = [total["cost"] for total in totals if total["cost"] is not None]
         overall = {name: sum(total[name] for total in totals) for name in counts}
         overall |= {"day": terminal.say("chat.total"), "model": "", "cost": sum(costs) if costs else None}
-        rows = [
-            (
-                t["day"],
-                t["model"],
-                *(f"{t[name]:,}" for name in counts),
-                "" if t["cost"] is None else f"{t['cost']:.4f}",
-            )
-            for t in (*totals, overall)
-        ]
+        rows = []
+        for total in (*totals, overall):
+            cost = "" if total["cost"] is None else f"{total['cost']:.4f}"
+            rows.append((total["day"], total["model"], *(f"{total[name]:,}" for name in counts), cost))
         terminal.table(
             ["chat.day", "chat.model_name", *(f"chat.{name}" for name in counts), "chat.cost"], rows
         )

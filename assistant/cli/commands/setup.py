@@ -37,25 +37,15 @@ def setup(
     preset = preset_of(provider)
     known_url = settings.base_urls.get(provider, preset.base_url)
     if asks and not base_url and provider in presets() and not (model and known_url):
-        base_url = _ask(terminal, Phrase("setup.ask_address"), known_url)
+        base_url = terminal.prompt("setup.ask_address", known_url).strip()
     if asks and not name:
-        name = _ask(terminal, Phrase("setup.ask_model"), preset.model)
+        name = terminal.prompt("setup.ask_model", preset.model).strip()
     if key_stdin and not asks:
         key = sys.stdin.read().strip()
     else:
         key = _ask_key(terminal, settings, preset, has_saved_key(settings, provider, base_url))
     spec = connect(session.context, provider, name, base_url, key)
     terminal.tell("setup.saved", model=spec, path=settings.config_file)
-
-
-def _ask(terminal: "Terminal", question: Phrase, default: str | None = None, *, hidden: bool = False) -> str:
-    try:
-        answer = typer.prompt(
-            question.say(terminal.lang), default, hide_input=hidden, show_default=bool(default), err=True
-        )
-    except typer.Abort:
-        raise KeyboardInterrupt from None
-    return str(answer).strip()
 
 
 def _pick_provider(terminal: "Terminal", presets: "dict[str, Preset]") -> str:
@@ -67,7 +57,7 @@ def _pick_provider(terminal: "Terminal", presets: "dict[str, Preset]") -> str:
         title = presets[name].title if presets[name].base_url else terminal.say("setup.other_server")
         terminal.aside(f"{number}. {title}", "")
     while True:
-        answer = folded(_ask(terminal, Phrase("setup.ask_provider", count=len(numbered))))
+        answer = folded(terminal.prompt("setup.ask_provider", count=len(numbered)).strip())
         provider, model = split_spec(numbered.get(answer, answer))
         if answer and provider in presets and not model:
             return provider
@@ -82,7 +72,7 @@ def _ask_key(terminal: "Terminal", settings: "Settings", preset: "Preset", has_k
     if not terminal.interactive:
         return ""
     question = "ask_key_again" if has_key else "ask_key" if preset.needs_key else "ask_key_if_any"
-    return _ask(terminal, Phrase(f"setup.{question}"), None if question == "ask_key" else "", hidden=True)
+    return terminal.prompt(f"setup.{question}", None if question == "ask_key" else "", hidden=True).strip()
 
 
 def config(session: Session, as_json: AsJson = False) -> None:
@@ -94,12 +84,8 @@ def config(session: Session, as_json: AsJson = False) -> None:
         terminal.json(found)
         return
     rows = [
-        (
-            name,
-            "" if entry["value"] is None else entry["value"],
-            terminal.say(f"setup.from_{entry['origin']}"),
-        )
-        for name, entry in found.items()
+        (name, "" if each["value"] is None else each["value"], terminal.say(f"setup.from_{each['origin']}"))
+        for name, each in found.items()
     ]
     terminal.table(("setup.setting", "setup.value", "setup.origin"), rows)
     terminal.inform(Phrase("setup.file_is", path=session.settings.config_file))

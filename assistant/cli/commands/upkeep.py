@@ -53,9 +53,9 @@ def backup(
             copied = copies.replace_erased(session.profile)
         case (None, False, None, None, False, True):
             left = copies.stop(session.profile)
-            return (
-                terminal.json({"stopped": left}) if as_json else terminal.tell("copies.stopped", target=left)
-            )
+            if as_json:
+                return terminal.json({"stopped": left})
+            return terminal.tell("copies.stopped", target=left)
         case _:
             raise typer.BadParameter(terminal.say("copies.usage"))
     if as_json:
@@ -82,10 +82,7 @@ def _with_password(terminal: "Terminal", address: str) -> str:
     parts = urlsplit(checked_address(address))
     if not parts.username or login(address) != (unquote(parts.username), ""):
         return address
-    try:
-        password = typer.prompt(terminal.say("copies.ask_password"), hide_input=True, err=True)
-    except typer.Abort:
-        raise KeyboardInterrupt from None
+    password = terminal.prompt("copies.ask_password", hidden=True)
     host = parts.netloc.rpartition("@")[2]
     return parts._replace(netloc=f"{parts.username}:{quote(password, '')}@{host}").geturl()
 
@@ -135,12 +132,8 @@ def purge_memories(session: Session, ids: list[int], yes: bool, as_json: bool) -
     for key, names in {"copies.others_may_hold": purged.foreign, "copies.still_hold": purged.copies}.items():
         if names:
             terminal.warn(Phrase(key, target=purged.target, names="\n".join(names)))
-    if (
-        purged.copies
-        and terminal.interactive
-        and not yes
-        and terminal.confirm(terminal.say("copies.replace_them"))
-    ):
+    may_ask = terminal.interactive and not yes
+    if purged.copies and may_ask and terminal.confirm(terminal.say("copies.replace_them")):
         copied = replace_erased(session.profile)
         terminal.inform(Phrase("upkeep.backed_up", path=copied.file, count=copied.memories))
     elif purged.copies:
@@ -174,11 +167,8 @@ def doctor(
         detail = finding.detail.say(terminal.lang)
         checks.append({"part": finding.part, "ok": finding.ok, "detail": detail})
         if not as_json:
-            line = terminal.say(
-                "doctor.fine" if finding.ok else "doctor.wrong",
-                part=Phrase(f"doctor.part_{finding.part}"),
-                detail=detail,
-            )
+            part = Phrase(f"doctor.part_{finding.part}")
+            line = terminal.say("doctor.fine" if finding.ok else "doctor.wrong", part=part, detail=detail)
             terminal.print(line, "" if finding.ok else "red")
     is_well = all(check["ok"] for check in checks)
     if as_json:

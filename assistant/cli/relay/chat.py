@@ -9,14 +9,13 @@ from assistant.core.catalogue import say
 
 
 def chat(client: Client) -> int | None:
-    opened: dict[str, Any] = {"step": "open"}
-    if (code := client.run(opened)) != 0:
+    place: dict[str, Any] = {"step": "open"}
+    if (code := client.run(place)) != 0:
         return code
     from assistant.cli.prompt import converse
     from assistant.cli.relay.link import BrokenOffError, NotTakenError
 
-    history, commands = opened.pop("history"), opened.pop("commands")
-    place = opened
+    history, commands = place.pop("history"), place.pop("commands")
 
     def forecast() -> None:
         def remark(data: bytes) -> None:  # As text, which the prompt makes room for.

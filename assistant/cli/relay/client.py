@@ -121,9 +121,8 @@ def _is_ours(found: address.Address) -> bool:
     if not found.socket or (found.version, found.build) != (__version__, address.build()):
         return False
     try:
-        return {path.lstat().st_uid for path in (Path(found.socket), Path(found.socket).parent)} == {
-            os.getuid()
-        }
+        owners = {path.lstat().st_uid for path in (Path(found.socket), Path(found.socket).parent)}
+        return owners == {os.getuid()}
     except OSError:
         return False
 

@@ -59,12 +59,12 @@ def is_repeat(profile: Profile, ticket: Ticket) -> bool:
     if (outcome := ticket.outcome(profile)) is None:
         return False
     if until := outcome.get("until"):
-        is_standing = profile.context.now() < datetime.fromisoformat(until)
+        still_counts = profile.context.now() < datetime.fromisoformat(until)
     else:
-        is_standing = "until" in outcome or _wrote(profile, outcome)  # It broke off.
-    if not is_standing:
+        still_counts = "until" in outcome or _wrote(profile, outcome)  # It broke off.
+    if not still_counts:
         idempotency.drop(profile.database, ticket.key)
-    return is_standing
+    return still_counts
 
 
 def settle(profile: Profile, ticket: Ticket, exchanges: Sequence[Exchange], answer: dict[str, Any]) -> None:

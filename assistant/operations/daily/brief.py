@@ -85,10 +85,8 @@ def _ahead(profile: Profile, today: date) -> list[Memory]:
         if coming and extent(coming, zone).first > today:
             found.append(memory.scheduled(coming))
     # "Born 19 March 2017" has no rule, and is a birthday all the same.
-    days = {
-        f"{day:%m-%d}": day
-        for day in (today + timedelta(n) for n in range(NOTICE_DAYS["brief.celebration"] + 1))
-    }
+    last = today + timedelta(NOTICE_DAYS["brief.celebration"])
+    days = {f"{day:%m-%d}": day for day in Period(today, last).days()}
     for memory in diary.births(profile.store, before=today):
         if day := days.get((memory.when or "")[5:10]):
             found.append(replace(memory, when=str(day), until=None))
@@ -117,10 +115,10 @@ def _add_weather(digest: Digest, profile: Profile, today: date) -> None:
 
 def _add_forecast(digest: Digest, profile: Profile, place: str, day: date, trip: Trip | None) -> None:
     context, lang = profile.context, profile.context.lang
-    heading, lines = place, []
+    label, lines = place, []
     try:
         report = Weather(context.settings, FORECAST_SECONDS).report(place, day)
-        heading = report.place.label(lang)
+        label = report.place.label(lang)
         lines = [*(each.summary(lang) for each in report.days), *report.advice(lang)]
     except (InputError, UnavailableError) as error:
         context.warn(Phrase("daily.no_weather", place=place, cause=error.phrase))
@@ -130,15 +128,12 @@ def _add_forecast(digest: Digest, profile: Profile, place: str, day: date, trip:
             lines.append(digest.line(trip.memory, _LONG_LINE))
             digest.shown.append(trip.memory)
         if (packing := editing.packing_for(profile, place)) and packing.open:
-            items = context.say("lists.comma").join(item.text for item in packing.open)
-            lines.append(
-                context.say("daily.to_pack", items=shortened(items, _LONG_LINE), count=len(packing.open))
-            )
+            items = shortened(context.say("lists.comma").join(item.text for item in packing.open), _LONG_LINE)
+            lines.append(context.say("daily.to_pack", items=items, count=len(packing.open)))
             digest.shown += packing.memories
     for _, earlier in digest.parts:  # The credit stands once, after the last forecast.
         if credit and earlier[-1:] == credit:
             earlier.pop()
     if lines:
-        digest.parts.append(
-            (context.say("daily.weather", place=heading, day=short_day(day, lang)), lines + credit)
-        )
+        title = context.say("daily.weather", place=label, day=short_day(day, lang))
+        digest.parts.append((title, lines + credit))

@@ -45,11 +45,8 @@ def review(profile: Profile, period: Period) -> Digest:
         for memory in diary.ticked_in(profile.store, period)
     }
     for key, found in (("daily.happened", happened), ("daily.done", done), ("daily.slipped", slipped)):
-        _add(
-            digest,
-            key,
-            {m: days for m, days in found.items() if days and (found is done or m not in done or m.repeats)},
-        )
+        listed = (m for m in found if found is done or m not in done or m.repeats)
+        _add(digest, key, {memory: found[memory] for memory in listed if found[memory]})
     _add_totals(digest, profile, period)
     if not digest.parts:
         digest.parts.append(("", [context.say("daily.nothing")]))
@@ -115,9 +112,8 @@ def _add_totals(digest: Digest, profile: Profile, period: Period) -> None:
         if topics[_MOST_TOPICS:]:
             lines.append("  " + context.say("memory.and_more", count=len(topics) - _MOST_TOPICS))
     if lines:
-        digest.parts.append(
-            (context.say("daily.totals", period=describe_period(earlier, context.lang)), lines)
-        )
+        heading = context.say("daily.totals", period=describe_period(earlier, context.lang))
+        digest.parts.append((heading, lines))
 
 
 def _period_before(period: Period) -> Period:
@@ -134,18 +130,13 @@ def _before(day: date, days: int) -> date:
 
 
 def summarised(profile: Profile, period: Period) -> Digest:
-    digest = review(profile, period)
-    _summarise(profile, period, digest)
-    return digest
-
-
-def _summarise(profile: Profile, period: Period, digest: Digest) -> None:
-    """Adds a model's summary, if there is a model. One with a figure of its own is left out."""
+    """The review with a model's summary, if there is a model. One with a figure of its own is left out."""
     from assistant.remote.llm.providers import chosen_model
 
-    context = profile.context
+    context, digest = profile.context, review(profile, period)
     if not digest.shown or (spec := chosen_model(context.settings)) is None:
-        return
+        return digest
+
     from langchain_core.messages import HumanMessage
 
     from assistant.operations.models import announce, log_usage
@@ -158,12 +149,13 @@ def _summarise(profile: Profile, period: Period, digest: Digest) -> None:
         reply = client.complete([request], [], cancelled=context.cancelled)
     except (SettingError, UnavailableError) as error:
         context.warn(Phrase("daily.no_summary", cause=error.phrase))
-        return
+        return digest
     log_usage(profile, client.endpoint, 1, reply.input_tokens, reply.output_tokens)
     if not _figures(reply.text) <= _figures(digest.text):
         context.warn(Phrase("daily.no_summary", cause=Phrase("daily.other_figures")))
     elif reply.text.strip():
         digest.parts.append((context.say("daily.summary", model=spec), reply.text.strip().splitlines()))
+    return digest
 
 
 def _figures(text: str) -> set[float]:

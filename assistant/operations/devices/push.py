@@ -98,9 +98,8 @@ def _check(subscription: Subscription) -> None:
 
 def _signer(home: Path) -> ec.EllipticCurvePrivateKey:
     with register.editing(home) as kept:
-        kept.push_key = (
-            kept.push_key or f"{ec.generate_private_key(_CURVE).private_numbers().private_value:x}"
-        )
+        if not kept.push_key:
+            kept.push_key = f"{ec.generate_private_key(_CURVE).private_numbers().private_value:x}"
     return ec.derive_private_key(int(kept.push_key, 16), _CURVE)
 
 

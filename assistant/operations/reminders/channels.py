@@ -64,12 +64,8 @@ def _on_the_desktop(settings: Settings, title: str, body: str) -> bool:
     if sys.platform == "darwin":
         arguments = ["-e", _APPLESCRIPT, title, body]
     else:  # It reads markup and backslash escapes in the body.
-        arguments = [
-            "--app-name=assistant",
-            "--",
-            title,
-            html.escape(body, quote=False).replace("\\", "\\\\"),
-        ]
+        escaped = html.escape(body, quote=False).replace("\\", "\\\\")
+        arguments = ["--app-name=assistant", "--", title, escaped]
     try:
         subprocess.run(
             [_notifier(settings) or "", *arguments],

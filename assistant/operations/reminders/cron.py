@@ -6,9 +6,9 @@ from dataclasses import replace
 from assistant.core.catalogue import Phrase
 from assistant.core.errors import AssistantError, explained
 from assistant.operations.reminders.channels import channels
-from assistant.operations.reminders.locale import at_home
+from assistant.operations.reminders.locale import in_owners_locale
 from assistant.operations.reminders.morning import send_brief
-from assistant.operations.reminders.ringing import Rung, note_cron, ring
+from assistant.operations.reminders.ringing import Rung, record_cron_run, ring
 from assistant.profile import Profile
 
 
@@ -19,11 +19,11 @@ def ring_all(profile: Profile) -> Rung:
     for name in () if is_named else sorted({*settings.profile_names()} - {settings.profile}):
         try:
             with closing(Profile(replace(context, settings=settings.changed(profile=name)))) as other:
-                _ring(at_home(other, is_its_own=False), rung)
+                _ring(in_owners_locale(other, is_owners_process=False), rung)
         except (AssistantError, OSError) as error:  # One profile's trouble must not silence the rest.
             context.warn(Phrase("remind.profile_failed", profile=name, cause=explained(error)))
             rung.has_failed = True
-    own = at_home(profile, is_its_own=True)
+    own = in_owners_locale(profile, is_owners_process=True)
     _ring(own, rung)
     if channels(settings):
         rung.has_failed |= send_brief(own).has_failed
@@ -37,4 +37,4 @@ def _ring(profile: Profile, total: Rung) -> None:
     total.sent += rung.sent
     total.has_failed |= rung.has_failed
     if channels(profile.settings):
-        note_cron(profile)
+        record_cron_run(profile)

@@ -13,7 +13,7 @@ def note_locale(profile: Profile) -> None:
         profile.database.set_meta("locale", noted)
 
 
-def at_home(profile: Profile, is_its_own: bool) -> Profile:
+def in_owners_locale(profile: Profile, is_owners_process: bool) -> Profile:
     """The profile as its owner would open it.
 
     A process that its owner started for it keeps its own zone, which follows a laptop that travels, and any
@@ -23,10 +23,10 @@ def at_home(profile: Profile, is_its_own: bool) -> Profile:
     if noted is None:
         return profile
     zone, lang = noted.split()
-    is_set = settings.origin("lang") in (("file", "environment", "flag") if is_its_own else ("file",))
+    is_set = settings.origin("lang") in (("file", "environment", "flag") if is_owners_process else ("file",))
     own = load_settings(
         settings.environment,
-        settings.zone if is_its_own else ZoneInfo(zone),
+        settings.zone if is_owners_process else ZoneInfo(zone),
         home=settings.home,
         profile=settings.profile,
         lang=settings.lang if is_set else lang,

@@ -60,7 +60,7 @@ def next_alarm(profile: Profile, written: Iterable[Memory]) -> datetime | None:
     return min(filter(None, (recurring.next_alarm(memory, now) for memory in asked_for)), default=None)
 
 
-def note_cron(profile: Profile) -> None:
+def record_cron_run(profile: Profile) -> None:
     if not _is_within(profile, "remind_ran_at", _HOUR):
         profile.database.set_meta("remind_ran_at", profile.context.now().isoformat())
 
@@ -93,11 +93,12 @@ class _Round:
         self._rung = rings.rung(self._database, self._after - _ZONES_APART, self._now + ON_TIME)
 
     def run(self) -> Rung:
-        due, result = self._due()
+        due, coming = self._due()
         if not self._channels:
             if due:
                 raise SettingError("remind.nowhere_for", count=len({alarm.occurrence.id for alarm in due}))
             return Rung()
+        result = Rung(coming=coming)
         sent: dict[tuple[int, str | None], Memory] = {}
         for channel in self._channels:
             owed = [alarm for alarm in due if channel.id not in self._rung[_key(alarm)]]
@@ -114,7 +115,8 @@ class _Round:
         note_rung(self._profile, result.sent)
         return result
 
-    def _due(self) -> tuple[list[Alarm], Rung]:
+    def _due(self) -> tuple[list[Alarm], datetime | None]:
+        """The alarms to send now, and the time of the next within a day."""
         now, until = self._now.timestamp(), self._now + _DAY
         due, coming = [], []
         for memory in list(rings.candidates(self._profile.store, self._after.date(), until.date())):
@@ -126,9 +128,7 @@ class _Round:
                     coming.append(alarm.at)
                 elif rings.FINISHED not in self._rung[_key(alarm)]:
                     due.append(alarm)
-        return sorted(due, key=lambda a: (a.at.timestamp(), a.occurrence.id)), Rung(
-            coming=min(coming, default=None)
-        )
+        return sorted(due, key=lambda a: (a.at.timestamp(), a.occurrence.id)), min(coming, default=None)
 
     def _record(self, alarms: list[Alarm], channel: str) -> None:
         if alarms:

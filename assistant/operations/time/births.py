@@ -95,22 +95,22 @@ def _their_part(memory: Memory, values: list[str]) -> str:
     """The whole text, unless it tells of the birth or age of others too."""
     told = {claim.subject for claim in memory.claims if claim.relation in ("birthday", "age")}
     own = [value for value in values if value in memory.text]
-    return (
-        memory.text if len(told) < 2 else ", ".join(f"born {v}" if len(v) > 3 else f"aged {v}" for v in own)
-    )
+    if len(told) < 2:
+        return memory.text
+    return ", ".join(f"born {value}" if len(value) > 3 else f"aged {value}" for value in own)
 
 
 def _about(profile: Profile, who: str) -> list[Memory]:
     """The memories whose subject is the one asked about."""
-    sought = [{term} for term in subject_of(who)] or [set(terms("birthday born old 生日 出生 岁"))]
+    named = subject_of(who)
+    sought = [{term} for term in named] or [set(terms("birthday born old 生日 出生 岁"))]
     ids = keywords.holding_each(profile.database, sought, _TOLD, _MOST_READ)
 
     def is_theirs(text: str) -> bool:
         others = [each for each in mentions(text, frozenset()) if not each.reference.is_user]
-        if not subject_of(who):
+        if not named:
             return not others and templates.find("time.own_birth", text) is not None
         # "Ivo's son was born in May" is not about Ivo, and "our cat Mog" is about Mog.
-        named = subject_of(who)
         return not others or any(
             subject_of(words)[-len(named) :] == named
             for words in (text[others[0].start : end] for end in (others[0].end, others[0].role_end))

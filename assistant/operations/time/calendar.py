@@ -37,9 +37,8 @@ def from_today(context: Context, days: Period, shown: str = "", unit: str | None
     near = {today: "today", today + DAY: "tomorrow", today - DAY: "yesterday"}
     if days.first in near and not unit:
         return context.say(f"time.{near[days.first]}", day=shown)
-    key = ("roughly_" if days.last - days.first >= _MONTH else "") + (
-        "ago" if days.first < today else "ahead"
-    )
+    roughly = "roughly_" if days.last - days.first >= _MONTH else ""
+    key = roughly + ("ago" if days.first < today else "ahead")
     first, last = sorted((today, days.first))
     return context.say(f"time.{key}", day=shown, length=distance(context, first, last, unit))
 
@@ -83,6 +82,7 @@ def public_holidays(context: Context, days: Period | None = None, region: str | 
         breaks = [each for each in coming if each.holidays.first >= today][:1]
     else:
         breaks = list(known.breaks(_checked(days)))
+    asked = days or Period(today, today)
     lines = [_break(context, each, known.region == "CN") for each in breaks]
     if days and days.first == days.last:
         day, shown = days.first, describe_day(days.first, context.lang)
@@ -91,10 +91,8 @@ def public_holidays(context: Context, days: Period | None = None, region: str | 
         elif not breaks:
             lines = [context.say("time.working_day" if known.is_worked(day) else "time.weekend", day=shown)]
     elif not breaks:
-        lines = [
-            context.say("time.no_holidays", days=describe_period(days or Period(today, today), context.lang))
-        ]
-    year = (breaks[-1].days_off if breaks else days or Period(today, today)).last.year
+        lines = [context.say("time.no_holidays", days=describe_period(asked, context.lang))]
+    year = (breaks[-1].days_off if breaks else asked).last.year
     if not known.is_announced(year):
         lines.append(context.say("time.not_announced", year=year))
     if known.region != "CN" or context.lang != "zh":

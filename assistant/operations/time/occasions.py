@@ -123,16 +123,13 @@ def last_time(found: list[OccasionMatch], now: datetime, from_the_start: bool = 
     best = _best(list(dated), lambda c: (begins(c), not c.is_anothers))
     times = [(days_touched(each, zone).first, c, each) for c in best for each in dated[c]]
     booked = [day for day, c, _ in times if c.memory.when and day > c.memory.last_said.date()]
-    # "The service cost £95" is told some days after the appointment, and is no second one.
-    times = [
-        (day, c, each)
-        for day, c, each in times
-        if c.memory.when
-        or not (
-            templates.find("time.bill", c.memory.text)
-            and any(day - _BILL_FOLLOWS <= b <= day for b in booked)
-        )
-    ]
+
+    def is_a_bill(day: date, memory: Memory) -> bool:
+        """ "The service cost £95" is told some days after the appointment, and is no second one."""
+        follows = any(day - _BILL_FOLLOWS <= each <= day for each in booked)
+        return follows and not memory.when and templates.find("time.bill", memory.text) is not None
+
+    times = [(day, c, each) for day, c, each in times if not is_a_bill(day, c.memory)]
     if not times:
         return None
     _, last, schedule = max(times, key=lambda each: (each[0], each[1].memory.when is not None))

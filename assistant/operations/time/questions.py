@@ -53,27 +53,23 @@ def until(profile: Profile, subject: str, unit: str | None = None) -> Answer:
     asks_its_end = templates.find("time.end", subject) is not None
     thing = " ".join(templates.split("time.end", subject)).strip() or subject
     found = occasions.candidates(profile, _without_days(profile, thing))
-    if _has_days(profile, thing):  # "The Christmas party" is no date, and "the exam in May" is one of many.
+    if read_days(thing, now, 0):  # "The Christmas party" is no date, and "the exam in May" is one of many.
         found = _sure(profile, thing) or found
     coming, past = occasions.next_time(found, now), occasions.last_time(found, now)
     if templates.says("time.wedding_anniversary", subject):
         past = occasions.last_time(_sure(profile, context.say("time.married")), now) or past
     if coming and not (past and past.memory.when and past.fit > coming.fit):
         if coming.schedule.until and asks_its_end:
-            coming = replace(
-                coming, schedule=replace(coming.schedule, when=coming.schedule.until, until=None)
-            )
-        return _told(profile, coming, unit, _wants_lunar(subject))
+            end = replace(coming.schedule, when=coming.schedule.until, until=None)
+            coming = replace(coming, schedule=end)
+        return _answer_for(profile, coming, unit, _wants_lunar(subject))
     if holiday := calendar.holiday_named(context, subject):
-        return Answer(
-            calendar.about_day(context, Period(holiday, holiday), unit), days=Period(holiday, holiday)
-        )
+        days = Period(holiday, holiday)
+        return Answer(calendar.about_day(context, days, unit), days=days)
     if past and past.is_sure and past.memory.when:
+        text = context.say("time.none_ahead", day=describe(past.schedule, context.lang, context.zone))
         return _anniversary(profile, subject, past, unit) or _cited(
-            profile,
-            context.say("time.none_ahead", day=describe(past.schedule, context.lang, context.zone)),
-            [past.memory],
-            is_sure=False,
+            profile, text, [past.memory], is_sure=False
         )
     raise _unknown(subject)
 
@@ -88,17 +84,17 @@ def since(profile: Profile, subject: str, unit: str | None = None, from_the_star
         if "YEARLY" in (memory.repeats or "") and (origin := _origin(memory)):
             return _cited(profile, calendar.from_today(context, origin, unit=unit), [memory], origin)
     if last := occasions.last_time(found, now, from_the_start):
-        return _told(profile, last, unit)
+        return _answer_for(profile, last, unit)
     raise _unknown(subject)
 
 
 def between(profile: Profile, one: str, other: str, unit: str | None = None) -> Answer:
-    first = _either(profile, one)
+    first = _next_or_last(profile, one)
     assert first.days
     # The second date follows the first: from 20 December to 5 January is 16 days.
     start = profile.context.now().replace(first.days.first.year, first.days.first.month, first.days.first.day)
     later = read_days(other, start, 1) if templates.says("time.day_and_month", other) else []
-    second = Answer("", days=later[0].period) if later else _either(profile, other)
+    second = Answer("", days=later[0].period) if later else _next_or_last(profile, other)
     assert second.days
     text = calendar.between(profile.context, first.days.first, second.days.first, unit)
     return _cited(profile, text, first.memories + second.memories, is_sure=first.is_sure and second.is_sure)
@@ -136,18 +132,16 @@ def age(profile: Profile, who: str, on: str | None = None) -> Answer:
     days = Period(today, today) if on in (None, "birthday") else parse_period(on or "", context.now())
     lines, name = [], birth.name or context.say("time.you")
     if today in days and on != "birthday":
-        lines.append(
-            context.say("time.age" if birth.name else "time.own_age", **_aged(profile, birth, today))
-        )
+        key = "time.age" if birth.name else "time.own_age"
+        lines.append(context.say(key, **_aged(profile, birth, today)))
     if on == "birthday" or days.last - days.first > _FEW_DAYS:
         birthday = birth.next_birthday(days.first)
         if birthday and (on == "birthday" or today < birthday <= days.last or today not in days):
             shown = describe_day(birthday, context.lang)
             lines.append(context.say("time.turns", count=birth.age_on(birthday), day=shown))
         elif not lines:
-            lines.append(
-                context.say("time.turns_in", count=days.first.year - birth.year, year=days.first.year)
-            )
+            year = days.first.year
+            lines.append(context.say("time.turns_in", count=year - birth.year, year=year))
     elif not lines:
         shown = describe_day(days.first, context.lang)
         key = "time.age_then" if (birth.age_on(days.first) or 0) >= 0 else "time.not_born"
@@ -206,7 +200,7 @@ def next_booking(profile: Profile, is_appointment: bool = False) -> Answer:
     if not (memory and memory.schedule):
         return Answer(profile.context.say("time.nothing_booked"))
     [stored] = profile.store.many([memory.id])
-    return _told(profile, Occasion(stored, replace(memory.schedule, repeats=None)))
+    return _answer_for(profile, Occasion(stored, replace(memory.schedule, repeats=None)))
 
 
 def overdue(profile: Profile) -> Answer:
@@ -231,10 +225,6 @@ def _sure(profile: Profile, subject: str) -> list[occasions.OccasionMatch]:
     return [each for each in found if each.fit == best]
 
 
-def _has_days(profile: Profile, words: str) -> bool:
-    return bool(read_days(words, profile.context.now(), 0))
-
-
 def _without_days(profile: Profile, words: str) -> str:
     for each in reversed(read_days(words, profile.context.now(), 0)):
         words = f"{words[: each.start]} {words[each.end :]}"
@@ -249,7 +239,7 @@ def _unknown(subject: str) -> InputError:
     return InputError("time.unknown", what=shortened(" ".join(subject.split()), 80))
 
 
-def _either(profile: Profile, subject: str) -> Answer:
+def _next_or_last(profile: Profile, subject: str) -> Answer:
     if days := days_alone(profile, subject, 0):
         return Answer("", days=days)
     try:
@@ -304,17 +294,17 @@ def _aged(profile: Profile, birth: Birth, day: date) -> dict[str, str]:
         text = context.say("time.about_years_old" if is_stale else "time.years_old", count=years)
     elif years == 0 and born <= day:
         length = describe_distance(born, day, context.lang, "month" if months > 2 else "week")
-        text = context.say(
-            "time.young", length=length if birth.day else describe_count(months, "month", context.lang)
-        )
+        length = length if birth.day else describe_count(months, "month", context.lang)
+        text = context.say("time.young", length=length)
     else:
-        text = context.say(
-            "time.years_and_months" if years < _INFANCY else "time.years_old", count=years, months=months
-        )
+        key = "time.years_and_months" if years < _INFANCY else "time.years_old"
+        text = context.say(key, count=years, months=months)
     return {"name": birth.name, "age": text}
 
 
-def _told(profile: Profile, occasion: Occasion, unit: str | None = None, with_lunar: bool = False) -> Answer:
+def _answer_for(
+    profile: Profile, occasion: Occasion, unit: str | None = None, with_lunar: bool = False
+) -> Answer:
     context, schedule, now = profile.context, occasion.schedule, profile.context.now()
     days, shown = days_touched(schedule, context.zone), describe(schedule, context.lang, context.zone)
     left = round((starts_at(schedule, context.zone).timestamp() - now.timestamp()) / 60)

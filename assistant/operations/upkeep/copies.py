@@ -107,7 +107,7 @@ def back_up_now(profile: Profile) -> BackupStatus:
     with database.lock():
         database.back_up("daily")
         if arrangement := Arrangement.of(database.path):
-            offsite.send_noting(database, arrangement, profile.context.now())
+            offsite.send_and_record(database, arrangement, profile.context.now())
     return status(profile)
 
 
@@ -142,11 +142,8 @@ def set_up(profile: Profile, address: str, key_file: Path) -> Copied:
             arrangement.copies, arrangement.erased_files = earlier.copies, earlier.erased_files
             arrangement.namings = earlier.namings
         label = offsite.label_of(database.path.parent)
-        if (
-            checks.is_empty(database)
-            and not earlier
-            and any(n.profile == label for n in _opened_by(key, there))
-        ):
+        has_copies = any(name.profile == label for name in _opened_by(key, there))
+        if has_copies and not earlier and checks.is_empty(database):
             # An empty copy would become the one that a restore takes.
             raise InputError("copies.restore_first", target=where, key=key_file)
         name = offsite.send(database, arrangement, context.now(), key=key)
@@ -169,7 +166,7 @@ def replace_erased(profile: Profile) -> Copied:
     database = profile.database
     with database.lock():
         arrangement = _arranged(profile)
-        name = offsite.send_noting(database, arrangement, profile.context.now(), replace=True)
+        name = offsite.send_and_record(database, arrangement, profile.context.now(), replace=True)
     return Copied(_joined(targets.shown(arrangement.target), name), checks.count(database, "memories"))
 
 

@@ -18,11 +18,15 @@ from assistant.operations.upkeep import copies
 from assistant.operations.upkeep.purge import purge, unfinished
 from assistant.profile import Profile
 from assistant.store.agenda import has_earlier_dates
-from assistant.store.memories import Store
 from assistant.store.sources import attachments
 from assistant.store.upkeep import checks
 
 TRIAL_PLACE = "London"
+# How each table that only indexes the record is checked, and made again.
+_DERIVED = {
+    "keywords": (checks.are_keywords_sound, checks.rebuild_keywords),
+    "structure": (checks.is_structure_sound, checks.rebuild_structure),
+}
 
 
 @dataclass(frozen=True)
@@ -64,13 +68,8 @@ class _Health:
         yield record
         if not record.ok:  # Nothing more is written to it.
             return
-        yield examined(
-            "keywords", lambda: self._derived("keywords", checks.are_keywords_sound, checks.rebuild_keywords)
-        )
-        yield examined(
-            "structure",
-            lambda: self._derived("structure", checks.is_structure_sound, checks.rebuild_structure),
-        )
+        yield examined("keywords", lambda: self._derived("keywords"))
+        yield examined("structure", lambda: self._derived("structure"))
         if has_earlier_dates(self._profile.store):
             yield examined("dates", lambda: redating.report(self._profile))
         if attachments.holders(self._database.connection):
@@ -89,9 +88,8 @@ class _Health:
             raise StoreError("store.only_reading", **database.unwritable.phrase.values)
         return Phrase("doctor.record_ok", count=checks.count(database, "memories"), path=database.path)
 
-    def _derived(
-        self, part: str, is_sound: Callable[[Store], bool], rebuild: Callable[[Store], None]
-    ) -> Phrase:
+    def _derived(self, part: str) -> Phrase:
+        is_sound, rebuild = _DERIVED[part]
         if is_sound(self._profile.store):
             return Phrase(f"doctor.{part}_ok")
         if not self._fix:
@@ -174,10 +172,8 @@ class _Health:
             index.rebuild()
         if not index.is_sound():
             raise UnavailableError("doctor.index_bad")
-        return Phrase(
-            "doctor.index_rebuilt" if self._fix else "doctor.index_ok",
-            count=checks.count(self._database, "vectors"),
-        )
+        key = "doctor.index_rebuilt" if self._fix else "doctor.index_ok"
+        return Phrase(key, count=checks.count(self._database, "vectors"))
 
 
 def _model(settings: Settings) -> Phrase:

@@ -87,10 +87,8 @@ def purge(store: Store, ids: Iterable[int]) -> Purged:
         backups = database.backups.all()
         with database.reporter.progress(Phrase("upkeep.purging"), len(backups) + 1) as advance:
             _remove_leftovers(database, wordings, purged)
-            for path in (
-                *(attachments.path_of(database.path, each) for each in files),
-                *attachments.half_written(database.path),
-            ):
+            paths = [attachments.path_of(database.path, each) for each in files]
+            for path in (*paths, *attachments.half_written(database.path)):
                 with _noting_failure(purged, path, "upkeep.delete_it"):
                     path.unlink(missing_ok=True)
             for backup in backups:
@@ -137,7 +135,7 @@ def _mark_copies(database: Database, purged: Purged, turns: list[int], files: se
     def holds(copy: offsite.SentCopy) -> bool:
         return any(i <= copy.last_memory for i in purged.ids) or any(i <= copy.last_turn for i in turns)
 
-    if arrangement := offsite.note_erased(database, holds, files):
+    if arrangement := offsite.mark_erased(database, holds, files):
         purged.target, purged.foreign = shown(arrangement.target), arrangement.others
         purged.copies = [copy.name for copy in arrangement.copies if holds(copy)]
 

@@ -13,8 +13,7 @@ from assistant.operations.idempotency import Ticket, written_once
 from assistant.operations.memories import saving
 from assistant.server import schemas
 from assistant.server.replies import Json
-from assistant.server.routes.callers import Addressed, Calling, Once
-from assistant.server.routes.memories import PathId
+from assistant.server.routes.callers import Addressed, Calling, Once, PathId
 
 router = APIRouter()
 # With the header that makes it a download, these keep a browser from running anything in a file.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Annotated, Any, TypeVar
 
-from fastapi import Depends, Header, Query, Request
+from fastapi import Depends, Header, Path, Query, Request
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from assistant.core.context import Context
@@ -17,6 +17,7 @@ from assistant.server.replies import Json, array
 from assistant.server.state import State
 
 Id = Annotated[int, Field(ge=1, lt=2**63)]
+PathId = Annotated[int, Path(ge=0, lt=2**63)]
 Offset = Annotated[int, Query(ge=0, le=10**9)]
 Words = Annotated[str | None, Query(max_length=200)]
 T = TypeVar("T")

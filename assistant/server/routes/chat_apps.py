@@ -103,11 +103,8 @@ class _ChatReply(Listener):
         given, written = (answer["usage"].get(name, 0) for name in ("input_tokens", "output_tokens"))
         usage = {"prompt_tokens": given, "completion_tokens": written, "total_tokens": given + written}
         if not self._chat.stream:
-            choice = {
-                "index": 0,
-                "message": {"role": "assistant", "content": content},
-                "finish_reason": "stop",
-            }
+            message = {"role": "assistant", "content": content}
+            choice = {"index": 0, "message": message, "finish_reason": "stop"}
             more = {name: answer[name] for name in ("conversation", "saved", "cited", "warnings")}
             whole = {"object": "chat.completion", "choices": [choice], "usage": usage, MODEL: more}
             self._job.reply(Json(self._envelope | whole))

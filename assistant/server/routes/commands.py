@@ -28,6 +28,7 @@ from assistant.server.state import State
 
 router = APIRouter(include_in_schema=False)
 _BUFFER = 65_536
+_Writes = Annotated[Literal["allow", "ask", "deny"], BeforeValidator(lambda word: str(word).lower())]
 _STRICTER = ("allow", "ask", "deny")
 # Libraries read these from the process, so a caller with other values would get another answer.
 _PROCESS_WIDE = ("_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR", "XDG_CACHE_HOME", "HF_ENDPOINT", "HF_HUB_OFFLINE")
@@ -66,9 +67,7 @@ class Command(Addressed):
     arguments: list[str]
     screen: Screen = Screen()
     locale: Language = "en"
-    writes: Annotated[Literal["allow", "ask", "deny"], BeforeValidator(lambda word: str(word).lower())] = (
-        "allow"
-    )
+    writes: _Writes = "allow"
     chat: ChatStep | None = None
     environment: dict[str, str] | None = None
 

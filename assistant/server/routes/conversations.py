@@ -2,12 +2,12 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Query
+from fastapi import APIRouter, Query
 
 from assistant.operations import conversations
 from assistant.server import schemas
 from assistant.server.replies import Json, array
-from assistant.server.routes.callers import Calling, Paging
+from assistant.server.routes.callers import Calling, Paging, PathId
 
 router = APIRouter()
 
@@ -20,7 +20,7 @@ def list_conversations(caller: Calling, page: Paging) -> Json:
 
 
 @router.get("/v1/conversations/{id}", response_model=schemas.ConversationBody)
-def show_conversation(caller: Calling, id: Annotated[int, Path(ge=0, lt=2**63)], page: Paging) -> Json:
+def show_conversation(caller: Calling, id: PathId, page: Paging) -> Json:
     """Its turns, oldest first. `limit` and `offset` count back from the latest."""
     profile = caller.profile()
     ids = conversations.turn_ids(profile, id)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Path, Query
+from fastapi import APIRouter, Query
 from pydantic import Field
 
 from assistant.core.cards import ChangeCard
@@ -23,11 +23,10 @@ from assistant.render.cards import change_card
 from assistant.render.quotes import Wording
 from assistant.server import schemas
 from assistant.server.replies import Json, array
-from assistant.server.routes.callers import Addressed, Calling, Id, Offset, Once, Paging, Words
+from assistant.server.routes.callers import Addressed, Calling, Id, Offset, Once, Paging, PathId, Words
 from assistant.understand.dates import parse_period
 
 router = APIRouter()
-PathId = Annotated[int, Path(ge=0, lt=2**63)]
 Tags = Annotated[list[str] | None, Query(alias="tag")]
 Everything = Annotated[bool, Query(alias="all", description="Also done, replaced and forgotten memories.")]
 

@@ -20,7 +20,7 @@ from assistant.operations.idempotency import Ticket, answered_once
 from assistant.profile import Profile
 from assistant.remote.llm.providers import chosen_model
 from assistant.server import schemas
-from assistant.server.hints import unheard
+from assistant.server.hints import why_nothing_rings
 from assistant.server.replies import Json, encoded, failure
 from assistant.server.routes.attachments import Sent
 from assistant.server.routes.callers import Addressed, Calling, Id, Once
@@ -57,7 +57,8 @@ def answered(
         )
         state.meter.add(**asdict(turn.usage), failures=turn.status == "error")
         turns.append(turn)
-        if hint := unheard(profile, (m for step in turn.steps for m in step.result.written), is_in_the_app):
+        written = (memory for step in turn.steps for memory in step.result.written)
+        if hint := why_nothing_rings(profile, written, is_in_the_app):
             turn.context.warn(hint)
         return turn.as_json()
 

@@ -52,12 +52,11 @@ def mark(database: Database, conversation: int | None, now: datetime) -> TurnSta
 
 
 def written_since(database: Database, since: TurnStart) -> list[int]:
-    rows = database.rows(
+    return database.column(
         """SELECT DISTINCT memory_id FROM changes JOIN versions ON change_id = changes.id
            WHERE conversation_id = ? AND changes.id > ? ORDER BY versions.id""",
         [since.conversation, since.change],
     )
-    return [row[0] for row in rows]
 
 
 def turn_after(database: Database, since: TurnStart) -> dict[str, Any] | None:

@@ -8,13 +8,12 @@ _SAYING = "substr(message, 1, 40) = substr(?1, 1, 40) AND message = ?1"
 
 def ending_with(database: Database, message: str) -> list[int]:
     """The conversations whose last turn began with the message, latest first."""
-    rows = database.rows(
+    return database.column(
         f"""SELECT conversation_id FROM turns AS last WHERE {_SAYING}
             AND id = (SELECT max(id) FROM turns WHERE conversation_id = last.conversation_id)
             ORDER BY id DESC LIMIT 100""",
         [message],
     )
-    return [row[0] for row in rows]
 
 
 def saying(database: Database, message: str) -> list[PastTurn]:
@@ -24,7 +23,7 @@ def saying(database: Database, message: str) -> list[PastTurn]:
 
 
 def memories_seen(database: Database, turn: int) -> list[int]:
-    return [row[0] for row in database.rows("SELECT memory_id FROM turn_memories WHERE turn_id = ?", [turn])]
+    return database.column("SELECT memory_id FROM turn_memories WHERE turn_id = ?", [turn])
 
 
 def copy_notes_quoted(database: Database, turn: int) -> None:

@@ -96,7 +96,7 @@ def unpack(record: Path, copy: sqlite3.Connection) -> None:
 def unread(store: Store) -> list[int]:
     """The memories with a file to be read, newest first. Forgotten ones wait until they are restored."""
     query = f"SELECT id FROM memories WHERE {_UNREAD} AND +status IN ('active', 'done') ORDER BY id DESC"
-    return [row[0] for row in store.database.rows(query)]
+    return store.database.column(query)
 
 
 def note_text(store: Store, memory_id: int, digest: str, text: str) -> None:

@@ -50,16 +50,10 @@ class Imports:
         ]
 
     def save(self, link: Link, change: int) -> None:
+        state = json.dumps(link.state, ensure_ascii=False)
         self._database.execute(
             "INSERT INTO imports VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-            [
-                link.memory_id,
-                change,
-                link.key,
-                link.alias,
-                link.family,
-                json.dumps(link.state, ensure_ascii=False),
-            ],
+            [link.memory_id, change, link.key, link.alias, link.family, state],
         )
 
     def by_uid(self, uid: str) -> Memory | None:

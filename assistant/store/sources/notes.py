@@ -39,22 +39,15 @@ class NoteRegister:
             "SELECT location, identity, synced_at, cause, detail, encoding FROM note_sources"
         )
         return [
-            Source(
-                os.fsdecode(location), identity, synced_at, cause and SkippedError(cause, detail), encoding
-            )
+            Source(os.fsdecode(location), identity, synced_at, _problem(cause, detail), encoding)
             for location, identity, synced_at, cause, detail, encoding in rows
         ]
 
     def save_source(self, source: Source) -> None:
+        location = os.fsencode(source.location)
         self._database.execute(
             "INSERT OR REPLACE INTO note_sources VALUES (?, ?, ?, ?, ?, ?)",
-            [
-                os.fsencode(source.location),
-                source.identity,
-                source.synced_at,
-                *_columns(source.problem),
-                source.encoding,
-            ],
+            [location, source.identity, source.synced_at, *_columns(source.problem), source.encoding],
         )
 
     def drop_source(self, location: str) -> None:
@@ -67,14 +60,7 @@ class NoteRegister:
                       id IN (SELECT file_id FROM note_texts) FROM note_files"""
         )
         return [
-            NoteFile(
-                os.fsdecode(location),
-                stamp,
-                digest,
-                cause and SkippedError(cause, detail),
-                passages,
-                has_text,
-            )
+            NoteFile(os.fsdecode(location), stamp, digest, _problem(cause, detail), passages, has_text)
             for location, stamp, digest, cause, detail, passages, has_text in rows
         ]
 
@@ -177,13 +163,16 @@ class NoteRegister:
             )
 
     def unembedded(self) -> int:
-        count: int = self._database.value(
-            "SELECT count(*) FROM unembedded JOIN note_passages USING (memory_id)"
+        return int(
+            self._database.value("SELECT count(*) FROM unembedded JOIN note_passages USING (memory_id)")
         )
-        return count
 
 
 _OF_FILE = "id IN (SELECT memory_id FROM note_passages JOIN note_files ON file_id = id WHERE location = ?)"
+
+
+def _problem(cause: str | None, detail: str | None) -> SkippedError | None:
+    return SkippedError(cause, detail) if cause else None
 
 
 def _columns(problem: SkippedError | None) -> tuple[str | None, str | None]:

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 from decimal import Decimal
+from functools import partial
 from typing import Any, NamedTuple
 
 from assistant.core.memory import Memory
@@ -124,10 +125,8 @@ class Held:
 
     def claim_copy(self, mark: RowMark) -> int | None:
         """The memory of this very row. A bank may have reworded it since."""
-        exact = mark.words + mark.route
-        return self._claim("copies", "words", mark.value, mark.day, exact) or self._claim(
-            "copies", "words", mark.value, mark.day, ""
-        )
+        claim = partial(self._claim, "copies", "words", mark.value, mark.day)
+        return claim(mark.words + mark.route) or claim("")
 
     def claim_earlier(self, mark: RowMark) -> int | None:
         """An earlier release may have taken the sum the wrong way round."""

@@ -53,7 +53,7 @@ def entries(
             *[tag] * 2 * bool(tag),
         ],
     )
-    return [AmountEntry(a, b, c, Decimal(value), d, e, f, g) for a, b, c, value, d, e, f, g in rows]
+    return [AmountEntry(number, text, day, Decimal(value), *rest) for number, text, day, value, *rest in rows]
 
 
 def usual_currency(database: Database) -> str | None:

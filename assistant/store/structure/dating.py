@@ -49,7 +49,5 @@ def _day_of(database: Database, now: datetime, words: str) -> date | None:
 
 def _ends_alike(one: str, other: str) -> bool:
     """Chinese has no spaces to tell where 奶奶 begins in 我奶奶 or 提醒我奶奶."""
-    shorter, longer = sorted(
-        (one.rpartition("我")[2] or one[-1:], other.rpartition("我")[2] or other[-1:]), key=len
-    )
+    shorter, longer = sorted((name.rpartition("我")[2] or name[-1:] for name in (one, other)), key=len)
     return longer == shorter or (len(shorter) > 1 and longer.endswith(shorter))

@@ -1,6 +1,6 @@
 """The lists, and what is on them."""
 
-from assistant.core.memory import Memory, Status
+from assistant.core.memory import Memory
 from assistant.store.memories import Store
 
 
@@ -14,7 +14,7 @@ def lists(store: Store) -> dict[str, int]:
 
 
 def on_list(store: Store, name: str) -> list[Memory]:
-    return list(store.where("list = ? AND status = ? ORDER BY id", [name, Status.ACTIVE]))
+    return list(store.where("list = ? AND status = 'active' ORDER BY id", [name]))
 
 
 def errands(store: Store) -> list[Memory]:

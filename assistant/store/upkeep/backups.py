@@ -84,9 +84,8 @@ def _lacking(record: sqlite3.Connection, backup: sqlite3.Connection) -> str | No
     last = first(backup, "SELECT id, action, at FROM changes ORDER BY id DESC LIMIT 1")
     if last and not first(record, "SELECT 1 FROM changes WHERE (id, action, at) = (?, ?, ?)", *last):
         return "holds_more"
-    return (
-        "holds_more" if first(record, "SELECT 1 FROM memories WHERE id = ? AND uid != ?", *newest) else None
-    )
+    is_another_memory = first(record, "SELECT 1 FROM memories WHERE id = ? AND uid != ?", *newest)
+    return "holds_more" if is_another_memory else None
 
 
 def _covers(later: Path, earlier: Path) -> bool:

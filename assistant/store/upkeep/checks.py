@@ -13,8 +13,7 @@ _HAS_STRUCTURE = "amounts != '[]' OR claims != '[]' OR about != '[]'"
 
 
 def count(database: Database, table: Literal["memories", "unembedded", "vectors"]) -> int:
-    rows: int = database.value(f"SELECT count(*) FROM {table}")
-    return rows
+    return int(database.value(f"SELECT count(*) FROM {table}"))
 
 
 def is_empty(database: Database) -> bool:

@@ -11,7 +11,7 @@ from typing import Any
 from assistant.core.structure import USER
 from assistant.understand.terms import terms
 
-_AMONG = "IN (SELECT value FROM json_each(?))"
+AMONG = "IN (SELECT value FROM json_each(?))"
 _PARTS = ("about", "amounts", "claims", "given")
 _STRUCTURE = f"json_object({', '.join(f'{part!r}, json({part})' for part in _PARTS)}, 'text', text)"
 
@@ -22,12 +22,12 @@ def erase_names(connection: sqlite3.Connection, ids: str) -> list[int]:
     if run("PRAGMA user_version").fetchall()[0][0] < 2:
         return []
     going = run(
-        f"""SELECT {_STRUCTURE} FROM memories WHERE id {_AMONG} UNION
-            SELECT before FROM versions WHERE memory_id {_AMONG} AND before NOT NULL""",
+        f"""SELECT {_STRUCTURE} FROM memories WHERE id {AMONG} UNION
+            SELECT before FROM versions WHERE memory_id {AMONG} AND before NOT NULL""",
         [ids, ids],
     )
     names = {name.casefold() for (memory,) in going for name in _names_said(json.loads(memory))}
-    for (text,) in run(f"SELECT text FROM memories WHERE id NOT {_AMONG}", [ids]) if names else ():
+    for (text,) in run(f"SELECT text FROM memories WHERE id NOT {AMONG}", [ids]) if names else ():
         plain = text.casefold()
         names -= {name for name in names if name in plain and _pattern({name}).search(plain)}
     if not names:
@@ -52,7 +52,7 @@ def erase_names(connection: sqlite3.Connection, ids: str) -> list[int]:
     run("DELETE FROM claims WHERE names_one(subject) OR names_one(value)")
     run("UPDATE amounts SET party = NULL WHERE names_one(party)")
     turns = run(
-        f"""SELECT turn_id FROM turn_memories WHERE memory_id {_AMONG}
+        f"""SELECT turn_id FROM turn_memories WHERE memory_id {AMONG}
             UNION SELECT id FROM turns WHERE names_one(focus)""",
         [json.dumps([memory_id for memory_id, _ in touched])],
     )

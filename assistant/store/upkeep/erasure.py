@@ -15,13 +15,12 @@ from assistant.store.database import Database
 from assistant.store.locks import Wait
 from assistant.store.sources import attachments
 from assistant.store.upkeep.backups import connect, write_copy
-from assistant.store.upkeep.erased_names import erase_names, unindex
+from assistant.store.upkeep.erased_names import AMONG, erase_names, unindex
 
 _SUBSTRING = 8  # From this many characters on, a wording is a copy even inside a longer word.
 _TELLING = 4  # Under this many bytes, a wording occurs by chance, and only a whole text is a copy of it.
 _WORD = re.compile(r"[a-z0-9]+(?:[-_.@][a-z0-9]+)*")
 _DATE = re.compile(r"[0-9]{4}[-.][0-9]{1,2}(?![0-9])|[0-9]{1,2}[-.][0-9]{1,2}[-.][0-9]{4}$")
-_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 def _plain(text: str) -> str:
@@ -70,12 +69,12 @@ class Eraser:
         self._wordings = wordings
         connection.create_function("holds", -1, wordings.occur_in)
         self._ids = json.dumps(
-            self._column(f"SELECT id FROM memories WHERE uid {_AMONG}", json.dumps([*uids]))
+            self._column(f"SELECT id FROM memories WHERE uid {AMONG}", json.dumps([*uids]))
         )
         for text in self._column(
-            f"""SELECT text FROM memories WHERE id {_AMONG} UNION
+            f"""SELECT text FROM memories WHERE id {AMONG} UNION
                 SELECT json_extract(before, '$.text') FROM versions
-                WHERE memory_id {_AMONG} AND before NOT NULL""",
+                WHERE memory_id {AMONG} AND before NOT NULL""",
             *[self._ids] * 2,
         ):
             wordings.add(str(text))
@@ -83,16 +82,16 @@ class Eraser:
             wordings.add(text)
         # The user's messages from which the memories were taken.
         self._messages = self._column(
-            f"""SELECT original FROM memories WHERE id {_AMONG} AND original NOT NULL UNION
+            f"""SELECT original FROM memories WHERE id {AMONG} AND original NOT NULL UNION
                 SELECT json_extract(before, '$.original') AS said FROM versions
-                WHERE memory_id {_AMONG} AND said NOT NULL""",
+                WHERE memory_id {AMONG} AND said NOT NULL""",
             *[self._ids] * 2,
         )
 
     def others(self) -> dict[int, str]:
         """The ids and uids of other memories that say, or once said, the same words."""
         rows = self._connection.execute(
-            f"""SELECT id, uid FROM memories WHERE id NOT {_AMONG} AND (holds(text) OR text {_AMONG} OR id IN
+            f"""SELECT id, uid FROM memories WHERE id NOT {AMONG} AND (holds(text) OR text {AMONG} OR id IN
                 (SELECT memory_id FROM versions WHERE holds(json_extract(before, '$.text'))))""",
             [self._ids, json.dumps(self._messages)],
         )
@@ -100,8 +99,8 @@ class Eraser:
 
     def turns(self) -> list[int]:
         return self._column(
-            f"""SELECT turn_id FROM turn_memories WHERE memory_id {_AMONG}
-                UNION SELECT id FROM turns WHERE holds(message, answer, focus) OR message {_AMONG}
+            f"""SELECT turn_id FROM turn_memories WHERE memory_id {AMONG}
+                UNION SELECT id FROM turns WHERE holds(message, answer, focus) OR message {AMONG}
                 UNION SELECT turn_id FROM steps WHERE holds(thought, input, output)""",
             self._ids,
             json.dumps(self._messages),
@@ -110,49 +109,48 @@ class Eraser:
     def erase(self) -> int:
         """Returns how many turns of conversation went too. The caller holds a transaction."""
         run, messages = self._connection.execute, json.dumps(self._messages)
-        turns = [*{*self.turns(), *erase_names(self._connection, self._ids)}]
-        touched = json.dumps(
-            self._column(f"SELECT DISTINCT conversation_id FROM turns WHERE id {_AMONG}", json.dumps(turns))
-        )
+        turn_ids = {*self.turns(), *erase_names(self._connection, self._ids)}
+        turns = json.dumps([*turn_ids])
+        touched = self._column(f"SELECT DISTINCT conversation_id FROM turns WHERE id {AMONG}", turns)
         if self._has_table("lessons"):  # They hold a message, and have no memory to be deleted with.
             run(
-                f"""DELETE FROM lessons WHERE holds(message) OR message {_AMONG}
-                    OR message IN (SELECT message FROM turns WHERE id {_AMONG})""",
-                [messages, json.dumps(turns)],
+                f"""DELETE FROM lessons WHERE holds(message) OR message {AMONG}
+                    OR message IN (SELECT message FROM turns WHERE id {AMONG})""",
+                [messages, turns],
             )
         if self._has_table("cards"):
-            self._erase_messages_beside_others(messages, json.dumps(turns))
-        run(f"DELETE FROM turns WHERE id {_AMONG}", [json.dumps(turns)])
+            self._erase_messages_beside_others(messages, turns)
+        run(f"DELETE FROM turns WHERE id {AMONG}", [turns])
         run(
             f"""UPDATE conversations SET summary = '', summarised_up_to = 0
-                WHERE id {_AMONG} OR holds(summary)""",
-            [touched],
+                WHERE id {AMONG} OR holds(summary)""",
+            [json.dumps(touched)],
         )
-        run(f"DELETE FROM memories WHERE id {_AMONG}", [self._ids])
-        run(f"UPDATE memories SET original = NULL WHERE original {_AMONG} OR holds(original)", [messages])
+        run(f"DELETE FROM memories WHERE id {AMONG}", [self._ids])
+        run(f"UPDATE memories SET original = NULL WHERE original {AMONG} OR holds(original)", [messages])
         run(
             f"""UPDATE versions SET before = json_set(before, '$.original', NULL)
-                WHERE json_extract(before, '$.original') {_AMONG}
+                WHERE json_extract(before, '$.original') {AMONG}
                 OR holds(json_extract(before, '$.original'))""",
             [messages],
         )
         if self._has_table("attached_files"):
             named = json.dumps([*attachments.holders(self._connection)])
-            run(f"DELETE FROM attached_files WHERE id NOT {_AMONG}", [named])
+            run(f"DELETE FROM attached_files WHERE id NOT {AMONG}", [named])
         # FTS5 keeps a deleted term until its segments are merged.
         run("INSERT INTO keywords (keywords) VALUES ('optimize')")
-        return len(turns)
+        return len(turn_ids)
 
     def _erase_messages_beside_others(self, messages: str, turns: str) -> None:
         """A message that gave several memories is also in the others' keywords and cards."""
         run = self._connection.execute
-        sharing = f"SELECT id, original FROM memories WHERE original {_AMONG} OR holds(original)"
+        sharing = f"SELECT id, original FROM memories WHERE original {AMONG} OR holds(original)"
         for memory_id, original in run(sharing, [messages]).fetchall():
             unindex(self._connection, memory_id, [original])
         run(
             f"""DELETE FROM cards WHERE holds(cards) OR EXISTS (
                 SELECT 1 FROM json_tree(cards.cards) WHERE key IN ('original', 'message')
-                AND (atom {_AMONG} OR atom IN (SELECT message FROM turns WHERE turns.id {_AMONG})))""",
+                AND (atom {AMONG} OR atom IN (SELECT message FROM turns WHERE turns.id {AMONG})))""",
             [messages, turns],
         )
 
@@ -171,9 +169,7 @@ def clean_backup(database: Database, backup: Path, uids: list[str], wordings: Wo
         # What only a backup still holds, the user has no way to purge by its id.
         alike = Eraser(copy, uids, wordings).others().values()
         orphans = [uid for uid in alike if not database.value("SELECT 1 FROM memories WHERE uid = ?", [uid])]
-        copy.execute(
-            "DELETE FROM memories WHERE uid IN (SELECT value FROM json_each(?))", [json.dumps(orphans)]
-        )
+        copy.execute(f"DELETE FROM memories WHERE uid {AMONG}", [json.dumps(orphans)])
         Eraser(copy, uids, wordings).erase()
         copy.commit()
         copy.execute("VACUUM")

@@ -116,13 +116,15 @@ def send_if_due(database: Database, context: Context) -> None:
             if (arrangement := Arrangement.of(database.path)) and arrangement.is_due(now):
                 tried = arrangement.tried_at
                 is_news = not (arrangement.failure and tried and tried.date() == now.date())
-                send_noting(database, arrangement, now)
+                send_and_record(database, arrangement, now)
     except (AssistantError, OSError) as error:
         if is_news:
             context.warn(Phrase("copies.not_sent", cause=explained(error)))
 
 
-def send_noting(database: Database, arrangement: Arrangement, now: datetime, replace: bool = False) -> str:
+def send_and_record(
+    database: Database, arrangement: Arrangement, now: datetime, replace: bool = False
+) -> str:
     """Like `send`, and keeps the try and its failure. Others then need not wait for the lock to learn it."""
     arrangement.tried_at = now
     arrangement.save(database)
@@ -237,7 +239,7 @@ def kept_of(copies: list[SentCopy]) -> set[str]:
     return kept
 
 
-def note_erased(database: Database, holds: Callable[[SentCopy], bool], files: set[str]) -> Arrangement | None:
+def mark_erased(database: Database, holds: Callable[[SentCopy], bool], files: set[str]) -> Arrangement | None:
     """Marks the copies that hold what a purge erases. The caller holds the record's lock."""
     if arrangement := Arrangement.of(database.path):
         for copy in arrangement.copies:

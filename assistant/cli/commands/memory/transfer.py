@@ -167,14 +167,11 @@ def _report(terminal: "Terminal", report: "Report", dry_run: bool, as_json: bool
                 terminal.say(f"transfer.skipped_{why}", count=each) for why, each in report.reasons.items()
             ]
         elif count:
-            is_a_change = name in ("updated", "removed")
-            lines.append(
-                terminal.say(f"transfer.{'would_be_' if dry_run and is_a_change else ''}{name}", count=count)
-            )
+            prefix = "would_be_" if dry_run and name in ("updated", "removed") else ""
+            lines.append(terminal.say(f"transfer.{prefix}{name}", count=count))
     lines += [terminal.say(f"transfer.touched_{each['outcome']}", **each) for each in values["changes"]]
-    terminal.print(
-        "\n".join([*(line for each in values["statements"] for line in _summary(terminal, each)), *lines])
-    )
+    summaries = [line for each in values["statements"] for line in _summary(terminal, each)]
+    terminal.print("\n".join(summaries + lines))
 
 
 def _summary(terminal: "Terminal", statement: dict[str, Any]) -> list[str]:
@@ -184,23 +181,17 @@ def _summary(terminal: "Terminal", statement: dict[str, Any]) -> list[str]:
         return written(Decimal(str(value)), unit, terminal.lang)
 
     name = statement["file"] + (f" ({statement['layout']})" if statement["layout"] else "")
-    lines = [terminal.say("statements.period", name=name, **statement)] if statement["first"] else []
+    say, lines = terminal.say, []
     for money in statement["money"]:
         sums = {key: shown(value, money["unit"]) for key, value in money.items() if key != "unit"}
-        lines.append("  " + terminal.say("statements.money", money_in=sums["in"], **sums))
-        lines += [
-            "  " + terminal.say(f"statements.{key}", figure=sums[key])
-            for key in ("refunded", "pending")
-            if money[key]
-        ]
+        lines.append(say("statements.money", money_in=sums["in"], **sums))
+        lines += [say(f"statements.{key}", figure=sums[key]) for key in ("refunded", "pending") if money[key]]
     for each in statement["left_out"]:
-        lines.append(
-            "  "
-            + terminal.say(f"statements.left_{each['reason']}", figure=shown(each["value"], each["unit"]))
-        )
+        lines.append(say(f"statements.left_{each['reason']}", figure=shown(each["value"], each["unit"])))
     if statement["balances_checked"]:
-        lines.append("  " + terminal.say("statements.balanced", count=statement["balances_checked"]))
-    return lines
+        lines.append(say("statements.balanced", count=statement["balances_checked"]))
+    heading = [say("statements.period", name=name, **statement)] if statement["first"] else []
+    return heading + [f"  {line}" for line in lines]
 
 
 def _how_it_was_read(terminal: "Terminal", report: "Report") -> None:

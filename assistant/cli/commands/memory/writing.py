@@ -144,12 +144,8 @@ def restore(session: Session, memory_id: MemoryId, as_json: AsJson = False) -> N
     from assistant.operations.memories import saving
 
     memory = saving.restore(session.profile, memory_id)
-    _report(
-        session,
-        memory,
-        session.terminal.say("memory.restored", memory=session.wording.brief(memory)),
-        as_json,
-    )
+    sentence = session.terminal.say("memory.restored", memory=session.wording.brief(memory))
+    _report(session, memory, sentence, as_json)
 
 
 def undo(session: Session, as_json: AsJson = False) -> None:
@@ -168,7 +164,7 @@ def _report(session: Session, memory: Memory, sentence: str, as_json: bool) -> N
         session.terminal.json(memory)
     else:
         session.terminal.print(sentence)
-    session.mind([memory])
+    session.warn_if_nothing_rings([memory])
 
 
 def _from_editor(session: Session, text: str) -> str:
