@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Path, Query
+from fastapi import APIRouter, Query
 from pydantic import Field
 
 from assistant.core.cards import ChangeCard
 from assistant.core.errors import InputError
-from assistant.core.memory import Filters, Kind, Memory, Status
+from assistant.core.memory import Kind, Memory, Status
 from assistant.operations.agenda import recurring, scheduling
 from assistant.operations.history import changes
 from assistant.operations.idempotency import written_once
@@ -23,11 +23,10 @@ from assistant.render.cards import change_card
 from assistant.render.quotes import Wording
 from assistant.server import schemas
 from assistant.server.replies import Json, array
-from assistant.server.routes.callers import Addressed, Calling, Id, Offset, Once, Paging, Words
+from assistant.server.routes.callers import Addressed, Calling, Id, Offset, Once, Paging, PathId, Words
 from assistant.understand.dates import parse_period
 
 router = APIRouter()
-PathId = Annotated[int, Path(ge=0, lt=2**63)]
 Tags = Annotated[list[str] | None, Query(alias="tag")]
 Everything = Annotated[bool, Query(alias="all", description="Also done, replaced and forgotten memories.")]
 
@@ -102,7 +101,7 @@ def list_memories(
 ) -> Json:
     """Newest first."""
     profile = caller.profile()
-    filters = Filters(tags=tuple(tags or ()), kinds=(kind,) if kind else (), include_inactive=everything)
+    filters = search.filters_of(profile, tags or (), kind, everything=everything)
     return array(saving.newest(profile, filters, page.limit, page.offset), saving.count(profile, filters))
 
 
@@ -206,8 +205,7 @@ def count_memories(caller: Calling) -> Json:
 @router.get("/v1/duplicates", response_model=list[schemas.LookAlikes])
 def list_duplicates(caller: Calling, page: Paging) -> Json:
     """Memories that look alike, the likest first."""
-    pairs = duplicates.look_alikes(caller.profile())
-    return page.of([{"older": p.older, "newer": p.newer, "likeness": p.likeness} for p in pairs])
+    return page.of(duplicates.look_alikes(caller.profile()))
 
 
 @router.post("/v1/duplicates", response_model=list[Memory])

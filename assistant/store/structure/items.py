@@ -1,6 +1,6 @@
 """The lists, and what is on them."""
 
-from assistant.core.memory import Memory, Status
+from assistant.core.memory import Memory
 from assistant.store.memories import Store
 
 
@@ -13,8 +13,8 @@ def lists(store: Store) -> dict[str, int]:
     return {row[0]: row[1] for row in rows}
 
 
-def on_list(store: Store, name: str, status: Status = Status.ACTIVE) -> list[Memory]:
-    return list(store.where("list = ? AND status = ? ORDER BY id", [name, status]))
+def on_list(store: Store, name: str) -> list[Memory]:
+    return list(store.where("list = ? AND status = 'active' ORDER BY id", [name]))
 
 
 def errands(store: Store) -> list[Memory]:
