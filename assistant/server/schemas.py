@@ -138,6 +138,13 @@ class PurgeBody(Described):
     linked: list[int]
     others: list[int]
     """Other memories that hold the same words. They stay."""
+    profiles: list[str]
+    """Other profiles that hold them."""
+    target: str | None
+    copies: list[str]
+    """The encrypted copies at the target that still hold them."""
+    foreign: list[str]
+    """Copies there that another installation made, which may."""
     uncleaned: list[str]
     """Files that may still hold the words."""
 

@@ -35,7 +35,7 @@ def for_next_trip(profile: "Profile") -> tuple[Memory, WeatherReport] | None:
 
     today = profile.context.now().date()
     for trip in trips_in(profile.store, days_from(today, 7), profile.context.zone):
-        if trip.is_dated and trip.days and not trip.memory.private:
+        if trip.is_dated and trip.days and not (trip.is_anothers or trip.is_a_ticket or trip.memory.private):
             first = max(trip.days.first, today)
             days = min((trip.days.last - first).days + 1, 3)
             return trip.memory, forecast(profile.context, trip.place, str(first), days)
