@@ -3,8 +3,8 @@
     python -m benchmarks.dated_messages [--faults]
 
 A line of `dated/*.tsv` has when it was said, the message, its first date, and `once` or `repeats`. The
-date is a day, a day and time, a day and `~` for any time of it, or `none`. The messages are model-written and
-model-labelled, without sight of the code.
+date is a day, a day and time, a day and `~` for any time of it, or `none` for nothing on the coming calendar.
+The messages are model-written and model-labelled, without sight of the code.
 """
 
 import argparse
@@ -23,6 +23,7 @@ from assistant.core.config import load_settings
 from assistant.core.context import Context
 from assistant.core.memory import Memory
 from assistant.core.resources import table
+from assistant.operations.agenda.recurring import coming
 from assistant.profile import Profile
 
 ZONES = {"en": "Europe/London", "zh": "Asia/Shanghai"}
@@ -41,11 +42,15 @@ def warns(reply: str) -> bool:
     return any(max(re.split(r"\{\w+\}", text), key=len) in reply for each in worded for text in each.values())
 
 
-def is_right(saved: list[Memory], when: str, repeats: bool) -> bool:
-    first = next((memory for memory in saved if memory.schedule), None)
-    if first is None or first.when is None:
-        return when == "none"
-    is_on_time = first.when[:10] == when[:10] if when.endswith("~") else first.when[:16] == when
+def is_right(saved: list[Memory], when: str, repeats: bool, now: datetime) -> bool:
+    """The message's date is the first that is to come. A birthday may be stored from the year of birth."""
+    ahead = [(memory, each.when) for memory in saved if memory.when and (each := coming(memory, now))]
+    dated = ahead or [(memory, memory.when) for memory in saved if memory.when]
+    if when == "none" or not dated:
+        return when == "none" and not ahead
+    first, upcoming = dated[0]
+    start = upcoming if "YEARLY" in (first.repeats or "") else first.when or ""
+    is_on_time = start[:10] == when[:10] if when.endswith("~") else start[:16] == when
     return is_on_time and bool(first.repeats) == repeats
 
 
@@ -59,7 +64,8 @@ def outcomes(language: str) -> Iterator[tuple[str, str]]:
             with closing(Profile(Context(settings))) as profile:
                 reply = assistant.answer(profile, message).answer
                 saved = list(profile.store.where("status = 'active' ORDER BY id"))
-        outcome = OUTCOMES[0 if is_right(saved, when, repeats == "repeats") else 1 if warns(reply) else 2]
+                is_good = is_right(saved, when, repeats == "repeats", profile.context.now())
+        outcome = OUTCOMES[0 if is_good else 1 if warns(reply) else 2]
         yield outcome, f"{at} {message} | wanted {when} {repeats} | {' '.join(reply.split())}"
 
 
