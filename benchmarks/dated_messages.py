@@ -21,7 +21,7 @@ from zoneinfo import ZoneInfo
 from assistant.agent.assistant import Assistant
 from assistant.core.config import load_settings
 from assistant.core.context import Context
-from assistant.core.memory import Memory
+from assistant.core.memory import Kind, Memory
 from assistant.core.resources import table
 from assistant.operations.agenda.recurring import coming
 from assistant.profile import Profile
@@ -30,7 +30,7 @@ ZONES = {"en": "Europe/London", "zh": "Asia/Shanghai"}
 OUTCOMES = ("right", "wrong_with_a_warning", "wrong_in_silence")
 WARNINGS = {
     "when": (
-        *("unread", "not_kept", "passed_over", "left_off"),
+        *("unread", "not_kept", "passed_over", "left_off", "doubt_tense"),
         *("doubt_year", "doubt_weekday", "doubt_week", "doubt_hour", "doubt_once", "doubt_start"),
     ),
     "agenda": ("too_late_to_ring", "no_time_to_ring"),
@@ -44,7 +44,10 @@ def warns(reply: str) -> bool:
 
 def is_right(saved: list[Memory], when: str, repeats: bool, now: datetime) -> bool:
     """The message's date is the first that is to come. A birthday may be stored from the year of birth."""
-    ahead = [(memory, each.when) for memory in saved if memory.when and (each := coming(memory, now))]
+    remarks = [m for m in saved if m.kind is Kind.FACT and (m.when or "")[:10] <= str(now.date())]
+    planned = [memory for memory in saved if memory.when and memory not in remarks]
+    ahead = [(memory, each.when) for memory in planned if (each := coming(memory, now))]
+    ahead.sort(key=lambda each: each[1] == str(now.date()))  # "Bought the paint today, fence on Saturday"
     dated = ahead or [(memory, memory.when) for memory in saved if memory.when]
     if when == "none" or not dated:
         return when == "none" and not ahead

@@ -91,6 +91,29 @@ VAT [the last day of each quarter] | 06-30 MONTHLY;INTERVAL=3;BYMONTHDAY=-1
 [8月23到25]出差 | 08-23/08-25
 舅舅生日[8月26] 按农历算 | 09-26 RSCALE=CHINESE;YEARLY;BYMONTH=8;BYMONTHDAY=26
 [每月第3个工作日]报税 | 06-03 MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=3
+vet [friday at 3] actually make that [4] | 06-04T16:00
+vet [monday 9am] scratch that [thursday] | 06-03T09:00
+flight [6pm on the 20th], no sorry [7] | 06-20T19:00
+MOT [3rd july] oops 4th | 07-04
+essay was {the 19th} but got extended to [the 25th] | 06-25
+brought forward from the 30th to [the 24th] | 06-24
+[周四下午三点]拿蛋糕 算了四点吧 | 06-03T16:00
+比赛[7月12号] 不对不对 [19号] | 07-19
+游泳[周五下午五点] 不是四点 | 06-04T17:00
+Nan rang [sunday], she's coming on [the 26th] | 06-26
+roofer came {thursday} and he'll be back on [the 22nd] | 06-22
+promised the kids cinema {on sunday} | 06-06
+went to Leeds {thursday} and York {friday} | 05-27
+{昨晚}外套落她家了 周六去拿 | 06-05
+vet [thurs twenty] to [three] | 06-03T14:40
+train 0742 [on 2 July] | 07-02T07:42
+table for [6 at 8] [tomorrow night] | 06-02T20:00
+halloween party at Gem's | 10-31
+Theo turns 4 on [3 July] | 07-03 YEARLY;BYMONTH=7;BYMONTHDAY=3
+married {22 june 2013}, save our anniversary | 2013-06-22 YEARLY;BYMONTH=6;BYMONTHDAY=22
+我姐生日正好是平安夜 | 12-24 YEARLY;BYMONTH=12;BYMONTHDAY=24
+sync [monday 10am] repeat weekly | 06-07T10:00 WEEKLY;BYDAY=MO
+吉他课[9月8号]开始 以后每周一次 | 09-08 WEEKLY;BYDAY=WE
 """
 TASKS = """
 bins [tonight] | 06-01T20:00
@@ -99,6 +122,8 @@ bins [first thing monday morning] | 06-07T09:00
 bins [every day at 9pm except sunday] | 06-01T21:00 DAILY;BYDAY=MO,TU,WE,TH,FR,SA
 [明早]退掉周六的火车票 | 06-02T09:00
 bins [in 15] | 06-01T08:15
+bins [in three quarters of an hour] | 06-01T08:45
+{in the morning} lunch is in the fridge | 06-02T09:00
 [tomorrow] cancel the 3pm meeting | 06-02
 drops [every day at 9am and 8.30pm] | 06-01T09:00 DAILY;BYHOUR=9,20;BYMINUTE=0,30;BYSETPOS=1,4
 drops [every morning and night] | 06-01T09:00 DAILY;BYHOUR=9,20;BYMINUTE=0
@@ -119,6 +144,11 @@ def test_marked_words_are_read_whole(marked, expected, is_task):
     assert (short(found.schedule), found.unread, found.not_kept) == (expected, (), ())
 
 
+@pytest.mark.parametrize("marked", ["screws need to be [5/16]", "I usually walk [at 7]", "我平时[七点]遛狗"])
+def test_a_size_or_a_habit_is_no_date_though_marked(marked):
+    assert told(marked).schedule is None
+
+
 def test_unmarked_words_are_a_date_only_in_a_plan_or_if_they_name_one_day():
     assert told("the market is every Thursday", is_plan=False).schedule is None
     assert told("the market is every Thursday").schedule.repeats
@@ -137,6 +167,9 @@ vet [20 May] | in 2028
 saw the vet {24 June} | in 2026
 vet [Monday 16 June] | weekday and the date do not agree
 vet [tuesday] | today's weekday
+garage phoned, car ready {monday} | past or still to come
+saw the gp {monday}, bloods {on the 19th} | took it to be Sat 19 Jun
+{周六}把头发剪了 | past or still to come
 vet [friday at 7] | if you meant 19:00
 vet 17.6 room B [11am] | “17.6”
 gig [3 July] doors 7 | “7”

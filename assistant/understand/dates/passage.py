@@ -58,7 +58,7 @@ class Passage:
         for mark, grammar in product(marks, self._grammars):
             self._respell(self._placed(mark), grammar)
         placed = sorted((self._snapped(self._placed(mark)) for mark in marks), key=lambda mark: mark.start)
-        self.marks = [mark for mark in placed if mark.start < mark.end]
+        self.marks = [mark for mark in placed if mark.start < mark.end and not self.role("no_date", mark)]
 
     def _placed(self, mark: Mark) -> Mark:
         return Mark(bisect_left(self._origins, mark.start), bisect_left(self._origins, mark.end), mark.lean)
@@ -67,6 +67,8 @@ class Passage:
         """A mark that ends at a number takes in its unit ("in 10 days"), or lets go of it (8点6个人)."""
         for grammar in self._grammars:
             edges = grammar.tables["mark_ends"]
+            if count := grammar.follows(edges["opening_count"], self.text, mark.start):
+                mark = replace(mark, start=count.end())
             if unit := grammar.follows(edges["unit"], self.text, mark.end):
                 return replace(mark, end=unit.end())
             if number := grammar.precedes(edges["counting"], self.text, mark.end):
@@ -106,7 +108,8 @@ class Passage:
         return sorted(found, key=lambda piece: piece.start)
 
     def mark_of(self, piece: Piece) -> Mark | None:
-        return next((mark for mark in self.marks if mark.start < piece.end and piece.start < mark.end), None)
+        marks = (mark for mark in self.marks if mark.start < piece.end and piece.start < mark.end)
+        return max(marks, key=lambda mark: mark.lean, default=None)
 
     def unread(self, mark: Mark, read: Sequence[Piece]) -> tuple[int, int] | None:
         """The stretch of a mark that holds its words which are in none of the pieces, and are no filler."""
@@ -140,7 +143,7 @@ class Passage:
             for grammar in self._grammars
         )
 
-    def role(self, name: str, piece: Piece) -> tuple[int, int] | None:
+    def role(self, name: str, piece: Piece | Mark) -> tuple[int, int] | None:
         """The piece's stretch together with the words that give it this role, if there are any."""
         for grammar in self._grammars:
             before, after = grammar.tables["before"].get(name), grammar.tables["after"].get(name)
@@ -159,13 +162,16 @@ class Passage:
 
     def mentions(self, cue: str, piece: Piece) -> bool:
         """Whether the piece's clause holds a word of that kind."""
+        own = f"\n{self.text[piece.start : piece.end]}\n" if cue == "evening" else "\n"
         return any(
-            self._cue(grammar, cue).search("\n".join(self._sides(grammar, piece, 0, len(self.text))))
+            self._cue(grammar, cue).search(own.join(self._sides(grammar, piece, 0, len(self.text))))
             for grammar in self._grammars
         )
 
     def lean(self, piece: Piece, start: int, end: int) -> Lean:
-        """Its mark's lean, or else its tense."""
+        """Its mark's lean, or else its tense. What was promised is still to come."""
+        if self.role("promised", piece):
+            return 1
         mark = self.mark_of(piece)
         return mark.lean if mark and mark.lean else self.tense(piece, start, end)
 
@@ -181,8 +187,9 @@ class Passage:
             if clauses["verb_comes"] == "before":
                 leans = before[-1:] + after
             else:
-                # In 订了周三的票 the verb is over, but Wednesday is not.
-                leans = after + ([] if self.role("topic", piece) else before[-1:])
+                # In 订了周三的票 the verb is over, but Wednesday is not. Each date has its own 了.
+                own = [lean for lean in before[-1:] if lean > 0 or not start]
+                leans = after + ([] if self.role("topic", piece) else own)
             if leans:
                 return leans[0]
         return 0

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
+from itertools import pairwise
 from typing import Self
 from zoneinfo import ZoneInfo
 
@@ -14,9 +15,16 @@ from assistant.understand.dates.clock import HALF_DAY, is_open
 from assistant.understand.dates.options import literal, parse_schedule
 from assistant.understand.dates.passage import Mark, Passage
 from assistant.understand.dates.rules import Piece
-from assistant.understand.dates.slots import CLOCK, PINNING, Slots, levels, without
-from assistant.understand.dates.spans import dates, phrases
-from assistant.understand.dates.statements import Dated, DateMention, dated, names_today, weightiest
+from assistant.understand.dates.slots import CLOCK, PINNING, Lean, Slots, levels, without
+from assistant.understand.dates.spans import corrected, phrases
+from assistant.understand.dates.statements import (
+    Dated,
+    DateMention,
+    dated,
+    is_yearly,
+    names_today,
+    weightiest,
+)
 from assistant.understand.labelled import Labelled, Span
 from assistant.understand.labels import AMOUNTS, TELLING
 
@@ -27,6 +35,7 @@ Occasions = Callable[[str], date | None]
 _FAR = timedelta(days=270)
 # People keep these hours both in the morning and in the evening.
 _EITHER_HALF = range(6, 9)
+_SEASONS = ("christmas", "easter", "new_year", "spring_festival")
 _CONTEXT = 200
 _MAYBE, _SURE = 0.3, 0.8
 _NO_DATES = ("name", "alias", "likes", "dislikes", "address", "shoe_size", "phone", *AMOUNTS)
@@ -109,17 +118,18 @@ def read_told(
     """With no purposes, or none marked in a plan, every phrase that the grammar finds is a candidate."""
     purposes = purposes or Purposes((), is_plan=True, is_task=False, is_surely_past=False)
     is_task = is_task or purposes.is_task
-    passage, is_plan = Passage(text, purposes.marks, is_task), purposes.is_plan or is_task
-    if is_plan and (overlooked := _overlooked(passage, purposes)):
-        passage = Passage(text, [*purposes.marks, *overlooked], is_task)
+    marks, is_plan = purposes.marks, purposes.is_plan or is_task
+    if is_task and all(mark.lean < 0 for mark in marks):  # Its text has lost its "remind me".
+        marks = [replace(mark, lean=0) for mark in marks]
+    passage = Passage(text, marks, is_task)
+    if (is_plan or passage.says("journey")) and (overlooked := _overlooked(passage, purposes)):
+        passage = Passage(text, [*marks, *overlooked], is_task)
     pieces = [_with_occasion(p, occasions) for p in phrases(passage) if _may_be_a_date(passage, p, purposes)]
-    if (
-        is_task and passage.marks
-    ):  # In "remind me tomorrow to cancel the 3pm meeting", it is the meeting's hour.
-        pieces = [piece for piece in pieces if passage.mark_of(piece) or not piece.slots.keys() <= CLOCK]
-    pieces = dates(passage, pieces)
+    # In "remind me tomorrow to cancel the 3pm meeting", it is the meeting's hour.
+    pieces = [p for p in pieces if not (is_task and p.slots.keys() <= CLOCK and _is_an_aside(passage, p))]
+    pieces = corrected(passage, pieces)
     every = dated(passage, pieces, said_at, lean=1 if is_task else 0)
-    found = _meant(passage, every, is_plan)
+    found = [*_meant(passage, every, is_plan), *_next_steps(passage, every, said_at)]
 
     def words(stretches: Iterable[tuple[int, int]]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(text[slice(*passage.origin(*each))] for each in stretches))
@@ -131,16 +141,20 @@ def read_told(
         unread = () if ahead else words(_unread(passage, pieces, found))
         return Told(None, is_task=is_task, unread=unread, passed_over=words(ahead[:1]))
     best = weightiest(passage, found, said_at)
-    asides = {piece.start for piece in pieces if _is_an_aside(passage, piece)}
-    others = (each for each in every if each[0] is not best[0] and each[0].piece.start not in asides)
+    piece = best[0].piece
+    asides = {piece.start, *(each.start for each in pieces if _is_an_aside(passage, each))}
+    others = (each for each in every if each[0].piece.start not in asides)
     lost = [each[0].piece for each in others if _is_lost(passage, each, best, said_at)]
     unread = words([*_unread(passage, pieces, found), *_loose_figures(passage, purposes, pieces, best)])
-    doubts, mark = tuple(_doubts(best, said_at)), passage.mark_of(best[0].piece)
-    is_past = bool(mark and mark.lean < 0)
-    if "year" in doubts and (nearer := _in_the_other_year(passage, best[0], purposes, said_at)):
-        best, is_past = nearer, mark is not None and mark.lean > 0
-    not_kept = words((other.start, other.end) for other in lost)
-    return Told(best[1], is_past, is_task, unread, not_kept, doubts=doubts)
+    doubts, mention = tuple(_doubts(best, said_at)), best[0]
+    if "year" not in doubts:
+        doubts += ("tense",) * _may_lie_the_other_way(passage, best, purposes, said_at)
+    elif mention.lean < 0:  # With reason to doubt which way it lies, a far day is in the nearer year.
+        best = best if purposes.is_surely_past else _leaning(passage, best, 1, said_at)
+    elif mention.tense < 0 and not is_task:
+        best = _leaning(passage, best, -1, said_at)
+    is_past = best[0].lean < 0 and bool(passage.mark_of(piece))
+    return Told(best[1], is_past, is_task, unread, words((p.start, p.end) for p in lost), doubts=doubts)
 
 
 def read_given(words: str, text: str, now: datetime, is_task: bool) -> Told:
@@ -171,9 +185,12 @@ def _overlooked(passage: Passage, purposes: Purposes) -> list[Mark]:
     """The other half of a plan's date: the hour of a marked day, or the day of a marked hour."""
     pieces = phrases(passage)
     marked = [piece for piece in pieces if passage.mark_of(piece)]
-    if not marked or passage.is_task or any(mark.lean < 0 for mark in passage.marks):
+    if any(mark.lean < 0 for mark in passage.marks) or (marked and passage.is_task):
         return []
-    if all(piece.slots.keys() <= CLOCK for piece in marked):
+    if not marked:  # "Halloween party" names its day, but "Christmas party" only its season.
+        halves = [p for p in pieces if p.slots.get("holiday", "easter") not in _SEASONS and not pieces[1:]]
+        halves = [p for p in halves if not p.firm and passage.tense(p, 0, len(passage.text)) >= 0]
+    elif all(piece.slots.keys() <= CLOCK for piece in marked):
         halves = [p for p in pieces if p.slots.keys() & {"holiday", "left"} and not passage.mark_of(p)]
     elif not any("hour" in piece.slots for piece in pieces):
         halves = [Piece({}, start, end, True) for _, start, end in passage.search("loose_time")]
@@ -197,24 +214,46 @@ def _is_no_habit(passage: Passage, mention: DateMention) -> bool:
     """No habit, size or opening hour is "yesterday" or "3 May", whatever the parser has overlooked."""
     slots = mention.piece.slots
     if "every" in slots:  # "Every six weeks, next on 3 May" has only the day marked.
-        return "interval" in slots and any(mark.lean > 0 for mark in passage.marks)
-    if passage.role("yearly", mention.piece):
+        is_tied = "interval" in slots or bool(passage.role("goes_on", mention.piece))
+        return is_tied and any(mark.lean > 0 for mark in passage.marks)
+    if is_yearly(passage, mention.piece) or passage.role("promised", mention.piece):
         return True
     is_past_day = mention.lean < 0 and bool(slots.keys() & {"weekday", "day", "shift"})
     return is_past_day or bool(slots.keys() & {"day_step", "week_step"}) or {"month", "day"} <= slots.keys()
 
 
-def _in_the_other_year(
-    passage: Passage, mention: DateMention, purposes: Purposes, said_at: datetime
-) -> Dated | None:
-    """The nearer reading of a far day and month, if there is reason to doubt which way it lies."""
-    piece = mention.piece
-    if mention.lean < 0:
-        is_in_doubt = not purposes.is_surely_past
-    else:
-        is_in_doubt = not passage.is_task and passage.tense(piece, 0, len(passage.text)) < 0
-    other = replace(piece, slots=piece.slots | {"lean": 1 if mention.lean < 0 else -1})
-    return next(iter(dated(passage, [other], said_at)), None) if is_in_doubt else None
+def _next_steps(passage: Passage, every: list[Dated], said_at: datetime) -> Iterator[Dated]:
+    """After a day gone by, one with no past verb is to come: "saw the GP on Monday, bloods on the 19th"."""
+    for (one, first), (other, second) in pairwise(every):
+        is_gone = one.lean <= 0 and starts_at(first, named_zone(said_at)) < said_at and not first.repeats
+        is_a_day = precision(second) in ("day", "time") and levels(other.piece.slots)
+        if is_gone and is_a_day and other.tense >= 0 and "year" not in one.piece.slots:
+            last = _leaning(passage, (other, second), -1, said_at)[1]
+            is_a_story = other.lean <= 0 and first.when <= last.when and is_over(last, said_at)
+            ahead = _leaning(passage, (other, second), 1, said_at) if other.lean < 0 else (other, second)
+            if not (is_a_story or is_over(ahead[1], said_at)):
+                yield ahead
+
+
+def _leaning(passage: Passage, each: Dated, lean: Lean, said_at: datetime) -> Dated:
+    """The last or the next such day, if there is one."""
+    mention = each[0]
+    found = dated(passage, [replace(mention.piece, slots=mention.piece.slots | {"lean": lean})], said_at)
+    return (replace(mention, lean=lean), found[0][1]) if found else each
+
+
+def _may_lie_the_other_way(passage: Passage, best: Dated, purposes: Purposes, said_at: datetime) -> bool:
+    """Whether the parser and the words disagree on which "Monday" or "19th" it is, the last or the next."""
+    (mention, schedule), mark = best, passage.mark_of(best[0].piece)
+    slots = mention.piece.slots
+    is_pinned = slots.keys() & (PINNING | {"step", "lean", "month"}) and "implied" not in slots
+    if is_pinned or schedule.repeats or slots.keys() <= CLOCK | {"day_step", "implied"}:
+        return False
+    if not is_over(schedule, said_at):
+        is_doubted = bool(mark and mark.lean < 0) or (mention.tense < 0 and not purposes.is_plan)
+        return is_doubted and not passage.role("promised", mention.piece)
+    is_open_ended = mention.tense == 0 and (not purposes.is_surely_past or passage.says("journey"))
+    return is_open_ended or mention.tense > 0 or passage.says("to_come")
 
 
 def _loose_figures(
@@ -237,10 +276,10 @@ def _unread(passage: Passage, pieces: list[Piece], found: list[Dated]) -> Iterat
         if "hour" in mention.piece.slots and precision(schedule) != "time":
             yield mention.piece.start, mention.piece.end
     if not passage.marks:
-        named = (
-            p for p in pieces if p.slots.keys() & {"left", "occasion"} or {"month", "day"} <= p.slots.keys()
-        )
-        yield from ((piece.start, piece.end) for piece in named if not found)
+        for piece in () if found else pieces:
+            figures = min(piece.slots.get("left", 0), piece.slots.get("right", 0))  # 31/6, but not 60/40
+            if 0 < figures <= 12 or "occasion" in piece.slots or {"month", "day"} <= piece.slots.keys():
+                yield piece.start, piece.end
         return
     # The days that bound a rule are a part of it, though they stand apart.
     repeats = any("every" in whole.slots for whole in wholes)
@@ -285,14 +324,17 @@ def _doubts(best: Dated, said_at: datetime) -> Iterator[str]:
 def _is_an_aside(passage: Passage, piece: Piece) -> bool:
     """Whether it is no second date, as in "they shut at 6" or "remind me tonight to plan next week"."""
     is_slight = passage.is_task or piece.slots.keys() <= CLOCK or piece.slots.keys() & {"holiday", "shift"}
-    return bool(passage.marks and is_slight) and not passage.mark_of(piece)
+    is_meant = passage.mark_of(piece) or passage.role("corrected", piece)
+    return bool(passage.marks and is_slight and not is_meant)
 
 
 def _is_lost(passage: Passage, other: Dated, best: Dated, said_at: datetime) -> bool:
     """Whether a second date is one to come, which the kept one does not cover."""
     (mention, schedule), kept = other, best[1]
     is_vague = precision(schedule) not in ("day", "time") and not passage.mark_of(mention.piece)
-    if is_vague or passage.role("dropped", mention.piece):
+    piece = mention.piece
+    is_gone = mention.tense < 0 and piece.start < best[0].piece.start and not piece.slots.keys() & PINNING
+    if is_vague or is_gone or passage.role("dropped", piece):
         return False
     zone = named_zone(said_at)
     is_same = days_touched(schedule, zone).overlaps(days_touched(kept, zone))

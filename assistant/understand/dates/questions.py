@@ -1,7 +1,7 @@
 """Reads the period that a question asks about."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
 from assistant.core.dates.lunar import month_of
@@ -119,7 +119,7 @@ def period_among(
         if found and not passage.links("list", found[2], mention.piece):
             break
         try:
-            period = _period(DateMention(mention.piece, mention.lean or lean), now)
+            period = _period(replace(mention, lean=mention.lean or lean), now)
         except (ValueError, OverflowError):
             continue
         if found:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
+from assistant.understand.dates.clock import is_open
 from assistant.understand.dates.passage import Passage
 from assistant.understand.dates.rules import Piece
 from assistant.understand.dates.slots import (
@@ -21,6 +22,7 @@ _Joiner = Callable[[Passage, Piece, Piece], Piece | None]
 # Whoever wants one date of a text is no better served by reading more pieces than this.
 _ENOUGH = 500
 _WITHIN_A_DAY = frozenset({"every", "but_weekday", "times_a_day", "hours_apart"})
+_TAKE_A_YEAR = frozenset({"month", "season", "holiday", "edge", "left"})
 _THURSDAY = 3
 _LIMITS = frozenset({"length", "count"})
 
@@ -47,6 +49,43 @@ def dates(passage: Passage, pieces: list[Piece]) -> list[Piece]:
     pieces = [piece for piece in pieces if piece.firm or piece.slots.keys() <= CLOCK | _LIMITS | {"every"}]
     whole = (_on_a_day(passage, piece) for piece in _joined(passage, pieces, _apart))
     return [piece for piece in whole if is_date(piece)]
+
+
+def corrected(passage: Passage, pieces: list[Piece]) -> list[Piece]:
+    """The dates, with one that is taken back joined to what takes its place."""
+    later = [replace(piece, firm=True) if passage.role("corrected", piece) else piece for piece in pieces[1:]]
+    return _joined(passage, dates(passage, pieces[:1] + later), _correction)
+
+
+def _correction(passage: Passage, left: Piece, right: Piece) -> Piece | None:
+    """In "Friday at 3, sorry, 4", what is not said again stays."""
+    old, new = left.slots, right.slots
+    if not (passage.role("corrected", right) and passage.are_near(left, right, "sentence")):
+        return None
+    # In "Friday at 7 for 3, sorry 4" and "in 20 minutes, no 30", the figure is neither an hour nor a day.
+    is_figure = passage.text[right.start : right.end].isdigit()
+    if is_figure and ("shift" in old or any(map(str.isdigit, passage.text[left.end : right.start]))):
+        return None
+    if new.keys() <= CLOCK:
+        kept = without(old, CLOCK) if _takes_a_time(old) else {}
+    else:
+        is_like = passage.mark_of(left) and levels(new) == levels(old)
+        kept = coarser(old, new) | only(old, {"every", "interval"} if is_like else set())
+    if not new.keys() & CLOCK:
+        kept |= only(old, CLOCK if _takes_a_time(new) else set())
+    elif "hour" in new and is_open(new) and new["hour"] < 12 and abs(old.get("hour", 6) - new["hour"]) < 6:
+        kept |= only(old, {"part", "meridiem"})
+    return replace(right, slots=kept | new, start=left.start)
+
+
+def coarser(old: Slots, new: Slots) -> Slots:
+    """The week that a bare weekday takes from the date before it, or the month that a bare day does."""
+    if PINNING & new.keys():
+        return {}
+    if levels(new) == {Level.WEEKDAY}:
+        return only(old, {"week_step"}) if old.get("week_step", 0) > 0 else {}
+    is_bare_day = "day" in new and "month" not in new and "day" in old
+    return only(old, {"year", "year_step", "month", "month_step"}) if is_bare_day else {}
 
 
 def _on_a_day(passage: Passage, piece: Piece) -> Piece:
@@ -110,13 +149,7 @@ def _is_stray(piece: Piece, other: Piece) -> bool:
     if piece.firm:
         return False
     if piece.slots.keys() == {"year"}:
-        return piece.start < other.start or not other.slots.keys() & {
-            "month",
-            "season",
-            "holiday",
-            "edge",
-            "left",
-        }
+        return piece.start < other.start or not other.slots.keys() & _TAKE_A_YEAR
     picks_a_day = other.slots.keys() & {"day", "nth", "week", "every"}
     return (
         piece.slots.keys() == {"month"} and bool(other.slots.keys() & {"weekday", "hour"}) and not picks_a_day

@@ -1,6 +1,7 @@
 """Reads the dates in a statement, and picks the one that it is about."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from itertools import pairwise, zip_longest
@@ -23,11 +24,13 @@ from assistant.understand.dates.repeats import repeated, several_times, yearly
 from assistant.understand.dates.resolution import days_spanned, resolved
 from assistant.understand.dates.rules import Piece
 from assistant.understand.dates.slots import CLOCK, PINNING, Lean, Level, Slots, levels, only, without
-from assistant.understand.dates.spans import date_phrases, dates, phrases
+from assistant.understand.dates.spans import coarser, date_phrases, dates, phrases
 
 _ALWAYS = Period(date.min, date.max)
 _MONTHS = 12
+_RECURRING = CLOCK | {"weekday", "weekend", "season", "holiday", "edge", "implied", "month"}
 _SEASONS = ("spring", "summer", "autumn", "winter")
+_BOUNDS = ("since", "start", "until", "before")
 _LONGEST_TRIP = 60 * DAY
 
 
@@ -46,6 +49,8 @@ class DateMention:
 
     piece: Piece
     lean: Lean
+    tense: Lean
+    """By its clause's verbs alone."""
 
 
 Dated = tuple[DateMention, Schedule]
@@ -97,17 +102,13 @@ def mentions(passage: Passage, pieces: list[Piece], said_at: datetime) -> list[D
     found: list[DateMention] = []
     for piece, following in zip_longest(pieces, pieces[1:]):
         previous = found[-1] if found else None
-        end = following.start if following else len(passage.text)
-        lean = passage.lean(piece, previous.piece.end if previous else 0, end)
+        around = previous.piece.end if previous else 0, following.start if following else len(passage.text)
+        lean, tense = passage.lean(piece, *around), passage.tense(piece, *around)
         slots = _ordered(piece.slots, passage, zone)
         if previous and passage.are_near(previous.piece, piece, "sentence"):
-            lean = lean or (previous.lean if passage.links("list", previous.piece, piece) else 0)
-            slots = (
-                _carried_over(
-                    passage, previous.piece, piece, lean < 0 or passage.links("list", previous.piece, piece)
-                )
-                | slots
-            )
+            is_listed = passage.links("list", previous.piece, piece)
+            lean = lean or (previous.lean if is_listed else 0)
+            slots = _carried_over(passage, previous.piece, piece, lean < 0 or is_listed) | slots
         if slots.keys() == {"day"} and following and passage.links("list", piece, following):
             slots = only(following.slots, {"month", "month_step", "year"}) | slots  # "21 and 22 May"
         if {"month", "day"} <= slots.keys() and passage.role("lunar", piece):
@@ -121,30 +122,20 @@ def mentions(passage: Passage, pieces: list[Piece], said_at: datetime) -> list[D
         until = piece.until and _ordered(piece.until, passage, zone)
         if "times_a_day" in slots or "hours_apart" in slots or (passage.is_task and not until):
             slots = with_hours(slots, said_at)
-        found.append(DateMention(replace(piece, slots=slots, until=until), lean))
+        found.append(DateMention(replace(piece, slots=slots, until=until), lean, tense))
     return found
 
 
 def _schedules(passage: Passage, found: list[DateMention], said_at: datetime) -> Iterator[Dated]:
     """Each mention that names a real date, with its schedule."""
-    bounds = {
-        index: _bounding(passage, found, index) for index, m in enumerate(found) if "every" in m.piece.slots
-    }
+    bounds = {at: _bounding(passage, found, at) for at, m in enumerate(found) if "every" in m.piece.slots}
     taken = {other for others in bounds.values() for other in others}
     for index, mention in enumerate(found):
-        if (
-            index in taken
-            or _is_partial(passage, found, index)
-            or _is_standing(passage, mention, bool(bounds.get(index)))
-        ):
-            continue
-        try:
-            yield (
-                mention,
-                _schedule(passage, mention, [found[other] for other in bounds.get(index, [])], said_at),
-            )
-        except (ValueError, OverflowError):
-            continue
+        limits = [found[other] for other in bounds.get(index, [])]
+        is_skipped = index in taken or _is_partial(passage, found, index)
+        if not (is_skipped or _is_standing(passage, mention, bool(limits))):
+            with suppress(ValueError, OverflowError):
+                yield mention, _schedule(passage, mention, limits, said_at)
 
 
 def _is_partial(passage: Passage, found: list[DateMention], index: int) -> bool:
@@ -173,6 +164,8 @@ def _in_runs(passage: Passage, found: Iterable[Dated]) -> list[Dated]:
 def _runs_on(passage: Passage, earlier: Dated, later: Dated) -> bool:
     (one, first), (other, second) = earlier, later
     if not all(precision(each) == "day" and each.repeats is None for each in (first, second)):
+        return False
+    if one.lean < 0 < other.lean or passage.role("dropped", one.piece):
         return False
     gap = days_touched(second, UTC).first - days_touched(first, UTC).last
     if passage.role("back", other.piece) and passage.are_near(one.piece, other.piece, "sentence"):
@@ -209,21 +202,15 @@ def _carried_over(passage: Passage, previous: Piece, piece: Piece, is_story: boo
     if "year" in previous.slots and "month" in piece.slots and not piece.slots.keys() & (PINNING | {"step"}):
         # A story goes on in its own year, but what comes next for its teller does not.
         return only(previous.slots, {"year", "era"}) if is_story else {}
-    if PINNING & piece.slots.keys() or not (
-        passage.links("list", previous, piece) or passage.role("chosen", piece) or passage.role("back", piece)
-    ):
-        return {}
-    if levels(piece.slots) == {Level.WEEKDAY}:
-        return only(previous.slots, {"week_step"}) if previous.slots.get("week_step", 0) > 0 else {}
-    is_bare_day = "day" in piece.slots and "month" not in piece.slots and "day" in previous.slots
-    return only(previous.slots, {"year", "year_step", "month", "month_step"}) if is_bare_day else {}
+    is_tied = passage.role("chosen", piece) or passage.role("back", piece)
+    return coarser(previous.slots, piece.slots) if is_tied or passage.links("list", previous, piece) else {}
 
 
 def _bounding(passage: Passage, found: list[DateMention], index: int) -> list[int]:
     """The neighbours that say when a repetition starts or ends."""
-
-    # "Every three months" has no day of its own, so any date beside it gives it one.
-    lacks_a_day = "interval" in found[index].piece.slots and not levels(found[index].piece.slots)
+    rule = found[index].piece
+    # "Every three months" and "then weekly" have no day of their own, so any date beside them gives them one.
+    lacks_a_day = ("interval" in rule.slots or passage.role("goes_on", rule)) and not levels(rule.slots)
 
     def bounds_it(other: int) -> bool:
         piece, (left, right) = found[other].piece, sorted((other, index))
@@ -231,11 +218,7 @@ def _bounding(passage: Passage, found: list[DateMention], index: int) -> list[in
             "every" not in piece.slots
             and not piece.slots.keys() <= CLOCK
             and passage.are_near(found[left].piece, found[right].piece, "sentence")
-            and (
-                lacks_a_day
-                or piece.until is not None
-                or any(passage.role(r, piece) for r in ("since", "start", "until", "before"))
-            )
+            and bool(lacks_a_day or piece.until or any(passage.role(role, piece) for role in _BOUNDS))
         )
 
     return [other for other in range(max(index - 2, 0), min(index + 3, len(found))) if bounds_it(other)]
@@ -247,9 +230,11 @@ def _is_standing(passage: Passage, mention: DateMention, is_bounded: bool) -> bo
     # A doctor's or a shop's hours read just like a weekly class, also to the parser.
     if "every" in slots and not passage.is_task and passage.mentions("opening", mention.piece):
         return True
+    if slots.get("only") == "questions" or ("every" in slots and lean < 0):
+        return True
     if passage.mark_of(mention.piece):
-        return slots.get("only") == "questions" or ("every" in slots and lean < 0)
-    if slots.get("only") == "questions" or (slots.get("only") == "ahead" and lean < 0):
+        return False
+    if slots.get("only") == "ahead" and lean < 0:
         return True
     if "every" in slots:
         is_slow = slots["every"] in ("month", "year")
@@ -258,21 +243,12 @@ def _is_standing(passage: Passage, mention: DateMention, is_bounded: bool) -> bo
         is_loose = not (levels(slots) or is_bounded or slots.keys() & pinning)
         describes = is_slow or passage.mentions("subject", mention.piece)
         is_habit = (describes and not lean) or passage.mentions("habit", mention.piece)
-        return lean < 0 or (is_loose and is_habit)
+        return is_loose and is_habit
     if slots == {"year_step": 0} and not lean:  # 侄子今年大一 says how things stand.
         return True
     if not levels(slots) & {Level.DAY, Level.WEEKDAY} and passage.mentions("musing", mention.piece):
         return True
-    could_recur = slots.keys() <= CLOCK | {
-        "weekday",
-        "weekend",
-        "season",
-        "holiday",
-        "edge",
-        "implied",
-        "month",
-    }
-    return could_recur and passage.mentions("habit", mention.piece)
+    return slots.keys() <= _RECURRING and passage.mentions("habit", mention.piece)
 
 
 def _schedule(
@@ -298,12 +274,14 @@ def _schedule(
     if "more_times" in piece.slots and precision(once) == "time":
         return several_times(once, piece.slots)
     is_one_day = precision(once) == "day" and once.until is None and "shift" not in piece.slots
-    is_dated = {"month", "day"} <= piece.slots.keys()
-    if is_one_day and (
-        passage.role("yearly", piece) or (is_dated and passage.role("yearly_if_dated", piece))
-    ):
+    if is_one_day and is_yearly(passage, piece):
         return yearly(piece.slots, None, said_at, mention.lean or 1)
     return once
+
+
+def is_yearly(passage: Passage, piece: Piece) -> bool:
+    is_dated = {"month", "day"} <= piece.slots.keys()
+    return bool(passage.role("yearly", piece) or (is_dated and passage.role("yearly_if_dated", piece)))
 
 
 def names_today(piece: Piece, said_at: datetime) -> bool:
@@ -329,6 +307,7 @@ def _weight(
         schedule.repeats is not None,
         is_ahead,
         is_ahead or not is_today,
+        not (is_ahead and mention.tense < 0),
         not passage.role("topic", piece),
         is_timed,
         precision(schedule) == "day" and (days.first == days.last or piece.until is not None),
