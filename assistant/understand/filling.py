@@ -22,6 +22,7 @@ _MOST_UNMARKED = 5
 """Words outside its spans, beyond which a change also tells other news. A tick allows only one."""
 _NO_THINGS = frozenset({"get", "buy", "the", "in", "up", "off", "买"})
 _PAUSE = re.compile(r"[,;.&+/]|\b(?:and|n|then|also|plus)\b")
+_ZH_PAUSE = re.compile(r"..|[\W和跟与及再并还也]")
 _LIST_NAME = re.compile(r"\w{1,4}?(?=清单|列表)")
 _REST_OF_AN_ITEM = re.compile(r"[^\W了吧啊呀哈哦]{1,2}(?=、)|[^\W了吧啊呀哈哦]$")
 _SHARES = {r"half|半": 1 / 2, r"third|三分之一": 1 / 3, r"quarter|四分之一": 1 / 4}
@@ -135,8 +136,9 @@ def _tasks(part: Labelled) -> tuple[Task, ...]:
 
     def date_of(item: Span) -> str:
         own = [date for date in dates if item is min(items, key=date.distance)]
-        is_shared = len(dates) == 1 and dates[0].end <= items[0].start
-        return " ".join(date.text for date in (dates if is_shared else own))
+        if dates and dates[-1].end <= items[0].start:
+            return part.text[dates[0].start : dates[-1].end]
+        return " ".join(date.text for date in own)
 
     return tuple(Task(item.text, date_of(item)) for item in items)
 
@@ -147,7 +149,7 @@ def _parted(part: Labelled) -> list[Span]:
     for item in part.tagged("item"):
         start, gap = (tasks[-1].start, part.text[tasks[-1].end : item.start]) if tasks else (0, "")
         is_dated = tasks and any(date.overlaps(tasks[-1].end, item.start) for date in part.tagged("when"))
-        if not tasks or is_dated or _PAUSE.search(gap) or (has_han(part.text) and gap):
+        if not tasks or is_dated or _PAUSE.search(gap) or (has_han(part.text) and _ZH_PAUSE.search(gap)):
             tasks.append(item)
         else:
             tasks[-1] = replace(item, start=start, text=part.text[start : item.end])

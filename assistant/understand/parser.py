@@ -18,6 +18,7 @@ from assistant.understand.overlap import naming_terms, says, without
 LONGEST_MESSAGE = templates.LONGEST_TEXT
 """Anything longer was pasted, not said, and is kept whole."""
 _QUESTION = re.compile(r"(?:[?？]|吗)[ ?？!！。]*$")
+_TAKEN_BACK = re.compile(r"(?i)(不对|错了|\b(sorry|i mean|no wait|wait no))\W*$")
 _ONLY_SAVE = ("fact", "event", "done", "revise", "repay")
 _AS_TOLD = ("fact", "event", "todo")
 
@@ -84,6 +85,7 @@ def requests_in(parts: list[Labelled]) -> list[Request]:
     merged: list[Labelled] = []
     is_bare = not (parts[0].spans or parts[0].likeliest(COURTESIES) or commands.fixed(parts[0].text))
     is_an_aside = is_bare and parts[0].operation in ("chat", "done")
+    is_an_aside |= bool(parts[0].tagged("when", "from") and _TAKEN_BACK.search(parts[0].text))
     if is_an_aside and parts[1:] and parts[1].operation in KEPT:  # Such as "they rang". It may be news.
         parts = [replace(_joined(parts[:2]), chances=parts[1].chances), *parts[2:]]
     if parts[1:] and parts[0].operation == "hide" and not parts[0].tagged("ref"):
@@ -103,7 +105,11 @@ def _goes_on(first: Labelled, second: Labelled) -> bool:
         and second.chances[second.operation] < 0.5
     ):
         return True  # A fragment that is nothing much by itself.
-    if first.operation == "event" and second.operation in ("event", "fact") and _is_the_way_back(second):
+    is_dated = second.operation in (*_AS_TOLD, "move") and first.tagged("when") and second.tagged("when")
+    is_a_slip = is_dated and _is_only(second, "changing")
+    if first.operation in _AS_TOLD and (is_a_slip or templates.says("cues.how_it_repeats", second.text)):
+        return True
+    if first.operation == "event" and second.operation in ("event", "fact") and _is_only(second, "way_back"):
         return True
     if (first.operation, second.operation) == ("event", "todo"):
         is_apart = first.text.endswith((".", "。")) or templates.find("cues.clause_break", second.text[:4])
@@ -111,11 +117,23 @@ def _goes_on(first: Labelled, second: Labelled) -> bool:
     return first.operation == second.operation == "fact"
 
 
-def _is_the_way_back(part: Labelled) -> bool:
-    rest = part.text
-    for start, end in reversed(date_places(rest, is_sure=True)):
-        rest = f"{rest[:start]} {rest[end:]}"
-    return says("way_back", rest) and not naming_terms(without("way_back", rest))
+def _undated(text: str) -> str:
+    for start, end in reversed(date_places(text, is_sure=True)):
+        text = f"{text[:start]} {text[end:]}"
+    return text
+
+
+def _may_be_a_plan(part: Labelled) -> bool:
+    """A date and a subject with no word of asking, such as "fathers day bbq"."""
+    if part.chances[part.operation] > 0.75 or templates.says("commands.recall", part.text):
+        return False
+    return (rest := _undated(part.text)) != part.text and bool(naming_terms(rest))
+
+
+def _is_only(part: Labelled, cue: str) -> bool:
+    """Whether it holds a cue and dates, and no more: "back on Sunday", "hang on, the 25th"."""
+    rest = _undated(part.text)
+    return says(cue, rest) and not naming_terms(without(cue, rest))
 
 
 def _decided(part: Labelled) -> Labelled:
@@ -130,17 +148,17 @@ def _decided(part: Labelled) -> Labelled:
         is_of_oneself or templates.says("commands.question", part.text)
     )
     is_an_overview = part.operation == "agenda" or (part.operation == "list_show" and not part.spans)
-    is_a_guess = part.operation == "weather" and part.chances["weather"] < 0.5
+    is_a_guess = part.operation == "weather" and part.chances["weather"] < 0.5 and not _may_be_a_plan(part)
     if is_a_look_up or is_a_guess or (is_an_overview and templates.find("cues.packing", part.text)):
         return part.narrowed(["recall"])
     if part.operation == "list_add" and part.chances["list_add"] < thresholds()["sure"]:
         return part.narrowed(_AS_TOLD)  # Items alone would lose the rest of the sentence.
-    if (
-        part.operation == "list_add"
-        and not part.tagged("list")
-        and templates.says("commands.todo_frame", part.text)
-    ):
+    opens_with_a_day = any(not span.start for span in part.tagged("when"))  # A list would lose it.
+    is_a_task = opens_with_a_day or templates.says("commands.todo_frame", part.text)
+    if part.operation == "list_add" and not part.tagged("list") and is_a_task:
         return part.narrowed(["todo"])
+    if part.operation in ASKING and says("tells_a_day", part.text) and not _QUESTION.search(part.text):
+        return part.narrowed(_AS_TOLD)
     told = part.chance_of(KEPT)
     is_unsure = part.chances[part.operation] < 0.9
     if is_unsure and part.operation in KEPT and templates.says("commands.asking", part.text):
@@ -148,7 +166,7 @@ def _decided(part: Labelled) -> Labelled:
     if _QUESTION.search(part.text):  # A request may be put as a question, but a question is never a fact.
         is_an_order = part.operation not in _ONLY_SAVE and templates.says("cues.polite_order", part.text)
         return part.narrowed([*ASKING, "other"]) if part.operation in KEPT and not is_an_order else part
-    if part.operation in KEPT or told < thresholds()["keep"]:
+    if part.operation in KEPT or told < thresholds()["offer" if _may_be_a_plan(part) else "keep"]:
         return part
     return replace(part, chances={operation: part.chances.get(operation, 0) for operation in KEPT})
 

@@ -15,7 +15,8 @@ from assistant.operations import resolver
 from assistant.operations.agenda import recurring
 from assistant.operations.memories.tools import NO_DATE, add_memory, update_memory
 from assistant.operations.reminders.latest import just_rung
-from assistant.understand.dates import amended, read_dates, read_notice
+from assistant.understand.dates import amended, date_places, read_dates, read_notice
+from assistant.understand.overlap import naming_terms, says, without
 
 _ABOUT_ITS_ALARM = ("snooze", "silence", "remind")
 
@@ -35,10 +36,11 @@ def reschedule(turn: Turn, request: Reschedule) -> Plan:
     likeliest = next(iter([*meant.sure, *meant.likely]), None)
     if request.operation in _ABOUT_ITS_ALARM:
         return (yield from _unsure_of_an_alarm(turn, request, likeliest, making))
-    # With no series to end, "the auction ends on Sunday" tells of a day to come.
-    is_dated = request.operation == "move" or (request.operation == "end" and not likeliest)
+    # With no plan to change, "the auction ends on Sunday" and "off work Monday" tell of a day to come.
+    is_off = says("called_off", request.text) or (request.is_sure and not request.when)
+    is_dated = request.operation == "move" or (not likeliest and (request.operation == "end" or not is_off))
     kept = yield from keep(turn, request, dated=is_dated, may_update=likeliest)
-    if not (is_dated or likeliest) and read_dates(request.text, turn.now):
+    if not (is_dated or likeliest) and date_places(request.text, is_sure=True):
         kept = "\n".join([kept, turn.say("when.left_off")])
     if likeliest or not request.ref.words:
         return kept
@@ -61,9 +63,9 @@ def _unsure_of_an_alarm(
         turn.also_seen.append(likeliest)
         question = turn.say("planner.this_one", memory=turn.wording.brief(likeliest))
         return (yield from pending.offer(turn, question, [call], question)) or turn.say("planner.left_as_is")
-    if request.task or (
-        request.operation != "silence" and request.ref.words and read_dates(request.text, turn.now)
-    ):
+    is_dated = read_dates(request.text, turn.now) or read_dates(request.when, turn.now)
+    subject = request.ref.words or naming_terms(without("changing", request.text.replace(request.when, "")))
+    if request.task or (request.operation != "silence" and subject and is_dated):
         # Nothing like it is stored, so it asks for a new reminder.
         return (
             yield from turn.run(add_memory.call(turn.say("intents.todo"), fact=request.text, kind="todo"))
