@@ -34,7 +34,7 @@ from assistant.understand.parser import requests_in, settled
 from training import corpus
 
 NOW = datetime(2027, 3, 9, 8, tzinfo=ZoneInfo("Europe/London"))
-LOST_FACT, STRAY_SAVE, WRONG_WRITE, NEEDLESS_QUESTION, MISSED_AMOUNT = 6, 1, 3, 1, 3
+LOST_FACT, STRAY_SAVE, WRONG_WRITE, NEEDLESS_QUESTION, MISSED_AMOUNT = 12, 1, 3, 1, 3
 """What each mistake costs. A threshold is the one with the cheapest mistakes."""
 _CHANGES = set(TELLING) - {"fact", "event", "todo", "list_add", "forget"}  # Forgetting always asks.
 
@@ -102,7 +102,7 @@ def fit(cases: list[Case]) -> None:
             thresholds()[name] = step / 20
             costs[step / 20] = cost()
         thresholds()[name] = min(costs, key=costs.__getitem__)
-    thresholds()["offer"] = round(thresholds()["keep"] / 3, 2)
+    thresholds()["offer"] = round(thresholds()["keep"] / 4, 2)
 
 
 def _cost(read: list[Request], right: list[Request]) -> float:

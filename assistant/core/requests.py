@@ -50,6 +50,8 @@ class Telling(Request):
     """A figure that may be money spent or earned, and was left out of the amounts."""
     says_more: bool = False
     """It holds news beside the change that it asks for."""
+    may_be_keywords: bool = False
+    """It is a few bare words, such as "van insurer", which may be a search."""
 
 
 @dataclass(frozen=True, kw_only=True)

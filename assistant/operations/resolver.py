@@ -21,6 +21,7 @@ from assistant.operations.people.records import Named, named_in
 from assistant.profile import Profile
 from assistant.search import matcher
 from assistant.search.outdating import tell_other_details
+from assistant.search.question import subject_of
 from assistant.store import keywords
 from assistant.store.agenda import scheduled_in
 from assistant.understand.dates import amended, parse_period, read_dates
@@ -108,7 +109,7 @@ def _judged(
         is_named = evidence.names(memory)
         chance = chances[at] if chances else matcher.OFFER * is_named
         least = _IF_NAMED if is_named else matcher.ACT - _FOR_ITS_WORDS * evidence.share(memory)
-        if evidence.allows(memory) and chance >= least:
+        if evidence.allows(memory) and chance >= least and (is_named or not evidence.is_another_kind(memory)):
             scores[memory] = chance + is_named + 0.5 * (memory in held) - 0.5 * evidence.has_an_owner(memory)
         elif chance >= matcher.OFFER and not evidence.is_anothers(memory):
             likely[memory] = chance
@@ -198,7 +199,7 @@ class _ReferenceEvidence:
         rest = ref.words
         for mention in (named.mention for named in reversed(self.people)):
             rest = f"{rest[: mention.start]} {rest[mention.end :]}"
-        self.terms = naming_terms(rest)
+        self.terms, self.said = naming_terms(rest), naming_terms(message)
         self.days: Period | None = None
         with suppress(InputError):
             self.days = parse_period(ref.days, self.context.now()) if ref.days else None
@@ -229,6 +230,13 @@ class _ReferenceEvidence:
         """Whether the words name somebody whom it is not about. A whole message may name others beside."""
         people = [named for named in self.people if self._owns(named)] if among_others else self.people
         return bool(people) and not any(self._is_about(memory, named) for named in people)
+
+    def is_another_kind(self, memory: Memory) -> bool:
+        """Whether it has another word before the same last word: "ecology paper" for "ethics paper"."""
+        ours, theirs = subject_of(self.ref.words)[-2:], subject_of(memory.text[:400])
+        if len(ours) < 2 or ours[0] not in self.terms or ours[0] in theirs or ours[1] not in theirs[1:]:
+            return False
+        return theirs[theirs.index(ours[1], 1) - 1] not in self.said
 
     def is_elsewhere(self, memory: Memory) -> bool:
         """Whether each names a place, and the memory holds no word of the one that is meant."""

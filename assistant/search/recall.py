@@ -18,6 +18,7 @@ from assistant.search.ranking import search
 from assistant.search.second_pass import DEPTH, PASSAGE, passage, read
 from assistant.store import keywords, lookups
 from assistant.store.history import chain
+from assistant.understand.encoder import labels_of
 from assistant.understand.terms import speakers, terms
 
 if TYPE_CHECKING:
@@ -32,6 +33,8 @@ ALIKE = 0.5
 SEVERAL = 3
 """With this many answers there may be any number, so all are sought."""
 FOR_A_SET, MOST_JUDGED, MOST_READ = 24, 80, 2000
+PLAIN = 0.95
+"""From this chance of being a plain fact, a sentence is taken to tell of no change."""
 MOST_HELD = 0.6
 """Without the model, the closest memory holds at least this share of the question's words."""
 
@@ -276,6 +279,19 @@ def _best(answers: list[Memory], chances: Chances) -> list[Memory]:
     ]
 
 
+def _is_beside(memory: Memory, answer: Memory, asked: AskedQuestion) -> bool:
+    """Whether it tells of no change, and lacks some of the question's words where the answer has all."""
+    if not _holds_it_all(answer, asked, 1) or _holds_it_all(memory, asked, 1):
+        return False
+    return all(part.chance_of(["fact"]) >= PLAIN for part in labels_of(memory.text[:PASSAGE]) or ())
+
+
+def _is_a_sibling(memory: Memory, answer: Memory, asked: AskedQuestion) -> bool:
+    """The same kind of fact about another thing, as dad's eye doctor is to his heart doctor."""
+    ours, theirs = (set(subject_of(each.text[:PASSAGE])) for each in (memory, answer))
+    return len(ours & theirs) >= max(len(theirs) / 4, 2) and _is_beside(memory, answer, asked)
+
+
 def _brought_up_to_date(
     profile: "Profile",
     asked: AskedQuestion,
@@ -299,7 +315,7 @@ def _brought_up_to_date(
     current, earlier, since_then = dict.fromkeys(answers), list[Memory](), list[Memory]()
     for old in sorted(changed, key=age):
         update = changed[old]
-        if update.chance < LIKELY or old not in current:
+        if update.chance < LIKELY or old not in current or _is_a_sibling(update.later, old, asked):
             continue
         answers_too = chances.get(update.later, 0)
         # Any news of the same person may look like a change, so it must also bear on the question.
@@ -313,7 +329,8 @@ def _brought_up_to_date(
     earlier = [*(memory for memory in current if memory.status is Status.REPLACED), *earlier]
     now = [memory for memory in current if memory not in earlier]
     notes = [memory for memory in now if memory.kind is Kind.NOTE]
-    now = [*sorted({*now} - {*notes}, key=age, reverse=True), *notes]
+    told = sorted({*now} - {*notes}, key=age, reverse=True)
+    now = [*sorted(told, key=lambda m: answers[0] in now and _is_beside(m, answers[0], asked)), *notes]
     time_labels: dict[int, TimeLabel] = {m.id: "since" for m in since_then if m not in now}
     time_labels |= {memory.id: "earlier" for memory in earlier}
     ordered = [*earlier, *now] if asked.is_about_the_past else [*now, *earlier]

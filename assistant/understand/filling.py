@@ -20,6 +20,7 @@ from assistant.understand.reader.items import bare_item
 _UNITS = ("workday", "week", "month", "year", "hour")
 _MOST_UNMARKED = 5
 """Words outside its spans, beyond which a change also tells other news. A tick allows only one."""
+_MOST_KEYWORDS, _SURELY_TELLS = 3, 0.93
 _NO_THINGS = frozenset({"get", "buy", "the", "in", "up", "off", "back", "买"})
 _PAUSE = re.compile(r"[,;.&+/]|\b(?:and|n|then|also|plus)\b")
 _ZH_PAUSE = re.compile(r"..|[\W和跟与及再并还也]")
@@ -73,14 +74,26 @@ def _ref(part: Labelled) -> Ref:
         words = rest if _weight(rest) > 1 else ""
     if words and part.operation == "cancel":  # A place tells plans apart, wherever it stands.
         words = " ".join([words, *(place for place in places_in(part.text) if place not in words)])
-    return Ref("" if templates.says("cues.only_a_pronoun", words) else words, part.words("from"))
+    return Ref("" if templates.says("cues.only_a_pronoun", words) else words, _old_days(part))
+
+
+def _old_days(part: Labelled) -> str:
+    """The span may hold only a part of the date, as "this" is of "this week's yoga"."""
+    if len(spans := part.tagged("from")) == 1:
+        for start, end in date_places(part.text, is_sure=True):
+            if [span for span in part.spans if span.overlaps(start, end)] == spans:
+                return part.text[min(start, spans[0].start) : max(end, spans[0].end)]
+    return part.words("from")
 
 
 def _telling(part: Labelled, shared: dict[str, Any]) -> Request:
     amounts = amounts_of(part)
     shared["unsure_sum"] = "" if amounts else next(iter(part.texts("spent", "earned")), "")
+    is_bare = _weight(part.text) <= _MOST_KEYWORDS and not (amounts or part.tagged("when", "past", "list"))
+    is_in_doubt = part.operation in KEPT and part.chance_of(TELLING) < _SURELY_TELLS
     shared |= {
         "amounts": amounts,
+        "may_be_keywords": is_bare and is_in_doubt and not re.search(r"\d", part.text),
         "says_more": bool(amounts)
         or _weight(_outside_spans(part)) > (1 if part.operation == "done" else _MOST_UNMARKED),
     }

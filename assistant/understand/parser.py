@@ -152,7 +152,9 @@ def _decided(part: Labelled) -> Labelled:
     if is_a_look_up or is_a_guess or (is_an_overview and templates.find("cues.packing", part.text)):
         return part.narrowed(["recall"])
     if part.operation == "list_add" and part.chances["list_add"] < thresholds()["sure"]:
-        return part.narrowed(_AS_TOLD)  # Items alone would lose the rest of the sentence.
+        # Items alone would lose the rest of the sentence.
+        told = {name: each * part.chance_of(KEPT) for name, each in part.narrowed(_AS_TOLD).chances.items()}
+        return replace(part, chances=told)
     opens_with_a_day = any(not span.start for span in part.tagged("when"))  # A list would lose it.
     is_a_task = opens_with_a_day or templates.says("commands.todo_frame", part.text)
     if part.operation == "list_add" and not part.tagged("list") and is_a_task:

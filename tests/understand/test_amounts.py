@@ -64,7 +64,7 @@ def test_given_arguments_win_and_the_text_supplies_the_rest():
     assert given_amounts(amounts_in("Aldi £40"), "40", None, "Groceries", None) == (
         Amount(Decimal(40), "GBP", "groceries"),
     )
-    assert given_amounts(amounts_in("sorted Tom out"), "20 EUR", "lent", None, "Tom") == (
+    assert given_amounts(amounts_in("helped Tom out"), "20 EUR", "lent", None, "Tom") == (
         Amount(Decimal(20), "EUR", None, "Tom", "lent"),
     )
     with pytest.raises(InputError):

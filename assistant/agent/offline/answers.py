@@ -8,7 +8,7 @@ from assistant.agent.offline.forecasts import Forecasts, days_argument, names_no
 from assistant.agent.turn import Turn
 from assistant.core.dates import Period
 from assistant.core.errors import InputError
-from assistant.core.requests import Question
+from assistant.core.requests import Question, Telling
 from assistant.core.steps import Option, Pending, Plan
 from assistant.operations import notes
 from assistant.operations.agenda.tools import list_agenda
@@ -21,6 +21,7 @@ from assistant.operations.recall.trips import own_trips
 from assistant.operations.utilities.arithmetic import calculate
 from assistant.operations.weather import forecasts
 from assistant.search.recall import Recall
+from assistant.store.agenda import open_todos
 from assistant.store.conversations import Focus
 from assistant.understand import templates
 from assistant.understand.arithmetic import find_expression
@@ -63,6 +64,27 @@ def if_remembered(turn: Turn, request: Question) -> Plan:
         return "\n".join(lines)
     turn.cited, turn.focus = cited, focus
     return ""
+
+
+def if_searched(turn: Turn, request: Telling) -> Plan:
+    """What a few bare words find, with an offer to save them. "" if they find no fact or plan."""
+    if not request.may_be_keywords or turn.requests[1:] or _names_something_open(turn, request.text):
+        return ""
+    asked = Question(operation="recall", text=request.text, question=request.text)
+    found = yield from if_remembered(turn, asked)
+    return found and "\n".join([found, _offer_to_save(turn, request.text)])
+
+
+def _names_something_open(turn: Turn, words: str) -> bool:
+    """Then they may tick it off."""
+    open_ones = (*editing.open_items(turn.profile), *open_todos(turn.profile.store))
+    return any(naming_terms(words) & naming_terms(each.text) for each in open_ones)
+
+
+def _offer_to_save(turn: Turn, text: str) -> str:
+    call = replace(add_memory.call("", fact=text), approved=True)
+    turn.focus.pending = Pending(turn.say("agent.may_save", subject=text), [Option([call])])
+    return turn.say("planner.or_save")
 
 
 def at_home(turn: Turn, place: str) -> Plan:
@@ -145,7 +167,5 @@ def _from_memories(turn: Turn, request: Question, period: Period | None) -> Plan
         forecast = yield from weather.forecast(place, period, request.text, "planner.depends_on_weather")
         lines = [*(lines if chosen.offered else []), forecast]
     elif request.may_tell and (chosen.verdict != "answer" or request.confidence < 0.8):
-        call = replace(add_memory.call("", fact=request.text), approved=True)
-        turn.focus.pending = Pending(turn.say("agent.may_save", subject=request.text), [Option([call])])
-        lines.append(turn.say("planner.or_save"))
+        lines.append(_offer_to_save(turn, request.text))
     return "\n".join(lines)

@@ -82,6 +82,8 @@ def _correct(turn: Turn, request: Revise) -> Plan:
         call = update_memory.call(thought, id=old.id, text=text, flow=request.counts_as)
     elif text or share_in(old.text, request.text) >= 0.5:  # Or it was all said again.
         call = update_memory.call(thought, id=old.id, text=text or request.text)
+    elif not (named or old.id in turn.previous.saved):  # It corrects the question, and not what was quoted.
+        return ""
     else:
         said = {"text": old.text.rstrip(".。"), "correction": request.text.rstrip(".。")}
         call = update_memory.call(thought, id=old.id, text=turn.say("planner.corrected", **said))

@@ -48,6 +48,8 @@ def carry_out(turn: Turn, request: Request) -> Plan:
     """Whatever comes of a request, the news in it is kept."""
     steps_before = len(turn.steps)
     turn.caller = replace(turn.caller, message=request.text)
+    if isinstance(request, requests.Telling) and (found := (yield from answers.if_searched(turn, request))):
+        return found
     reply = yield from _PLANS[type(request)](turn, request)
     results = [step.result for step in turn.steps[steps_before:]]
     is_settled = any(result.written or result.pending or result.declined for result in results)

@@ -35,7 +35,7 @@ def work_out(turn: Turn, request: AskTime) -> Plan:
     )
     found = result.value
     # "Sports day" sounds like a holiday, but names none.
-    is_no_holiday = ask == "holidays" and not (when or templates.find("time.public", request.text))
+    is_no_holiday = ask == "holidays" and not (when or templates.find("time.day_off", request.text))
     is_open = is_no_holiday or (ask in _OF_A_THING and not (found and found.is_sure))
     if is_open and (reply := (yield from answers.if_remembered(turn, request))):
         return reply

@@ -37,7 +37,7 @@ _FAR = timedelta(days=270)
 _EITHER_HALF = range(6, 9)
 _SEASONS = ("christmas", "easter", "new_year", "spring_festival")
 _CONTEXT = 200
-_MAYBE, _SURE = 0.3, 0.8
+_MAYBE, _SURE, _SURELY_PAST = 0.3, 0.8, 0.9
 _NO_DATES = ("name", "alias", "likes", "dislikes", "address", "shoe_size", "phone", *AMOUNTS)
 
 
@@ -73,7 +73,8 @@ class Purposes:
             [Mark(span.start, span.end, -1 if span.tag == "past" else 1) for span in spans],
             is_plan,
             is_task=all(part.operation == "todo" for part in parts),
-            is_surely_past=not is_plan and all(s.confidence >= _SURE for s in spans if s.tag == "past"),
+            is_surely_past=not is_plan
+            and all(s.confidence >= _SURELY_PAST for s in spans if s.tag == "past"),
             no_dates=[Mark(span.start, span.end) for span in others],
         )
 
