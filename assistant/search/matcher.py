@@ -24,7 +24,7 @@ ANSWER: float = table(FIT)["thresholds"]["answer"]
 CLOSEST: float = table(FIT)["thresholds"]["closest"]
 """The least at which a memory is given as the answer, and as perhaps the answer."""
 
-RELEVANCE = 0.5
+RELEVANCE = 0.35
 """What plain relevance adds to an answer. The examples are harder than life, and so undervalue it."""
 
 Judgement = Literal["answers", "meant", "outdated", "superseded"]

@@ -39,6 +39,7 @@ class AskedQuestion:
             and not templates.find("search.presently", text)
         )
         self.is_about_the_telling = bool(templates.find("search.telling", rest))
+        self.says_my = bool(re.search(r"(?i)\bmy\b|我的", rest))
         self.is_yearly = bool(word_pattern("yearly").search(folded(text)))
         self.subject = subject_of(rest)
 

@@ -198,7 +198,8 @@ def _more_of_the_kind(
 
 def _set(profile: "Profile", asked: AskedQuestion, chances: Chances) -> Recall | None:
     """None if nothing that the user told belongs to it, and a note may."""
-    told = {m: each for m, each in chances.items() if each >= CLOSEST and m.kind in OWN_KINDS}
+    told = {m: each for m, each in chances.items() if m.kind in OWN_KINDS}
+    told = {m: each for m, each in told.items() if each >= CLOSEST or _holds_it_all(m, asked, each)}
     members = [m for m in told if told[m] >= ANSWER or {*asked.subject} & {*terms(m.searched[:PASSAGE])}]
     if asked.is_yearly:  # A plan for one day to come is no birthday.
         members = [m for m in told if m.repeats or (m.when or "") < str(asked.today)]
@@ -223,9 +224,8 @@ def _single(
 ) -> Recall:
     possible = [memory for memory, each in chances.items() if each >= CLOSEST]
     # The model doubts terse questions, so what holds all of one is worth showing when nothing else is.
-    possible = possible or [
-        m for m in chances if m.kind is not Kind.NOTE and _holds_it_all(m, asked, chances[m])
-    ]
+    own = (m for m in chances if not (m.about and asked.says_my and m not in asked.reworded))
+    possible = possible or [m for m in own if m.kind is not Kind.NOTE and _holds_it_all(m, asked, chances[m])]
     possible = [memory for memory in possible if asked.is_of_the_days(memory)] or possible
     possible.sort(key=lambda memory: -chances[memory])
     sure = [m for m in possible if chances[m] >= ANSWER and not (_is_hearsay(m) or asked.is_of_other_days(m))]

@@ -229,7 +229,8 @@ def _question(part: Labelled, shared: dict[str, Any]) -> Request:
         case "ask_time":
             if not shared["ref"].words and part.people:
                 shared["ref"] = Ref(part.text[part.people[0].start : part.people[-1].end])
-            ask, dates = part.likeliest(TIME_ASKS, 0) or "next", part.texts("when", "past", "from")
+            ask = "holidays" if part.has("holidays") else part.likeliest(TIME_ASKS, 0) or "next"
+            dates = part.texts("when", "past", "from")
             shared |= {"when": dates[0], "until": dates[-1]} if ask == "between" and dates[1:] else {}
             unit = next((unit for unit in _UNITS if templates.find(f"time.{unit}", part.words("unit"))), None)
             return requests.AskTime(**shared, ask=ask, unit=unit)

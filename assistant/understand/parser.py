@@ -19,6 +19,7 @@ LONGEST_MESSAGE = templates.LONGEST_TEXT
 """Anything longer was pasted, not said, and is kept whole."""
 _QUESTION = re.compile(r"(?:[?？]|吗)[ ?？!！。]*$")
 _TAKEN_BACK = re.compile(r"(?i)(不对|错了|\b(sorry|i mean|no wait|wait no))\W*$")
+_FULL_STOP = re.compile(r"(?:[。！；] ?|(?<=\w{4})[.!;] )(?=\w)")
 _ONLY_SAVE = ("fact", "event", "done", "revise", "repay")
 _AS_TOLD = ("fact", "event", "todo")
 
@@ -40,7 +41,22 @@ def parse(message: str, after: str = "", taught: str | None = None) -> list[Requ
     model = parser_model()
     if not (model and (parts := labelled(model, line, after if after in OPERATIONS else ""))):
         return settled([commands.without_encoder(line)], taught)
-    return settled([*parts[:-1], *_without_what_came(model, parts[-1])], taught)
+    return settled([*parts[:-1], *_cut_again(model, parts[-1])], taught)
+
+
+def _cut_again(model: Model, part: Labelled) -> list[Labelled]:
+    """A question at the end can swallow the sentence before it, whose news would then be lost."""
+    stop = _FULL_STOP.search(part.text) if part.operation in ASKING else None
+    if not stop:
+        return _without_what_came(model, part)
+    head = labelled(model, part.text[: stop.end()].rstrip())
+    if not head or head[0].chance_of(KEPT) < 0.9:
+        return [part]
+    tail = labelled(model, part.text[stop.end() :], head[-1].operation)
+    return [
+        *(replace(each, offset=part.offset + each.offset) for each in head),
+        *(replace(each, offset=part.offset + stop.end() + each.offset) for each in tail),
+    ]
 
 
 def _without_what_came(model: Model, part: Labelled) -> list[Labelled]:

@@ -72,7 +72,8 @@ class Names:
             span.start + part.offset: span.end + part.offset
             for part in labels_of(text) or ()
             for span in (*part.tagged("alias"), *part.people)
-            if span.tag != "rel" and span.confidence > LEAST_CONFIDENCE and not _is_a_business(part, span)
+            if span.tag == "alias"
+            or (span.tag == "name" and span.confidence > LEAST_CONFIDENCE and not _is_a_business(part, span))
         }
         """Where each name that the encoder found starts and ends."""
         if text.isalpha() and text.islower():  # One word alone, as a list's item is, shows nothing of a name.
