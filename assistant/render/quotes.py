@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from assistant.core.agenda import Agenda
 from assistant.core.catalogue import Language, say
 from assistant.core.context import Context
-from assistant.core.dates import describe, describe_day, describe_period, next_occurrence
+from assistant.core.dates import describe, describe_day, describe_period, next_occurrence, precision
 from assistant.core.dates.recurrence import is_daily
 from assistant.core.memory import OWN_KINDS, Kind, Memory, Status
 from assistant.core.text import has_han, shortened
@@ -73,7 +73,7 @@ class Wording:
             is_its_date = found[0].schedule.when[:10] == memory.when[:10] and not found[0].part
             if is_its_date and not after.startswith(("'", "’", "的")) and (before + after).strip():
                 return (re.sub(r"(?i)\b(?:on|at) $", "", before) + after.lstrip(" ,，")).strip(" ,，")
-        for each in reversed(found):
+        for each in (each for each in reversed(found) if precision(each.schedule) in ("day", "time")):
             day = date.fromisoformat(each.schedule.when[:10])
             key = "search.that_day" if day.year == self.today.year else "search.that_day_and_year"
             lang: Language = "zh" if has_han(text) else "en"

@@ -6,6 +6,7 @@ from datetime import date
 from zoneinfo import ZoneInfo
 
 from assistant.core.context import Context
+from assistant.core.dates import extent
 from assistant.core.memory import Kind, Memory
 from assistant.render.quotes import Wording
 
@@ -50,7 +51,9 @@ def section(title: str, lines: Iterable[str]) -> str:
 
 
 def _day(memory: Memory, zone: ZoneInfo) -> date:
-    return date.fromisoformat(memory.when[:10]) if memory.when else memory.last_said.astimezone(zone).date()
+    return (
+        extent(memory.schedule, zone).first if memory.schedule else memory.last_said.astimezone(zone).date()
+    )
 
 
 def citations(text: str, sources: Sources) -> tuple[list[str], list[str]]:
