@@ -7,9 +7,11 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from assistant.core.memory import Kind, Memory
+from assistant.core.text import folded
 from assistant.search.matcher import chance
 from assistant.search.question import subject_of
 from assistant.search.second_pass import PASSAGE, passage, read
+from assistant.understand.encoder import labels_of
 
 if TYPE_CHECKING:
     from assistant.profile import Profile
@@ -50,6 +52,20 @@ def tell_other_details(later: Memory, old: Memory) -> bool:
     return bool(ours and theirs) and ours.isdisjoint(theirs)
 
 
+def _changes_its_dose(later: Memory, old: Memory) -> bool:
+    """The matcher can miss this, and an old dose must never be given alone."""
+    text = later.text[:PASSAGE]
+    parts = (_DOSE.search(text) and labels_of(text)) or []
+    kin = (span.text for part in parts for span in part.people if span.tag == "rel")
+    if all(part.operation != "revise" for part in parts) or any(
+        folded(k) not in folded(old.text) for k in kin
+    ):
+        return False
+    medicines = (words for part in labels_of(old.text[:PASSAGE]) or () for words in part.texts("medicine"))
+    names = (re.match(r"[a-z]{4,}|[^\W\da-z]{2,}", folded(words)) for words in medicines)
+    return any(name and name[0] in folded(text) for name in names)
+
+
 def updates(profile: "Profile", answers: Sequence[Memory], others: Sequence[Memory]) -> dict[Memory, Update]:
     """For each answer that may be outdated, the newest word on it. `others` come the likeliest first."""
     told = [m for m in dict.fromkeys([*answers, *others]) if m.kind in (Kind.FACT, Kind.EVENT)]
@@ -62,9 +78,9 @@ def updates(profile: "Profile", answers: Sequence[Memory], others: Sequence[Memo
 
     pairs = [(old, later) for old in answers if can_change(old) for later in likeliest(old)][:MOST_PAIRS]
     texts = [(passage(later, {}), passage(old, dict.fromkeys(held[later], 1))) for old, later in pairs]
-    judged = [
-        (old, Update(later, chance(logits, "outdated"), chance(logits, "superseded")))
-        for (old, later), logits in zip(pairs, read(profile, texts) or (), strict=False)
-    ]
+    judged = []
+    for (old, later), logits in zip(pairs, read(profile, texts) or (), strict=False):
+        outdates = max(chance(logits, "outdated"), LIKELY if _changes_its_dose(later, old) else 0)
+        judged.append((old, Update(later, outdates, chance(logits, "superseded"))))
     judged.sort(key=lambda pair: (min(pair[1].chance, LIKELY), age(pair[1].later)))
     return {old: update for old, update in judged if update.chance >= POSSIBLE}

@@ -257,3 +257,8 @@ def test_offline_never_calls_the_model(team, report, cli):
 def test_only_what_rests_on_an_invented_citation_is_removed(draft, kept):
     cited, invented = citations(draft, {"#1": "#1 Order #4411 came"})
     assert (cited, without(draft, invented)) == (["#1"], kept)
+
+
+def test_a_memory_dated_by_its_month_alone_is_listed(cli):
+    cli("memory", "add", "New boiler", "--when", "2026-09")
+    assert cli("report", "boiler", "--offline", "--json").json["cited"] == [1]

@@ -139,6 +139,8 @@ def _number(words: list[TaggedWord], first: int) -> Quantity | None:
     while (word := _at(words, at)) is not _END and at - first < 16:
         is_joined = at > first and word.start == words[at - 1].end
         value = _figure(word.text) if word.text[0].isdigit() else numerals.get(word.text)
+        if word.text == "w" and _at(words, at + 1).text[:1].isalpha() and words[at + 1].text.isascii():
+            break  # In "28 w tip" it is "with", and not 万.
         if word.text in multipliers and (current is not None or total or word.text == "十"):
             scale = multipliers[word.text]
             whole = total + (current or 0)
