@@ -76,13 +76,16 @@ def small(scratch: Path, environment: Environment) -> Environment:
 
 
 def commands(scratch: Path, environment: Environment, rounds: int = 11) -> dict[str, Any]:
+    """No question is put twice, so that no cache answers. Many have no answer, or only a near one."""
     environment, times = small(scratch, environment), defaultdict[str, list[float]](list)
+    fresh = dict.fromkeys(questions(400))
+    english, chinese = (iter([text for text in fresh if text.isascii() == is_so]) for is_so in (True, False))
     with _serving(environment):
         for _ in range(rounds + 1):
             times["reference"].append(measured([sys.executable, "-c", speed.REFERENCE], environment).seconds)
             times["api_client"].append(measured([sys.executable, "-c", API_CLIENT], environment).seconds)
             for command in ("memory search", "ask"):
-                for language, text in (("english", speed.ENGLISH), ("chinese", speed.CHINESE)):
+                for language, text in (("english", next(english)), ("chinese", next(chinese))):
                     ended = measured([COMMAND, *command.split(), text], environment)
                     times[f"{command.replace(' ', '_')}_{language}"].append(ended.seconds)
     medians = {name: median(seconds[1:]) for name, seconds in times.items()}
