@@ -176,6 +176,8 @@ def _list_change(part: Labelled, shared: dict[str, Any]) -> Request:
     is_shopping = templates.find("cues.to_buy", part.text) and not templates.find(
         "cues.in_addition", part.text
     )
+    if part.operation == "list_clear" and not templates.find("cues.emptying", part.text):
+        shared["is_sure"] = False  # "Cross it off the list" may be read as all of it.
     return requests.ChangeList(
         **shared,
         list=_list_name(part),
