@@ -21,7 +21,7 @@ from tests.servers.open_meteo import OpenMeteo
 PICTURE = Path(__file__).parent.parent / "docs/chat.svg"
 STORY = {
     "2026-03-10": [
-        "Shanghai on the 14th of next month",
+        "I'm going to Shanghai on the 14th of next month",
         "shanghai packing list: umbrella, power bank",
         "老陈找我借了800",
     ],

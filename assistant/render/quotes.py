@@ -72,7 +72,9 @@ class Wording:
             before, after = text[: found[0].start], text[found[0].end :]
             is_its_date = found[0].schedule.when[:10] == memory.when[:10] and not found[0].part
             if is_its_date and not after.startswith(("'", "’", "的")) and (before + after).strip():
-                return (re.sub(r"(?i)\b(?:on|at) $", "", before) + after.lstrip(" ,，")).strip(" ,，")
+                return (
+                    re.sub(r"(?i)\b(?:(?:on|at) (?:the )?|the )$", "", before) + after.lstrip(" ,，")
+                ).strip(" ,，")
         for each in (each for each in reversed(found) if precision(each.schedule) in ("day", "time")):
             day = date.fromisoformat(each.schedule.when[:10])
             key = "search.that_day" if day.year == self.today.year else "search.that_day_and_year"

@@ -169,8 +169,8 @@ def _decided(part: Labelled) -> Labelled:
         return part.narrowed(["recall"])
     if part.operation == "list_add" and part.chances["list_add"] < thresholds()["sure"]:
         # Items alone would lose the rest of the sentence.
-        told = {name: each * part.chance_of(KEPT) for name, each in part.narrowed(_AS_TOLD).chances.items()}
-        return replace(part, chances=told)
+        shares, whole = part.narrowed(_AS_TOLD).chances, part.chance_of(KEPT)
+        return replace(part, chances={name: share * whole for name, share in shares.items()})
     opens_with_a_day = any(not span.start for span in part.tagged("when"))  # A list would lose it.
     is_a_task = opens_with_a_day or templates.says("commands.todo_frame", part.text)
     if part.operation == "list_add" and not part.tagged("list") and is_a_task:

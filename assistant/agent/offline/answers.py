@@ -77,7 +77,7 @@ def if_searched(turn: Turn, request: Telling) -> Plan:
 
 def _names_something_open(turn: Turn, words: str) -> bool:
     """Then they may tick it off."""
-    open_ones = (*editing.open_items(turn.profile), *open_todos(turn.profile.store))
+    open_ones = [*(item.memory for item in editing.open_items(turn.profile)), *open_todos(turn.profile.store)]
     return any(naming_terms(words) & naming_terms(each.text) for each in open_ones)
 
 
