@@ -261,8 +261,12 @@ def _latest_reading(memory: Memory, others: list[Memory]) -> Memory:
 
 
 def _holds_it_all(memory: Memory, asked: AskedQuestion, its_chance: float) -> bool:
+    return its_chance >= CLOSEST / 3 and _holds_the_words(memory, asked)
+
+
+def _holds_the_words(memory: Memory, asked: AskedQuestion) -> bool:
     sought = set(subject_of(asked.wording(memory)))
-    return its_chance >= CLOSEST / 3 and bool(sought) and sought <= with_akin_words(memory.searched[:PASSAGE])
+    return bool(sought) and sought <= with_akin_words(memory.searched[:PASSAGE])
 
 
 def _is_hearsay(memory: Memory) -> bool:
@@ -281,7 +285,7 @@ def _best(answers: list[Memory], chances: Chances) -> list[Memory]:
 
 def _is_beside(memory: Memory, answer: Memory, asked: AskedQuestion) -> bool:
     """Whether it tells of no change, and lacks some of the question's words where the answer has all."""
-    if not _holds_it_all(answer, asked, 1) or _holds_it_all(memory, asked, 1):
+    if not _holds_the_words(answer, asked) or _holds_the_words(memory, asked):
         return False
     return all(part.chance_of(["fact"]) >= PLAIN for part in labels_of(memory.text[:PASSAGE]) or ())
 

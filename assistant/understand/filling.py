@@ -151,10 +151,9 @@ def _tasks(part: Labelled) -> tuple[Task, ...]:
         return (Task(commands.unframed("todo", part.text)),)
 
     def date_of(item: Span) -> str:
-        own = [date for date in dates if item is min(items, key=date.distance)]
         if dates and dates[-1].end <= items[0].start:
             return part.text[dates[0].start : dates[-1].end]
-        return " ".join(date.text for date in own)
+        return " ".join(date.text for date in dates if item is min(items, key=date.distance))
 
     return tuple(Task(item.text, date_of(item)) for item in items)
 

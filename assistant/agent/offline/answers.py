@@ -78,7 +78,8 @@ def if_searched(turn: Turn, request: Telling) -> Plan:
 def _names_something_open(turn: Turn, words: str) -> bool:
     """Then they may tick it off."""
     open_ones = [*(item.memory for item in editing.open_items(turn.profile)), *open_todos(turn.profile.store)]
-    return any(naming_terms(words) & naming_terms(each.text) for each in open_ones)
+    named = naming_terms(words)
+    return any(named & naming_terms(each.text) for each in open_ones)
 
 
 def _offer_to_save(turn: Turn, text: str) -> str:
