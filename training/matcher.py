@@ -14,12 +14,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from assistant.core.config import load_settings
 from assistant.core.reporting import Reporter
+from assistant.index.embedder import BuiltinEmbedder
 from assistant.index.reranker import MMARCO, Logits, relevance, shares, token_ids
 from assistant.understand.bert import loaded, prepared
 from training import corpus, thresholds
 from training.lots import Block, lots_in
-from training.pair_examples import Example, of_messages, of_pairs
+from training.pair_examples import Example, Neighbours, of_messages, of_pairs, with_its_day
 from training.tuning import WIDTH, TunedEncoder, batches_of, fit
 
 FOLDER = Path(__file__).with_name("pairs")
@@ -42,16 +44,17 @@ def split() -> tuple[list[list[Block]], list[list[Block]]]:
     return learnt, held_out
 
 
-def train(lots: list[list[Block]], tokens: int) -> None:
+def train(lots: list[list[Block]], tokens: int, start: Path | None = None) -> None:
     torch.manual_seed(0)
     folder, chance = prepared(MMARCO.base, Reporter()), random.Random(0)
     published = loaded(MMARCO.base)
     messages = [[part for each in lot for part in each.parts] for lot in corpus.lots("train").values()]
+    neighbours = Neighbours(BuiltinEmbedder(load_settings({}), Reporter()), lots, messages)
     examples: list[Example] = []
     rows: list[list[int]] = []
     while sum(map(len, rows)) < tokens:
         # Each pass draws other memories to go with the texts.
-        drawn = [each for lot in lots for each in of_pairs(lot, chance)]
+        drawn = [with_its_day(each, chance) for lot in lots for each in of_pairs(lot, neighbours, chance)]
         drawn += [each for lot in messages for each in of_messages(lot, chance)]
         chance.shuffle(drawn)
         examples += drawn
@@ -81,6 +84,8 @@ def train(lots: list[list[Block]], tokens: int) -> None:
                 values[:] = torch.tensor(published.head[f"{name}.{part}"])
         outer.weight[:, -1] = PRIOR
     model = TunedEncoder(folder, heads | {"judge.inner": inner, "judge.outer": outer}, LAYERS, RANK)
+    if start:
+        model.load(start)
 
     def loss(batch: list[int]) -> Tensor:
         states = model([rows[at] for at in batch])
@@ -99,12 +104,12 @@ def train(lots: list[list[Block]], tokens: int) -> None:
 
     batches = [
         batch
-        for start in range(0, count, len(drawn))
+        for first in range(0, count, len(drawn))
         for batch in batches_of(
-            [*range(start, min(start + len(drawn), count))], lambda at: len(rows[at]), BATCH_TOKENS, start
+            [*range(first, min(first + len(drawn), count))], lambda at: len(rows[at]), BATCH_TOKENS, first
         )
     ]
-    fit(model, batches, loss, RATE, f"matcher-{zlib.crc32(repr(rows[:count]).encode()):08x}")
+    fit(model, batches, loss, RATE, f"matcher-{zlib.crc32(repr((start, rows[:count])).encode()):08x}")
     assert MMARCO.adapter
     model.save(MMARCO.adapter)
 
@@ -112,8 +117,9 @@ def train(lots: list[list[Block]], tokens: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m training.matcher", description=__doc__)
     parser.add_argument("--tokens", type=int, default=TOKENS, help="how much to read; 0 only fits thresholds")
-    tokens = parser.parse_args().tokens
+    parser.add_argument("--more", action="store_true", help="go on from the shipped weights")
+    given = parser.parse_args()
     learnt, held_out = split()
-    if tokens:
-        train(learnt, tokens)
+    if given.tokens:
+        train(learnt, given.tokens, MMARCO.adapter if given.more else None)
     thresholds.refit(held_out)

@@ -9,8 +9,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date, timedelta
 
-from assistant.core.text import has_han
+import numpy as np
+
+from assistant.core.text import folded, has_han
+from assistant.index.embedder import Embedder, Vectors
+from assistant.search.query import word_pattern
 from assistant.search.question import subject_of
 from assistant.understand.labels import PEOPLE
 from assistant.understand.terms import terms
@@ -27,8 +32,12 @@ LABELS = {
     "%": {"meant": 1.0, "outdated": 1.0, "superseded": 0.0},
     "~-": NO_CHANGE,
 }
-WITH_ANOTHER = {"?": 0.8, "?-": 0.05, ">": 0.5, "~": 0.5}
+WITH_ANOTHER = {"?": 0.8, "?-": 0.1, ">": 0.5, "~": 0.5}
 """How often a text is also shown with another memory of its lot, which it does not fit."""
+WITH_AN_ENTRY, ENTRIES = 0.2, 80
+"""How often a question is also shown with the nearest of so many expenses and items, as fill a real store."""
+WITH_ITS_DAY = 0.7
+"""How often a question that asks when is shown a day after the memory, as search adds one."""
 BESIDE_ANOTHER = 0.7
 """How often a memory is shown as told after another, which it leaves standing."""
 WITH_THE_LATER = 0.4
@@ -62,19 +71,57 @@ class Example:
     labels: dict[str, float]
 
 
-def of_pairs(lot: list[Block], chance: random.Random) -> Iterator[Example]:
+class Neighbours:
+    """Finds what a search by meaning would bring for a text of the lots."""
+
+    def __init__(self, embedder: Embedder, lots: list[list[Block]], messages: list[list[Part]]) -> None:
+        parts = [part for lot in messages for part in lot]
+        spent = {part.text for part in parts if any(tag == "spent" for tag, _ in part.pieces)}
+        items = {words for part in parts for tag, words in part.pieces if tag == "item"}
+        entries = random.Random(0).sample(sorted(each for each in spent | items if len(each) < 40), 5000)
+        self._entries = {
+            is_zh: [each for each in entries if has_han(each) == is_zh] for is_zh in (False, True)
+        }
+        blocks = [block for lot in lots for block in lot]
+        asked = (text for block in blocks for text in (block.memory, *block.texts["?"], *block.texts["?-"]))
+        texts = [*dict.fromkeys([*asked, *entries])]
+        self._vectors: dict[str, Vectors] = dict(zip(texts, embedder.embed(texts), strict=True))
+
+    def cosine(self, text: str, other: str) -> float:
+        return float(np.dot(self._vectors[text][0], self._vectors[other][0])) if text in self._vectors else 0
+
+    def entry(self, text: str, chance: random.Random) -> str:
+        """It lacks most of the text's words, so that it does not answer by luck."""
+        sought, drawn = set(subject_of(text)), chance.sample(self._entries[has_han(text)], ENTRIES)
+        drawn.sort(key=lambda each: -self.cosine(text, each))
+        return next((each for each in drawn if 3 * len(sought & {*terms(each)}) <= len(sought)), drawn[-1])
+
+
+def with_its_day(example: Example, chance: random.Random) -> Example:
+    question, memory = example.pair
+    asks_when = "answers" in example.labels and word_pattern("asking_when").search(folded(question))
+    if not asks_when or chance.random() > WITH_ITS_DAY:
+        return example
+    day = date(2025, 1, 1) + timedelta(days=chance.randrange(2000))
+    return Example((question, f"{memory}, {day}"), example.labels)
+
+
+def of_pairs(lot: list[Block], neighbours: Neighbours, chance: random.Random) -> Iterator[Example]:
     held = [set(terms(block.memory)) for block in lot]
     holders = Counter(term for each in held for term in each)
 
     def another(mark: str, text: str) -> str:
-        """The one that shares most words with the text, or any: a search brings both kinds."""
-        sought, noise = set(terms(text)), chance.choice([0.3, 9])
-        shared = {
-            block.memory: sum(1 / holders[term] for term in sought & each) + noise * chance.random()
+        """The nearest in words or in meaning, or now and then any: a search brings all three."""
+        sought, noise = set(terms(text)), chance.choice([0.3, 0.3, 0.3, 9])
+        by_words, by_meaning = chance.choice([(1, 0), (0, 3)])
+        nearness = {
+            block.memory: by_words * sum(1 / holders[term] for term in sought & each)
+            + by_meaning * neighbours.cosine(text, block.memory)
+            + noise * chance.random()
             for block, each in zip(lot, held, strict=True)
             if text not in (block.memory, *block.texts[mark])
         }
-        return max(shared, key=shared.__getitem__)
+        return max(nearness, key=nearness.__getitem__)
 
     for block in lot:
         for mark, labels in LABELS.items():
@@ -82,6 +129,8 @@ def of_pairs(lot: list[Block], chance: random.Random) -> Iterator[Example]:
                 yield Example((text, block.memory), dict(labels))
                 if chance.random() < WITH_ANOTHER.get(mark, 0):
                     yield Example((text, another(mark, text)), dict(LABELS[f"{mark[0]}-"]))
+                if mark[0] == "?" and chance.random() < WITH_AN_ENTRY:
+                    yield Example((text, neighbours.entry(text, chance)), {"answers": 0.0})
         if chance.random() < BESIDE_ANOTHER:
             yield Example((another("~", block.memory), block.memory), dict(NO_CHANGE))
         if len(block.memory) < 80 and chance.random() < IN_ITS_OWN_WORDS:
