@@ -9,7 +9,6 @@ from rich.text import Text
 
 from assistant.cli.terminal import Terminal, literal
 from assistant.core.memory import Kind, Memory, Status
-from assistant.core.structure import Amount
 from assistant.core.text import shortened
 from assistant.render.current import shown_text
 from assistant.render.quotes import Wording
@@ -64,6 +63,8 @@ class MemoryViews:
         return literal(text) + literal(f"  {' · '.join(marks)}" if marks else "", "dim")
 
     def details(self, memory: Memory) -> None:
+        from assistant.operations.money.wording import described
+
         say = self.terminal.say
         values = memory.as_json() | {
             "kind": say(f"memory.kind_{memory.kind}"),
@@ -80,7 +81,7 @@ class MemoryViews:
             "skipped": ", ".join(memory.skipped),
             "remind": ", ".join(map(str, memory.remind)),
             "list": memory.list,
-            "amounts": "\n".join(map(self._amount, memory.amounts)),
+            "amounts": described(memory, self.wording),
             "claims": "\n".join(
                 say("store.retired_claim" if claim.retired else "store.claim", **asdict(claim))
                 for claim in memory.claims
@@ -101,11 +102,6 @@ class MemoryViews:
             | {say(f"store.field_{name}"): value for name, value in structure.items() if value}
             | ({say("attachments.field"): "\n\n".join(files)} if files else {})
         )
-
-    def _amount(self, amount: Amount) -> str:
-        flow = self.terminal.say(f"store.flow_{amount.flow}")
-        figure = f"{amount.value:f} {amount.unit or ''}".strip()
-        return " · ".join(filter(None, [f"{flow} {figure}", amount.topic, amount.party]))
 
     def pairs(self, values: dict[str, object]) -> None:
         grid = Table.grid(padding=(0, 2))

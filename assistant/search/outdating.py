@@ -20,6 +20,7 @@ LIKELY, POSSIBLE = 0.5, 0.03
 """From the first, the later memory leads. From the second, the earlier one no longer gives a yes."""
 _ALIKE = {"address": "home", "employer": "job", "dislikes": "likes", "diet": "likes", "health": "medicine"}
 _DOSE = re.compile(r"(?i)\d ?(?:mg|mcg|ml|units)\b|[\d一两二三四半](?:毫克|毫升|片|粒|单位)")
+_AND = re.compile(r"(?i)\b(?:and|plus|also|or)\b|[、和跟及&+]|还有|,.*,")
 FOR_EACH, MOST_PAIRS = 3, 24
 """How many later memories are held against one answer, and against all."""
 
@@ -38,8 +39,23 @@ def age(memory: Memory) -> tuple[datetime, int]:
 
 def can_change(memory: Memory) -> bool:
     """An expense or a measurement is an entry of its own, which no later one outdates."""
-    is_an_entry = any(amount.flow not in ("lent", "borrowed") for amount in memory.amounts)
-    return memory.kind in (Kind.FACT, Kind.EVENT, Kind.NOTE) and not is_an_entry
+    return memory.kind in (Kind.FACT, Kind.EVENT, Kind.NOTE) and not _is_an_entry(memory)
+
+
+def _is_an_entry(memory: Memory) -> bool:
+    return any(amount.flow not in ("lent", "borrowed") for amount in memory.amounts)
+
+
+def tells_of_a_change(memory: Memory) -> float:
+    """The parser's chance of that."""
+    return max((part.chances["revise"] for part in labels_of(memory.text[:PASSAGE]) or ()), default=0)
+
+
+def is_one_of_several(memory: Memory) -> bool:
+    """Whether it enumerates, or tells of a medicine or an allergy. News of one leaves the rest to be seen."""
+    text = memory.text[:PASSAGE]
+    is_medical = any(part.tagged("medicine", "allergy") for part in labels_of(text) or ())
+    return bool(is_medical or _DOSE.search(text) or _AND.search(text))
 
 
 def tell_other_details(later: Memory, old: Memory) -> bool:
@@ -81,6 +97,8 @@ def updates(profile: "Profile", answers: Sequence[Memory], others: Sequence[Memo
     judged = []
     for (old, later), logits in zip(pairs, read(profile, texts) or (), strict=False):
         outdates = max(chance(logits, "outdated"), LIKELY if _changes_its_dose(later, old) else 0)
+        if outdates >= POSSIBLE and _is_an_entry(later) and tells_of_a_change(later) < POSSIBLE:
+            continue  # Paying the rent is no news of what the rent is.
         judged.append((old, Update(later, outdates, chance(logits, "superseded"))))
     judged.sort(key=lambda pair: (min(pair[1].chance, LIKELY), age(pair[1].later)))
     return {old: update for old, update in judged if update.chance >= POSSIBLE}

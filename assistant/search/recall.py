@@ -11,7 +11,7 @@ from assistant.core.memory import OWN_KINDS, Filters, Kind, Memory, Status
 from assistant.core.text import folded, has_han
 from assistant.search import listing
 from assistant.search.matcher import ACT, ANSWER, CLOSEST, chance, nearest
-from assistant.search.outdating import LIKELY, age, can_change, updates
+from assistant.search.outdating import LIKELY, age, can_change, is_one_of_several, tells_of_a_change, updates
 from assistant.search.query import with_akin_words
 from assistant.search.question import AskedQuestion, subject_of
 from assistant.search.ranking import search
@@ -319,16 +319,21 @@ def _brought_up_to_date(
     current, earlier, since_then = dict.fromkeys(answers), list[Memory](), list[Memory]()
     for old in sorted(changed, key=age):
         update = changed[old]
-        if update.chance < LIKELY or old not in current or _is_a_sibling(update.later, old, asked):
-            continue
         answers_too = chances.get(update.later, 0)
+        # Of two sure answers, a later one that tells of a change needs little more to be the current one.
+        is_revised = answers_too >= ANSWER and update.chance * tells_of_a_change(update.later) >= LIKELY / 2
+        if not (update.chance >= LIKELY or is_revised) or old not in current:
+            continue
+        if _is_a_sibling(update.later, old, asked):
+            continue
         # Any news of the same person may look like a change, so it must also bear on the question.
         if answers_too < (CLOSEST if update.wholly < LIKELY else CLOSEST / 3):
             since_then.append(update.later)
             continue
         del current[old]
         current[update.later] = None
-        if asked.is_about_the_past or update.wholly < ACT or answers_too < ANSWER:
+        is_spent = update.wholly >= ACT or (is_revised and not is_one_of_several(old))
+        if asked.is_about_the_past or not is_spent or answers_too < ANSWER:
             earlier.insert(0, old)
     earlier = [*(memory for memory in current if memory.status is Status.REPLACED), *earlier]
     now = [memory for memory in current if memory not in earlier]

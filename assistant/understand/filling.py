@@ -224,7 +224,7 @@ def _question(part: Labelled, shared: dict[str, Any]) -> Request:
         case "list_show":
             return requests.ShowList(**shared, list=_list_name(part), items=part.texts("item"))
         case "ask_total":
-            topic = " and ".join(part.texts("topic", "ref"))
+            topic = " and ".join(span.text for span in _unbroken(part.tagged("topic", "ref"), part.text))
             flow, find = part.likeliest(FLOWS, 0.3), part.likeliest(FINDS)
             return requests.AskTotal(**shared, topic=topic, flow=flow, find=find)
         case "ask_time":
@@ -236,6 +236,15 @@ def _question(part: Labelled, shared: dict[str, Any]) -> Request:
             unit = next((unit for unit in _UNITS if templates.find(f"time.{unit}", part.words("unit"))), None)
             return requests.AskTime(**shared, ask=ask, unit=unit)
     return requests.Question(**shared)
+
+
+def _unbroken(spans: list[Span], text: str) -> list[Span]:
+    """Spans with nothing between them are one word that the parser does not know, such as a brand."""
+    whole: list[Span] = []
+    for span in spans:
+        start = whole.pop().start if whole and whole[-1].end == span.start else span.start
+        whole.append(replace(span, start=start, text=text[start : span.end]))
+    return whole
 
 
 def _list_name(part: Labelled) -> str:

@@ -20,6 +20,10 @@ def without(cue: str, text: str) -> str:
     return " ".join(templates.split(f"cues.{cue}", folded(text)))
 
 
+def speaks_of_oneself(text: str) -> bool:
+    return re.search(r"(?i)\b(?:i|my|we)\b|我", text) is not None
+
+
 def position_named(text: str) -> int | None:
     """0 for "the first one", and so on."""
     return next((position for position, cue in enumerate(_POSITIONS) if says(cue, text)), None)

@@ -13,7 +13,7 @@ from assistant.understand.encoder import labelled, parser_model
 from assistant.understand.filling import request_of
 from assistant.understand.labelled import Labelled
 from assistant.understand.labels import ASKING, COURTESIES, FLAGS, KEPT, OPERATIONS
-from assistant.understand.overlap import naming_terms, says, without
+from assistant.understand.overlap import naming_terms, says, speaks_of_oneself, without
 
 LONGEST_MESSAGE = templates.LONGEST_TEXT
 """Anything longer was pasted, not said, and is kept whole."""
@@ -157,9 +157,7 @@ def _decided(part: Labelled) -> Labelled:
     if among := commands.framed(part.text):
         is_no_task = "fact" in among and part.chance_of(["todo", "list_add"]) < thresholds()["act"]
         return part.narrowed(name for name in among if not (is_no_task and name in ("todo", "list_add")))
-    is_of_oneself = re.search(r"(?i)\b(?:i|my)\b|我", part.text) and templates.says(
-        "commands.asking", part.text
-    )
+    is_of_oneself = speaks_of_oneself(part.text) and templates.says("commands.asking", part.text)
     is_a_look_up = part.operation == "other" and (
         is_of_oneself or templates.says("commands.question", part.text)
     )
@@ -168,9 +166,9 @@ def _decided(part: Labelled) -> Labelled:
     if is_a_look_up or is_a_guess or (is_an_overview and templates.find("cues.packing", part.text)):
         return part.narrowed(["recall"])
     if part.operation == "list_add" and part.chances["list_add"] < thresholds()["sure"]:
-        # Items alone would lose the rest of the sentence.
-        shares, whole = part.narrowed(_AS_TOLD).chances, part.chance_of(KEPT)
-        return replace(part, chances={name: share * whole for name, share in shares.items()})
+        return _kept_as(part, _AS_TOLD)  # Items alone would lose the rest of the sentence.
+    if part.operation == "todo" and part.chances["todo"] < part.chance_of(_ONLY_SAVE):
+        return _kept_as(part, _ONLY_SAVE)  # These share the chance that it has happened.
     opens_with_a_day = any(not span.start for span in part.tagged("when"))  # A list would lose it.
     is_a_task = opens_with_a_day or templates.says("commands.todo_frame", part.text)
     if part.operation == "list_add" and not part.tagged("list") and is_a_task:
@@ -187,6 +185,12 @@ def _decided(part: Labelled) -> Labelled:
     if part.operation in KEPT or told < thresholds()["offer" if _may_be_a_plan(part) else "keep"]:
         return part
     return replace(part, chances={operation: part.chances.get(operation, 0) for operation in KEPT})
+
+
+def _kept_as(part: Labelled, operations: tuple[str, ...]) -> Labelled:
+    """It stays as likely as it was to tell something."""
+    shares, whole = part.narrowed(operations).chances, part.chance_of(KEPT)
+    return replace(part, chances={name: share * whole for name, share in shares.items()})
 
 
 def _with_its_secrecy(part: Labelled) -> list[Labelled]:

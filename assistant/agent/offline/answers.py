@@ -8,6 +8,7 @@ from assistant.agent.offline.forecasts import Forecasts, days_argument, names_no
 from assistant.agent.turn import Turn
 from assistant.core.dates import Period
 from assistant.core.errors import InputError
+from assistant.core.memory import Filters
 from assistant.core.requests import Question, Telling
 from assistant.core.steps import Option, Pending, Plan
 from assistant.operations import notes
@@ -20,7 +21,9 @@ from assistant.operations.recall.tools import read
 from assistant.operations.recall.trips import own_trips
 from assistant.operations.utilities.arithmetic import calculate
 from assistant.operations.weather import forecasts
+from assistant.search.question import subject_of
 from assistant.search.recall import Recall
+from assistant.store import keywords
 from assistant.store.agenda import open_todos
 from assistant.store.conversations import Focus
 from assistant.understand import templates
@@ -70,9 +73,17 @@ def if_searched(turn: Turn, request: Telling) -> Plan:
     """What a few bare words find, with an offer to save them. "" if they find no fact or plan."""
     if not request.may_be_keywords or turn.requests[1:] or _names_something_open(turn, request.text):
         return ""
+    if request.is_sure and not _is_told_already(turn, request.text):
+        return ""
     asked = Question(operation="recall", text=request.text, question=request.text)
     found = yield from if_remembered(turn, asked)
     return found and "\n".join([found, _offer_to_save(turn, request.text)])
+
+
+def _is_told_already(turn: Turn, words: str) -> bool:
+    """Words that no one memory holds may be news, which a search must not swallow."""
+    sought = ({term} for term in subject_of(words))
+    return bool(keywords.holding_each(turn.profile.database, sought, Filters(), 1))
 
 
 def _names_something_open(turn: Turn, words: str) -> bool:

@@ -15,7 +15,7 @@ from assistant.core.text import has_han
 from assistant.operations import resolver
 from assistant.operations.lists import editing
 from assistant.operations.lists.finding import Item, items_named, lists_meant, mentions
-from assistant.operations.lists.tools import edit_list
+from assistant.operations.lists.tools import EditList, edit_list, may_edit
 from assistant.operations.memories.tools import add_memory, forget_memory, update_memory
 from assistant.operations.recall.tools import search_memory
 from assistant.operations.reminders.latest import just_rung
@@ -154,7 +154,7 @@ def _clear(turn: Turn, request: ChangeList) -> Plan:
             return turn.say("lists.no_to_dos")
         return (yield from turn.run(forget_memory.call(turn.say("lists.changing"), ids=ids)))
     name = _stored(turn, request.list) if request.list else _unnamed(turn, ())
-    if not (name and (texts := [f"#{item.memory.id}" for item in editing.items(turn.profile, name)])):
+    if not (name and (texts := [item.text for item in editing.items(turn.profile, name)])):
         return turn.quoting(
             (yield from edit_list.step(turn.say("lists.asking"), name=name or list_name(request.list)))
         )
@@ -166,7 +166,7 @@ def _edit(turn: Turn, request: ChangeList, edits: dict[str, dict[str, list[str]]
     calls = [edit_list.call(turn.say("lists.changing"), name=name, **each) for name, each in edits.items()]
     turn.focus.list_name = next(iter(edits), None)
     if calls and not request.is_sure:
-        question = turn.say("lists.may_edit", name=turn.focus.list_name, changes=request.text)
+        question = " ".join(may_edit(turn.caller, EditList(**call.input)).say(turn.lang) for call in calls)
         return [(yield from pending.offer(turn, question, calls, question)) or turn.say("planner.left_as_is")]
     return list(map(turn.outcome, (yield calls))) if calls else []
 

@@ -105,7 +105,8 @@ def quoted(turn: Turn, found: Recall, question: str = "") -> list[str]:
 
 def _heading(turn: Turn, found: Recall, count: int) -> list[str]:
     if isinstance(found, Personal) and found.cards and not found.before:
-        return [*found.summary(turn.lang), turn.say("people.told")]
+        summary = found.summary(turn.lang)  # A bare name would only repeat the question.
+        return [*summary, turn.say("people.told")] if summary != [found.name(turn.lang)] else []
     if found.before or found.after:
         return [turn.say("search.part", first=found.before + 1, last=found.before + count, total=found.total)]
     if found.verdict == "closest":

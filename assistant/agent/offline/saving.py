@@ -1,6 +1,5 @@
 """Saves what a message tells: a sentence, or tasks."""
 
-import re
 from dataclasses import replace
 from typing import Any
 
@@ -25,7 +24,7 @@ from assistant.understand.commands import fixed, unframed
 from assistant.understand.dates import amended
 from assistant.understand.encoder import labels_of
 from assistant.understand.labels import KEPT
-from assistant.understand.overlap import naming_terms, says
+from assistant.understand.overlap import naming_terms, says, speaks_of_oneself
 from assistant.understand.reader.claims import reading
 
 TURNS_BACK = 3
@@ -139,8 +138,8 @@ def people_in(turn: Turn, text: str) -> list[str] | None:
 def _opens_the_message(turn: Turn, text: str) -> str | None:
     """Whose a later part is, in "mum has a test on Monday and the dentist on Friday"."""
     first = turn.requests[0]
-    if not (turn.saved and first.operation == turn.requests[-1].operation == "event") or re.search(
-        r"(?i)\b(i|my|we)\b|我", text
+    if not (turn.saved and first.operation == turn.requests[-1].operation == "event") or speaks_of_oneself(
+        text
     ):
         return None
     opener = next(named_in(Identities(turn.profile.store), first.text), None)

@@ -45,7 +45,7 @@ def _home_city(session: Session) -> str:
         return settings.city
     if not terminal.interactive:
         raise InputError("weather.no_city")
-    city: str = typer.prompt(terminal.say("weather.ask_city"), prompt_suffix=" ", err=True).strip()
+    city = terminal.prompt("weather.ask_city").strip()
     found = keep_home_city(session.context, city)
     terminal.aside(
         terminal.say("weather.city_kept", place=found.label(terminal.lang), path=settings.config_file)

@@ -18,7 +18,8 @@ class EditList(Arguments):
     remove: list[str] | None = None
 
 
-def _may_edit(caller: Caller, given: EditList) -> Phrase:
+def may_edit(caller: Caller, given: EditList) -> Phrase:
+    """The question to put before a change, which names all that a yes would do."""
     changes = {"add": given.add, "done": given.done, "remove": given.remove}
     said = (_worded(caller.wording, f"to_{key}", texts) for key, texts in changes.items() if texts)
     return Phrase("lists.may_edit", name=given.name or "", changes=shortened(" ".join(said), 400))
@@ -26,7 +27,7 @@ def _may_edit(caller: Caller, given: EditList) -> Phrase:
 
 @tool(
     "overwrite",
-    guard=_may_edit,
+    guard=may_edit,
     command=lambda given: "assistant lists",
     only_reads=lambda given: not (given.add or given.done or given.remove),
 )

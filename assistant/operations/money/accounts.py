@@ -32,6 +32,7 @@ from assistant.render.quotes import Wording
 from assistant.store.structure import amounts
 from assistant.store.structure.amounts import AmountEntry
 from assistant.understand.dates import parse_period
+from assistant.understand.overlap import speaks_of_oneself
 from assistant.understand.reader.quantities import dimension_of, quantities, tagger, unit_named, words_table
 from assistant.understand.reader.tagging import classes_of
 
@@ -259,7 +260,9 @@ class _Totaller:
         parties = {entry.party for entry in entries if entry.party}
         if self.query.person:
             meant = self.parties.meant(self.query.person, parties)
-            return [entry for entry in entries if entry.party in meant]
+            # Anybody weighs themselves, but a rare test is that of the only one whom it was ever told of.
+            is_theirs = "measure" not in self.classes and parties <= meant and entries and entries[0].party
+            return [e for e in entries if e.party in meant or (is_theirs and not speaks_of_oneself(e.text))]
         is_named = any(not term.classes for subject in self.subjects for term in subject.terms)
         own = [entry for entry in entries if not entry.party]
         return entries if is_named and not self.unmatched else own

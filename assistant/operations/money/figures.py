@@ -14,7 +14,7 @@ from assistant.understand.reader.quantities import words_table
 
 Find = Literal["sum", "balance", "count", "average", "latest", "change", "highest", "lowest", "fastest"]
 By = Literal["month", "topic", "tag"]
-Direction = Flow | Literal["net"]
+Direction = Literal[Flow, "net"]
 
 
 @dataclass(frozen=True)

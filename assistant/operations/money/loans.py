@@ -7,12 +7,14 @@ from functools import cached_property
 from assistant.core.structure import BALANCE, IN_FULL, REPAYMENT, Flow
 from assistant.core.text import has_han
 from assistant.operations.money.figures import Figure, grouped
+from assistant.operations.money.subjects import asking_tagger
 from assistant.operations.people.identities import Identities, Person
 from assistant.operations.people.records import named_in, routes_to
 from assistant.store.memories import Store
 from assistant.store.structure.amounts import AmountEntry
 from assistant.understand.notation import plain
 from assistant.understand.reader.mentions import mentions
+from assistant.understand.reader.tagging import classes_of
 
 LOANS: tuple[Flow, ...] = ("lent", "borrowed")
 
@@ -76,6 +78,7 @@ def balances(entries: list[AmountEntry]) -> tuple[list[Figure], list[AmountEntry
     """With one person: above zero if they owe the user. Also the entries that changed it.
 
     A repayment of a loan that was never told is no debt, and a plain payment only pays off one.
+    What was paid for something, such as a present or a job, pays off nothing.
     """
     units = dict.fromkeys(entry.unit for entry in entries if entry.flow in LOANS and entry.topic != IN_FULL)
     told = {(e.flow, e.unit) for e in entries if e.topic not in (REPAYMENT, IN_FULL)}
@@ -90,7 +93,7 @@ def balances(entries: list[AmountEntry]) -> tuple[list[Figure], list[AmountEntry
             if entry.topic == BALANCE:
                 owed = sign * entry.value
             elif entry.topic == IN_FULL or entry.flow not in LOANS:
-                if not settles:
+                if not settles or (entry.flow not in LOANS and _is_for_something(entry)):
                     continue
                 owed += sign * min(settles, entry.value or settles)
             elif entry.topic != REPAYMENT or ("borrowed" if sign > 0 else "lent", unit) in told:
@@ -99,6 +102,11 @@ def balances(entries: list[AmountEntry]) -> tuple[list[Figure], list[AmountEntry
             used.add(entry)
         figures.append(Figure(owed, unit, count))
     return figures, [entry for entry in entries if entry in used]
+
+
+def _is_for_something(entry: AmountEntry) -> bool:
+    words = asking_tagger().words(entry.topic or "")
+    return bool(words) and classes_of(words).isdisjoint({"owe", "loan"})
 
 
 def by_person(entries: list[AmountEntry], parties: Parties) -> dict[str, list[AmountEntry]]:

@@ -299,13 +299,13 @@ class Identities:
             ties += [tie for tie in once if not self.is_current(tie)]
         if not may_detour or (step.one and any(tie.told for tie in ties)):
             return list(map(route.along, ties))
-        ways, (qualifier, is_narrowed, _) = step.through, step.name.partition(" ")
-        if not ties and is_narrowed and step.broader:
-            ways += (step.broader[:1],) * has_han(step.name)
-            # "My college roommate" may have been told of as "my roommate from college".
-            broad = (tie for tie in self._from[route.person] if tie.relation.name == step.broader[0])
-            ties = [t for t in broad if t.told and qualifier in t.told.text.lower() and self.is_current(t)]
-        detours = (each for steps in ways for each in self._along([route], steps, False))
+        qualifier, is_narrowed, _ = step.name.partition(" ")
+        if not ties and is_narrowed and step.broader and (broader := relation(step.broader[0])):
+            # "My college roommate" may have been told of as "my roommate from college", and 二姐 as 姐.
+            broad = self._fitting(route.person, broader)
+            ties = [tie for tie in broad if tie.told and qualifier in tie.told.text.lower()]
+            ties = ties or [tie for tie in broad if has_han(step.name) and tie.relation.name == broader.name]
+        detours = (each for steps in step.through for each in self._along([route], steps, False))
         return [*map(route.along, ties), *(each for each in detours if each.person not in (route.person, ME))]
 
 
