@@ -144,8 +144,11 @@ def beside_an_import(scratch: Path, environment: Environment) -> dict[str, float
     }
 
 
-def _resident_mb(pid: int) -> int:
-    return round(int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(pid)])) * 1024 / 1e6)
+def _held_mb(pid: int) -> tuple[int, int]:
+    """Anonymous, and all resident. The second hides growth when Linux drops mapped files."""
+    status = dict(line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines())
+    own, resident = (round(int(status[name].split()[0]) * 1024 / 1e6) for name in ("RssAnon", "VmRSS"))
+    return own, resident
 
 
 def _multiply(home: Path) -> None:
@@ -200,10 +203,17 @@ def large(scratch: Path, environment: Environment) -> Environment:
 def memory(scratch: Path, environment: Environment) -> dict[str, float]:
     with _serving(large(scratch, environment)) as (client, pid):
         _use(client, range(WARMING))
-        warm = _resident_mb(pid)
+        warm, warm_resident = _held_mb(pid)
         seconds = _seconds(_use, client, range(WARMING, WARMING + REQUESTS))
-        last = _resident_mb(pid)
-    return {"warm_mb": warm, "last_mb": last, "growth": round(last / warm - 1, 3), "seconds": round(seconds)}
+        last, last_resident = _held_mb(pid)
+    return {
+        "warm_mb": warm,
+        "last_mb": last,
+        "growth": round(last / warm - 1, 3),
+        "warm_resident_mb": warm_resident,
+        "last_resident_mb": last_resident,
+        "seconds": round(seconds),
+    }
 
 
 PARTS: dict[str, Callable[[Path, Environment], dict[str, Any]]] = {

@@ -1,9 +1,11 @@
 """The server's life: it loads, listens, does its chores, and leaves."""
 
 import asyncio
+import ctypes
 import errno
 import os
 import pkgutil
+import platform
 import socket
 import tempfile
 from collections.abc import Callable, Iterator
@@ -27,6 +29,7 @@ from assistant.server.state import State
 from assistant.server.web.listener import PhoneListener
 
 GRACE_SECONDS = 2
+_M_ARENA_MAX = -8  # From glibc's malloc.h.
 
 
 class Server(uvicorn.Server):
@@ -58,6 +61,7 @@ class Server(uvicorn.Server):
         self._phones = PhoneListener(state.home, self._connection)
 
     def serve_until_stopped(self) -> None:
+        _share_one_heap()
         with ExitStack() as stack:
             stack.callback(self._state.profiles.close)
             stack.callback(self._chores.stop)
@@ -136,6 +140,12 @@ def _users_socket(home: Path) -> Iterator[socket.socket]:
         with suppress(OSError):
             path.unlink(missing_ok=True)
             folder.rmdir()
+
+
+def _share_one_heap() -> None:
+    """Or glibc gives each thread its own, and each stays as large as the heaviest request it has served."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _load_everything() -> None:

@@ -2,7 +2,9 @@
 
 import gc
 import os
+import platform
 import sqlite3
+import subprocess
 import sys
 import threading
 
@@ -74,3 +76,23 @@ def test_a_threads_connection_ends_with_it(profile):
         gc.enable()
     with pytest.raises(sqlite3.ProgrammingError, match="closed"):
         opened[0].execute("SELECT 1")
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="it counts glibc's arenas")
+def test_the_servers_threads_share_one_heap(home):
+    """In a new process, since this one's threads have their heaps already."""
+    script = """
+import ctypes, os
+from assistant.__main__ import main
+from assistant.server.process import Server
+
+async def once_up(self):
+    ctypes.CDLL(None).malloc_stats()
+    os._exit(0)
+
+Server.main_loop = once_up
+main()
+"""
+    command = [sys.executable, "-c", script, "serve", "--port=0"]
+    ended = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True)
+    assert ended.stderr.count("Arena ") == 1
