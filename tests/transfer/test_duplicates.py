@@ -89,6 +89,13 @@ def test_a_merge_keeps_both_histories_and_is_undone_at_once(add, profile, stored
     assert stored() == before
 
 
+def test_a_merge_does_not_bring_back_a_skipped_occurrence(add, cli, profile):
+    add("Choir every Thursday at 7pm")
+    add("Choir practice every Thursday at 7pm")
+    skipped = cli("memory", "edit", 2, "--skip", "next", "--json").json["skipped"]
+    assert [*duplicates.merge(profile.store, 1, 2).skipped] == skipped != []
+
+
 def reviewed(keys):
     """Answers each question in a real terminal with the next key."""
     ours, theirs = pty.openpty()

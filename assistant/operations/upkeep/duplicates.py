@@ -75,6 +75,7 @@ def merge(store: Store, kept_id: int, other_id: int) -> Memory:
             repeated_on=tuple(sorted({*kept.repeated_on, *other.repeated_on})),
             remind=kept.remind or other.remind,
             done_on=tuple(sorted({*kept.done_on, *other.done_on})),
+            skipped=tuple(sorted({*kept.skipped, *other.skipped})),
         )
         store.update(merged, change)
         store.update(replace(other, status=Status.REPLACED), change)
