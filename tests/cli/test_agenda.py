@@ -58,6 +58,12 @@ def test_a_recurring_item_is_done_for_one_occurrence(cli, monkeypatch):
     assert cli("memory", "show", 1, "--json").json["done_on"] == ["2026-03-16"]
 
 
+def test_one_of_a_days_doses_is_named_by_its_time(cli, monkeypatch):
+    cli("memory", "add", "Take the tablets", "--when", "every day at 8am and 8pm")
+    monkeypatch.setenv("ASSISTANT_NOW", "2026-03-17T08:05")
+    assert cli("done", 1, "--on", "2026-03-16T20:00", "--json").json["done_on"] == ["2026-03-16T20:00"]
+
+
 def test_a_time_in_another_zone_is_the_same_instant_and_shows_both(cli):
     said = cli("memory", "add", "Call at 3pm London time").out
     assert ("15:00" in said, "23:00" in said) == (True, True)

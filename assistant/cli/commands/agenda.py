@@ -7,7 +7,6 @@ import typer
 
 from assistant.cli.session import AsJson, Session
 from assistant.core.dates import describe_period
-from assistant.understand.dates import parse_period
 
 if TYPE_CHECKING:
     from assistant.core.agenda import Agenda
@@ -54,9 +53,10 @@ def done(
     as_json: AsJson = False,
 ) -> None:
     """Mark something done. A recurring item is done for one occurrence."""
+    from assistant.operations.agenda.recurring import day_named
     from assistant.operations.agenda.scheduling import mark_done, named
 
-    day = parse_period(on, session.context.now()).first if on else None
+    day = day_named(on, session.context.now())
     memory, occurrence = mark_done(session.profile, named(session.profile, what), day)
     if as_json:
         session.terminal.json(memory)

@@ -167,6 +167,11 @@ def moment_in(words: str, now: datetime) -> datetime | None:
         return None
 
 
+def day_named(words: str | None, now: datetime) -> date | None:
+    """The day, or that moment, of the occurrence to mark done."""
+    return (moment_in(words, now) or parse_period(words, now).first) if words else None
+
+
 def occurrences_named(memory: Memory, words: str | None, now: datetime) -> list[Schedule]:
     """The occurrences on a day or in a period. With no words or `NEXT`, today's or else the next."""
     if not memory.repeats:

@@ -24,7 +24,6 @@ from assistant.render.quotes import Wording
 from assistant.server import schemas
 from assistant.server.replies import Json, array
 from assistant.server.routes.callers import Addressed, Calling, Id, Offset, Once, Paging, PathId, Words
-from assistant.understand.dates import parse_period
 
 router = APIRouter()
 Tags = Annotated[list[str] | None, Query(alias="tag")]
@@ -145,8 +144,7 @@ def memory_history(caller: Calling, id: PathId, page: Paging) -> Json:
 def mark_done(caller: Calling, ticket: Once, id: PathId, body: DoneRequest | None = None) -> Json:
     """Of something that repeats, one occurrence."""
     profile = caller.profile(body)
-    now, on = profile.context.now(), body and body.on
-    day = (recurring.moment_in(on, now) or parse_period(on, now).first) if on else None
+    day = recurring.day_named(body.on if body else None, profile.context.now())
     done = written_once(profile, ticket, lambda: [scheduling.mark_done(profile, id, day)[0]])
     return Json(done[0])
 
