@@ -1,23 +1,13 @@
 """The chat's input line: history, editing, completion and multi-line paste."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from prompt_toolkit import PromptSession
-from prompt_toolkit.completion import CompleteEvent, Completer, Completion
-from prompt_toolkit.document import Document
+from prompt_toolkit.completion import WordCompleter
 from prompt_toolkit.history import InMemoryHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.patch_stdout import patch_stdout
-
-
-class _Commands(Completer):
-    def __init__(self, commands: list[str]) -> None:
-        self._commands = commands
-
-    def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
-        if typed := document.text_before_cursor:
-            yield from (Completion(name, -len(typed)) for name in self._commands if name.startswith(typed))
 
 
 def converse(
@@ -50,7 +40,7 @@ def _prompt(history: list[str], commands: list[str]) -> PromptSession[str]:
     return PromptSession(
         [("bold fg:ansicyan", "> ")],
         history=InMemoryHistory(history[::-1]),
-        completer=_Commands(commands),
+        completer=WordCompleter(commands, sentence=True),
         complete_while_typing=False,
         reserve_space_for_menu=0,
         key_bindings=keys,

@@ -1,7 +1,6 @@
 """The `totals` command."""
 
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -11,12 +10,6 @@ if TYPE_CHECKING:
     from assistant.operations.money.figures import Direction, Totals
 
 LONGEST_BAR = 30
-
-
-class Grouping(StrEnum):
-    month = "month"
-    topic = "topic"
-    tag = "tag"
 
 
 def totals(
@@ -42,7 +35,7 @@ def totals(
         str | None, typer.Option("--tag", metavar="TAG", help="Only entries with this tag.")
     ] = None,
     net: Annotated[bool, typer.Option("--net", help="Income less spending.")] = False,
-    by: Annotated[Grouping | None, typer.Option(help="Draw a bar for each.")] = None,
+    by: Annotated[Literal["month", "topic", "tag"] | None, typer.Option(help="Draw a bar for each.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Add up spending, income, loans or what you did."""
@@ -52,9 +45,7 @@ def totals(
 
     profile = session.profile
     flow: Direction | None = "net" if net else None
-    query = query_of(
-        profile.context, topic, person, since, until, tax_year, tag, flow=flow, by=by.value if by else None
-    )
+    query = query_of(profile.context, topic, person, since, until, tax_year, tag, flow=flow, by=by)
     found = accounts.total(profile, query)
     if as_json:
         session.terminal.json(accounts.total_card(profile, found))

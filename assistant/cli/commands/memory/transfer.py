@@ -3,10 +3,9 @@
 import io
 import sys
 from decimal import Decimal
-from enum import StrEnum
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -22,26 +21,10 @@ if TYPE_CHECKING:
 _MOST_SHOWN = 20
 
 
-class ExportFormat(StrEnum):
-    JSONL = "jsonl"
-    CSV = "csv"
-    MARKDOWN = "markdown"
-
-
-class Positive(StrEnum):
-    SPENT = "spent"
-    EARNED = "earned"
-
-
-class DecimalMark(StrEnum):
-    POINT = "point"
-    COMMA = "comma"
-
-
 def export(
     session: Session,
     form: Annotated[
-        ExportFormat | None,
+        Literal["jsonl", "csv", "markdown"] | None,
         typer.Option("--format", case_sensitive=False, help="Default: by the file's ending, else jsonl."),
     ] = None,
     output: Annotated[
@@ -80,10 +63,12 @@ def import_file(
         str | None, typer.Option(metavar="NAME", help="Such as big5. Default: detected.")
     ] = None,
     positive: Annotated[
-        Positive | None,
+        Literal["spent", "earned"] | None,
         typer.Option(help="What a statement's sums above zero are. Default: as its rows show."),
     ] = None,
-    decimal: Annotated[DecimalMark | None, typer.Option(help="How to read 1.250 in a statement.")] = None,
+    decimal: Annotated[
+        Literal["point", "comma"] | None, typer.Option(help="How to read 1.250 in a statement.")
+    ] = None,
     date: Annotated[
         str | None,
         typer.Option(
