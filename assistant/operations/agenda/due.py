@@ -1,7 +1,6 @@
-"""What is due, and marking it done."""
+"""What is due."""
 
 import json
-from dataclasses import replace
 from datetime import date, datetime, timedelta
 from itertools import starmap
 from zoneinfo import ZoneInfo
@@ -11,7 +10,7 @@ from assistant.core.catalogue import Language
 from assistant.core.dates import Period, Schedule, extent, is_over, precision, starts_at, touching
 from assistant.core.dates.schedule import days_touched, named_zone
 from assistant.core.errors import InputError
-from assistant.core.memory import Kind, Memory, Status
+from assistant.core.memory import Kind, Memory
 from assistant.operations.agenda import recurring
 from assistant.render.current import shown_text
 from assistant.store.agenda import open_todos, revisions, scheduled_in
@@ -22,7 +21,6 @@ from assistant.understand.dates import parse_period
 DEFAULT_DAYS = 7
 MAX_DAYS = 3660
 _MONTH_DAYS = 28
-_LONGEST_NOTICE = timedelta(days=366)
 
 
 def days_from(first: date, days: int) -> Period:
@@ -130,29 +128,3 @@ def as_calendar(store: Store, period: Period, lang: Language, name: str) -> byte
         )
 
     return calendar(starmap(entry, shown.items()), now, name)
-
-
-def alarms(store: Store, after: datetime, until: datetime) -> list[recurring.Alarm]:
-    period = Period(after.date(), until.date() + _LONGEST_NOTICE)
-    found = (alarm for memory in own_plans(store, period) for alarm in recurring.alarms(memory, after, until))
-    return sorted(found, key=lambda alarm: alarm.at.timestamp())
-
-
-def mark_done(store: Store, memory_id: int, day: date | None = None) -> tuple[Memory, date | None]:
-    """Returns the memory and, if it repeats, the one occurrence that is now done."""
-    now = store.clock()
-    with store.database.transaction():
-        memory = store.changeable(memory_id)
-        if memory.status in (Status.REPLACED, Status.FORGOTTEN):
-            raise InputError("agenda.not_open", id=memory_id)
-        named = day or now
-        moment = named if isinstance(named, datetime) else datetime.combine(named, now.timetz())
-        occurrence = recurring.due_now(memory, moment) if memory.repeats else None
-        if occurrence:
-            done = replace(memory, done_on=tuple(sorted({*memory.done_on, recurring.mark_of(occurrence)})))
-        elif memory.status is Status.ACTIVE:
-            done = replace(memory, status=Status.DONE, done_on=(str(moment.date()),))
-        else:
-            done = memory
-        done = store.update(done, store.begin_change("done"))
-        return done, recurring.day_of(occurrence) if occurrence else None

@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime
-from functools import partial
 from zoneinfo import ZoneInfo
 
 from assistant.core.catalogue import Phrase
@@ -57,14 +56,11 @@ def correct(profile: Profile, chosen: Collection[str]) -> Phrase:
         raise InputError("agenda.date_agrees", id=min(unlisted))
     if not found:
         return Phrase("agenda.dates_agree")
-    with profile.store.one_change("edit"):
+    with profile.store.one_change("edit") as change:
         for _, new in found:
-            profile.store.edit(new.id, partial(_dated_like, new))
+            current = profile.store.changeable(new.id)
+            profile.store.update(replace(current.scheduled(new.schedule), kind=new.kind), change)
     return Phrase("agenda.dates_corrected", lines=_lines(profile, found))
-
-
-def _dated_like(read: Memory, memory: Memory) -> Memory:
-    return replace(memory.scheduled(read.schedule), kind=read.kind)
 
 
 def _lines(profile: Profile, found: list[tuple[Memory, Memory]]) -> str:

@@ -1,17 +1,19 @@
 """What is due; marking it done; and skipping, moving, snoozing or ending what repeats."""
 
 from dataclasses import dataclass, replace
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 from assistant.core.agenda import Agenda
 from assistant.core.dates import Period, Schedule, describe
 from assistant.core.errors import InputError
-from assistant.core.memory import Filters, Kind, Memory
+from assistant.core.memory import Filters, Kind, Memory, Status
 from assistant.core.requests import Ref
 from assistant.operations.agenda import due, recurring
 from assistant.profile import Profile
 from assistant.render.quotes import Wording
 from assistant.understand.dates import Told, describe_notice, parse_notice, redated
+
+_LONGEST_NOTICE = timedelta(days=366)
 
 
 def due_in(profile: Profile, start: str | None = None, days: int | None = None) -> Agenda:
@@ -36,7 +38,23 @@ def calendar(profile: Profile, start: str | None = None, days: int | None = None
 
 
 def mark_done(profile: Profile, memory_id: int, day: date | None = None) -> tuple[Memory, date | None]:
-    return due.mark_done(profile.store, memory_id, day)
+    """Returns the memory and, if it repeats, the one occurrence that is now done."""
+    store, now = profile.store, profile.context.now()
+    with store.database.transaction():
+        memory = store.changeable(memory_id)
+        if memory.status in (Status.REPLACED, Status.FORGOTTEN):
+            raise InputError("agenda.not_open", id=memory_id)
+        named = day or now
+        moment = named if isinstance(named, datetime) else datetime.combine(named, now.timetz())
+        occurrence = recurring.due_now(memory, moment) if memory.repeats else None
+        if occurrence:
+            done = replace(memory, done_on=tuple(sorted({*memory.done_on, recurring.mark_of(occurrence)})))
+        elif memory.status is Status.ACTIVE:
+            done = replace(memory, status=Status.DONE, done_on=(str(moment.date()),))
+        else:
+            done = memory
+        done = store.update(done, store.begin_change("done"))
+        return done, recurring.day_of(occurrence) if occurrence else None
 
 
 @dataclass(frozen=True)
@@ -107,7 +125,10 @@ def _moved(profile: Profile, change: int, memory: Memory, old: Schedule | None, 
 
 def alarms(profile: Profile, after: datetime, until: datetime) -> list[recurring.Alarm]:
     """Every alarm later than `after` and up to `until`, in order."""
-    return due.alarms(profile.store, after, until.astimezone(profile.context.zone))
+    until = until.astimezone(profile.context.zone)
+    plans = due.own_plans(profile.store, Period(after.date(), until.date() + _LONGEST_NOTICE))
+    found = (alarm for memory in plans for alarm in recurring.alarms(memory, after, until))
+    return sorted(found, key=lambda alarm: alarm.at.timestamp())
 
 
 def named(profile: Profile, words: str) -> int:
