@@ -5,7 +5,6 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from assistant.core.cards import Card, PersonRole
-from assistant.core.memory import Memory
 
 Cards = list[Annotated[Card, Field(discriminator="type")]]
 
@@ -123,12 +122,6 @@ class PersonSummary(Described):
     aliases: list[str]
     roles: list[PersonRole]
     count: int
-
-
-class LookAlikes(Described):
-    older: Memory
-    newer: Memory
-    likeness: float
 
 
 class PurgeBody(Described):

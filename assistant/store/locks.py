@@ -43,15 +43,13 @@ def locked(path: Path, timeout: float, reporter: Reporter, refusal: AssistantErr
     lock, wait = FileLock(path, mode=0o600), Wait(timeout, reporter)
     while True:
         try:
-            lock.acquire(blocking=False)
+            held = lock.acquire(blocking=False)
             break
         except Timeout:
             if not wait.goes_on():
                 raise refusal from None
-    try:
+    with held:
         yield
-    finally:
-        lock.release()
 
 
 class Rest:

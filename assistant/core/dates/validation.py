@@ -1,6 +1,7 @@
 """Checks the dates of an imported memory before anything relies on them."""
 
 import re
+from contextlib import suppress
 from datetime import date, datetime
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -32,15 +33,13 @@ def is_iso(text: str) -> bool:
 
 
 def _value(field: str, value: object, zone: ZoneInfo) -> str:
-    try:
+    with suppress(ValueError):
         if isinstance(value, str) and is_iso(value) and int(value[:4]) in YEARS:
             if precision_of(value) != "time":
                 date.fromisoformat(f"{value}-01-01"[:10])
                 return value
             moment = datetime.fromisoformat(value)
             return value if moment.tzinfo else written_time(moment.replace(tzinfo=zone))
-    except ValueError:
-        pass
     raise InputError("when.bad_value", field=field, value=_shown(value))
 
 

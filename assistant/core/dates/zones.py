@@ -1,5 +1,6 @@
 """A time zone as a calendar file defines it: by yearly rules, the only form that Outlook reads."""
 
+from bisect import bisect_left
 from calendar import monthrange
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
@@ -54,12 +55,10 @@ def _changes(zone: ZoneInfo, first_year: int, last_year: int) -> Iterator[_Offse
 
     start, end = (int(datetime(year, 1, 1, tzinfo=zone).timestamp()) for year in (first_year, last_year + 1))
     for low in range(start, end, _WEEK):
-        high, before = low + _WEEK, clock(low).utcoffset() or timedelta()
-        if clock(high).utcoffset() != before:
-            while high - low > 1:
-                middle = (low + high) // 2
-                low, high = (middle, high) if clock(middle).utcoffset() == before else (low, middle)
-            new = clock(high)
+        before = clock(low).utcoffset() or timedelta()
+        if clock(low + _WEEK).utcoffset() != before:
+            week = range(low, low + _WEEK)
+            new = clock(low + bisect_left(week, True, key=lambda second: clock(second).utcoffset() != before))
             at = new.astimezone(UTC).replace(tzinfo=None) + before
             yield _OffsetChange(at, before, new.utcoffset() or timedelta(), new.tzname() or "")
 

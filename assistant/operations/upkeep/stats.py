@@ -19,7 +19,7 @@ def statistics(profile: Profile) -> dict[str, Any]:
 
 def profiles(settings: Settings) -> list[dict[str, Any]]:
     folders = {
-        settings.model_copy(update={"profile": name}).profile_folder: name
+        settings.changed(profile=name).profile_folder: name
         for name in sorted({*settings.profile_names(), settings.profile})
     }
     return [

@@ -104,16 +104,8 @@ class _Geocoded(BaseModel):
 
     def place(self) -> Place:
         region, country = (printable(part) if part else None for part in (self.admin1, self.country))
-        return Place(
-            printable(self.name),
-            self.latitude,
-            self.longitude,
-            self.id,
-            region,
-            country,
-            self.country_code,
-            self.timezone,
-        )
+        same = self.model_dump(include={"latitude", "longitude", "id", "country_code", "timezone"})
+        return Place(printable(self.name), region=region, country=country, **same)
 
 
 class _Results(BaseModel):

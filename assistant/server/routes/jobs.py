@@ -23,15 +23,10 @@ class Job(Response):
     An error before the first of them is an ordinary error response.
     """
 
-    def __init__(
-        self,
-        work: Callable[["Job"], None],
-        media_type: str = "text/event-stream",
-        filler: bytes = b": working\n\n",
-    ) -> None:
-        super().__init__(
-            media_type=media_type, headers={"cache-control": "no-store", "x-accel-buffering": "no"}
-        )
+    media_type = "text/event-stream"
+
+    def __init__(self, work: Callable[["Job"], None], filler: bytes = b": working\n\n") -> None:
+        super().__init__(headers={"cache-control": "no-store", "x-accel-buffering": "no"})
         del self.headers["content-length"]
         self.cancelled = threading.Event()
         self.is_streaming = False

@@ -200,7 +200,7 @@ def count_memories(caller: Calling) -> Json:
     return Json(stats.statistics(caller.profile()))
 
 
-@router.get("/v1/duplicates", response_model=list[schemas.LookAlikes])
+@router.get("/v1/duplicates", response_model=list[duplicates.Pair])
 def list_duplicates(caller: Calling, page: Paging) -> Json:
     """Memories that look alike, the likest first."""
     return page.of(duplicates.look_alikes(caller.profile()))

@@ -2,37 +2,19 @@
 
 from assistant.understand.dates.amendments import amended, redated
 from assistant.understand.dates.durations import (
-    Duration,
     describe_distance,
     describe_notice,
     parse_notice,
-    postponed,
     read_duration,
     read_notice,
-    read_shift,
 )
 from assistant.understand.dates.options import means_now, parse_period, parse_schedule
 from assistant.understand.dates.purposes import Purposes, Told, read_given, read_told
-from assistant.understand.dates.questions import (
-    PeriodReading,
-    read_day_of_year,
-    read_days,
-    read_hours,
-    read_period,
-)
+from assistant.understand.dates.questions import read_day_of_year, read_days, read_hours, read_period
 from assistant.understand.dates.relative import read_relatives
-from assistant.understand.dates.statements import (
-    DateReading,
-    date_places,
-    has_date_words,
-    read_dates,
-    read_schedule,
-)
+from assistant.understand.dates.statements import date_places, has_date_words, read_dates, read_schedule
 
 __all__ = [
-    "DateReading",
-    "Duration",
-    "PeriodReading",
     "Purposes",
     "Told",
     "amended",
@@ -44,7 +26,6 @@ __all__ = [
     "parse_notice",
     "parse_period",
     "parse_schedule",
-    "postponed",
     "read_dates",
     "read_day_of_year",
     "read_days",
@@ -55,7 +36,6 @@ __all__ = [
     "read_period",
     "read_relatives",
     "read_schedule",
-    "read_shift",
     "read_told",
     "redated",
 ]

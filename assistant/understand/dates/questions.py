@@ -119,9 +119,10 @@ def period_among(
         if found and not passage.links("list", found[2], mention.piece):
             break
         try:
-            period = _period(replace(mention, lean=mention.lean or lean), now)
+            days = _days(replace(mention, lean=mention.lean or lean), now)
         except (ValueError, OverflowError):
             continue
+        period = Period(days.first, days.last)
         if found:
             whole = Period(min(found[0].first, period.first), max(found[0].last, period.last))
             found = whole, found[1], mention.piece
@@ -132,7 +133,7 @@ def period_among(
     return found and PeriodReading(found[0], *passage.origin(found[1], found[2].end))
 
 
-def _period(mention: DateMention, now: datetime) -> Period:
+def _days(mention: DateMention, now: datetime) -> Days:
     slots, today = mention.piece.slots, now.date()
     shift = slots.get("shift", {})
     if "within" in slots:
@@ -141,10 +142,10 @@ def _period(mention: DateMention, now: datetime) -> Period:
         raise ValueError("a duration")
     elif shift and not levels(slots):
         day = days_touched(resolved(slots, None, now, mention.lean), named_zone(now)).first
-        return _plain(_around(day, set(shift)))
+        return _around(day, set(shift))
     elif slots.get("edge") == "end" and not slots.keys() & {"year", "year_step", "week_step"}:
         slots = slots | {"edge": "late"}
-    return _plain(days_spanned(without(slots, {"length"}), mention.piece.until, today, mention.lean))
+    return days_spanned(without(slots, {"length"}), mention.piece.until, today, mention.lean)
 
 
 def _around(day: date, units: set[str]) -> Days:
@@ -156,10 +157,6 @@ def _around(day: date, units: set[str]) -> Days:
     return (
         Days(monday_of(day), monday_of(day) + 6 * DAY) if units <= {"week", "fortnight"} else Days(day, day)
     )
-
-
-def _plain(days: Days) -> Period:
-    return Period(days.first, days.last)
 
 
 def _bounded(passage: Passage, mention: DateMention, period: Period, today: date) -> PeriodReading | None:

@@ -46,9 +46,9 @@ def read_table(reading: Reading) -> Iterator[Entry]:
     head = [well_formed(without_colours(line)) for line in reading.head[:SAMPLE]]
     samples = {separator: _sample(_rows(iter(head), separator)) for separator in _SEPARATORS}
     if titles := next((row for row in samples[","] if {*row.cells} >= ticktick.HEADINGS), None):
-        return ticktick.tasks(_text_rows(reading, ","), titles, reading.context.zone)
+        return ticktick.tasks(_rows(reading.lines(), ","), titles, reading.context.zone)
     by = max(reversed(_SEPARATORS[1:]), key=lambda each: _statement_weight(samples[each]))
-    if statement := read_statement(samples[by], _text_rows(reading, by), reading.file.name, reading):
+    if statement := read_statement(samples[by], _rows(reading.lines(), by), reading.file.name, reading):
         return statement
     headers = {key: header for key, rows in samples.items() if (header := find_header(rows, reading.options))}
     if headers:
@@ -62,8 +62,8 @@ def read_table(reading: Reading) -> Iterator[Entry]:
     names_roles = not is_a_list and separator in headers and headers[separator].weight > 1
     if not (names_roles or reading.options.columns) and looks_like_payments(head):
         raise InputError("statements.no_columns", name=reading.file.name)
-    rows = partial(_text_rows, reading, separator)
-    return entries_of(rows, headers.get(separator), reading.file.path.stem, reading.file.name, reading)
+    header, file = headers.get(separator), reading.file
+    return entries_of(lambda: _rows(reading.lines(), separator), header, file.path.stem, file.name, reading)
 
 
 def _in_its_own_encoding(reading: Reading) -> Reading:
@@ -91,10 +91,6 @@ def _is_data(cells: list[str]) -> bool:
     joined = "".join(cells).strip("\ufeff \t\r\n\x1a")
     names_the_separator = joined[:4] == "sep=" and len(joined) < 6
     return bool(joined.strip("-:| ")) and not (FENCE.match(joined) or names_the_separator)
-
-
-def _text_rows(reading: Reading, separator: str) -> Iterator[Row | Entry]:
-    return _rows(reading.lines(), separator)
 
 
 def _sample(rows: Iterator[Row | Entry]) -> list[Row]:
