@@ -126,6 +126,8 @@ def train(rounds: Sequence[tuple[float, int]] = ROUNDS, start: Path | None = Non
             batches += batches_of(targets, lambda target: len(target.ids), BATCH_TOKENS, seed)
         fit(encoder, batches, partial(loss, encoder), RATE, f"parser-{run}")
         encoder.save(WORK / f"parser-round-{number}.npz")
+    if start:  # Each run has slips of its own, and the mean of two has fewer than either.
+        encoder.load(start, share=0.5)
     assert PARSER.adapter
     encoder.save(PARSER.adapter)
 

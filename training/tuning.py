@@ -97,16 +97,18 @@ class TunedEncoder(nn.Module):
         np.savez(path, depth=self.depth, **halved)
 
     @torch.no_grad()
-    def load(self, path: Path) -> None:
-        """Takes up what `save` wrote."""
+    def load(self, path: Path, share: float = 1) -> None:
+        """Takes up what `save` wrote, or goes that share of the way to it."""
         with np.load(path) as file:
             saved = {name: torch.tensor(values) for name, values in file.items()}
         for name, value in self.tuned.items():
-            value[:] = saved[name.replace(":", ".")]
+            value.lerp_(saved[name.replace(":", ".")].float(), share)
         for name, head in self.head.items():
-            head.load_state_dict({part: saved[f"head.{name}.{part}"] for part in head.state_dict()})
+            for part, value in head.state_dict().items():
+                value.lerp_(saved[f"head.{name}.{part}"].float(), share)
         if self.words:
-            self.words.weight[saved[f"{WORDS}.rows"].long()] = saved[f"{WORDS}.up"].float()
+            self.words.weight.mul_(1 - share)
+            self.words.weight[saved[f"{WORDS}.rows"].long()] += share * saved[f"{WORDS}.up"].float()
 
     def _token_type(self) -> Tensor:
         return self.fixed["encoder/embeddings_1/weight"][0]
