@@ -20,6 +20,8 @@ _JOINTS = {
     True: ("", "", "还有", "对了", "另外", "然后"),
 }
 _PAUSES = {False: (" ", " ", ", ", ". "), True: ("", " ", " ", "，", "。")}
+_MONEY = tuple(tag for tag in AMOUNTS if tag not in ("measured", "counted"))
+_OF_LISTS = ("list_add", "list_remove", "done")
 _STANDS_ALONE = ("yes", "no", "more", "undo", "chat", "other", "correct")
 
 
@@ -75,12 +77,18 @@ class Variations:
                     self._values[_kind(part, tag)].append(words)
             if self._can_join(example) and example.marks_people:
                 self._singles[has_han(example.parts[0].text)].append(example.parts[0])
+        self._list_changes = {
+            is_chinese: [part for part in parts if part.operation in _OF_LISTS]
+            for is_chinese, parts in self._singles.items()
+        }
 
     def of(self, example: Example) -> Written:
         chance, parts = self._chance, example.parts
         is_chinese = has_han(parts[0].text)
-        if self._can_join(example) and chance.random() < 0.06:
-            second = chance.choice(self._singles[is_chinese])
+        # A list is often changed both ways at once.
+        is_of_a_list = parts[0].operation in _OF_LISTS and chance.random() < 0.15
+        if self._can_join(example) and (is_of_a_list or chance.random() < 0.06):
+            second = chance.choice((self._list_changes if is_of_a_list else self._singles)[is_chinese])
             if second.operation != parts[0].operation and second.operation != "fact":
                 parts += (replace(second, pieces=(("", chance.choice(_JOINTS[is_chinese])), *second.pieces)),)
         style = chance.random()
@@ -101,10 +109,17 @@ class Variations:
             share = 0.5 if tag in (*PEOPLE, "party") else 0.15 if tag in ("ref", "new", "topic") else 0.25
             if tag in ("name", "party") and has_han(words) and self._chance.random() < 0.25:
                 return self._chinese_name()
-            is_swapped = tag and self._chance.random() < share
+            if tag in _MONEY and self._chance.random() < 0.7:
+                return self._other_sum(words, self._values[_kind(part, tag)])
+            is_swapped = tag and tag not in _MONEY and self._chance.random() < share
             return self._chance.choice(self._values[_kind(part, tag)]) if is_swapped else words
 
         return replace(part, pieces=tuple((tag, value(tag, words)) for tag, words in part.pieces))
+
+    def _other_sum(self, words: str, sums: list[str]) -> str:
+        """Or the parser learns which way money went from its digits, and not from the words around them."""
+        words = self._chance.choice(sums) if self._chance.random() < 0.4 else words
+        return re.sub("[1-9]", lambda _: self._chance.choice("123456789"), words)
 
     def _chinese_name(self) -> str:
         """With any surname. The lots hold few, and many of the others are also common words."""
@@ -146,6 +161,8 @@ class Variations:
 
 def _kind(part: Part, tag: str) -> tuple[str, str, bool]:
     """Values of one kind can stand in for each other. A task is no grocery, and a wage is not spent."""
+    if tag in _MONEY and tag != "price":  # A price may hold its rate, as "£30 an hour" does.
+        return "money", "", has_han(part.text)
     flows = sorted({each for each, _ in part.pieces if each in AMOUNTS})
     setting = "" if tag in PEOPLE else " ".join([part.operation, *part.flags[:1], *flows[:1]])
     return tag, setting, has_han(part.text)
