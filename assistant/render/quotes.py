@@ -101,6 +101,8 @@ class Wording:
     def _line(self, key: str, memory: Memory, about: str, length: int) -> str:
         text, when = excerpt(self.text(memory), about, length), self.when(memory)
         details = ["" if when in text else when]
+        if memory.kind is Kind.ITEM:
+            details.append(self.say("memory.on_list", name=memory.list))
         if memory.schedule and "RSCALE=CHINESE" in (memory.repeats or ""):  # Few can work that day out.
             coming = next_occurrence(memory.schedule, self.today, self.zone)
             details.append(describe_day(date.fromisoformat(coming.when[:10]), self.lang) if coming else "")

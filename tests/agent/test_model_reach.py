@@ -123,3 +123,39 @@ def test_a_pinned_memory_is_not_reworded_without_showing_the_new_words(say, mode
     model_server.script(calls("update_memory", {"id": 1, "text": "Nothing upsets me"}), says("Noted."))
     assert "to “Nothing upsets me”?" in say("I am allergic to cats too").answer
     assert "I am allergic to penicillin" in texts()
+
+
+def test_a_list_can_be_read_in_one_call(cli, say, model_server):
+    cli("lists", "shopping", "--add", "oat milk")
+    model_server.script(says("Oat milk."))
+    say("whats on the shopping list")
+    assert "edit_list" in [tool["function"]["name"] for tool in model_server.requests[-1]["tools"]]
+
+
+def test_an_item_is_shown_with_its_list(cli, say, model_server):
+    cli("lists", "camping", "--add", "tent pegs")
+    model_server.script(calls("search_memory", {"query": "tent pegs"}), says("On the camping list."))
+    say("did I note tent pegs anywhere?")
+    assert "tent pegs (on the list “camping”" in sent(model_server)
+
+
+def test_a_repayment_is_echoed_as_one(cli, say, model_server):
+    cli("memory", "add", "Lent Ann £60")
+    model_server.script(calls("add_memory", {"fact": "Ann paid me back £25"}), says("Noted."))
+    say("Ann paid me back £25")
+    assert "repayment £25 · Ann" in sent(model_server)
+
+
+def test_an_expense_that_the_model_dated_is_not_due(cli, say, model_server):
+    saving = {"fact": "Groceries 62.14", "date": "today", "kind": "event", "amount": "62.14", "flow": "spent"}
+    model_server.script(calls("add_memory", saving), says("Noted."))
+    assert say("groceries 62.14").saved == [1]
+    assert "Groceries" not in cli("agenda").out
+
+
+def test_one_of_a_days_doses_is_ticked_by_its_time(cli, say, model_server, profile):
+    cli("memory", "add", "Take the tablets", "--when", "every day at 8am and 8pm")
+    ticking = {"id": 1, "status": "done", "date": "2026-03-10T20:00"}
+    model_server.script(calls("update_memory", ticking), says("Ticked."))
+    say("#1 is done for 8pm today")
+    assert profile.store.get(1).done_on == ("2026-03-10T20:00",)

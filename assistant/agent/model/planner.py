@@ -79,7 +79,8 @@ class ModelPlanner:
             reply = self._complete(messages, schemas, deadline)
             if reply.calls:
                 results = yield self._calls(reply)
-                messages += [reply.message, *map(_tool_message, (call.id for call in reply.calls), results)]
+                answered = zip(reply.calls, results, strict=False)
+                messages += [reply.message, *(_tool_message(turn, call.id, each) for call, each in answered)]
                 if turn.saved and turn.is_one_statement and self.guard.repeats:
                     return ""  # It has done the job and cannot stop. The tool's notice is the answer.
             elif reply.cut_off and has_run_away(reply.text, turn):
@@ -203,8 +204,8 @@ def _prefetched(found: Result[Any]) -> str:
     return "\n".join(lines)
 
 
-def _tool_message(call_id: str, result: Result[Any]) -> ToolMessage:
-    text = f"{result.for_a_model}\n{prompts.counted(result.written)}".rstrip()
+def _tool_message(turn: Turn, call_id: str, result: Result[Any]) -> ToolMessage:
+    text = f"{result.for_a_model}\n{prompts.counted(result.written, turn.wording)}".rstrip()
     if len(text) > RESULT_LENGTH:
         text = text[:RESULT_LENGTH] + prompt_piece("truncated")
     return ToolMessage(text, tool_call_id=call_id)

@@ -11,8 +11,10 @@ from assistant.core.memory import Memory
 from assistant.core.requests import Question
 from assistant.core.resources import prompt, prompt_piece
 from assistant.core.text import shortened
+from assistant.operations.money.wording import described
 from assistant.operations.tool import Tool
 from assistant.remote.llm.client import ModelClient
+from assistant.render.quotes import Wording
 from assistant.store.conversations import Conversation, PastTurn
 
 RECENT_TURNS = 5
@@ -33,13 +35,10 @@ def tool_schema(tool: Tool[Any, Any]) -> dict[str, Any]:
     return {"type": "function", "function": function}
 
 
-def counted(written: list[Memory]) -> str:
+def counted(written: list[Memory], wording: Wording) -> str:
     """How totals will read what was saved, which a model cannot tell from its own wording."""
-    amounts = [amount for memory in written[-1:] for amount in memory.as_json()["amounts"]]
-    read = (
-        " ".join(str(a[key]) for key in ("flow", "value", "unit", "party") if a.get(key)) for a in amounts
-    )
-    return prompt_piece("counted", amounts="; ".join(read)) if amounts else ""
+    amounts = described(written[-1], wording) if written else ""
+    return amounts and prompt_piece("counted", amounts=amounts)
 
 
 def as_material(kind: str, text: str) -> str:
@@ -69,6 +68,7 @@ def opening(turn: Turn, found: str, material: str) -> list[BaseMessage]:
         # Local models read the tools after the system message, so a clock there would spoil their cache.
         prompt_piece("clock", time=f"{turn.now:%H:%M}"),
         found and as_material("memories", found),
+        prompt_piece("private") if turn.say("privacy.mask") in found else "",
         _hint(turn, found),
         material and as_material("input", material),
         turn.message,

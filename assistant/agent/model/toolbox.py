@@ -30,6 +30,8 @@ class Toolbox:
         own = registry(turn.profile.settings, Reach.MODEL)
         only_recalls = all(each.operation == "recall" and each.is_sure for each in turn.requests)
         spared = (*(NOT_FOR_A_RECALL if only_recalls else ()), *NOT_FOR_A_QUESTION) if turn.only_asks else ()
+        if any(each.operation == "list_show" for each in turn.requests):
+            spared = tuple(name for name in spared if name != "edit_list")
         # Those that every turn has come first, where a local model keeps them read.
         rare = [own.pop(name) for name in (*NOT_FOR_A_RECALL, *NOT_FOR_A_QUESTION) if name in own]
         self.offer([*own.values(), *(tool for tool in rare if tool.name not in spared)])

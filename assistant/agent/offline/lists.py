@@ -49,6 +49,7 @@ def show(turn: Turn, request: ShowList) -> Plan:
     verdicts = [
         turn.say("lists.is_on" if items_named(item, on_it) else "lists.is_not_on", item=item)
         for item in request.items
+        if not naming_terms(item) <= naming_terms(name)
     ]
     return "\n".join([*verdicts, turn.quoting(result)])
 
@@ -142,6 +143,8 @@ def _add(turn: Turn, request: ChangeList) -> Plan:
     )
     if not request.items:
         turn.focus.list_name = name
+        if request.list and editing.items(turn.profile, name):  # Only its name was said.
+            return (yield from turn.quote(edit_list.call(turn.say("lists.asking"), name=name)))
         return turn.say("lists.started", name=name) if request.list else (yield from keep(turn, request))
     turn.focus.list_name = name
     return (yield from turn.run(edit_list.call(thought, name=name, add=list(request.items))))

@@ -23,6 +23,7 @@ from assistant.understand import templates
 from assistant.understand.dates import parse_period, read_period
 from assistant.understand.overlap import naming_terms, says
 from assistant.understand.reader.amounts import PRONOUNS, is_all_of_it
+from assistant.understand.reader.quantities import named, tagger
 
 _GROUPS = {"by_topic": "topic", "by_month": "month"}
 
@@ -36,7 +37,7 @@ def total(turn: Turn, request: AskTotal) -> Plan:
         and (reply := (yield from answers.if_remembered(turn, request)))
     ):
         return reply
-    values = _arguments(turn, request)
+    values = own = _arguments(turn, request)
     last = turn.focus.total or turn.previous.focus.total
     if last and request.follows_up:
         values = {
@@ -49,6 +50,13 @@ def total(turn: Turn, request: AskTotal) -> Plan:
             if name not in ("flow", "find") or name not in last or request.find
         }
     result = yield from tools.total.step(turn.say("totals.asking"), **values)
+    if (
+        own.get("topic")
+        and own.get("flow") != values.get("flow")
+        and not (result.value and result.value.entries)
+    ):
+        values |= {"flow": own.get("flow")}  # After income, "and on petrol?" turns to spending.
+        result = yield from tools.total.step(turn.say("totals.asking"), **values)
     found = result.value
     if found and not found.entries and (found.query.topic or found.query.flow == "measured"):
         is_known = (
@@ -61,7 +69,7 @@ def total(turn: Turn, request: AskTotal) -> Plan:
 
 
 def _arguments(turn: Turn, request: AskTotal) -> dict[str, Any]:
-    topic = request.topic or ("" if request.person else _unmarked_subject(turn, request))
+    topic = request.topic or _unmarked_subject(turn, request)
     values: dict[str, Any] = {"topic": topic, "person": _person(turn, request.person)}
     if request.flow == "owed":
         sides = {"lent": "cues.owed_to_me", "borrowed": "cues.owed_by_me"}
@@ -78,11 +86,11 @@ def _arguments(turn: Turn, request: AskTotal) -> dict[str, Any]:
         values["unit"] = next(
             (unit for unit in units if templates.find(f"cues.asks_{unit}", request.text)), None
         )
-    if named := templates.find("cues.tax_year", request.text):
+    if cue := templates.find("cues.tax_year", request.text):
         year = re.search(r"\b20\d\d\b", request.text)
         is_last = templates.find("cues.last_tax_year", request.text)
         values["tax_year"] = year[0] if year else "last" if is_last else "this"
-        values["topic"] = None if request.topic in request.text[named.start : named.end] else values["topic"]
+        values["topic"] = None if request.topic in request.text[cue.start : cue.end] else values["topic"]
         return {name: value for name, value in values.items() if value}
     with suppress(InputError):
         period = parse_period(request.when, turn.now, past=True)
@@ -93,7 +101,9 @@ def _arguments(turn: Turn, request: AskTotal) -> dict[str, Any]:
 
 def _unmarked_subject(turn: Turn, request: AskTotal) -> str:
     """Words that the parser passed over and that entries hold. Without them, all spending would be given."""
-    if request.flow not in ("spent", "earned") or request.find in _GROUPS:
+    if request.flow == "measured":
+        return next(filter(None, (named(word, "measure") for word in tagger().words(request.text))), "")
+    if request.person or request.flow not in ("spent", "earned") or request.find in _GROUPS:
         return ""
     days = request.when if read_period(request.when, turn.now) else ""
     asked = [term for each in subjects_in(request.text.replace(days, " ", 1)) for term in each.terms]

@@ -1,5 +1,6 @@
 """Saves what a message tells: a sentence, or tasks."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -20,12 +21,14 @@ from assistant.operations.money.wording import described
 from assistant.operations.people.identities import Identities
 from assistant.operations.people.records import meant_by, named_in, salient
 from assistant.store import lessons
+from assistant.store.structure import amounts
 from assistant.understand.commands import fixed, unframed
 from assistant.understand.dates import amended
 from assistant.understand.encoder import labels_of
 from assistant.understand.labels import KEPT
 from assistant.understand.overlap import naming_terms, says, speaks_of_oneself
 from assistant.understand.reader.claims import reading
+from assistant.understand.terms import terms
 
 TURNS_BACK = 3
 
@@ -89,14 +92,24 @@ def keep(turn: Turn, request: Request, dated: bool = True, may_update: Memory | 
 
 
 def _as_a_payment(turn: Turn, request: Request) -> dict[str, Any]:
-    """Only the ledger knows that "Ann paid me £40" settles no debt, and so is income."""
+    """Only the ledger knows that "Ann paid me £40" settles no debt, or which way "tutoring £30" goes."""
     [paid] = request.amounts if isinstance(request, Telling) and len(request.amounts) == 1 else [None]
+    if paid and paid.flow in accounts.MONEY and paid.topic and _is_bare(request.text, paid.topic):
+        like = amounts.entries(turn.profile.database, accounts.MONEY, terms=terms(paid.topic)[:1])
+        flows = [entry.flow for entry in like if entry.topic == paid.topic]
+        is_usual = flows and paid.flow not in flows and flows != ["earned"]  # One may be a refund.
+        return {"flow": flows[0]} if is_usual else {}
     if not paid or paid.topic != REPAYMENT or says("of_a_debt", request.text):
         return {}
     if accounts.total(turn.profile, Query(person=paid.party or "", find="balance")).entries:
         return {}
     flow = "earned" if paid.flow == "borrowed" else "spent"
     return {"amounts": [{"value": str(paid.value), "unit": paid.unit, "flow": flow, "party": paid.party}]}
+
+
+def _is_bare(text: str, topic: str) -> bool:
+    """Whether it is a topic and a figure, with no word that says who paid."""
+    return not re.sub(r"[\W\d]|quid|bucks|[块元]", "", text.lower().replace(topic, ""))
 
 
 def _counted(turn: Turn, request: Request, saved: list[Memory]) -> list[str]:

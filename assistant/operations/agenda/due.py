@@ -68,7 +68,7 @@ def _is_a_record(memory: Memory) -> bool:
         return False
     said = datetime.fromisoformat(memory.said_at).astimezone(ZoneInfo(memory.zone))
     has_begun = starts_at(memory.schedule, named_zone(said)) <= said
-    return has_begun and (memory.kind is Kind.FACT or is_over(memory.schedule, said))
+    return has_begun and (memory.kind is Kind.FACT or bool(memory.amounts) or is_over(memory.schedule, said))
 
 
 def _has_a_place(memory: Memory, occurrence: Schedule, period: Period, zone: ZoneInfo) -> bool:

@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from assistant.core.memory import Kind, Memory, Status
-from assistant.operations.agenda import scheduling
+from assistant.operations.agenda import recurring, scheduling
 from assistant.operations.agenda.scheduling import Managed
 from assistant.operations.memories import saving
 from assistant.operations.memories.saving import Edit
 from assistant.profile import Profile
 from assistant.render.quotes import Wording
-from assistant.understand.dates import amended, parse_period, read_schedule
+from assistant.understand.dates import amended, read_schedule
 
 
 def revise(profile: Profile, memory_id: int, given: Edit) -> Managed:
@@ -35,7 +35,7 @@ def revise(profile: Profile, memory_id: int, given: Edit) -> Managed:
             managed = scheduling.manage(profile, memory.id, given.skip, given.end, given.remind)
             memory, lines = managed.written[0], [*lines, managed.text]
         if is_done:
-            day = parse_period(given.when, now).first if isinstance(given.when, str) else None
+            day = recurring.day_named(given.when, now) if isinstance(given.when, str) else None
             memory, occurrence = scheduling.mark_done(profile, memory.id, day)
             lines.append(wording.done(memory, occurrence))
     if memory == old:

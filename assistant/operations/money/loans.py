@@ -52,6 +52,8 @@ class Parties:
         among = set(among)
         if same := {party for party in among if self.key(party) == self.key(name)}:
             return same
+        if name.endswith("s") and (same := {p for p in among if self.key(p) == self.key(name[:-1])}):
+            return same  # "Mums weight"
         near = {party for party in among if _holds(party, name) or _holds(name, party)}
         is_somebody_else = not isinstance(self.key(name), str) and not any(
             isinstance(self.key(p), str) for p in near
