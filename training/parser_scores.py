@@ -34,7 +34,7 @@ from assistant.understand.parser import requests_in, settled
 from training import corpus
 
 NOW = datetime(2027, 3, 9, 8, tzinfo=ZoneInfo("Europe/London"))
-LOST_FACT, STRAY_SAVE, WRONG_WRITE, NEEDLESS_QUESTION, MISSED_AMOUNT = 12, 1, 3, 1, 3
+LOST_FACT, STRAY_SAVE, WRONG_WRITE, NEEDLESS_QUESTION, MISSED_AMOUNT = 12, 1, 5, 1, 3
 """What each mistake costs. A threshold is the one with the cheapest mistakes."""
 _CHANGES = set(TELLING) - {"fact", "event", "todo", "list_add", "forget"}  # Forgetting always asks.
 

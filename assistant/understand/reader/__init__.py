@@ -5,7 +5,7 @@ from typing import Any
 
 from assistant.understand.checkpoints import PARSER
 
-VERSION = 3
+VERSION = 4
 """Raise it when a release reads differently, and every stored memory is read again."""
 UNREAD = 0
 

@@ -1,7 +1,7 @@
 """Makes amounts of a sentence's labels: the encoder says what a figure is, and the grammar its value."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import replace
 from decimal import Decimal
 
@@ -22,7 +22,7 @@ from assistant.understand.reader.quantities import (
     tagger,
     unit_named,
 )
-from assistant.understand.reader.tagging import written
+from assistant.understand.reader.tagging import classes_of, written
 
 NO_AMOUNT = "none"
 PRONOUNS = ("he", "she", "him", "her", "they", "them", "他", "她")
@@ -31,6 +31,7 @@ _FLOWS: dict[str, Flow] = {
     "got_back": "borrowed",
     "paid_back": "lent",
 }
+_LARGE = 10_000
 _MEASURED_IN = {"mass": "weight", "length": "height"}
 _OWNER = re.compile(r"(?i)^(?:(?:my|our|the) |我们?的?(?=.))|['’]s$")
 _ARTICLE = re.compile(r"^(?:the|an?|my|our|some) ")
@@ -117,11 +118,19 @@ def _amounts(part: Labelled, figure: Span, topic: str | None, party: str | None)
             topic = REPAYMENT
         elif flow in ("lent", "borrowed"):
             topic = BALANCE if templates.find("cues.balance", part.text) else None
-        elif figure.confidence < 0.9 and not party and _is_income(topic):
+        elif not (party or "spend" in classes_of(words)) and _is_income(topic):
             flow = "earned"
         unit = sum_.unit if sum_.dimension == "money" else None
+        if flow in ("spent", "earned") and not unit and _may_be_no_money(sum_.value, classes_of(words)):
+            return
         if party or flow in ("spent", "earned"):
             yield Amount(sum_.value * _how_many(part.text, sum_), unit, topic, party, flow)
+
+
+def _may_be_no_money(value: Decimal, classes: Set[str]) -> bool:
+    """With no word of money, a reading or a very large figure is not counted: one could swamp a year."""
+    has_a_word_of_money = not classes.isdisjoint({"spend", "earn", "spending", "income"})
+    return not has_a_word_of_money and (value >= _LARGE or "measure" in classes)
 
 
 def _is_income(topic: str | None) -> bool:
