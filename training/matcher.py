@@ -110,6 +110,8 @@ def train(lots: list[list[Block]], tokens: int, start: Path | None = None) -> No
         )
     ]
     fit(model, batches, loss, RATE, f"matcher-{zlib.crc32(repr((start, rows[:count])).encode()):08x}")
+    if start:  # Each run has slips of its own, and a blend has fewer than either.
+        model.load(start, share=0.35)
     assert MMARCO.adapter
     model.save(MMARCO.adapter)
 

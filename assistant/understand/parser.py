@@ -157,6 +157,8 @@ def _decided(part: Labelled) -> Labelled:
     if among := commands.framed(part.text):
         is_no_task = "fact" in among and part.chance_of(["todo", "list_add"]) < thresholds()["act"]
         return part.narrowed(name for name in among if not (is_no_task and name in ("todo", "list_add")))
+    if part.operation == "other" and (rest := _undated(part.text)) != part.text and not naming_terms(rest):
+        return part.narrowed(["ask_time"])  # A holiday's date is general knowledge that the calendar has.
     is_of_oneself = speaks_of_oneself(part.text) and templates.says("commands.asking", part.text)
     is_a_look_up = part.operation == "other" and (
         is_of_oneself or templates.says("commands.question", part.text)

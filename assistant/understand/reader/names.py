@@ -72,8 +72,7 @@ class Names:
             span.start + part.offset: span.end + part.offset
             for part in labels_of(text) or ()
             for span in (*part.tagged("alias"), *part.people)
-            if span.tag == "alias"
-            or (span.tag == "name" and span.confidence > LEAST_CONFIDENCE and not _is_a_business(part, span))
+            if span.tag == "alias" or _is_a_name(part, span)
         }
         """Where each name that the encoder found starts and ends."""
         if text.isalpha() and text.islower():  # One word alone, as a list's item is, shows nothing of a name.
@@ -122,6 +121,12 @@ class Names:
     def _name(self, start: int, end: int) -> Name:
         written = self.text[start:end].replace(".", "")
         return Name(written.title() if written.islower() or self._shouts else written, end)
+
+
+def _is_a_name(part: Labelled, span: Span) -> bool:
+    """One character alone is more often a common word that is also a surname."""
+    is_sure = span.tag == "name" and span.confidence > LEAST_CONFIDENCE
+    return is_sure and len(span.text) > 1 and not _is_a_business(part, span)
 
 
 def _is_a_business(part: Labelled, span: Span) -> bool:
