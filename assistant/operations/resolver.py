@@ -31,7 +31,7 @@ from assistant.understand.reader.relations import Reference
 TOLD = (Kind.FACT, Kind.EVENT, Kind.TODO)
 CANDIDATES = 8
 _CLEAR_LEAD = 0.3
-_IF_NAMED = 0.02
+_IF_NAMED = 0.005
 """A memory that holds all the words is meant unless the matcher is sure that it is not."""
 _FOR_ITS_WORDS = 0.25
 """How much less sure the matcher need be, as a memory comes near to holding all the words that name it."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from assistant.core.memory import Kind, Memory
 from assistant.core.text import folded
-from assistant.search.matcher import chance
+from assistant.search.matcher import ACT, chance
 from assistant.search.question import subject_of
 from assistant.search.second_pass import PASSAGE, passage, read
 from assistant.understand.encoder import labels_of
@@ -32,6 +32,11 @@ class Update:
     """That it outdates something in the earlier memory."""
     wholly: float
 
+    @property
+    def is_a_revision(self) -> bool:
+        """The matcher need be less sure where the parser too reads a change."""
+        return self.chance * _tells_of_a_change(self.later) >= LIKELY / 2
+
 
 def age(memory: Memory) -> tuple[datetime, int]:
     return memory.last_said, memory.id
@@ -46,16 +51,18 @@ def _is_an_entry(memory: Memory) -> bool:
     return any(amount.flow not in ("lent", "borrowed") for amount in memory.amounts)
 
 
-def tells_of_a_change(memory: Memory) -> float:
+def _tells_of_a_change(memory: Memory) -> float:
     """The parser's chance of that."""
     return max((part.chances["revise"] for part in labels_of(memory.text[:PASSAGE]) or ()), default=0)
 
 
-def is_one_of_several(memory: Memory) -> bool:
-    """Whether it enumerates, or tells of a medicine or an allergy. News of one leaves the rest to be seen."""
-    text = memory.text[:PASSAGE]
-    is_medical = any(part.tagged("medicine", "allergy") for part in labels_of(text) or ())
-    return bool(is_medical or _DOSE.search(text) or _AND.search(text))
+def can_be_left_out(old: Memory, update: Update) -> bool:
+    """Not if it names several things, nor if it is medical and may not all be over."""
+    text = old.text[:PASSAGE]
+    named = [span for part in labels_of(text) or () for span in part.tagged("medicine", "allergy")]
+    if named[1:] or _AND.search(text):
+        return False
+    return update.wholly >= ACT or (update.is_a_revision and not (named or _DOSE.search(text)))
 
 
 def tell_other_details(later: Memory, old: Memory) -> bool:
@@ -85,6 +92,8 @@ def _changes_its_dose(later: Memory, old: Memory) -> bool:
 def updates(profile: "Profile", answers: Sequence[Memory], others: Sequence[Memory]) -> dict[Memory, Update]:
     """For each answer that may be outdated, the newest word on it. `others` come the likeliest first."""
     told = [m for m in dict.fromkeys([*answers, *others]) if m.kind in (Kind.FACT, Kind.EVENT)]
+    # Paying the rent is no news of what the rent is.
+    told = [m for m in told if not _is_an_entry(m) or _tells_of_a_change(m) >= POSSIBLE]
     held = {memory: set(subject_of(memory.text[:PASSAGE])) for memory in (*answers, *told)}
 
     def likeliest(old: Memory) -> list[Memory]:
@@ -97,8 +106,6 @@ def updates(profile: "Profile", answers: Sequence[Memory], others: Sequence[Memo
     judged = []
     for (old, later), logits in zip(pairs, read(profile, texts) or (), strict=False):
         outdates = max(chance(logits, "outdated"), LIKELY if _changes_its_dose(later, old) else 0)
-        if outdates >= POSSIBLE and _is_an_entry(later) and tells_of_a_change(later) < POSSIBLE:
-            continue  # Paying the rent is no news of what the rent is.
         judged.append((old, Update(later, outdates, chance(logits, "superseded"))))
     judged.sort(key=lambda pair: (min(pair[1].chance, LIKELY), age(pair[1].later)))
     return {old: update for old, update in judged if update.chance >= POSSIBLE}

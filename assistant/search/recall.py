@@ -11,7 +11,7 @@ from assistant.core.memory import OWN_KINDS, Filters, Kind, Memory, Status
 from assistant.core.text import folded, has_han
 from assistant.search import listing
 from assistant.search.matcher import ACT, ANSWER, CLOSEST, chance, nearest
-from assistant.search.outdating import LIKELY, age, can_change, is_one_of_several, tells_of_a_change, updates
+from assistant.search.outdating import LIKELY, age, can_be_left_out, can_change, updates
 from assistant.search.query import with_akin_words
 from assistant.search.question import AskedQuestion, subject_of
 from assistant.search.ranking import search
@@ -202,7 +202,7 @@ def _set(profile: "Profile", asked: AskedQuestion, chances: Chances) -> Recall |
     told = {m: each for m, each in told.items() if each >= CLOSEST or _holds_it_all(m, asked, each)}
     members = [m for m in told if told[m] >= ANSWER or {*asked.subject} & {*terms(m.searched[:PASSAGE])}]
     if asked.is_yearly:  # A plan for one day to come is no birthday.
-        members = [m for m in told if m.repeats or (m.when or "") < str(asked.today)]
+        members = [m for m in told if m.repeats or (m.when and m.when < str(asked.today))]
     if not any(chances[memory] >= ANSWER for memory in members):
         return None
     return in_order(profile, asked, members, list(chances))
@@ -320,11 +320,8 @@ def _brought_up_to_date(
     for old in sorted(changed, key=age):
         update = changed[old]
         answers_too = chances.get(update.later, 0)
-        # Of two sure answers, a later one that tells of a change needs little more to be the current one.
-        is_revised = answers_too >= ANSWER and update.chance * tells_of_a_change(update.later) >= LIKELY / 2
-        if not (update.chance >= LIKELY or is_revised) or old not in current:
-            continue
-        if _is_a_sibling(update.later, old, asked):
+        is_outdated = update.chance >= LIKELY or (answers_too >= CLOSEST and update.is_a_revision)
+        if not is_outdated or old not in current or _is_a_sibling(update.later, old, asked):
             continue
         # Any news of the same person may look like a change, so it must also bear on the question.
         if answers_too < (CLOSEST if update.wholly < LIKELY else CLOSEST / 3):
@@ -332,8 +329,7 @@ def _brought_up_to_date(
             continue
         del current[old]
         current[update.later] = None
-        is_spent = update.wholly >= ACT or (is_revised and not is_one_of_several(old))
-        if asked.is_about_the_past or not is_spent or answers_too < ANSWER:
+        if asked.is_about_the_past or answers_too < ANSWER or not can_be_left_out(old, update):
             earlier.insert(0, old)
     earlier = [*(memory for memory in current if memory.status is Status.REPLACED), *earlier]
     now = [memory for memory in current if memory not in earlier]
@@ -341,7 +337,7 @@ def _brought_up_to_date(
     told = sorted({*now} - {*notes}, key=age, reverse=True)
     now = [*sorted(told, key=lambda m: answers[0] in now and _is_beside(m, answers[0], asked)), *notes]
     time_labels: dict[int, TimeLabel] = {m.id: "since" for m in since_then if m not in now}
-    time_labels |= {memory.id: "earlier" for memory in earlier}
+    time_labels |= {m.id: "earlier" for m in (*answers, *earlier) if m not in now}
     ordered = [*earlier, *now] if asked.is_about_the_past else [*now, *earlier]
     offered = [*dict.fromkeys([*ordered, *since_then])]
     return offered, time_labels, offered[0] not in changed

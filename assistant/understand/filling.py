@@ -29,17 +29,27 @@ _MARK = re.compile(r"[、，, ]")
 _START_OF_AN_ITEM = re.compile(r"(?<=、)\w{1,2}$|(?<=[，, ])[^\W和跟与及还再有也加买要把]$")
 _REST_OF_AN_ITEM = re.compile(r"[^\W了吧啊呀哈哦]{1,2}(?=、)|[^\W了吧啊呀哈哦啦呗嘛呢等也都](?=[，, ]|$)")
 _LAST_WORD_OF_AN_ITEM = re.compile(r" [a-zA-Z]+(?=,| and | (?:on|onto|to) (?:the|my|our) )")
+_MUCH_THE_SAME = {
+    "done": ("fact", "list_remove"),  # Whether it was a task or only happened is for the store to say.
+    "list_remove": ("done",),
+    "move": ("snooze", "other"),  # A booking that is among the user's own plans is no stranger's to change.
+    "cancel": ("other",),
+    "snooze": ("move",),
+    "revise": ("correct",),
+}
+"""Doubt between these is no reason to ask, since either would change the same memory."""
 _SHARES = {r"half|半": 1 / 2, r"third|三分之一": 1 / 3, r"quarter|四分之一": 1 / 4}
 
 
 def request_of(part: Labelled) -> Request:
     operation = part.operation
     confidence = part.chances[operation]
+    is_likely = part.chance_of((operation, *_MUCH_THE_SAME.get(operation, ()))) >= thresholds()["act"]
     shared: dict[str, Any] = {
         "operation": operation,
         "text": part.text,
         "confidence": confidence,
-        "is_sure": confidence >= thresholds()["act"] and not templates.find("cues.hedge", part.text),
+        "is_sure": is_likely and not templates.find("cues.hedge", part.text),
         "ref": _ref(part),
     }
     if operation in ASKING:
@@ -109,8 +119,7 @@ def _telling(part: Labelled, shared: dict[str, Any]) -> Request:
             return requests.Save(**shared, fact=commands.unframed("statement", part.text), bought=bought)
         case "todo":
             return requests.AddTasks(**shared, tasks=_tasks(part))
-        case "done":  # Whether it was a task or only happened is for the store to say.
-            shared["is_sure"] = part.chance_of(("done", "fact")) >= thresholds()["act"]
+        case "done":
             shared["says_more"] &= not commands.fixed(part.text)
             return requests.Complete(
                 **shared, items=_items(part, "item", "ref") or _items(part, "topic"), list=_list_name(part)
@@ -224,7 +233,8 @@ def _question(part: Labelled, shared: dict[str, Any]) -> Request:
         case "list_show":
             return requests.ShowList(**shared, list=_list_name(part), items=part.texts("item"))
         case "ask_total":
-            topic = " and ".join(span.text for span in _unbroken(part.tagged("topic", "ref"), part.text))
+            topics = (span.text for span in _unbroken(part.tagged("topic", "ref"), part.text))
+            topic = ("、" if has_han(part.text) else " and ").join(topics)
             flow, find = part.likeliest(FLOWS, 0.3), part.likeliest(FINDS)
             return requests.AskTotal(**shared, topic=topic, flow=flow, find=find)
         case "ask_time":

@@ -12,7 +12,7 @@ from assistant.understand.dates import date_places
 from assistant.understand.encoder import labelled, parser_model
 from assistant.understand.filling import request_of
 from assistant.understand.labelled import Labelled
-from assistant.understand.labels import ASKING, COURTESIES, FLAGS, KEPT, OPERATIONS
+from assistant.understand.labels import AMOUNTS, ASKING, COURTESIES, FLAGS, KEPT, OPERATIONS
 from assistant.understand.overlap import naming_terms, says, speaks_of_oneself, without
 
 LONGEST_MESSAGE = templates.LONGEST_TEXT
@@ -104,6 +104,11 @@ def requests_in(parts: list[Labelled]) -> list[Request]:
     is_an_aside |= bool(parts[0].tagged("when", "from") and _TAKEN_BACK.search(parts[0].text))
     if is_an_aside and parts[1:] and parts[1].operation in KEPT:  # Such as "they rang". It may be news.
         parts = [replace(_joined(parts[:2]), chances=parts[1].chances), *parts[2:]]
+    is_a_preamble = parts[0].operation in _AS_TOLD and parts[0].chance_of(KEPT) < thresholds()["sure"]
+    if is_a_preamble and parts[1:] and parts[1].operation in ASKING and not parts[0].tagged("when", *AMOUNTS):
+        # Such as "at the chemist". The reply offers to save it.
+        chances = parts[1].chances | {"fact": thresholds()["offer"]}
+        parts = [replace(_joined(parts[:2]), chances=chances), *parts[2:]]
     if parts[1:] and parts[0].operation == "hide" and not parts[0].tagged("ref"):
         parts = [*parts[1:], parts[0]]  # "Keep this private:" speaks of what follows.
     for part in [each for each in parts if each.operation not in ("chat", "yes", "no")] or parts[:1]:
@@ -171,6 +176,8 @@ def _decided(part: Labelled) -> Labelled:
         return _kept_as(part, _AS_TOLD)  # Items alone would lose the rest of the sentence.
     if part.operation == "todo" and part.chances["todo"] < part.chance_of(_ONLY_SAVE):
         return _kept_as(part, _ONLY_SAVE)  # These share the chance that it has happened.
+    if part.operation == "fact" and part.tagged("item") and part.chances["done"] >= thresholds()["keep"]:
+        return _kept_as(part, ("done",))  # It is saved as well, if it says more.
     opens_with_a_day = any(not span.start for span in part.tagged("when"))  # A list would lose it.
     is_a_task = opens_with_a_day or templates.says("commands.todo_frame", part.text)
     if part.operation == "list_add" and not part.tagged("list") and is_a_task:
@@ -186,7 +193,10 @@ def _decided(part: Labelled) -> Labelled:
         return part.narrowed([*ASKING, "other"]) if part.operation in KEPT and not is_an_order else part
     if part.operation in KEPT or told < thresholds()["offer" if _may_be_a_plan(part) else "keep"]:
         return part
-    return replace(part, chances={operation: part.chances.get(operation, 0) for operation in KEPT})
+    if part.operation in ASKING and part.chances[part.operation] > 0.5 and says("asks", part.text):
+        return part  # The reply offers to save it.
+    kept = replace(part, chances={operation: part.chances.get(operation, 0) for operation in KEPT})
+    return _kept_as(kept, _AS_TOLD) if kept.operation == "list_add" else kept
 
 
 def _kept_as(part: Labelled, operations: tuple[str, ...]) -> Labelled:

@@ -157,5 +157,5 @@ def test_one_of_a_days_doses_is_ticked_by_its_time(cli, say, model_server, profi
     cli("memory", "add", "Take the tablets", "--when", "every day at 8am and 8pm")
     ticking = {"id": 1, "status": "done", "date": "2026-03-10T20:00"}
     model_server.script(calls("update_memory", ticking), says("Ticked."))
-    say("#1 is done for 8pm today")
-    assert profile.store.get(1).done_on == ("2026-03-10T20:00",)
+    turn = say("took the tablets at 8pm")
+    assert profile.store.get(1).done_on == ("2026-03-10T20:00",), turn.steps[-1].result.text

@@ -59,11 +59,11 @@ def answer(turn: Turn, request: Question) -> Plan:
     return a_note(turn, request) or _a_list(turn, request) or _from_memories(turn, request, period)
 
 
-def if_remembered(turn: Turn, request: Question) -> Plan:
+def if_remembered(turn: Turn, request: Question, or_closest: bool = False) -> Plan:
     """The memories that surely answer the question, or ""."""
     cited, focus = list(turn.cited), turn.focus
     found, lines = yield from recall.answer(turn, request.question, follows_up=request.follows_up)
-    if found.verdict == "answer":
+    if found.verdict == "answer" or (or_closest and found.offered):
         return "\n".join(lines)
     turn.cited, turn.focus = cited, focus
     return ""

@@ -33,7 +33,7 @@ def revise(turn: Turn, request: Revise) -> Plan:
         return "\n".join([(yield from turn.run(call)), *news])
     if old:
         turn.also_seen.append(old)
-        kept = yield from keep(turn, request)
+        kept = yield from keep(turn, request, asks=False)
         return "\n".join([kept, turn.say("planner.updates_part", memory=turn.wording.brief(old))])
     whole = (memory for memory in (*meant.sure, *meant.likely) if _is_all_outdated(turn, request, memory))
     return (yield from keep(turn, request, may_update=next(whole, None)))

@@ -23,7 +23,8 @@ from assistant.understand import templates
 from assistant.understand.dates import parse_period, read_period
 from assistant.understand.overlap import naming_terms, says
 from assistant.understand.reader.amounts import PRONOUNS, is_all_of_it
-from assistant.understand.reader.quantities import named, tagger
+from assistant.understand.reader.quantities import tagger
+from assistant.understand.reader.tagging import classes_of
 
 _GROUPS = {"by_topic": "topic", "by_month": "month"}
 
@@ -37,7 +38,7 @@ def total(turn: Turn, request: AskTotal) -> Plan:
         and (reply := (yield from answers.if_remembered(turn, request)))
     ):
         return reply
-    values = own = _arguments(turn, request)
+    values = _arguments(turn, request)
     last = turn.focus.total or turn.previous.focus.total
     if last and request.follows_up:
         values = {
@@ -50,12 +51,8 @@ def total(turn: Turn, request: AskTotal) -> Plan:
             if name not in ("flow", "find") or name not in last or request.find
         }
     result = yield from tools.total.step(turn.say("totals.asking"), **values)
-    if (
-        own.get("topic")
-        and own.get("flow") != values.get("flow")
-        and not (result.value and result.value.entries)
-    ):
-        values |= {"flow": own.get("flow")}  # After income, "and on petrol?" turns to spending.
+    if _may_go_the_other_way(values, request.text) and not (result.value and result.value.entries):
+        del values["flow"]
         result = yield from tools.total.step(turn.say("totals.asking"), **values)
     found = result.value
     if found and not found.entries and (found.query.topic or found.query.flow == "measured"):
@@ -66,6 +63,12 @@ def total(turn: Turn, request: AskTotal) -> Plan:
             return reply
     turn.focus.total = values
     return turn.quoting(result)
+
+
+def _may_go_the_other_way(values: dict[str, Any], question: str) -> bool:
+    """Whether no word says spending or income, so that the topic's own entries may: "and on petrol?"."""
+    word = {"spent": "spend", "earned": "earn"}.get(values.get("flow", ""))
+    return bool(word and values.get("topic") and word not in classes_of(tagger().words(question)))
 
 
 def _arguments(turn: Turn, request: AskTotal) -> dict[str, Any]:
@@ -102,7 +105,7 @@ def _arguments(turn: Turn, request: AskTotal) -> dict[str, Any]:
 def _unmarked_subject(turn: Turn, request: AskTotal) -> str:
     """Words that the parser passed over and that entries hold. Without them, all spending would be given."""
     if request.flow == "measured":
-        return next(filter(None, (named(word, "measure") for word in tagger().words(request.text))), "")
+        return next((word.text for word in tagger().words(request.text) if word.is_a("measure")), "")
     if request.person or request.flow not in ("spent", "earned") or request.find in _GROUPS:
         return ""
     days = request.when if read_period(request.when, turn.now) else ""

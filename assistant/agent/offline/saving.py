@@ -66,7 +66,9 @@ def add_tasks(turn: Turn, request: AddTasks) -> Plan:
     return "\n".join([*lines, *_doubt(turn, request)])
 
 
-def keep(turn: Turn, request: Request, dated: bool = True, may_update: Memory | None = None) -> Plan:
+def keep(
+    turn: Turn, request: Request, dated: bool = True, may_update: Memory | None = None, asks: bool = True
+) -> Plan:
     """Saves the words as they stand. If they may update an older memory, both stay until the user decides."""
     fact = request.fact if isinstance(request, Save) else unframed("statement", request.text)
     result = yield from add_memory.step(
@@ -78,7 +80,7 @@ def keep(turn: Turn, request: Request, dated: bool = True, may_update: Memory | 
     )
     result = replace(result, text="\n".join([result.text, *_counted(turn, request, result.written)]))
     old = may_update or next(iter(result.value or ()), None)
-    if old is None or not result.written or old.id == result.written[0].id or turn.focus.pending:
+    if not asks or old is None or not result.written or old.id == result.written[0].id or turn.focus.pending:
         return turn.outcome(result)
     if turn.profile.store.get(old.id) != old:  # Saving has retired what was outdated.
         return turn.outcome(result)

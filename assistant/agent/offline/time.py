@@ -37,7 +37,7 @@ def work_out(turn: Turn, request: AskTime) -> Plan:
     # "Sports day" sounds like a holiday, but names none.
     is_no_holiday = ask == "holidays" and not (when or templates.find("time.day_off", request.text))
     is_open = is_no_holiday or (ask in _OF_A_THING and not (found and found.is_sure))
-    if is_open and (reply := (yield from answers.if_remembered(turn, request))):
+    if is_open and (reply := (yield from answers.if_remembered(turn, request, or_closest=not found))):
         return reply
     days = (str(found.days.first), str(found.days.last)) if found and found.days else None
     turn.focus = Focus("time", what or None, days=days, people=turn.previous.focus.people)

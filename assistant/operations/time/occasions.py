@@ -82,6 +82,7 @@ def candidates(profile: Profile, subject: str) -> list[OccasionMatch]:
         for memory, chance in zip(memories, chances, strict=True):
             text = memory.text[: templates.LONGEST_TEXT]
             is_anothers = not inquiry and trips.is_anothers(text)
+            text = " ".join([text, *(memory.about if "about" in memory.given else ())])  # Whom "her" means.
             # Each model alone takes a swim for a haircut now and then, so both must agree.
             if fit := _fit(words, text, is_anothers, likeness=chance * cosines.get(memory, 0)):
                 found.append(OccasionMatch(memory, fit, is_anothers, len(_terms(text) - _terms(words))))
