@@ -32,11 +32,6 @@ class Update:
     """That it outdates something in the earlier memory."""
     wholly: float
 
-    @property
-    def is_a_revision(self) -> bool:
-        """The matcher need be less sure where the parser too reads a change."""
-        return self.chance * _tells_of_a_change(self.later) >= LIKELY / 2
-
 
 def age(memory: Memory) -> tuple[datetime, int]:
     return memory.last_said, memory.id
@@ -62,7 +57,8 @@ def can_be_left_out(old: Memory, update: Update) -> bool:
     named = [span for part in labels_of(text) or () for span in part.tagged("medicine", "allergy")]
     if named[1:] or _AND.search(text):
         return False
-    return update.wholly >= ACT or (update.is_a_revision and not (named or _DOSE.search(text)))
+    is_revised = update.chance * _tells_of_a_change(update.later) >= LIKELY / 2
+    return update.wholly >= ACT or (is_revised and not (named or _DOSE.search(text)))
 
 
 def tell_other_details(later: Memory, old: Memory) -> bool:

@@ -10,12 +10,12 @@ from assistant.core.dates import Period
 from assistant.core.memory import OWN_KINDS, Filters, Kind, Memory, Status
 from assistant.core.text import folded, has_han
 from assistant.search import listing
-from assistant.search.matcher import ACT, ANSWER, CLOSEST, chance, nearest
+from assistant.search.matcher import ACT, ANSWER, CLOSEST, OFFER, chance, nearest
 from assistant.search.outdating import LIKELY, age, can_be_left_out, can_change, updates
 from assistant.search.query import with_akin_words
 from assistant.search.question import AskedQuestion, subject_of
 from assistant.search.ranking import search
-from assistant.search.second_pass import DEPTH, PASSAGE, passage, read
+from assistant.search.second_pass import DEPTH, PASSAGE, QUESTION_DEPTH, passage, read
 from assistant.store import keywords, lookups
 from assistant.store.history import chain
 from assistant.understand.encoder import labels_of
@@ -35,6 +35,8 @@ SEVERAL = 3
 FOR_A_SET, MOST_JUDGED, MOST_READ = 24, 80, 2000
 PLAIN = 0.95
 """From this chance of being a plain fact, a sentence is taken to tell of no change."""
+IF_IT_HOLDS_ALL = 0.06
+"""The least chance for a memory that holds every word of the question."""
 MOST_HELD = 0.6
 """Without the model, the closest memory holds at least this share of the question's words."""
 
@@ -125,6 +127,8 @@ def _whole(profile: "Profile", asked: AskedQuestion, filters: Filters, wanted: i
     chances = {hit.memory: chance(hit.logits, "answers") for hit in hits if hit.logits}
     if asked.is_for_a_set or not chances:
         chances |= _judged(profile, asked, (m for m in found[:depth] if m not in chances))
+    elif max(chances.values()) < ANSWER:  # Search spares the matcher what is far behind its best.
+        chances |= _judged(profile, asked, (m for m in found[:QUESTION_DEPTH] if m not in chances))
     # Search ranks low what calls the person by another name.
     renamed = [m for m in found if asked.reworded.get(m, asked.text) != asked.text][:SEVERAL]
     chances |= _judged(profile, asked, (memory for memory in renamed if memory not in chances))
@@ -223,9 +227,11 @@ def _single(
     profile: "Profile", asked: AskedQuestion, filters: Filters, chances: Chances, found: list[Memory]
 ) -> Recall:
     possible = [memory for memory, each in chances.items() if each >= CLOSEST]
-    # The model doubts terse questions, so what holds all of one is worth showing when nothing else is.
-    own = (m for m in chances if not (m.about and asked.says_my and m not in asked.reworded))
-    possible = possible or [m for m in own if m.kind is not Kind.NOTE and _holds_it_all(m, asked, chances[m])]
+    # The model doubts terse questions, so what holds all of one is the closest when nothing is sure.
+    if max(chances.values(), default=0) < ANSWER:
+        own = (m for m in chances if not (m.about and asked.says_my and m not in asked.reworded))
+        holding = [m for m in own if m.kind is not Kind.NOTE and _holds_it_all(m, asked, chances[m])]
+        possible = holding or possible
     possible = [memory for memory in possible if asked.is_of_the_days(memory)] or possible
     possible.sort(key=lambda memory: -chances[memory])
     sure = [m for m in possible if chances[m] >= ANSWER and not (_is_hearsay(m) or asked.is_of_other_days(m))]
@@ -261,7 +267,7 @@ def _latest_reading(memory: Memory, others: list[Memory]) -> Memory:
 
 
 def _holds_it_all(memory: Memory, asked: AskedQuestion, its_chance: float) -> bool:
-    return its_chance >= CLOSEST / 3 and _holds_the_words(memory, asked)
+    return its_chance >= IF_IT_HOLDS_ALL and _holds_the_words(memory, asked)
 
 
 def _holds_the_words(memory: Memory, asked: AskedQuestion) -> bool:
@@ -291,8 +297,11 @@ def _is_beside(memory: Memory, answer: Memory, asked: AskedQuestion) -> bool:
 
 
 def _is_a_sibling(memory: Memory, answer: Memory, asked: AskedQuestion) -> bool:
-    """The same kind of fact about another thing, as dad's eye doctor is to his heart doctor."""
+    """The same kind of fact about somebody or something else, as dad's eye doctor is to his heart doctor."""
     ours, theirs = (set(subject_of(each.text[:PASSAGE])) for each in (memory, answer))
+    shared = [name for name in memory.about if name in answer.about or folded(name) in folded(answer.text)]
+    if memory.about and not shared and ours.isdisjoint(asked.subject):
+        return True
     return len(ours & theirs) >= max(len(theirs) / 4, 2) and _is_beside(memory, answer, asked)
 
 
@@ -320,7 +329,7 @@ def _brought_up_to_date(
     for old in sorted(changed, key=age):
         update = changed[old]
         answers_too = chances.get(update.later, 0)
-        is_outdated = update.chance >= LIKELY or (answers_too >= CLOSEST and update.is_a_revision)
+        is_outdated = update.chance >= (OFFER if answers_too >= CLOSEST else LIKELY)
         if not is_outdated or old not in current or _is_a_sibling(update.later, old, asked):
             continue
         # Any news of the same person may look like a change, so it must also bear on the question.
