@@ -29,6 +29,7 @@ from assistant.render.quotes import Wording
 from tests.servers.open_meteo import OpenMeteo
 
 FILES = sorted((Path(__file__).parent / "life_scripts").glob("*.tsv"))
+"""Those that the docs report. The product was mended on the ones in `mended/`, so they flatter it."""
 PAUSE = timedelta(minutes=30)
 """A longer one starts a new conversation."""
 _OF_MANY_LINES = ("", "list", "agenda", "set")

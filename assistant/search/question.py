@@ -11,6 +11,7 @@ from assistant.search import listing
 from assistant.search.query import END_LENGTH, listed_words, telling_terms, word_pattern
 from assistant.understand import templates
 from assistant.understand.dates import read_period
+from assistant.understand.overlap import speaks_of_oneself
 from assistant.understand.terms import terms
 
 _CLAUSE_END = re.compile(r"[,;.!?。]|\b(?:and|who|whose|while)\b")
@@ -39,7 +40,7 @@ class AskedQuestion:
             and not templates.find("search.presently", text)
         )
         self.is_about_the_telling = bool(templates.find("search.telling", rest))
-        self.says_my = bool(re.search(r"(?i)\bmy\b|我的", rest))
+        self.is_of_oneself = speaks_of_oneself(rest)
         self.is_yearly = bool(word_pattern("yearly").search(folded(text)))
         self.subject = subject_of(rest)
 

@@ -229,7 +229,7 @@ def _single(
     possible = [memory for memory, each in chances.items() if each >= CLOSEST]
     # The model doubts terse questions, so what holds all of one is the closest when nothing is sure.
     if max(chances.values(), default=0) < ANSWER:
-        own = (m for m in chances if not (m.about and asked.says_my and m not in asked.reworded))
+        own = (m for m in chances if not (m.about and asked.is_of_oneself and m not in asked.reworded))
         holding = [m for m in own if m.kind is not Kind.NOTE and _holds_it_all(m, asked, chances[m])]
         possible = holding or possible
     possible = [memory for memory in possible if asked.is_of_the_days(memory)] or possible

@@ -56,10 +56,10 @@ def test_show_gives_the_structure(cli, profile, monkeypatch):
     claims = (COELIAC, Claim("Lena", "home", "Hull", retired=True))
     save(profile, "soap", kind=Kind.ITEM, list="shopping", amounts=(LUNCH,), claims=claims, about=("Lena",))
     shown = cli("memory", "show", 1).out
-    for words in ("shopping", "spent 12.5 GBP · lunch", "Lena · health: coeliac", "Hull (no longer)"):
+    for words in ("shopping", "spent £12.50 · lunch", "Lena · health: coeliac", "Hull (no longer)"):
         assert words in shown
     monkeypatch.setenv("ASSISTANT_LANG", "zh")
-    assert "支出 12.5 GBP" in cli("memory", "show", 1).out
+    assert "支出 £12.50" in cli("memory", "show", 1).out
 
 
 def test_a_given_amount_lasts_until_its_number_is_reworded(cli, profile):

@@ -33,7 +33,10 @@ def with_text(memory: Memory, text: str) -> Memory:
     new, parts = replace(memory, text=text), [part for part in memory.given if part in ("amounts", "claims")]
     was, now = _reading(memory, parts), _reading(new, parts)
     outdated = {part for part in parts if was[part] != now[part]}
-    outdated |= {"amounts"} if re.findall(r"\d+", memory.text) != re.findall(r"\d+", text) else set()
+    if (figures := re.findall(r"\d+", memory.text)) != re.findall(r"\d+", text):
+        outdated.add("amounts")
+    elif figures and not (was.get("amounts") and now.get("amounts")):
+        outdated.discard("amounts")  # The parser read the same figure in one wording only.
     return structured(replace(new, given=tuple(p for p in memory.given if p not in outdated)), reworded=True)
 
 
