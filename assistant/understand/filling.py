@@ -21,6 +21,7 @@ _UNITS = ("workday", "week", "month", "year", "hour")
 _MOST_UNMARKED = 5
 """Words outside its spans, beyond which a change also tells other news. A tick allows only one."""
 _MOST_KEYWORDS, _SURELY_TELLS = 3, 0.93
+_HEADING = re.compile(r"(?i)to[ -]?do:? |.{0,20}?(?:待办|要[做办]的(?:事情?)?)[啊呀：: ]*")
 _NO_THINGS = frozenset({"get", "buy", "the", "in", "up", "off", "back", "买"})
 _PAUSE = re.compile(r"[,;.&+/]|\b(?:and|n|then|also|plus)\b")
 _ZH_PAUSE = re.compile(r"..|[\W和跟与及再并还也]")
@@ -38,13 +39,18 @@ _MUCH_THE_SAME = {
     "revise": ("correct",),
 }
 """Doubt between these is no reason to ask, since either would change the same memory."""
+_BORNE_OUT_BY_THE_STORE, _MORE_LIKELY_THAN_NOT = ("move", "done"), 0.6
+"""These change only a plan or an item that is surely meant, which is evidence of its own."""
+_DENIAL = re.compile(r"(?i)\b(?:not|never|forgot|still|(?:have|has|did|was|is|could)n.?t)\b|[没未忘]")
 _SHARES = {r"half|半": 1 / 2, r"third|三分之一": 1 / 3, r"quarter|四分之一": 1 / 4}
 
 
 def request_of(part: Labelled) -> Request:
     operation = part.operation
     confidence = part.chances[operation]
-    is_likely = part.chance_of((operation, *_MUCH_THE_SAME.get(operation, ()))) >= thresholds()["act"]
+    is_borne_out = operation in _BORNE_OUT_BY_THE_STORE and not _DENIAL.search(part.text)
+    least = _MORE_LIKELY_THAN_NOT if is_borne_out else thresholds()["act"]
+    is_likely = part.chance_of((operation, *_MUCH_THE_SAME.get(operation, ()))) >= least
     shared: dict[str, Any] = {
         "operation": operation,
         "text": part.text,
@@ -154,6 +160,8 @@ def _errand(part: Labelled, shared: dict[str, Any]) -> Request | None:
 def _tasks(part: Labelled) -> tuple[Task, ...]:
     """One task keeps all of the user's words. Several each take their own, and the date nearest to them."""
     items, dates = _parted(part), part.tagged("when")
+    if items and (heading := _HEADING.match(part.text)) and items[0].start < heading.end() < items[0].end:
+        items[0] = replace(items[0], start=heading.end(), text=part.text[heading.end() : items[0].end])
     if len(items) == 1 and not dates and templates.find("commands.to_do_list", part.text):
         return (Task(items[0].text),)
     if len(items) < 2 or part.chance_of(["todo"]) < thresholds()["sure"]:

@@ -126,6 +126,9 @@ def _goes_on(first: Labelled, second: Labelled) -> bool:
         and second.chances[second.operation] < 0.5
     ):
         return True  # A fragment that is nothing much by itself.
+    is_a_remark = second.operation == "todo" and second.chances["todo"] < thresholds()["sure"]
+    if first.operation in ("fact", "event") and is_a_remark and not second.tagged("when"):
+        return True
     is_dated = second.operation in (*_AS_TOLD, "move") and first.tagged("when") and second.tagged("when")
     is_a_slip = is_dated and _is_only(second, "changing")
     if first.operation in _AS_TOLD and (is_a_slip or templates.says("cues.how_it_repeats", second.text)):

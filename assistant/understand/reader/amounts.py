@@ -44,12 +44,14 @@ def amounts_of(part: Labelled, about: tuple[str, ...] = ()) -> tuple[Amount, ...
     if part.chance_of(TELLING) < 0.2 or is_still_owed:
         return ()
     figures = [span for span in part.tagged(*_FLOWS) if _is_sure(part, span)]
-    topics = _paired(figures, part.tagged("topic") or part.tagged("item"))
+    is_each_named = len(part.tagged("topic")) >= len(figures)
+    topics = _paired(figures, part.tagged("topic") if is_each_named else part.tagged("topic", "item"))
     parties = _paired(figures, part.tagged("party") or _only_person(part, figures))
     found: list[Amount] = []
     for figure, topic, party in zip(figures, topics, parties, strict=True):
         who = _OWNER.sub("", party).strip() or None
-        who = about[0] if about and (who or "").lower() in PRONOUNS else who
+        is_a_loan = _FLOWS[figure.tag] in ("lent", "borrowed")
+        who = about[0] if about and ((who or "").lower() in PRONOUNS or (is_a_loan and not who)) else who
         found += _amounts(part, figure, _ARTICLE.sub("", topic.lower())[:80] or None, who)
     is_repaid = part.chance_of(["repay"]) >= thresholds()["act"] and is_all_of_it(part.text)
     if is_repaid and not part.tagged(*_FLOWS, "share") and (party := party_of(part)):

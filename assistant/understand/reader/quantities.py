@@ -196,6 +196,10 @@ def _with_unit(words: list[TaggedWord], found: Quantity) -> Quantity:
         if not _at(words, at + 1).is_a("unit", "no_unit"):
             at += _at(words, at + 1).text in ("毛", "角")
             return replace(found, value=value + Decimal(f"0.{digits}"), last=at)
+    is_dictated = found.written == "words" and word.text.isascii() and found.dimension == "money"
+    if is_dictated and (cents := _number(words, at + 1)) and 10 <= cents.value < 100:  # Six euro forty
+        is_a_count = _at(words, cents.last + 1).is_a("unit", "no_unit")
+        return found if is_a_count else replace(found, value=value + cents.value / 100, last=cents.last)
     return _with_smaller(words, found)
 
 
