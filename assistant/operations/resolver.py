@@ -31,7 +31,7 @@ from assistant.understand.reader.relations import Reference
 TOLD = (Kind.FACT, Kind.EVENT, Kind.TODO)
 CANDIDATES = 8
 _CLEAR_LEAD = 0.3
-_IF_NAMED = 0.005
+_IF_NAMED = 0.02
 """A memory that holds all the words is meant unless the matcher is sure that it is not."""
 _FOR_ITS_WORDS = 0.25
 """How much less sure the matcher need be, as a memory comes near to holding all the words that name it."""
@@ -109,6 +109,7 @@ def _judged(
         is_named = evidence.names(memory)
         chance = chances[at] if chances else matcher.OFFER * is_named
         least = _IF_NAMED if is_named else matcher.ACT - _FOR_ITS_WORDS * evidence.share(memory)
+        least = 0 if is_named and naming_terms(memory.text[:400]) <= evidence.said else least  # Said in full.
         if evidence.allows(memory) and chance >= least and (is_named or not evidence.is_another_kind(memory)):
             scores[memory] = chance + is_named + 0.5 * (memory in held) - 0.5 * evidence.has_an_owner(memory)
         elif chance >= matcher.OFFER and not evidence.is_anothers(memory):
@@ -175,9 +176,9 @@ def may_mean(profile: Profile, message: str, memory: Memory, is_in_hand: bool) -
 def _holds_two_plans(memory: Memory) -> bool:
     """Changing one of them would take the other with it."""
     readings = read_dates(memory.text[:400], memory.last_said) if memory.when and not memory.until else []
-    return (
-        len({each.schedule.when for each in readings if "T" in each.schedule.when}) > 1 and not memory.repeats
-    )
+    if memory.repeats:
+        return len({each.schedule.repeats for each in readings if each.schedule.repeats}) > 1
+    return len({each.schedule.when for each in readings if "T" in each.schedule.when}) > 1
 
 
 def _can_go_out_of_date(memory: Memory) -> bool:

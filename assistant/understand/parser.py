@@ -179,8 +179,9 @@ def _decided(part: Labelled) -> Labelled:
         return _kept_as(part, _AS_TOLD)  # Items alone would lose the rest of the sentence.
     if part.operation == "todo" and part.chances["todo"] < part.chance_of(_ONLY_SAVE):
         return _kept_as(part, _ONLY_SAVE)  # These share the chance that it has happened.
-    if part.operation == "fact" and part.tagged("item") and part.chances["done"] >= thresholds()["keep"]:
-        return _kept_as(part, ("done",))  # It is saved as well, if it says more.
+    is_an_errand = part.operation == "fact" and part.tagged("item") and part.tagged("spent")
+    if is_an_errand and part.chances["done"] >= thresholds()["keep"]:
+        return _kept_as(part, ("done",))  # It is saved as well, for its sum.
     opens_with_a_day = any(not span.start for span in part.tagged("when"))  # A list would lose it.
     is_a_task = opens_with_a_day or templates.says("commands.todo_frame", part.text)
     if part.operation == "list_add" and not part.tagged("list") and is_a_task:

@@ -178,7 +178,8 @@ def _with_time_and_length(old: Schedule, new: Schedule, said: Slots) -> Schedule
     if "hour" in said and 0 < said["hour"] < 12 and not said.keys() & {"meridiem", "part"}:
         # After 7pm, "make it 8" is in the evening too.
         hour = min(moment.hour % 12, moment.hour % 12 + 12, key=lambda each: abs(each - start.hour))
-        moment = moment.replace(hour=hour) if hour >= moment.hour or start.hour < 8 else moment
+        is_as_early = start.hour < 8 and abs(hour - start.hour) <= 3
+        moment = moment.replace(hour=hour) if hour >= moment.hour or is_as_early else moment
     return replace(new, when=written_time(moment), until=starting(old, moment).until)
 
 
