@@ -93,7 +93,7 @@ def fit(cases: list[Case]) -> None:
 
     for name, values in {
         "keep": range(2, 11),
-        "act": range(8, 20),
+        "act": range(17, 20),  # Lower ones cost about as much in all, with more of it in wrong writes.
         "sure": range(8, 19, 2),
         "amount": range(6, 18, 2),
     }.items():

@@ -13,7 +13,7 @@ from assistant.core.resources import table
 from assistant.core.text import HAN, folded
 
 SEED_WORDS = 12
-_SHORT, _SURE = 200, 0.5
+_SHORT, _LIKELY = 200, 0.3
 _CLOSE, _NEAR = 14, 60  # Characters between a cue and its value.
 _DIGIT = r"(?:zero|oh|nought|one|two|three|four|five|six|seven|eight|nine)"
 _HAN_DIGIT = "[零〇一幺二两三四五六七八九洞拐]"
@@ -55,7 +55,7 @@ def is_secret(text: str) -> bool:
         return False
     from assistant.understand.encoder import labels_of
 
-    return any(part.flags["secret"] >= _SURE for part in labels_of(text) or ())
+    return any(part.flags["secret"] >= _LIKELY for part in labels_of(text) or ())
 
 
 def _may_hold_a_code(text: str) -> bool:
@@ -63,6 +63,8 @@ def _may_hold_a_code(text: str) -> bool:
     plain = _plain(_REFERENCE.sub("", text))
     if _pattern("another_code").search(plain):
         return False
+    if _pattern("lock").search(plain) and sum(map(str.isdigit, plain)) >= 4:  # A dial's turns are spread out.
+        return True
     has_a_number = any(_digits(found[0]) >= 3 for found in _bare_numbers(plain, 0, len(plain)))
     return has_a_number or any(_is_mixed(word) or word.count("-") > 1 for word in _TOKEN.findall(plain))
 
