@@ -107,7 +107,7 @@ def requests_in(parts: list[Labelled]) -> list[Request]:
     is_a_preamble = parts[0].operation in _AS_TOLD and parts[0].chance_of(KEPT) < thresholds()["sure"]
     if is_a_preamble and parts[1:] and parts[1].operation in ASKING and not parts[0].tagged("when", *AMOUNTS):
         # Such as "at the chemist". The reply offers to save it.
-        chances = parts[1].chances | {"fact": thresholds()["offer"]}
+        chances = {**parts[1].chances, "fact": thresholds()["offer"]}
         parts = [replace(_joined(parts[:2]), chances=chances), *parts[2:]]
     if parts[1:] and parts[0].operation == "hide" and not parts[0].tagged("ref"):
         parts = [*parts[1:], parts[0]]  # "Keep this private:" speaks of what follows.
