@@ -88,12 +88,12 @@ def _changes_its_dose(later: Memory, old: Memory) -> bool:
 def updates(profile: "Profile", answers: Sequence[Memory], others: Sequence[Memory]) -> dict[Memory, Update]:
     """For each answer that may be outdated, the newest word on it. `others` come the likeliest first."""
     told = [m for m in dict.fromkeys([*answers, *others]) if m.kind in (Kind.FACT, Kind.EVENT)]
-    # Paying the rent is no news of what the rent is.
-    told = [m for m in told if not _is_an_entry(m) or _tells_of_a_change(m) >= POSSIBLE]
     held = {memory: set(subject_of(memory.text[:PASSAGE])) for memory in (*answers, *told)}
 
     def likeliest(old: Memory) -> list[Memory]:
         later = [memory for memory in told if age(memory) > age(old) and not tell_other_details(memory, old)]
+        # Paying the rent is no news of what the rent is.
+        later = [m for m in later if not _is_an_entry(m) or _tells_of_a_change(m) >= POSSIBLE]
         sharing = sorted(later, key=lambda memory: -len(held[old] & held[memory]))
         return [*dict.fromkeys([*later[:1], *(m for m in sharing if held[old] & held[m])])][:FOR_EACH]
 

@@ -9,7 +9,7 @@ from assistant.agent.turn import Turn
 from assistant.core.memory import Memory
 from assistant.core.requests import AddTasks, Ref, Request, Save, Telling
 from assistant.core.steps import Call, Plan
-from assistant.core.structure import REPAYMENT, USER
+from assistant.core.structure import REPAYMENT, USER, Flow
 from assistant.operations import resolver
 from assistant.operations.lists import editing
 from assistant.operations.lists.finding import items_named
@@ -97,16 +97,21 @@ def _as_a_payment(turn: Turn, request: Request) -> dict[str, Any]:
     """Only the ledger knows that "Ann paid me £40" settles no debt, or which way "tutoring £30" goes."""
     [paid] = request.amounts if isinstance(request, Telling) and len(request.amounts) == 1 else [None]
     if paid and paid.flow in accounts.MONEY and paid.topic and _is_bare(request.text, paid.topic):
-        like = amounts.entries(turn.profile.database, accounts.MONEY, terms=terms(paid.topic)[:1])
-        flows = [entry.flow for entry in like if entry.topic == paid.topic]
-        is_usual = flows and paid.flow not in flows and flows != ["earned"]  # One may be a refund.
-        return {"flow": flows[0]} if is_usual else {}
+        usual = _usual_flow(turn, paid.topic)
+        return {"flow": usual} if usual and usual != paid.flow else {}
     if not paid or paid.topic != REPAYMENT or says("of_a_debt", request.text):
         return {}
     if accounts.total(turn.profile, Query(person=paid.party or "", find="balance")).entries:
         return {}
     flow = "earned" if paid.flow == "borrowed" else "spent"
     return {"amounts": [{"value": str(paid.value), "unit": paid.unit, "flow": flow, "party": paid.party}]}
+
+
+def _usual_flow(turn: Turn, topic: str) -> Flow | None:
+    """The way that all of the topic's entries go. A single income may be a refund."""
+    like = amounts.entries(turn.profile.database, accounts.MONEY, terms=terms(topic)[:1])
+    flows = [entry.flow for entry in like if entry.topic == topic]
+    return flows[0] if len(set(flows)) == 1 and flows != ["earned"] else None
 
 
 def _is_bare(text: str, topic: str) -> bool:

@@ -14,6 +14,7 @@ from assistant.operations.people.identities import Identities
 from assistant.operations.people.questions import inquire
 from assistant.operations.recall import trips
 from assistant.profile import Profile
+from assistant.render.current import given_names
 from assistant.search import matcher
 from assistant.search.question import subject_of
 from assistant.search.ranking import search
@@ -82,7 +83,7 @@ def candidates(profile: Profile, subject: str) -> list[OccasionMatch]:
         for memory, chance in zip(memories, chances, strict=True):
             text = memory.text[: templates.LONGEST_TEXT]
             is_anothers = not inquiry and trips.is_anothers(text)
-            text = " ".join([text, *(memory.about if "about" in memory.given else ())])  # Whom "her" means.
+            text = " ".join([text, *given_names(memory)])  # Whom "her" means.
             # Each model alone takes a swim for a haircut now and then, so both must agree.
             if fit := _fit(words, text, is_anothers, likeness=chance * cosines.get(memory, 0)):
                 found.append(OccasionMatch(memory, fit, is_anothers, len(_terms(text) - _terms(words))))
